@@ -1,0 +1,38 @@
+//! What can go wrong, in words that name the file and the cause.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of anything that reads a trace.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a trace could not be opened or a query could not be answered.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The operating system refused to read or write a file.
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    /// The file is not what it should be, or is past a stated limit.
+    #[error("{}: {why}", path.display())]
+    BadInput { path: PathBuf, why: String },
+    /// A `.weft` store failed a checksum or is cut short.
+    #[error("{}: the store is damaged ({why}); import the trace again", path.display())]
+    DamagedStore { path: PathBuf, why: &'static str },
+    /// The query cannot be answered on this trace.
+    #[error("{0}")]
+    BadQuery(String),
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn bad_input(path: &Path, why: impl Into<String>) -> Self {
+        Self::BadInput { path: path.to_owned(), why: why.into() }
+    }
+}

@@ -1,0 +1,129 @@
+//! Cuts a `.prv` into chunks of whole lines. The file is read, not mapped: mapped pages count as resident
+//! memory, and a file that shrinks under a mapping kills the process.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use super::fields::PADDING;
+use crate::{Error, Progress, Result};
+
+/// A header or communicator with four million tasks is about half of this.
+const MAX_LINE_BYTES: usize = 64 << 20;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// Whole lines, each ending in a line feed.
+#[derive(Default)]
+pub struct Chunk {
+    pub index: u32,
+    /// The text, then at least [`PADDING`] bytes that a parser may load but must ignore.
+    pub padded: Vec<u8>,
+    pub len: usize,
+}
+
+struct Counted<'a> {
+    file: File,
+    progress: &'a Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
+    }
+}
+
+pub struct Chunks<'a> {
+    path: &'a Path,
+    progress: &'a Progress,
+    text: BufReader<Box<dyn Read + Send + 'a>>,
+    chunk_bytes: usize,
+    next_index: u32,
+    finished: bool,
+    /// Why the text ended before the file did.
+    pub cut_short: Option<String>,
+}
+
+impl<'a> Chunks<'a> {
+    pub fn open(path: &'a Path, chunk_bytes: usize, progress: &'a Progress) -> Result<Self> {
+        let file = File::open(path).map_err(Error::io(path))?;
+        progress.start(file.metadata().map_err(Error::io(path))?.len());
+        let mut bytes = BufReader::with_capacity(1 << 16, Counted { file, progress });
+        // By content, not by name: Extrae can write gzip into a file called .prv.
+        let gzipped = bytes.fill_buf().map_err(Error::io(path))?.starts_with(&GZIP_MAGIC);
+        let bytes: Box<dyn Read + Send> = if gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let text = BufReader::new(Box::new(text) as Box<dyn Read + Send>);
+        Ok(Self { path, progress, text, chunk_bytes, next_index: 0, finished: false, cut_short: None })
+    }
+
+    /// The first line that is not blank, and how many lines were read for it.
+    pub fn header(&mut self) -> Result<(String, u64)> {
+        let mut line = Vec::new();
+        let mut lines = 0;
+        loop {
+            line.clear();
+            lines += 1;
+            let bytes = self.finish_line(&mut line).map_err(Error::io(self.path))?;
+            if bytes == 0 || !line.trim_ascii().is_empty() {
+                return Ok((String::from_utf8_lossy(line.trim_ascii()).into_owned(), lines));
+            }
+        }
+    }
+
+    /// Fills `chunk` with the next lines, or returns false at the end.
+    pub fn next_into(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        self.progress.check()?;
+        if self.finished {
+            return Ok(false);
+        }
+        let buffer = &mut chunk.padded;
+        buffer.resize(self.chunk_bytes, 0);
+        let mut filled = 0;
+        let outcome = loop {
+            match self.text.read(&mut buffer[filled..]) {
+                Ok(0) => break Ok(()),
+                Ok(bytes) => filled += bytes,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => break Err(error),
+            }
+        };
+        buffer.truncate(filled);
+        match outcome.and_then(|()| self.finish_line(buffer)) {
+            Ok(bytes) => self.finished = bytes == 0,
+            // The disk or the network failed, not the file: keeping half of it would cache a wrong trace.
+            Err(error) if error.raw_os_error().is_some() => return Err(Error::io(self.path)(error)),
+            Err(error) => {
+                self.finished = true;
+                self.cut_short = Some(match error.kind() {
+                    io::ErrorKind::UnexpectedEof => "the compressed file is cut off".to_owned(),
+                    _ => error.to_string(),
+                });
+                buffer.truncate(memchr::memrchr(b'\n', buffer).map_or(0, |end| end + 1));
+            }
+        }
+        if buffer.last().is_some_and(|&last| last != b'\n') {
+            buffer.push(b'\n');
+        }
+        chunk.len = buffer.len();
+        buffer.extend([0; PADDING]);
+        chunk.index = self.next_index;
+        self.next_index += 1;
+        Ok(chunk.len > 0)
+    }
+
+    /// Makes every worker find the end of the file.
+    pub fn stop(&mut self) {
+        self.finished = true;
+    }
+
+    fn finish_line(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        match self.text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', buffer)? {
+            MAX_LINE_BYTES => Err(io::Error::other(format!("a line is longer than {} MiB", MAX_LINE_BYTES >> 20))),
+            bytes => Ok(bytes),
+        }
+    }
+}

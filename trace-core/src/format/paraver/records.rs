@@ -1,0 +1,167 @@
+//! The lines after the header. Applications, tasks, threads and CPUs count from 1.
+//!
+//! ```text
+//! 1:CPU:APPLICATION:TASK:THREAD:START:END:STATE
+//! 2:CPU:APPLICATION:TASK:THREAD:TIME:TYPE:VALUE[:TYPE:VALUE…]
+//! 3:CPU:APPLICATION:TASK:THREAD:LOGICAL:PHYSICAL:CPU:APPLICATION:TASK:THREAD:LOGICAL:PHYSICAL:BYTES:TAG
+//! c:APPLICATION:ID:SIZE:TASK…
+//! ```
+
+use std::ops::Range;
+
+use super::chunks::Chunk;
+use super::damage::Damage;
+use super::fields::{split_any, split_plain};
+use crate::model::{Batch, Communicator, EventType, Level, MAX_TIME, Message, Outline, Pair, State, Time};
+
+/// Why a line was skipped.
+type Cause = &'static str;
+
+const NOT_NUMBERS: Cause = "the line is not a record";
+const WRONG_LENGTH: Cause = "the record is cut off or has the wrong number of fields";
+const UNKNOWN_KIND: Cause = "the record is of an unknown kind";
+const UNKNOWN_THREAD: Cause = "the record names a thread that the header lacks";
+const BAD_TIME: Cause = "the record's time is negative or past 73 years";
+const BAD_NUMBER: Cause = "the record's event type or CPU is negative or past 32 bits";
+
+/// What a chunk held besides its records.
+#[derive(Default)]
+pub struct ChunkReport {
+    pub index: u32,
+    pub lines: u64,
+    pub damage: Damage,
+    pub communicators: Vec<Communicator>,
+}
+
+pub struct RecordParser<'a> {
+    outline: &'a Outline,
+    batch: &'a mut Batch,
+    /// The latest time in the source's unit.
+    latest: i64,
+    report: ChunkReport,
+}
+
+impl<'a> RecordParser<'a> {
+    pub fn new(outline: &'a Outline, batch: &'a mut Batch) -> Self {
+        Self { outline, batch, latest: MAX_TIME / outline.source_unit_ns, report: ChunkReport::default() }
+    }
+
+    pub fn parse(mut self, chunk: &Chunk) -> ChunkReport {
+        let text = &chunk.padded[..chunk.len];
+        let mut fields = Vec::new();
+        let mut start = 0;
+        while start < text.len() {
+            self.report.lines += 1;
+            let (next, outcome) = match split_plain(&chunk.padded, start, &mut fields) {
+                Some(next) => (next, self.add_record(&fields)),
+                None => {
+                    let next = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
+                    (next, self.add_unusual_line(text[start..next].trim_ascii(), &mut fields))
+                }
+            };
+            if let Err(cause) = outcome {
+                self.report.damage.skip(self.report.lines, cause, &text[start..next]);
+            }
+            start = next;
+        }
+        ChunkReport { index: chunk.index, ..self.report }
+    }
+
+    fn add_unusual_line(&mut self, line: &[u8], fields: &mut Vec<i64>) -> Result<(), Cause> {
+        match line {
+            // `i` describes an intercommunicator, on which no view depends.
+            [] | [b'#', ..] | [b'i' | b'I', b':', ..] => Ok(()),
+            [b'c' | b'C', b':', rest @ ..] => {
+                split_any(rest, fields).ok_or(NOT_NUMBERS)?;
+                self.add_communicator(fields)
+            }
+            _ => {
+                split_any(line, fields).ok_or(NOT_NUMBERS)?;
+                self.add_record(fields)
+            }
+        }
+    }
+
+    #[inline]
+    fn add_record(&mut self, fields: &[i64]) -> Result<(), Cause> {
+        match *fields {
+            [1, cpu, application, task, thread, start, end, value] => {
+                let end = if end == -1 { end } else { self.time(end)? };
+                let state = State { start: self.time(start)?, end, value, cpu: narrow(cpu)? };
+                self.batch.add_state(self.thread(application, task, thread)?, state);
+            }
+            [2, cpu, application, task, thread, time, ref pairs @ ..] => {
+                let (pairs, []) = pairs.as_chunks::<2>() else { return Err(WRONG_LENGTH) };
+                if pairs.is_empty() {
+                    return Err(WRONG_LENGTH);
+                }
+                narrow(pairs.iter().fold(0, |bits, [event_type, _]| bits | event_type))?;
+                let pairs =
+                    pairs.iter().map(|&[event_type, value]| Pair { event_type: event_type as EventType, value });
+                self.batch.add_events(self.thread(application, task, thread)?, narrow(cpu)?, self.time(time)?, pairs);
+            }
+            [3, ref ends @ .., bytes, tag] if ends.len() == 12 => {
+                let (from, to) = ends.split_at(6);
+                self.batch.add_message(Message {
+                    sender_cpu: narrow(from[0])?,
+                    sender: self.thread(from[1], from[2], from[3])?,
+                    logical_send: self.time(from[4])?,
+                    physical_send: self.time(from[5])?,
+                    receiver_cpu: narrow(to[0])?,
+                    receiver: self.thread(to[1], to[2], to[3])?,
+                    logical_receive: self.time(to[4])?,
+                    physical_receive: self.time(to[5])?,
+                    bytes,
+                    tag,
+                    order: 0,
+                });
+            }
+            [1..=3, ..] => return Err(WRONG_LENGTH),
+            // An early form of collective record, which Paraver ignores too.
+            [4, ..] => {}
+            _ => return Err(UNKNOWN_KIND),
+        }
+        Ok(())
+    }
+
+    fn add_communicator(&mut self, fields: &[i64]) -> Result<(), Cause> {
+        let [application, id, size, ref members @ ..] = *fields else { return Err(WRONG_LENGTH) };
+        if size != members.len() as i64 {
+            return Err(WRONG_LENGTH);
+        }
+        let application = nth(0..self.outline.hierarchy.rows(Level::Application), application)?;
+        let all_tasks = self.outline.hierarchy.children(Level::Application, application);
+        // Old traces write MPI_COMM_SELF with the member -1, and cut ones keep members that were removed.
+        let tasks = members.iter().filter_map(|&task| nth(all_tasks.clone(), task).ok()).collect();
+        self.report.communicators.push(Communicator { application, id, tasks });
+        Ok(())
+    }
+
+    #[inline]
+    fn thread(&self, application: i64, task: i64, thread: i64) -> Result<u32, Cause> {
+        let hierarchy = &self.outline.hierarchy;
+        let application = nth(0..hierarchy.rows(Level::Application), application)?;
+        let task = nth(hierarchy.children(Level::Application, application), task)?;
+        nth(hierarchy.children(Level::Task, task), thread)
+    }
+
+    #[inline]
+    fn time(&self, time: i64) -> Result<Time, Cause> {
+        if (0..=self.latest).contains(&time) { Ok(time * self.outline.source_unit_ns) } else { Err(BAD_TIME) }
+    }
+}
+
+#[inline]
+fn narrow(number: i64) -> Result<u32, Cause> {
+    u32::try_from(number).map_err(|_| BAD_NUMBER)
+}
+
+/// The row at `place` in `rows`, counting from 1.
+#[inline]
+fn nth(rows: Range<u32>, place: i64) -> Result<u32, Cause> {
+    if (1..=i64::from(rows.end - rows.start)).contains(&place) {
+        Ok(rows.start + place as u32 - 1)
+    } else {
+        Err(UNKNOWN_THREAD)
+    }
+}

@@ -1,0 +1,24 @@
+//! The engine of Weft: it imports a trace of a parallel program into a columnar store, and answers queries on it.
+//!
+//! Open a [`Trace`], read its [`Outline`](model::Outline), and [`ask`](Trace::ask) it any [`query`].
+//! `docs/architecture.md` describes how the modules fit together.
+
+#![cfg_attr(not(test), warn(clippy::unwrap_used))]
+
+mod analysis;
+mod error;
+mod format;
+mod lod;
+pub mod model;
+mod progress;
+pub mod query;
+pub mod signal;
+mod store;
+mod table;
+#[cfg(test)]
+mod testing;
+mod trace;
+
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use trace::{SourceWatch, Trace};

@@ -1,0 +1,153 @@
+//! Sums rows into columns.
+
+use super::columns::Columns;
+use super::indexed::{Indexed, IndexedRow, NONZERO_TIME, Reading, VALUE_TIMES_TIME};
+use super::pyramid::{Piece, WORTH_A_LOOKUP, cover};
+
+/// For each plane and column, a sum over some rows. A signal that is read as categories has a plane for each,
+/// which sums its time. A quantity has two planes, from which its mean follows.
+///
+/// The sums equal those of a scan that cuts every step at every column's edge. The cost for one row is constant
+/// for each step that crosses an edge, and logarithmic for each column's other steps.
+pub struct Canvas<'a> {
+    signal: &'a Indexed,
+    columns: &'a Columns,
+    /// Where each plane starts in the two buffers. Planes get room when they are first used.
+    offsets: Vec<usize>,
+    used: Vec<u16>,
+    sums: Vec<f64>,
+    /// A step that covers many columns only notes its rate at the first, and takes it back after the last.
+    rate_changes: Vec<f64>,
+}
+
+const UNUSED: usize = usize::MAX;
+
+impl<'a> Canvas<'a> {
+    pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
+        // One more, for a first step that lasts no time and so has no category.
+        let offsets = vec![UNUSED; signal.planes() + 1];
+        Self { signal, columns, offsets, used: Vec::new(), sums: Vec::new(), rate_changes: Vec::new() }
+    }
+
+    /// Replaces the sums by those of `rows`.
+    pub fn sum(&mut self, rows: &[u32]) {
+        for plane in self.used.drain(..) {
+            self.offsets[usize::from(plane)] = UNUSED;
+        }
+        self.sums.clear();
+        self.rate_changes.clear();
+        for row in self.signal.select(rows) {
+            match self.signal.reading {
+                Reading::Categories => self.add_row(row, |step| [(row.categories[step], 1.0)]),
+                Reading::Quantity => self.add_row(row, |step| {
+                    let value = row.steps.values[step];
+                    [(NONZERO_TIME, f64::from(value != 0.0)), (VALUE_TIMES_TIME, value)]
+                }),
+            }
+        }
+        let width = self.columns.len();
+        for (sums, changes) in self.sums.chunks_exact_mut(width).zip(self.rate_changes.chunks_exact(width)) {
+            let mut rate = 0.0;
+            for ((sum, change), duration) in sums.iter_mut().zip(changes).zip(&self.columns.widths) {
+                rate += change;
+                *sum += rate * duration;
+            }
+        }
+        self.used.retain(|&plane| usize::from(plane) < self.signal.planes());
+        self.offsets[self.signal.planes()] = UNUSED;
+        self.used.sort_unstable();
+    }
+
+    /// The planes that the rows touched, in order, with a sum for each column.
+    pub fn planes(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        self.used.iter().filter_map(|&plane| Some((usize::from(plane), self.plane(plane.into())?)))
+    }
+
+    pub fn plane(&self, plane: usize) -> Option<&[f64]> {
+        self.sums.get(*self.offsets.get(plane)?..)?.get(..self.columns.len())
+    }
+
+    /// `rates` gives what a step adds to which planes in each nanosecond.
+    #[inline]
+    fn add_row<const N: usize>(&mut self, row: &IndexedRow, rates: impl Fn(usize) -> [(u16, f64); N]) {
+        let (columns, times) = (self.columns, &row.steps.times[..]);
+        let edges = &columns.edges[..];
+        let end = columns.range().end.min(times[times.len() - 1]);
+        let mut time = edges[0];
+        let mut step = row.steps.at(time);
+        let mut column = 0;
+        while time < end {
+            let column_end = edges[column + 1];
+            let step_end = times[step + 1].min(end);
+            if step_end < column_end {
+                for (plane, rate) in rates(step) {
+                    self.add(plane, column, rate * (step_end - time) as f64);
+                }
+                step += 1;
+                if times.get(step + WORTH_A_LOOKUP).is_some_and(|&later| later < column_end) {
+                    let whole = steps_ending_before(&times[step + 1..], column_end);
+                    cover(step..step + whole, row.sums.len(), |piece| match piece {
+                        Piece::Steps(run) => run.for_each(|step| {
+                            for (plane, rate) in rates(step) {
+                                self.add(plane, column, rate * (times[step + 1] - times[step]) as f64);
+                            }
+                        }),
+                        Piece::Nodes { level, nodes } => {
+                            row.sums[level].entries(nodes).for_each(|(plane, sum)| self.add(plane, column, sum));
+                        }
+                    });
+                    step += whole;
+                }
+                time = if step_end == end { end } else { times[step] };
+            } else {
+                let last = columns.holding(step_end.min(edges[columns.len()] - 1));
+                for (plane, rate) in rates(step) {
+                    let offset = self.offset(plane);
+                    if last == column {
+                        self.sums[offset + column] += rate * (step_end - time) as f64;
+                    } else {
+                        self.sums[offset + column] += rate * (column_end - time) as f64;
+                        self.sums[offset + last] += rate * (step_end - edges[last]) as f64;
+                        self.rate_changes[offset + column + 1] += rate;
+                        self.rate_changes[offset + last] -= rate;
+                    }
+                }
+                (time, column, step) = (step_end, last, step + 1);
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, plane: u16, column: usize, amount: f64) {
+        let offset = self.offset(plane);
+        self.sums[offset + column] += amount;
+    }
+
+    #[inline]
+    fn offset(&mut self, plane: u16) -> usize {
+        match self.offsets[usize::from(plane)] {
+            UNUSED => self.make_room(plane),
+            offset => offset,
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self, plane: u16) -> usize {
+        let offset = self.sums.len();
+        self.sums.resize(offset + self.columns.len(), 0.0);
+        self.rate_changes.resize(offset + self.columns.len(), 0.0);
+        self.offsets[usize::from(plane)] = offset;
+        self.used.push(plane);
+        offset
+    }
+}
+
+/// Searches by doubling, so that it stays near the start, which is in the cache.
+fn steps_ending_before(ends: &[i64], limit: i64) -> usize {
+    let mut reach = WORTH_A_LOOKUP;
+    while ends.get(reach).is_some_and(|&end| end < limit) {
+        reach *= 2;
+    }
+    let near = reach / 2..reach.min(ends.len());
+    near.start + ends[near].partition_point(|&end| end < limit)
+}

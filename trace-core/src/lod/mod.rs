@@ -1,0 +1,21 @@
+//! Level of detail: a signal summed into pixels, exactly, at a cost that follows the pixels and not the records.
+
+mod cache;
+mod canvas;
+mod columns;
+mod curve;
+mod indexed;
+mod paint;
+mod pyramid;
+#[cfg(test)]
+mod tests;
+mod timeline;
+
+pub(crate) use cache::SignalCache;
+pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
+pub(crate) use curve::{curve, value_extent};
+pub use indexed::{CategoriesQuery, Category};
+pub(crate) use indexed::{Indexed, Reading};
+pub use paint::{Colouring, Gradient, Rgb};
+pub(crate) use timeline::timeline;
+pub use timeline::{Bar, Highlight, PixelRule, Timeline, TimelineQuery};

@@ -1,0 +1,106 @@
+//! The numbers that Extrae gives to states, events and MPI calls. The neutral model uses them for every format.
+
+use std::ops::RangeInclusive;
+
+use super::EventType;
+
+/// The state of a thread that does useful work.
+pub const RUNNING: i64 = 1;
+
+/// The value of one of these names the MPI call that a thread enters; 0 leaves it.
+pub const MPI_CALLS: RangeInclusive<EventType> = 50_000_001..=50_000_005;
+pub const MPI_COLLECTIVE: EventType = 50_000_002;
+
+// These four come with the entry to a collective.
+pub const COLLECTIVE_SENT_BYTES: EventType = 50_100_001;
+pub const COLLECTIVE_RECEIVED_BYTES: EventType = 50_100_002;
+pub const COLLECTIVE_IS_ROOT: EventType = 50_100_003;
+pub const COLLECTIVE_COMMUNICATOR: EventType = 50_100_004;
+
+pub const OPENMP_FUNCTION: EventType = 60_000_018;
+pub const USER_FUNCTION: EventType = 60_000_019;
+pub const OPENMP_TASK_FUNCTION: EventType = 60_000_023;
+
+/// The functions on the stack at an MPI call, innermost first, and the lines that they are at.
+pub const CALLERS: RangeInclusive<EventType> = 70_000_001..=70_000_099;
+pub const CALLER_LINES: RangeInclusive<EventType> = 80_000_001..=80_000_099;
+
+pub fn state_name(state: i64) -> Option<&'static str> {
+    STATE_NAMES.get(usize::try_from(state).ok()?).copied()
+}
+
+pub fn type_name(event_type: EventType) -> Option<&'static str> {
+    Some(match event_type {
+        50_000_001 => "MPI Point-to-point",
+        MPI_COLLECTIVE => "MPI Collective Comm",
+        50_000_003 => "MPI Other",
+        50_000_004 => "MPI One-sided",
+        50_000_005 => "MPI I/O",
+        COLLECTIVE_SENT_BYTES => "Bytes sent in collective",
+        COLLECTIVE_RECEIVED_BYTES => "Bytes received in collective",
+        COLLECTIVE_IS_ROOT => "Root of collective",
+        COLLECTIVE_COMMUNICATOR => "Communicator of collective",
+        OPENMP_FUNCTION => "OpenMP parallel function",
+        USER_FUNCTION => "User function",
+        OPENMP_TASK_FUNCTION => "OpenMP task function",
+        _ => return None,
+    })
+}
+
+pub fn value_name(event_type: EventType, value: i64) -> Option<&'static str> {
+    MPI_CALL_NAMES.get(usize::try_from(value).ok()?).copied().filter(|_| MPI_CALLS.contains(&event_type))
+}
+
+#[rustfmt::skip]
+const STATE_NAMES: &[&str] = &[
+    "Idle", "Running", "Not created", "Waiting a message", "Blocking Send", "Synchronization", "Test/Probe",
+    "Scheduling and Fork/Join", "Wait/WaitAll", "Blocked", "Immediate Send", "Immediate Receive", "I/O",
+    "Group Communication", "Tracing Disabled", "Others", "Send Receive", "Memory transfer", "Profiling",
+    "On-line analysis", "Remote memory access", "Atomic memory operation", "Memory ordering operation",
+    "Distributed locking", "Overhead", "One-sided op", "Startup latency", "Waiting links", "Data copy", "RTT",
+    "Allocating memory", "Freeing memory", "Configuring accelerator", "Stream Registration",
+];
+
+/// Indexed by the event's value, as of Extrae 5.
+#[rustfmt::skip]
+const MPI_CALL_NAMES: &[&str] = &[
+    "Outside MPI", "MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv", "MPI_Wait", "MPI_Waitall", "MPI_Bcast",
+    "MPI_Barrier", "MPI_Reduce", "MPI_Allreduce", "MPI_Alltoall", "MPI_Alltoallv", "MPI_Gather", "MPI_Gatherv",
+    "MPI_Scatter", "MPI_Scatterv", "MPI_Allgather", "MPI_Allgatherv", "MPI_Comm_rank", "MPI_Comm_size",
+    "MPI_Comm_create", "MPI_Comm_dup", "MPI_Comm_split", "MPI_Comm_group", "MPI_Comm_free", "MPI_Comm_remote_group",
+    "MPI_Comm_remote_size", "MPI_Comm_test_inter", "MPI_Comm_compare", "MPI_Scan", "MPI_Init", "MPI_Finalize",
+    "MPI_Bsend", "MPI_Ssend", "MPI_Rsend", "MPI_Ibsend", "MPI_Issend", "MPI_Irsend", "MPI_Test", "MPI_Cancel",
+    "MPI_Sendrecv", "MPI_Sendrecv_replace", "MPI_Cart_create", "MPI_Cart_shift", "MPI_Cart_coords", "MPI_Cart_get",
+    "MPI_Cart_map", "MPI_Cart_rank", "MPI_Cart_sub", "MPI_Cartdim_get", "MPI_Dims_create", "MPI_Graph_get",
+    "MPI_Graph_map", "MPI_Graph_create", "MPI_Graph_neighbors", "MPI_Graphdims_get", "MPI_Graph_neighbors_count",
+    "MPI_Topo_test", "MPI_Waitany", "MPI_Waitsome", "MPI_Probe", "MPI_Iprobe", "MPI_Win_create", "MPI_Win_free",
+    "MPI_Put", "MPI_Get", "MPI_Accumulate", "MPI_Win_fence", "MPI_Win_complete", "MPI_Win_start", "MPI_Win_post",
+    "MPI_Win_wait", "MPI_Win_test", "MPI_Win_lock", "MPI_Win_unlock", "MPI_Pack", "MPI_Unpack", "MPI_Op_create",
+    "MPI_Op_free", "MPI_Reduce_scatter", "MPI_Attr_delete", "MPI_Attr_get", "MPI_Attr_put", "MPI_Group_difference",
+    "MPI_Group_excl", "MPI_Group_free", "MPI_Group_incl", "MPI_Group_intersection", "MPI_Group_rank",
+    "MPI_Group_range_excl", "MPI_Group_range_incl", "MPI_Group_size", "MPI_Group_translate_ranks", "MPI_Group_union",
+    "MPI_Group_compare", "MPI_Intercomm_create", "MPI_Intercomm_merge", "MPI_Keyval_free", "MPI_Keyval_create",
+    "MPI_Abort", "MPI_Error_class", "MPI_Errhandler_create", "MPI_Errhandler_free", "MPI_Errhandler_get",
+    "MPI_Error_string", "MPI_Errhandler_set", "MPI_Get_processor_name", "MPI_Initialized", "MPI_Wtick", "MPI_Wtime",
+    "MPI_Address", "MPI_Bsend_init", "MPI_Buffer_attach", "MPI_Buffer_detach", "MPI_Request_free", "MPI_Recv_init",
+    "MPI_Send_init", "MPI_Get_count", "MPI_Get_elements", "MPI_Pack_size", "MPI_Rsend_init", "MPI_Ssend_init",
+    "MPI_Start", "MPI_Startall", "MPI_Testall", "MPI_Testany", "MPI_Test_cancelled", "MPI_Testsome",
+    "MPI_Type_commit", "MPI_Type_contiguous", "MPI_Type_extent", "MPI_Type_free", "MPI_Type_hindexed",
+    "MPI_Type_hvector", "MPI_Type_indexed", "MPI_Type_lb", "MPI_Type_size", "MPI_Type_struct", "MPI_Type_ub",
+    "MPI_Type_vector", "MPI_File_open", "MPI_File_close", "MPI_File_read", "MPI_File_read_all", "MPI_File_write",
+    "MPI_File_write_all", "MPI_File_read_at", "MPI_File_read_at_all", "MPI_File_write_at", "MPI_File_write_at_all",
+    "MPI_Comm_spawn", "MPI_Comm_spawn_multiple", "MPI_Request_get_status", "MPI_Ireduce", "MPI_Iallreduce",
+    "MPI_Ibarrier", "MPI_Ibcast", "MPI_Ialltoall", "MPI_Ialltoallv", "MPI_Iallgather", "MPI_Iallgatherv",
+    "MPI_Igather", "MPI_Igatherv", "MPI_Iscatter", "MPI_Iscatterv", "MPI_Ireduce_scatter", "MPI_Iscan",
+    "MPI_Reduce_scatter_block", "MPI_Ireduce_scatter_block", "MPI_Alltoallw", "MPI_Ialltoallw", "MPI_Get_accumulate",
+    "MPI_Dist_graph_create", "MPI_Neighbor_allgather", "MPI_Ineighbor_allgather", "MPI_Neighbor_allgatherv",
+    "MPI_Ineighbor_allgatherv", "MPI_Neighbor_alltoall", "MPI_Ineighbor_alltoall", "MPI_Neighbor_alltoallv",
+    "MPI_Ineighbor_alltoallv", "MPI_Neighbor_alltoallw", "MPI_Ineighbor_alltoallw", "MPI_Fetch_and_op",
+    "MPI_Compare_and_swap", "MPI_Win_flush", "MPI_Win_flush_all", "MPI_Win_flush_local", "MPI_Win_flush_local_all",
+    "MPI_Mprobe", "MPI_Improbe", "MPI_Mrecv", "MPI_Imrecv", "MPI_Comm_split_type", "MPI_File_write_all_begin",
+    "MPI_File_write_all_end", "MPI_File_read_all_begin", "MPI_File_read_all_end", "MPI_File_write_at_all_begin",
+    "MPI_File_write_at_all_end", "MPI_File_read_at_all_begin", "MPI_File_read_at_all_end", "MPI_File_read_ordered",
+    "MPI_File_read_ordered_begin", "MPI_File_read_ordered_end", "MPI_File_read_shared", "MPI_File_write_ordered",
+    "MPI_File_write_ordered_begin", "MPI_File_write_ordered_end", "MPI_File_write_shared", "MPI_Comm_dup_with_info",
+    "MPI_Dist_graph_create_adjacent", "MPI_Comm_create_group", "MPI_Exscan", "MPI_Iexscan",
+];

@@ -1,0 +1,21 @@
+//! The neutral model of a trace: time, rows, labels and records. It knows no file format.
+
+mod batch;
+pub(crate) mod extrae;
+mod hierarchy;
+mod labels;
+mod lanes;
+mod outline;
+mod records;
+mod time;
+
+pub(crate) use batch::{Batch, GroupRecords, Pair, Stamp, ThreadGroups};
+pub use hierarchy::{Hierarchy, Level};
+pub(crate) use labels::EventLabels;
+pub use labels::Labels;
+pub use lanes::Lanes;
+pub(crate) use outline::Communicator;
+pub use outline::{Counts, Outline};
+pub use records::{Event, EventType, Message, State};
+pub(crate) use time::MAX_TIME;
+pub use time::{Time, TimeRange};

@@ -1,0 +1,45 @@
+//! Time is a whole number of nanoseconds: real timestamps are past what an `f64` holds.
+
+use serde::{Deserialize, Serialize};
+
+/// Nanoseconds since the start of the trace.
+pub type Time = i64;
+
+/// The latest time that a record may have, about 73 years. It leaves room to add and subtract times.
+pub(crate) const MAX_TIME: Time = 1 << 61;
+
+/// The times from `start` up to, and not including, `end`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TimeRange {
+    pub start: Time,
+    pub end: Time,
+}
+
+impl TimeRange {
+    /// Every time that a trace can hold.
+    pub const ALL: Self = Self { start: 0, end: MAX_TIME + 1 };
+
+    pub const fn new(start: Time, end: Time) -> Self {
+        Self { start, end }
+    }
+
+    /// The length in nanoseconds, 0 if the range is backwards.
+    pub fn duration(self) -> Time {
+        self.end.saturating_sub(self.start).max(0)
+    }
+
+    pub fn contains(self, time: Time) -> bool {
+        self.start <= time && time < self.end
+    }
+
+    /// The part that lies in `other` too; its duration is 0 if there is none.
+    pub fn intersect(self, other: Self) -> Self {
+        let start = self.start.max(other.start);
+        Self { start, end: self.end.min(other.end).max(start) }
+    }
+
+    /// Whether something that lasts from `first` to `last`, both included, is in the range at some time.
+    pub(crate) fn touches(self, first: Time, last: Time) -> bool {
+        first < self.end && last >= self.start
+    }
+}

@@ -1,0 +1,51 @@
+//! Hands each request to the module that answers it.
+
+use std::sync::OnceLock;
+
+use super::{Answer, Request};
+use crate::analysis::{self, Collectives};
+use crate::lod::{self, Reading, SignalCache};
+use crate::store::Store;
+use crate::{Result, table};
+
+/// A store, and what has been worked out from it so far.
+pub(crate) struct Engine {
+    pub store: Store,
+    signals: SignalCache,
+    collectives: OnceLock<Collectives>,
+}
+
+impl Engine {
+    pub fn new(store: Store) -> Self {
+        Self { store, signals: SignalCache::default(), collectives: OnceLock::new() }
+    }
+
+    pub fn answer(&self, request: &Request) -> Result<Answer> {
+        let store = &self.store;
+        let categories = |signal| self.signals.get(store, signal, Reading::Categories);
+        let quantity = |signal| self.signals.get(store, signal, Reading::Quantity);
+        Ok(match request {
+            Request::Arrows(query) => Answer::Arrows(analysis::arrows(store, query)?),
+            Request::Categories(query) => Answer::Categories(categories(&query.0)?.categories.clone()),
+            Request::Curve(query) => Answer::Curve(lod::curve(&*quantity(&query.signal)?, query)?),
+            Request::Details(query) => {
+                Answer::Details(analysis::details(store, &self.signals, || self.collectives(), query)?)
+            }
+            Request::Functions(query) => Answer::Functions(analysis::functions(store, query.0)?),
+            Request::Matrix(query) => Answer::Matrix(table::matrix(store, || self.collectives(), query)?),
+            Request::Profile(query) => {
+                Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)
+            }
+            Request::Timeline(query) => Answer::Timeline(lod::timeline(store, &self.signals, query)?),
+            Request::ValueExtent(query) => Answer::ValueExtent(lod::value_extent(&*quantity(&query.signal)?, query)),
+        })
+    }
+
+    fn collectives(&self) -> Result<&Collectives> {
+        if let Some(collectives) = self.collectives.get() {
+            return Ok(collectives);
+        }
+        let collectives = Collectives::find(&self.store)?;
+        Ok(self.collectives.get_or_init(|| collectives))
+    }
+}

@@ -1,0 +1,70 @@
+//! What can be asked of a trace. Queries and answers are plain data, so they can cross threads and machines.
+
+mod engine;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::engine::Engine;
+pub use crate::analysis::{
+    Arrow, Arrows, ArrowsQuery, Call, Collective, CollectiveMember, Details, DetailsQuery, EventDetail, FunctionTime,
+    FunctionsQuery,
+};
+pub use crate::lod::{
+    Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Gradient, Highlight, PixelRule, Rgb,
+    Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
+};
+pub use crate::table::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Profile, ProfileCell, ProfileQuery, ProfileRow};
+
+/// A query, and the type of its answer.
+pub trait Query: Into<Request> {
+    type Answer;
+
+    /// The answer, if it is to this kind of query.
+    fn unpack(answer: Answer) -> Option<Self::Answer>;
+}
+
+macro_rules! queries {
+    ($($name:ident: $query:ty => $answer:ty,)*) => {
+        /// Any query.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Request {
+            $($name($query),)*
+        }
+
+        /// The answer to the [`Request`] of the same name.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Answer {
+            $($name($answer),)*
+        }
+
+        $(
+            impl From<$query> for Request {
+                fn from(query: $query) -> Self {
+                    Self::$name(query)
+                }
+            }
+
+            impl Query for $query {
+                type Answer = $answer;
+
+                fn unpack(answer: Answer) -> Option<$answer> {
+                    if let Answer::$name(answer) = answer { Some(answer) } else { None }
+                }
+            }
+        )*
+    };
+}
+
+queries! {
+    Arrows: ArrowsQuery => Arrows,
+    Categories: CategoriesQuery => Vec<Category>,
+    Curve: CurveQuery => Vec<Curve>,
+    Details: DetailsQuery => Details,
+    Functions: FunctionsQuery => Vec<FunctionTime>,
+    Matrix: MatrixQuery => Matrix,
+    Profile: ProfileQuery => Profile,
+    Timeline: TimelineQuery => Timeline,
+    ValueExtent: ValueExtentQuery => Option<ValueExtent>,
+}

@@ -1,0 +1,65 @@
+//! One row's step function.
+
+use std::ops::Range;
+
+use crate::model::{Time, TimeRange};
+
+/// Step `i` has `values[i]` from `times[i]` to `times[i + 1]`. The steps cover the whole trace without gaps.
+/// A step can last no time: each record makes one, so that counts and running sums see every record.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Steps {
+    pub times: Vec<Time>,
+    pub values: Vec<f64>,
+}
+
+impl Steps {
+    pub fn with_capacity(steps: usize) -> Self {
+        Self { times: Vec::with_capacity(steps + 1), values: Vec::with_capacity(steps) }
+    }
+
+    /// The first step, 0 until the first record, with room for `more`.
+    pub fn starting_at_zero(more: usize) -> Self {
+        let mut steps = Self::with_capacity(more + 1);
+        steps.push(0, 0.0);
+        steps
+    }
+
+    pub fn constant(value: f64, end: Time) -> Self {
+        Self { times: vec![0, end], values: vec![value] }
+    }
+
+    #[inline]
+    pub fn push(&mut self, start: Time, value: f64) {
+        self.times.push(start);
+        self.values.push(value);
+    }
+
+    /// Ends the last step.
+    pub fn finish(mut self, end: Time) -> Self {
+        self.times.push(end);
+        self
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline]
+    pub fn range(&self, step: usize) -> TimeRange {
+        TimeRange::new(self.times[step], self.times[step + 1])
+    }
+
+    /// The step that holds `time`; before or after the trace, the first or the last.
+    pub fn at(&self, time: Time) -> usize {
+        self.times[1..self.len()].partition_point(|&start| start <= time)
+    }
+
+    /// The steps that have some of their time in `range`, and those without duration that lie in it.
+    pub fn within(&self, range: TimeRange) -> Range<usize> {
+        let starts = &self.times[..self.len()];
+        let first_to_start = starts.partition_point(|&start| start < range.start);
+        let straddles = first_to_start > 0 && self.times[first_to_start] > range.start;
+        let first = first_to_start - usize::from(straddles);
+        first..starts.partition_point(|&start| start < range.end).max(first)
+    }
+}

@@ -1,0 +1,14 @@
+//! The columnar `.weft` file: how it is laid out, written, mapped and cached.
+
+mod blocks;
+pub(crate) mod cache;
+mod codec;
+mod layout;
+mod reader;
+mod segment;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub(crate) use reader::Store;
+pub(crate) use writer::import;

@@ -1,0 +1,241 @@
+//! Maps a store, and gives back the records of a run of threads.
+
+use std::fs::File;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use rayon::prelude::*;
+
+use super::blocks::{self, Side, StoredEvent};
+use super::codec::ColumnReader;
+use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
+use crate::model::{Event, EventType, Level, MAX_TIME, Message, Outline, State, ThreadGroups, TimeRange};
+use crate::{Error, Result};
+
+/// No segment comes near this, so an entry past it is damage and must not be allocated for.
+const MAX_BLOCK_RECORDS: u32 = 1 << 25;
+
+/// LZ4 cannot expand data by more than this.
+const MAX_EXPANSION: usize = 255;
+
+pub struct Store {
+    path: PathBuf,
+    map: Mmap,
+    directory: Vec<BlockEntry>,
+    pub fingerprint: String,
+    pub outline: Arc<Outline>,
+    pub groups: ThreadGroups,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::from_file(&File::open(path).map_err(Error::io(path))?, path)
+    }
+
+    pub fn from_file(file: &File, path: &Path) -> Result<Self> {
+        #[expect(unsafe_code)]
+        // SAFETY: the mapping is sound while nobody changes the file in place. Weft never does: it writes a
+        // store under another name and renames it.
+        let map = unsafe { Mmap::map(file) }.map_err(Error::io(path))?;
+        let header = map.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>);
+        let Some(Header { magic: MAGIC, version }) = header else {
+            return Err(Error::bad_input(path, "this is not a Weft store"));
+        };
+        if version != VERSION {
+            let why = format!("the store has format version {version} and this Weft reads {VERSION}; update Weft");
+            return Err(Error::bad_input(path, why));
+        }
+        let why = "its index is cut off or fails its checksum";
+        let (directory, contents) =
+            read_index(&map).ok_or_else(|| Error::DamagedStore { path: path.to_owned(), why })?;
+        Ok(Self {
+            path: path.to_owned(),
+            map,
+            directory,
+            fingerprint: contents.fingerprint,
+            groups: ThreadGroups::new(contents.outline.hierarchy.rows(Level::Thread)),
+            outline: Arc::new(contents.outline),
+        })
+    }
+
+    pub fn size_bytes(&self) -> u64 {
+        self.map.len() as u64
+    }
+
+    /// Checks every block's checksum.
+    pub fn verify(&self) -> Result<()> {
+        self.directory.par_iter().try_for_each(|entry| self.stored_bytes(entry).map(drop))
+    }
+
+    /// The run of threads of each group. Reading by these decodes no block twice.
+    pub fn thread_runs(&self) -> impl IndexedParallelIterator<Item = Range<u32>> {
+        (0..self.groups.count()).into_par_iter().map(|group| self.groups.threads(group))
+    }
+
+    /// For each of `threads`, the states that touch `during`, by start and then in the source's order.
+    pub fn states(&self, threads: Range<u32>, during: TimeRange) -> Result<Vec<Vec<State>>> {
+        let mut rows = self.rows_with_room(&[Track::States], &threads, during);
+        for entry in self.blocks(Track::States, &threads, during) {
+            for (thread, state) in self.decode(entry, |input| blocks::read_states(input, entry.first))? {
+                self.check_times(state.start, state.end.max(0))?;
+                if threads.contains(&thread) && during.touches(state.start, state.end.max(state.start)) {
+                    rows[(thread - threads.start) as usize].push(state);
+                }
+            }
+        }
+        rows.iter_mut().for_each(|row| row.sort_by_key(|state| state.start));
+        Ok(rows)
+    }
+
+    /// For each of `threads`, the events of `types` in `during`, by time and then in the source's order.
+    pub fn events(&self, threads: Range<u32>, types: &[EventType], during: TimeRange) -> Result<Vec<Vec<Event>>> {
+        let tracks: Vec<Track> = types.iter().map(|&event_type| Track::Events(event_type)).collect();
+        let mut rows = self.rows_with_room(&tracks, &threads, during);
+        let mut stored: Vec<(StoredEvent, EventType)> = Vec::new();
+        for stamps in self.blocks(Track::Stamps, &threads, during) {
+            stored.clear();
+            for &event_type in types {
+                let key = (Track::Events(event_type).id(), stamps.group, stamps.segment);
+                if let Ok(index) = self.directory.binary_search_by_key(&key, BlockEntry::key) {
+                    let events = self.decode(&self.directory[index], blocks::read_events)?;
+                    stored.extend(events.map(|event| (event, event_type)));
+                }
+            }
+            if stored.is_empty() {
+                continue;
+            }
+            stored.sort_by_key(|(event, _)| u64::from(event.stamp) << 32 | u64::from(event.place));
+            let stamps = self.decode(stamps, |input| blocks::read_stamps(input, stamps.first))?;
+            for &(StoredEvent { stamp, value, .. }, event_type) in &stored {
+                let stamp = stamp as usize;
+                let time = *stamps.times.get(stamp).ok_or_else(|| self.damaged("an event has no time"))?;
+                self.check_times(time, time)?;
+                let thread = stamps.threads[stamp] as u32;
+                if threads.contains(&thread) && during.contains(time) {
+                    let event = Event { time, value, event_type, cpu: stamps.cpus[stamp] as u32 };
+                    rows[(thread - threads.start) as usize].push(event);
+                }
+            }
+        }
+        rows.iter_mut().for_each(|row| row.sort_by_key(|event| event.time));
+        Ok(rows)
+    }
+
+    /// Visits the messages that `threads` send and that touch `during`; each thread's come in the source's order.
+    pub fn for_each_send(&self, threads: Range<u32>, during: TimeRange, visit: impl FnMut(&Message)) -> Result<()> {
+        self.for_each_message(Track::Sends, Side::Sender, threads, during, visit)
+    }
+
+    /// Like [`Self::for_each_send`], for the messages that `threads` receive.
+    pub fn for_each_receive(&self, threads: Range<u32>, during: TimeRange, visit: impl FnMut(&Message)) -> Result<()> {
+        self.for_each_message(Track::Receives, Side::Receiver, threads, during, visit)
+    }
+
+    fn for_each_message(
+        &self,
+        track: Track,
+        side: Side,
+        threads: Range<u32>,
+        during: TimeRange,
+        mut visit: impl FnMut(&Message),
+    ) -> Result<()> {
+        let all_threads = self.outline.hierarchy.rows(Level::Thread);
+        for entry in self.blocks(track, &threads, during) {
+            for message in
+                &self.decode(entry, |input| blocks::read_messages(input, side, entry.first, entry.segment))?
+            {
+                let (own, other) = side.threads(message);
+                let (first, last) = message.extent();
+                self.check_times(first, last)?;
+                if other >= all_threads {
+                    return Err(self.damaged("a message has no partner"));
+                }
+                if threads.contains(&own) && during.touches(first, last) {
+                    visit(message);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn blocks(
+        &self,
+        track: Track,
+        threads: &Range<u32>,
+        during: TimeRange,
+    ) -> impl Iterator<Item = &BlockEntry> + use<'_> {
+        let groups = self.groups.covering(threads);
+        let place = |group: u32| self.directory.partition_point(|entry| entry.key() < (track.id(), group, 0));
+        let entries = &self.directory[place(groups.start)..place(groups.end)];
+        entries.iter().filter(move |entry| during.touches(entry.first, entry.last))
+    }
+
+    /// An empty list for each thread, with room for an even share of the tracks' records.
+    fn rows_with_room<T>(&self, tracks: &[Track], threads: &Range<u32>, during: TimeRange) -> Vec<Vec<T>> {
+        let blocks = tracks.iter().flat_map(|&track| self.blocks(track, threads, during));
+        let records: usize = blocks.map(|entry| entry.records as usize).sum();
+        let sharers: usize = self.groups.covering(threads).map(|group| self.groups.threads(group).len()).sum();
+        threads.clone().map(|_| Vec::with_capacity(records.div_ceil(sharers))).collect()
+    }
+
+    fn stored_bytes(&self, entry: &BlockEntry) -> Result<&[u8]> {
+        let bytes = self.map.get(entry.offset as usize..).and_then(|rest| rest.get(..entry.stored_bytes as usize));
+        bytes
+            .filter(|bytes| crc32fast::hash(bytes) == entry.checksum)
+            .ok_or_else(|| self.damaged("a block fails its checksum"))
+    }
+
+    fn decode<T>(&self, entry: &BlockEntry, read: impl FnOnce(&mut ColumnReader) -> Option<T>) -> Result<T> {
+        let unpacked = lz4_flex::decompress(self.stored_bytes(entry)?, entry.unpacked_bytes as usize).ok();
+        let records = unpacked.and_then(|bytes| read(&mut ColumnReader::new(&bytes, entry.records as usize)));
+        records.ok_or_else(|| self.damaged("a block does not decode"))
+    }
+
+    /// Everything that reads records relies on their lying within the trace.
+    #[inline]
+    fn check_times(&self, first: i64, last: i64) -> Result<()> {
+        if first >= 0 && first.max(last) <= self.outline.duration {
+            Ok(())
+        } else {
+            Err(self.damaged("a time is out of range"))
+        }
+    }
+
+    #[cold]
+    fn damaged(&self, why: &'static str) -> Error {
+        Error::DamagedStore { path: self.path.clone(), why }
+    }
+}
+
+fn read_index(file: &[u8]) -> Option<(Vec<BlockEntry>, Contents)> {
+    let (body, trailer) = file.split_at_checked(file.len().checked_sub(size_of::<Trailer>())?)?;
+    let trailer: Trailer = bytemuck::pod_read_unaligned(trailer);
+    let index = body.get(trailer.directory_offset as usize..)?;
+    let (directory, contents) =
+        index.split_at_checked(trailer.contents_offset.checked_sub(trailer.directory_offset)? as usize)?;
+    if u64::from(crc32fast::hash(index)) != trailer.checksum || directory.len() % size_of::<BlockEntry>() != 0 {
+        return None;
+    }
+    let (size, contents) = lz4_flex::block::uncompressed_size(contents).ok()?;
+    let contents = lz4_flex::decompress(contents, size.min(contents.len() * MAX_EXPANSION)).ok()?;
+    let contents: Contents = serde_json::from_slice(&contents).ok()?;
+    let directory: Vec<BlockEntry> = bytemuck::pod_collect_to_vec(directory);
+
+    let is_sane = |entry: &BlockEntry| {
+        entry.records <= MAX_BLOCK_RECORDS
+            && entry.unpacked_bytes as usize <= entry.stored_bytes as usize * MAX_EXPANSION
+    };
+    let outline = &contents.outline;
+    let is_whole = directory.is_sorted_by_key(BlockEntry::key)
+        && directory.iter().all(is_sane)
+        && outline.hierarchy.is_consistent()
+        && (0..=MAX_TIME).contains(&outline.duration)
+        && outline
+            .communicators
+            .iter()
+            .flat_map(|it| &it.tasks)
+            .all(|&task| task < outline.hierarchy.rows(Level::Task));
+    is_whole.then_some((directory, contents))
+}

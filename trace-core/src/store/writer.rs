@@ -1,0 +1,80 @@
+//! Writes a store. Segments go to disk as soon as they are made, so memory does not grow with the trace.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use parking_lot::Mutex;
+
+use super::layout::{BlockEntry, Contents, Header, MAGIC, Trailer, VERSION};
+use super::segment::{self, Segment};
+use crate::format::Sink;
+use crate::model::{Counts, EventType, Outline};
+use crate::{Error, Result};
+
+/// Writes the records that `read` delivers into the empty `file`, which errors call `path`.
+pub fn import(file: &File, path: &Path, fingerprint: String, read: impl FnOnce(Sink) -> Result<Outline>) -> Result<()> {
+    let writer = Mutex::new(Writer::start(file).map_err(Error::io(path))?);
+    let outline = read(&|batch| {
+        let segment = segment::encode(batch);
+        writer.lock().append(segment).map_err(Error::io(path))
+    })?;
+    writer.into_inner().finish(Contents { fingerprint, outline }).map_err(Error::io(path))
+}
+
+struct Writer<'a> {
+    file: &'a File,
+    offset: u64,
+    directory: Vec<BlockEntry>,
+    counts: Counts,
+}
+
+impl<'a> Writer<'a> {
+    fn start(file: &'a File) -> io::Result<Self> {
+        let mut writer = Self { file, offset: 0, directory: Vec::new(), counts: Counts::default() };
+        writer.write(bytemuck::bytes_of(&Header { magic: MAGIC, version: VERSION }))?;
+        Ok(writer)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.offset += bytes.len() as u64;
+        self.file.write_all(bytes)
+    }
+
+    fn append(&mut self, segment: Segment) -> io::Result<()> {
+        let start = self.offset;
+        self.directory
+            .extend(segment.entries.iter().map(|entry| BlockEntry { offset: start + entry.offset, ..*entry }));
+        self.counts.states += segment.counts.states;
+        self.counts.events += segment.counts.events;
+        self.counts.messages += segment.counts.messages;
+        self.counts.message_bytes = self.counts.message_bytes.saturating_add(segment.counts.message_bytes);
+        self.write(&segment.bytes)
+    }
+
+    fn finish(mut self, mut contents: Contents) -> io::Result<()> {
+        let mut directory = std::mem::take(&mut self.directory);
+        directory.sort_unstable_by_key(BlockEntry::key);
+
+        let outline = &mut contents.outline;
+        outline.counts = self.counts;
+        // As in Paraver, a record past the header's duration lengthens the trace.
+        outline.duration = directory.iter().map(|entry| entry.last).fold(outline.duration, i64::max);
+        outline.event_types = directory.iter().filter_map(|entry| EventType::try_from(entry.track).ok()).collect();
+        outline.event_types.dedup();
+
+        let directory: &[u8] = bytemuck::cast_slice(&directory);
+        let contents = lz4_flex::compress_prepend_size(&serde_json::to_vec(&contents)?);
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(directory);
+        checksum.update(&contents);
+        let trailer = Trailer {
+            directory_offset: self.offset,
+            contents_offset: self.offset + directory.len() as u64,
+            checksum: checksum.finalize().into(),
+        };
+        self.write(directory)?;
+        self.write(&contents)?;
+        self.write(bytemuck::bytes_of(&trailer))
+    }
+}

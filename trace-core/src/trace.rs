@@ -1,0 +1,137 @@
+//! An open trace: the library's front door.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::format::{Source, SourceKind, paraver};
+use crate::model::Outline;
+use crate::query::{Answer, Engine, Query, Request};
+use crate::store::cache::{Cache, partial_file_in};
+use crate::store::{self, Store};
+use crate::{Error, Progress, Result};
+
+/// A trace that answers queries. It can be shared between threads.
+pub struct Trace {
+    engine: Engine,
+    watch: SourceWatch,
+}
+
+impl Trace {
+    /// Opens a `.prv`, a `.prv.gz`, a `.weft`, or a folder that holds one. A source is imported into the user's
+    /// cache (`WEFT_CACHE_DIR` overrides the place) unless it is there already. The source is never written to.
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        Self::open_with(path, &Cache::of_user(), progress)
+    }
+
+    /// Like [`Self::open`], with the cache in `cache_folder`.
+    pub fn open_cached_in(path: &Path, cache_folder: &Path, progress: &Progress) -> Result<Self> {
+        Self::open_with(path, &Cache::at(cache_folder.to_owned()), progress)
+    }
+
+    /// Imports a trace into one portable file, `output`, which must end in `.weft`, and opens that.
+    pub fn import(path: &Path, output: &Path, progress: &Progress) -> Result<Self> {
+        let source = Source::locate(path)?;
+        if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("weft")) {
+            return Err(Error::bad_input(output, "the name of a store must end in .weft"));
+        }
+        let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let partial = partial_file_in(folder).map_err(Error::io(output))?;
+        match source.kind {
+            SourceKind::Store => {
+                Store::open(&source.path)?.verify()?;
+                fs::copy(&source.path, partial.path()).map_err(Error::io(output))?;
+            }
+            SourceKind::Paraver => import(&source, partial.as_file(), output, String::new(), progress)?,
+        }
+        partial.as_file().sync_all().map_err(Error::io(output))?;
+        partial.persist(output).map_err(|failure| Error::io(output)(failure.error))?;
+        Self::open(output, progress)
+    }
+
+    fn open_with(path: &Path, cache: &Cache, progress: &Progress) -> Result<Self> {
+        let source = Source::locate(path)?;
+        let fingerprint = source.fingerprint();
+        let store = match source.kind {
+            SourceKind::Store => Store::open(&source.path)?,
+            SourceKind::Paraver => match cache.find(&source.path, &fingerprint) {
+                Some(store) => store,
+                None => import_to_cache(&source, cache, &fingerprint, progress)?,
+            },
+        };
+        Ok(Self { engine: Engine::new(store), watch: SourceWatch { source, fingerprint } })
+    }
+
+    /// The file that was opened; for a folder, the trace that was found in it.
+    pub fn path(&self) -> &Path {
+        &self.watch.source.path
+    }
+
+    pub fn outline(&self) -> &Arc<Outline> {
+        &self.engine.store.outline
+    }
+
+    /// The size of the store on disk.
+    pub fn store_bytes(&self) -> u64 {
+        self.engine.store.size_bytes()
+    }
+
+    pub fn watch(&self) -> SourceWatch {
+        self.watch.clone()
+    }
+
+    /// Answers a query, on all cores. Call it from a thread of your own, not from inside a `rayon` job:
+    /// it may wait for another query that is evaluating the same signal.
+    pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
+        let answer = self.answer(&query.into())?;
+        Q::unpack(answer).ok_or_else(|| Error::BadQuery("the answer does not fit the query".to_owned()))
+    }
+
+    /// [`Self::ask`] for code that passes queries along without looking into them.
+    pub fn answer(&self, request: &Request) -> Result<Answer> {
+        self.engine.answer(request)
+    }
+}
+
+/// Tells whether a trace's files have changed since it was opened.
+#[derive(Clone, Debug)]
+pub struct SourceWatch {
+    source: Source,
+    fingerprint: String,
+}
+
+impl SourceWatch {
+    /// A file that is gone has not changed: there is nothing to reload, and the store still answers.
+    pub fn has_changed(&self) -> bool {
+        self.source.path.exists() && self.source.fingerprint() != self.fingerprint
+    }
+}
+
+fn import_to_cache(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
+    let path: PathBuf = cache.path_for(&source.path);
+    let partial = match cache.create_partial() {
+        Ok(partial) => partial,
+        Err(cause) => return import_uncached(source, &Error::io(&path)(cause), progress),
+    };
+    import(source, partial.as_file(), &path, fingerprint.to_owned(), progress)?;
+    let store = Store::from_file(partial.as_file(), &path)?;
+    // Windows refuses to replace a store that another process has open. This one is mapped, and serves anyway.
+    let _ = partial.persist(&path);
+    cache.trim(&path);
+    Ok(store)
+}
+
+/// A home folder that is read-only, as on many compute nodes, must not keep a trace from opening.
+fn import_uncached(source: &Source, why: &Error, progress: &Progress) -> Result<Store> {
+    let folder = std::env::temp_dir();
+    let file = tempfile::tempfile().map_err(Error::io(&folder))?;
+    import(source, &file, &folder, String::new(), progress)?;
+    let mut store = Store::from_file(&file, &folder)?;
+    let warning = format!("the trace is not cached ({why}); set WEFT_CACHE_DIR to a folder that you can write to");
+    Arc::make_mut(&mut store.outline).warnings.push(warning);
+    Ok(store)
+}
+
+fn import(source: &Source, file: &fs::File, path: &Path, fingerprint: String, progress: &Progress) -> Result<()> {
+    store::import(file, path, fingerprint, |sink| paraver::read(source, paraver::CHUNK_BYTES, sink, progress))
+}
