@@ -1,1 +1,20 @@
+//! The window and the command line. This is a library only so that the tests can drive the window; programs
+//! build on `trace-core`.
 
+#![doc(hidden)]
+#![cfg_attr(not(test), warn(clippy::unwrap_used))]
+
+pub mod cli;
+mod command;
+mod drawing;
+mod palette;
+mod rows;
+mod samples;
+mod settings;
+mod state;
+mod theme;
+mod units;
+mod views;
+mod widgets;
+pub mod window;
+mod worker;

@@ -21,7 +21,12 @@ impl Trace {
     /// Opens a `.prv`, a `.prv.gz`, a `.weft`, or a folder that holds one. A source is imported into the user's
     /// cache (`WEFT_CACHE_DIR` overrides the place) unless it is there already. The source is never written to.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
-        Self::open_with(path, &Cache::of_user(), progress)
+        Self::open_cached_in(path, &Self::cache_folder(), progress)
+    }
+
+    /// Where [`Self::open`] keeps stores: `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
+    pub fn cache_folder() -> PathBuf {
+        Cache::user_folder()
     }
 
     /// Like [`Self::open`], with the cache in `cache_folder`.

@@ -44,6 +44,11 @@ impl Labels {
         own.map(String::as_str).or_else(|| extrae::value_name(event_type, value))
     }
 
+    /// Whether the type's values are names, and not amounts.
+    pub fn names_values(&self, event_type: EventType) -> bool {
+        self.value_table(event_type).is_some_and(|table| !table.is_empty()) || extrae::MPI_CALLS.contains(&event_type)
+    }
+
     /// What to multiply an event's stored value by to get the number that it stands for.
     pub fn event_scale(&self, event_type: EventType) -> f64 {
         self.events.get(&event_type).map_or(1.0, |labels| 10_f64.powf(-f64::from(labels.decimals)))

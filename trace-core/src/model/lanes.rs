@@ -48,6 +48,11 @@ impl Lanes {
         Self { table: Arc::clone(&self.table), shown: self.in_table(lanes) }
     }
 
+    /// Which of the original lanes these are, after slicing.
+    pub fn shown(&self) -> Range<usize> {
+        self.shown.clone()
+    }
+
     /// The rows of a run of lanes. Those past the end have none.
     pub fn rows(&self, lanes: Range<usize>) -> &[u32] {
         let lanes = self.in_table(lanes);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventType, Hierarchy, Labels, Level, Time, TimeRange, extrae};
+use super::{EventType, Hierarchy, Labels, Level, Message, Time, TimeRange, extrae};
 
 /// How many records a trace has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,22 @@ pub struct Counts {
     pub events: u64,
     pub messages: u64,
     pub message_bytes: u64,
+}
+
+impl Counts {
+    pub(crate) fn add_message(&mut self, message: &Message) {
+        self.messages += 1;
+        self.message_bytes = self.message_bytes.saturating_add(message.bytes.max(0) as u64);
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            states: self.states + other.states,
+            events: self.events + other.events,
+            messages: self.messages + other.messages,
+            message_bytes: self.message_bytes.saturating_add(other.message_bytes),
+        }
+    }
 }
 
 /// The tasks that take part in a communicator's collectives.

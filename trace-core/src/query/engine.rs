@@ -27,6 +27,7 @@ impl Engine {
         Ok(match request {
             Request::Arrows(query) => Answer::Arrows(analysis::arrows(store, query)?),
             Request::Categories(query) => Answer::Categories(categories(&query.0)?.categories.clone()),
+            Request::Counts(query) => Answer::Counts(analysis::counts(store, query.0)?),
             Request::Curve(query) => Answer::Curve(lod::curve(&*quantity(&query.signal)?, query)?),
             Request::Details(query) => {
                 Answer::Details(analysis::details(store, &self.signals, || self.collectives(), query)?)

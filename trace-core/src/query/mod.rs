@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
 pub use crate::analysis::{
-    Arrow, Arrows, ArrowsQuery, Call, Collective, CollectiveMember, Details, DetailsQuery, EventDetail, FunctionTime,
-    FunctionsQuery,
+    Arrow, Arrows, ArrowsQuery, Call, Collective, CollectiveMember, CountsQuery, Details, DetailsQuery, EventDetail,
+    FunctionTime, FunctionsQuery,
 };
 pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Gradient, Highlight, PixelRule, Rgb,
     Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
+use crate::model::Counts;
 pub use crate::table::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Profile, ProfileCell, ProfileQuery, ProfileRow};
 
 /// A query, and the type of its answer.
@@ -60,6 +61,7 @@ macro_rules! queries {
 queries! {
     Arrows: ArrowsQuery => Arrows,
     Categories: CategoriesQuery => Vec<Category>,
+    Counts: CountsQuery => Counts,
     Curve: CurveQuery => Vec<Curve>,
     Details: DetailsQuery => Details,
     Functions: FunctionsQuery => Vec<FunctionTime>,

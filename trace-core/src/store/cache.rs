@@ -24,11 +24,10 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
-    pub fn of_user() -> Self {
+    pub fn user_folder() -> PathBuf {
         let chosen = env::var_os("WEFT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let usual = || directories::ProjectDirs::from("", "", "weft").map(|folders| folders.cache_dir().to_owned());
-        Self::at(chosen.or_else(usual).unwrap_or_else(|| env::temp_dir().join("weft")))
+        chosen.or_else(usual).unwrap_or_else(|| env::temp_dir().join("weft"))
     }
 
     pub fn at(folder: PathBuf) -> Self {

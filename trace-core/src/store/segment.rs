@@ -27,10 +27,7 @@ pub fn encode(batch: &mut Batch) -> Segment {
         let counts = &mut encoder.segment.counts;
         counts.states += records.states.len() as u64;
         counts.events += records.pairs.len() as u64;
-        counts.messages += records.sends.len() as u64;
-        for message in &records.sends {
-            counts.message_bytes = counts.message_bytes.saturating_add(message.bytes.max(0) as u64);
-        }
+        records.sends.iter().for_each(|message| counts.add_message(message));
     }
     encoder.segment
 }

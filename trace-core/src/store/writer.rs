@@ -45,10 +45,7 @@ impl<'a> Writer<'a> {
         let start = self.offset;
         self.directory
             .extend(segment.entries.iter().map(|entry| BlockEntry { offset: start + entry.offset, ..*entry }));
-        self.counts.states += segment.counts.states;
-        self.counts.events += segment.counts.events;
-        self.counts.messages += segment.counts.messages;
-        self.counts.message_bytes = self.counts.message_bytes.saturating_add(segment.counts.message_bytes);
+        self.counts = self.counts.plus(segment.counts);
         self.write(&segment.bytes)
     }
 

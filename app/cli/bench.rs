@@ -1,0 +1,91 @@
+//! `weft bench`
+
+use std::time::Instant;
+
+use anyhow::Result;
+use serde::Serialize;
+use trace_core::model::{Lanes, Level, TimeRange};
+use trace_core::query::{CategoriesQuery, Colouring, TimelineQuery};
+use trace_core::signal::Signal;
+
+use super::report::Format;
+use super::source::Source;
+use crate::palette::Palette;
+use crate::theme::Colours;
+use crate::views::timeline::layout::Painted;
+
+const SIZE: [u32; 2] = [1_920, 1_000];
+const ZOOMS: usize = 100;
+
+/// The deepest zoom shows this much time, which is about one nanosecond for each pixel.
+const LEAST_SPAN_NS: f64 = 2_000.0;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// From opening the trace, so it includes the import unless the trace is cached.
+    first_picture_ms: f64,
+    zoom_p50_ms: f64,
+    zoom_p95_ms: f64,
+    zoom_max_ms: f64,
+    pictures: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let started = Instant::now();
+    let (trace, whole) = arguments.source.open()?;
+    let outline = trace.outline();
+    let signal = if outline.has_mpi_calls() { Signal::mpi_calls() } else { Signal::states() };
+    let colours =
+        Palette { theme: Colours::LIGHT, trace_colours: None }.colours(&trace.ask(CategoriesQuery(signal.clone()))?);
+    let lanes = Lanes::each(0..outline.hierarchy.rows(Level::Thread));
+    let milliseconds_to_draw = |range: TimeRange, since: Instant| -> Result<f64> {
+        let query =
+            TimelineQuery::new(signal.clone(), range, lanes.clone(), SIZE, Colouring::Categories(colours.clone()));
+        std::hint::black_box(Painted::from(trace.ask(query)?));
+        Ok(since.elapsed().as_secs_f64() * 1e3)
+    };
+    let first_picture_ms = milliseconds_to_draw(whole, started)?;
+    let mut times: Vec<f64> =
+        ranges(whole).into_iter().map(|range| milliseconds_to_draw(range, Instant::now())).collect::<Result<_>>()?;
+    times.sort_by(f64::total_cmp);
+    let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+    let report = Report {
+        first_picture_ms,
+        zoom_p50_ms: percentile(50),
+        zoom_p95_ms: percentile(95),
+        zoom_max_ms: percentile(100),
+        pictures: times.len(),
+    };
+    let table = [
+        ("First picture", report.first_picture_ms),
+        ("Zoom, median", report.zoom_p50_ms),
+        ("Zoom, 95th percentile", report.zoom_p95_ms),
+        ("Zoom, slowest", report.zoom_max_ms),
+    ];
+    arguments.format.print(&report, table.map(|(name, ms)| [name.to_owned(), format!("{ms:.1} ms")]))
+}
+
+/// Zooms spread evenly over the logarithm of the span, in a seeded order and at seeded places, each followed by a pan.
+fn ranges(whole: TimeRange) -> Vec<TimeRange> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let deepest = (LEAST_SPAN_NS / whole.duration() as f64).min(1.0);
+    let span = |step: usize| {
+        ((whole.duration() as f64 * deepest.powf(step as f64 / (ZOOMS - 1) as f64)) as i64).clamp(1, whole.duration())
+    };
+    let mut spans: Vec<i64> = (0..ZOOMS).map(span).collect();
+    random.shuffle(&mut spans);
+    let zoom_and_pan = |span: i64| {
+        let start = random.i64(whole.start..=whole.end - span);
+        let panned = (start + random.i64(-span / 2..=span / 2)).clamp(whole.start, whole.end - span);
+        [start, panned].map(|start| TimeRange::new(start, start + span))
+    };
+    spans.into_iter().flat_map(zoom_and_pan).collect()
+}

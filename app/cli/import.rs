@@ -1,0 +1,28 @@
+//! `weft import`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use trace_core::Trace;
+
+use super::report::Format;
+use super::{info, source};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .prv, a .prv.gz, or a folder that holds one
+    trace: PathBuf,
+    /// Write one portable file, which opens without the source, instead of filling the cache
+    #[arg(short, long, value_name = "FILE.weft")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let trace = match &arguments.output {
+        Some(output) => source::with_progress(|progress| Trace::import(&arguments.trace, output, progress))?,
+        None => source::open(&arguments.trace)?,
+    };
+    info::print(&trace, trace.outline().range(), &arguments.format)
+}

@@ -1,0 +1,96 @@
+//! `weft [TRACE…]`: opens the window or, where there can be none, says what to do instead.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use trace_core::Trace;
+
+use super::report::Format;
+use super::{info, source};
+use crate::samples::{SAMPLES, Sample};
+use crate::window::{Places, Window};
+
+const WITHOUT_A_WINDOW: &str = "\
+These work without a window:
+    weft profile TRACE
+    weft render TRACE --view mpi-calls -o calls.png
+    weft import TRACE -o run.weft      (one small file to copy to your own machine)";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one
+    #[arg(value_name = "TRACE")]
+    traces: Vec<PathBuf>,
+    /// Open a trace that is built in
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
+    sample: Option<String>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let mut traces = arguments.traces;
+    if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
+        traces.push(sample.unpack(&Trace::cache_folder())?);
+    }
+    // Most likely a mistyped command, which a window would only hide.
+    if let Some(missing) = traces.iter().find(|path| !path.exists()) {
+        bail!("{}: there is no such file or command", missing.display());
+    }
+    let Err(advice) = open_window(&traces) else { return Ok(()) };
+    for path in &traces {
+        let trace = source::open(path)?;
+        info::print(&trace, trace.outline().range(), &Format::default())?;
+    }
+    bail!("the window cannot open: {advice}\n{WITHOUT_A_WINDOW}")
+}
+
+/// The error says what is missing and how to get it.
+fn open_window(traces: &[PathBuf]) -> Result<(), String> {
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("weft")
+        .with_inner_size([1_500.0, 940.0])
+        .with_min_inner_size([640.0, 420.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+
+    // The window libraries panic when a system library is missing. Until the window is up, that is no fault of ours.
+    let is_up = Arc::new(AtomicBool::new(false));
+    let (usual_hook, reports_panics) = (panic::take_hook(), Arc::clone(&is_up));
+    panic::set_hook(Box::new(move |panic| {
+        if reports_panics.load(Relaxed) {
+            usual_hook(panic);
+        }
+    }));
+    let create: eframe::AppCreator = Box::new(|creation| {
+        is_up.store(true, Relaxed);
+        let mut window = Window::new(&creation.egui_ctx, Places::of_user());
+        traces.iter().for_each(|path| window.open(path.clone()));
+        Ok(Box::new(window))
+    });
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Weft", options, create)));
+    let was_up = is_up.swap(true, Relaxed);
+    match outcome {
+        Ok(Ok(())) => Ok(()),
+        Err(panic) if was_up => panic::resume_unwind(panic),
+        Err(panic) => {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(missing_library(cause.unwrap_or("no cause was given")))
+        }
+        Ok(Err(eframe::Error::Wgpu(cause))) => Err(format!(
+            "no graphics driver works ({cause}).\nOn Debian or Ubuntu, install libvulkan1 and mesa-vulkan-drivers; they work without a GPU."
+        )),
+        Ok(Err(cause)) if cause.to_string().contains(".so") => Err(missing_library(&cause.to_string())),
+        Ok(Err(_)) => {
+            Err("there is no display.\nOn a cluster, log in with `ssh -X`, or open the trace on your own machine."
+                .to_owned())
+        }
+    }
+}
+
+fn missing_library(cause: &str) -> String {
+    format!(
+        "a library is missing ({cause}).\nOn Debian or Ubuntu, install libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1."
+    )
+}

@@ -1,0 +1,68 @@
+//! The command line. Every command but the window works with no display.
+
+mod bench;
+mod figure;
+mod import;
+mod info;
+mod launch;
+mod profile;
+mod render;
+mod report;
+mod source;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A fast viewer for traces of parallel programs.
+#[derive(Parser)]
+#[command(name = "weft", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: launch::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say what a trace holds
+    Info(info::Arguments),
+    /// Build the cache, or one portable file
+    Import(import::Arguments),
+    /// Sum the time in each MPI call and function, over all threads
+    Profile(profile::Arguments),
+    /// Draw one view into an image file
+    Render(render::Arguments),
+    /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
+    Bench(bench::Arguments),
+}
+
+/// Exits with 0 when done, 1 on bad input, and 2 on bad usage.
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => launch::run(arguments.window),
+        Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
+        Some(Command::Profile(arguments)) => profile::run(&arguments),
+        Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        usage.exit();
+    }
+    // A reader such as `head` has all that it wants.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+/// An error that exits with the status for bad usage.
+fn bad_usage(why: impl std::fmt::Display) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{why}\n")).into()
+}

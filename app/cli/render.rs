@@ -1,0 +1,55 @@
+//! `weft render`
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use super::bad_usage;
+use super::figure::Figure;
+use super::source::Source;
+use crate::state::{PRESETS, Preset};
+
+const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// mpi-calls, states, useful-duration, parallelism or matrix
+    #[arg(long, value_name = "NAME")]
+    view: String,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = parse_size)]
+    size: [u32; 2],
+    /// A .png or an .svg
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDE_PIXELS.contains(side));
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| {
+        format!("a size is like 1600x900, each side from {} to {}", SIDE_PIXELS.start(), SIDE_PIXELS.end())
+    })
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { source, view, size, output } = arguments;
+    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension != "png" && extension != "svg" {
+        return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
+    }
+    let Some(preset) = Preset::named(view) else {
+        let names: Vec<&str> = PRESETS.iter().map(|preset| preset.name).collect();
+        return Err(bad_usage(format!("there is no view named \"{view}\"; the views are {}", names.join(", "))));
+    };
+    let (trace, range) = source.open()?;
+    if let Some(why) = (preset.lacks)(trace.outline()) {
+        bail!("{}: there is no {view} view, because {why}", source.trace.display());
+    }
+    let drawing = Figure::new(&trace, range, *size).draw(&preset.view(trace.outline()))?;
+    let bytes = if extension == "svg" { drawing.to_svg(*size)?.into_bytes() } else { drawing.to_png(*size)? };
+    fs::write(output, bytes).with_context(|| output.display().to_string())
+}

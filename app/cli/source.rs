@@ -1,0 +1,71 @@
+//! The trace that a command works on, and the part of it that is asked for.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use trace_core::model::{Time, TimeRange};
+use trace_core::{Progress, Trace};
+
+use super::bad_usage;
+use crate::units;
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A .prv, a .prv.gz, a .weft, or a folder that holds one
+    pub trace: PathBuf,
+    /// Leave out what is before this time, such as 1.5s
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time)]
+    from: Option<Time>,
+    /// Leave out what is after this time, such as 200ms
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time)]
+    to: Option<Time>,
+}
+
+impl Source {
+    /// The trace, and the range within it.
+    pub fn open(&self) -> Result<(Trace, TimeRange)> {
+        let wanted = TimeRange::new(self.from.unwrap_or(0), self.to.unwrap_or(TimeRange::ALL.end));
+        if wanted.duration() == 0 {
+            return Err(bad_usage("--to must be later than --from"));
+        }
+        let trace = open(&self.trace)?;
+        let range = wanted.intersect(trace.outline().range());
+        if range.duration() == 0 {
+            bail!(
+                "{}: the trace ends at {}, before --from",
+                self.trace.display(),
+                units::exact_time(trace.outline().duration)
+            );
+        }
+        Ok((trace, range))
+    }
+}
+
+pub fn open(path: &Path) -> Result<Trace> {
+    with_progress(|progress| Trace::open(path, progress))
+}
+
+/// Shows a bar while `open` works, if standard error is a terminal, and then the trace's warnings.
+pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) -> Result<Trace> {
+    let progress = &Progress::default();
+    let bar = &ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes} of {decimal_total_bytes}")?);
+    let trace = thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                let (done, total) = progress.bytes();
+                bar.set_length(total);
+                bar.set_position(done);
+            }
+            bar.finish_and_clear();
+        });
+        open(progress)
+    })?;
+    trace.outline().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(trace)
+}

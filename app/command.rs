@@ -1,0 +1,149 @@
+//! Everything that the user can make happen. Widgets emit commands, and `window::apply` carries them out.
+
+use std::path::PathBuf;
+
+use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
+use trace_core::model::{Time, TimeRange};
+use trace_core::query::DetailsQuery;
+
+use crate::rows::RowOptions;
+use crate::samples::Sample;
+use crate::state::{Pick, View, ViewId, ViewKind, Viewport};
+
+pub enum Command {
+    /// On the given view, or else on the one that the user is working in.
+    Act(Action, Option<ViewId>),
+    Open(PathBuf),
+    OpenSample(&'static Sample),
+    CancelImport,
+    SwitchTo(usize),
+    SetTheme(ThemePreference),
+    /// Tells the user what went wrong.
+    Report(String),
+    /// Brings a view with this title to the front, or adds this one.
+    Show(View),
+    Edit(ViewId, ViewKind),
+    CloseView(ViewId),
+    /// `None` is the shared zoom. The many small steps of one `gesture` are undone as one.
+    Zoom {
+        view: Option<ViewId>,
+        to: Viewport,
+        gesture: bool,
+    },
+    /// Shows this range in the view that the user is working in.
+    ShowRange(TimeRange),
+    GoTo(Time),
+    SetRows(RowOptions),
+    Pick(Option<Pick>),
+    Select(ViewId, DetailsQuery),
+    Measure(TimeRange),
+}
+
+/// A command without arguments, as menus, keys and the search box offer it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    OpenDialog,
+    Reload,
+    CloseTrace,
+    Quit,
+    UndoZoom,
+    RedoZoom,
+    FitTime,
+    FitRows,
+    ReadableRows,
+    FitSelection,
+    FitColourScale,
+    CopyTime,
+    PasteTime,
+    CloneView,
+    ToggleLink,
+    ZoomIn,
+    ZoomOut,
+    PanLeft,
+    PanRight,
+    RowsUp,
+    RowsDown,
+    GoToDialog,
+    Mark,
+    ClearMarks,
+    ToSender,
+    ToReceiver,
+    Deselect,
+    ToggleTraceColours,
+    Search,
+    ListKeys,
+    ListWarnings,
+}
+
+pub struct ActionInfo {
+    pub action: Action,
+    pub label: &'static str,
+    pub about: &'static str,
+    pub key: Option<KeyboardShortcut>,
+}
+
+const fn info(action: Action, label: &'static str, key: Option<KeyboardShortcut>, about: &'static str) -> ActionInfo {
+    ActionInfo { action, label, about, key }
+}
+
+const fn key(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::NONE, key))
+}
+
+const fn ctrl(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
+}
+
+/// In the order of [`Action`].
+#[rustfmt::skip]
+pub const ACTIONS: [ActionInfo; 31] = [
+    info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace"),
+    info(Action::Reload, "Reload", key(Key::F5), "Read the trace again, and keep the views"),
+    info(Action::CloseTrace, "Close trace", ctrl(Key::W), "Close this trace"),
+    info(Action::Quit, "Quit", ctrl(Key::Q), "Close the window"),
+    info(Action::UndoZoom, "Undo zoom", ctrl(Key::U), "Go back to the previous zoom"),
+    info(Action::RedoZoom, "Redo zoom", ctrl(Key::R), "Go forward to the zoom that was undone"),
+    info(Action::FitTime, "Fit time", key(Key::Home), "Show the whole run"),
+    info(Action::FitRows, "Fit rows", None, "Show every row"),
+    info(Action::ReadableRows, "Readable rows", key(Key::R), "Show as many rows as have room for their names"),
+    info(Action::FitSelection, "Fit selection", key(Key::F), "Zoom to the selected or measured interval"),
+    info(Action::FitColourScale, "Fit colour scale", None, "Spread the colours over the values in sight"),
+    info(Action::CopyTime, "Copy time", ctrl(Key::C), "Copy the time range in sight"),
+    info(Action::PasteTime, "Paste time", ctrl(Key::V), "Show the time range that was copied"),
+    info(Action::CloneView, "Clone", None, "Add a copy of this view"),
+    info(Action::ToggleLink, "Unlink", None, "Give this view a zoom of its own, or return it to the shared one"),
+    info(Action::ZoomIn, "Zoom in", key(Key::W), "Zoom in at the pointer"),
+    info(Action::ZoomOut, "Zoom out", key(Key::S), "Zoom out at the pointer"),
+    info(Action::PanLeft, "Pan left", key(Key::A), "Show earlier times"),
+    info(Action::PanRight, "Pan right", key(Key::D), "Show later times"),
+    info(Action::RowsUp, "Scroll up", key(Key::PageUp), "Show the rows above"),
+    info(Action::RowsDown, "Scroll down", key(Key::PageDown), "Show the rows below"),
+    info(Action::GoToDialog, "Go to time…", key(Key::G), "Type a time or a range to show"),
+    info(Action::Mark, "Mark", key(Key::M), "Mark the selected or measured interval, or take its mark away"),
+    info(Action::ClearMarks, "Clear marks", None, "Take every mark away"),
+    info(Action::ToSender, "Follow to sender", key(Key::OpenBracket), "Select where the received message came from"),
+    info(Action::ToReceiver, "Follow to receiver", key(Key::CloseBracket), "Select where the sent message arrives"),
+    info(Action::Deselect, "Deselect", key(Key::Escape), "Clear the selection, the measurement and the highlight"),
+    info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
+    info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
+    info(Action::ListKeys, "Mouse and keys", key(Key::Questionmark), "List what the mouse and the keys do"),
+    info(Action::ListWarnings, "Warnings", None, "List what was wrong with the trace's files"),
+];
+
+impl Action {
+    pub fn info(self) -> &'static ActionInfo {
+        &ACTIONS[self as usize]
+    }
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Act(action, None)
+    }
+}
+
+#[test]
+fn every_action_finds_its_own_description() {
+    assert!(ACTIONS.iter().all(|info| info.action.info().label == info.label));
+    assert_eq!(Action::ListWarnings as usize + 1, ACTIONS.len());
+}

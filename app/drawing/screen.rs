@@ -1,0 +1,27 @@
+//! Paints a drawing in the window.
+
+use egui::{Color32, FontId, Painter, Pos2, Rect, StrokeKind, TextureOptions};
+
+use super::{Drawing, Mark};
+
+impl Drawing {
+    pub fn paint(self, painter: &Painter) {
+        for mark in self.marks {
+            match mark {
+                Mark::Fill(rect, colour) => _ = painter.rect_filled(rect, 0.0, colour),
+                Mark::Frame(rect, stroke) => _ = painter.rect_stroke(rect, 0.0, stroke, StrokeKind::Middle),
+                Mark::Line(points, stroke) => _ = painter.line(points, stroke),
+                Mark::Text { at, anchor, text, size, colour } => {
+                    painter.text(at, anchor, text, FontId::proportional(size), colour);
+                }
+                Mark::Picture(rect, picture) => {
+                    let upload =
+                        || painter.ctx().load_texture("picture", picture.image.clone(), TextureOptions::NEAREST);
+                    let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+                    painter.image(picture.texture.get_or_init(upload).id(), rect, whole, Color32::WHITE);
+                }
+                Mark::Clipped(rect, inner) => inner.paint(&painter.with_clip_rect(rect)),
+            }
+        }
+    }
+}

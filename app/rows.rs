@@ -1,0 +1,178 @@
+//! Which rows a timeline shows, and what they are called.
+
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+use trace_core::model::{Lanes, Level, Outline};
+
+/// What a lane of a timeline of threads stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grouping {
+    #[default]
+    Thread,
+    Process,
+    Node,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RowOptions {
+    pub grouping: Grouping,
+    /// Ranks such as `0-3, 8`, or part of the name of a row or of its node.
+    pub filter: String,
+}
+
+/// The lanes of one level under some options.
+#[derive(Clone)]
+pub struct RowLayout {
+    pub lanes: Lanes,
+    level: Level,
+    grouping: Grouping,
+}
+
+impl RowLayout {
+    /// The options apply to threads; other levels show every row.
+    pub fn new(outline: &Outline, level: Level, options: &RowOptions) -> Self {
+        let hierarchy = &outline.hierarchy;
+        let all = 0..hierarchy.rows(level);
+        if level != Level::Thread {
+            return Self { lanes: Lanes::each(all), level, grouping: Grouping::Thread };
+        }
+        let filter = Filter::parse(&options.filter);
+        let threads = all.filter(|&thread| filter.admits(outline, thread));
+        let lane_of = |thread: u32| match options.grouping {
+            Grouping::Thread => Some(thread),
+            Grouping::Process => Some(hierarchy.parent(Level::Thread, thread)),
+            Grouping::Node => hierarchy.node_of_task(hierarchy.parent(Level::Thread, thread)),
+        };
+        let mut lanes: BTreeMap<Option<u32>, Vec<u32>> = BTreeMap::new();
+        threads.for_each(|thread| lanes.entry(lane_of(thread)).or_default().push(thread));
+        Self { lanes: Lanes::grouped(lanes.into_values()), level, grouping: options.grouping }
+    }
+
+    pub fn name(&self, outline: &Outline, lane: usize) -> String {
+        match self.stands_for(outline, lane) {
+            Some((level, row)) => row_name(outline, level, row),
+            None => "Unknown node".to_owned(),
+        }
+    }
+
+    /// Paraver's name for the lane, and where it ran.
+    pub fn description(&self, outline: &Outline, lane: usize) -> String {
+        let Some((level, row)) = self.stands_for(outline, lane) else { return self.name(outline, lane) };
+        let task = match level {
+            Level::Thread => Some(outline.hierarchy.parent(level, row)),
+            Level::Task => Some(row),
+            _ => None,
+        };
+        let name = outline.paraver_row_name(level, row);
+        match task.and_then(|task| outline.hierarchy.node_of_task(task)) {
+            Some(node) => format!("{name} on {}", row_name(outline, Level::Node, node)),
+            None => name,
+        }
+    }
+
+    /// The lane that shows a row.
+    pub fn lane_of(&self, row: u32) -> Option<usize> {
+        let holds = |lane: &usize| self.lanes.rows(*lane..lane + 1).binary_search(&row).is_ok();
+        if self.grouping == Grouping::Node {
+            return (0..self.lanes.len()).find(holds);
+        }
+        // Other lanes are in the order of their rows.
+        let mut lanes = 0..self.lanes.len();
+        while lanes.len() > 1 {
+            let middle = lanes.start + lanes.len() / 2;
+            lanes = if self.lanes.rows(middle..middle + 1).first() <= Some(&row) {
+                middle..lanes.end
+            } else {
+                lanes.start..middle
+            };
+        }
+        lanes.find(holds)
+    }
+
+    fn stands_for(&self, outline: &Outline, lane: usize) -> Option<(Level, u32)> {
+        let row = *self.lanes.rows(lane..lane + 1).first()?;
+        let task = outline.hierarchy.parent(Level::Thread, row);
+        match self.grouping {
+            Grouping::Thread => Some((self.level, row)),
+            Grouping::Process => Some((Level::Task, task)),
+            Grouping::Node => Some((Level::Node, outline.hierarchy.node_of_task(task)?)),
+        }
+    }
+}
+
+/// A row as an MPI programmer counts it, from 0, unless the trace gives it a name of its own.
+pub fn row_name(outline: &Outline, level: Level, row: u32) -> String {
+    let hierarchy = &outline.hierarchy;
+    let is_paravers_own = |name: &&str| ["THREAD ", "TASK ", "APPL "].iter().any(|word| name.starts_with(word));
+    if let Some(name) = outline.labels.row(level, row).filter(|name| !is_paravers_own(name)) {
+        return name.to_owned();
+    }
+    let path = hierarchy.path(level, row);
+    match level {
+        Level::Workload | Level::System => "All".to_owned(),
+        Level::Application if hierarchy.rows(level) == 1 => "All".to_owned(),
+        Level::Application => format!("App {}", row + 1),
+        Level::Task if hierarchy.rows(Level::Application) == 1 => format!("Rank {}", path[1]),
+        Level::Task => format!("App {} rank {}", path[0] + 1, path[1]),
+        Level::Thread => {
+            let task = hierarchy.parent(level, row);
+            match (hierarchy.rows(Level::Task), hierarchy.children(Level::Task, task).len()) {
+                (_, 1) => row_name(outline, Level::Task, task),
+                (1, _) => format!("Thread {}", path[2]),
+                _ => format!("{} thread {}", row_name(outline, Level::Task, task), path[2]),
+            }
+        }
+        Level::Node => format!("Node {row}"),
+        Level::Cpu => format!("CPU {row}"),
+    }
+}
+
+/// One process or a run of them, like `Rank 3` or `Rank 0 to Rank 7`.
+pub fn tasks_name(outline: &Outline, tasks: &Range<u32>) -> String {
+    let name = |task: u32| row_name(outline, Level::Task, task);
+    if tasks.len() <= 1 { name(tasks.start) } else { format!("{} to {}", name(tasks.start), name(tasks.end - 1)) }
+}
+
+enum Filter {
+    All,
+    Ranks(Vec<RangeInclusive<u32>>),
+    Text(String),
+}
+
+impl Filter {
+    fn parse(text: &str) -> Self {
+        let run = |part: &str| {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            let last = if last.trim().is_empty() { u32::MAX } else { last.trim().parse().ok()? };
+            Some(first.trim().parse().ok()?..=last)
+        };
+        let text = text.trim().to_lowercase();
+        let parts = text.trim_start_matches("rank").split(',').filter(|part| !part.trim().is_empty());
+        match parts.map(run).collect::<Option<Vec<_>>>() {
+            Some(runs) if runs.is_empty() => Self::All,
+            Some(runs) => Self::Ranks(runs),
+            None => Self::Text(text),
+        }
+    }
+
+    fn admits(&self, outline: &Outline, thread: u32) -> bool {
+        let hierarchy = &outline.hierarchy;
+        match self {
+            Self::All => true,
+            Self::Ranks(runs) => {
+                // In a single process the rows are numbered by thread.
+                let number =
+                    hierarchy.path(Level::Thread, thread)[if hierarchy.rows(Level::Task) == 1 { 2 } else { 1 }];
+                runs.iter().any(|run| run.contains(&number))
+            }
+            Self::Text(text) => {
+                let node = hierarchy.node_of_task(hierarchy.parent(Level::Thread, thread));
+                let names = [row_name(outline, Level::Thread, thread), outline.paraver_row_name(Level::Thread, thread)];
+                let mut names = names.into_iter().chain(node.map(|node| row_name(outline, Level::Node, node)));
+                names.any(|name| name.to_lowercase().contains(text))
+            }
+        }
+    }
+}

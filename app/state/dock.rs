@@ -1,0 +1,101 @@
+//! Where the views sit: timelines above one another, and tables side by side below them.
+
+use std::collections::BTreeMap;
+
+use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
+use serde::{Deserialize, Serialize};
+
+use super::{Paint, TimelineView, View, ViewId, ViewKind};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Dock {
+    pub tree: Tree<ViewId>,
+}
+
+impl Default for Dock {
+    fn default() -> Self {
+        Self { tree: Tree::empty(egui::Id::unique("dock")) }
+    }
+}
+
+impl Dock {
+    pub fn arranged(views: &BTreeMap<ViewId, View>) -> Self {
+        let mut tiles = Tiles::default();
+        let mut column: Vec<(Vec<TileId>, f32)> = Vec::new();
+        let mut tables: Vec<(TileId, f32)> = Vec::new();
+        for (&id, view) in views {
+            let pane = tiles.insert_pane(id);
+            match (&view.kind, &mut column[..]) {
+                // The states tell the same story as the MPI calls, so they wait in a tab behind them.
+                (ViewKind::Timeline(TimelineView { arrows: true, .. }), [(first, _)]) => first.push(pane),
+                (ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }), _) => {
+                    column.push((vec![pane], 1.5))
+                }
+                (ViewKind::Timeline(_), _) => column.push((vec![pane], 0.9)),
+                (ViewKind::Curve(_), _) => column.push((vec![pane], 0.6)),
+                (ViewKind::Matrix(_), _) => tables.push((tiles.insert_tab_tile(vec![pane]), 1.0)),
+                (_, _) => tables.push((tiles.insert_tab_tile(vec![pane]), 1.5)),
+            }
+        }
+        let mut column: Vec<_> =
+            column.into_iter().map(|(panes, share)| (tiles.insert_tab_tile(panes), share)).collect();
+        if !tables.is_empty() {
+            column.push((insert_line(&mut tiles, LinearDir::Horizontal, &tables), 1.7));
+        }
+        let root = insert_line(&mut tiles, LinearDir::Vertical, &column);
+        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles) }
+    }
+
+    /// A view that runs in time goes below the others that do. A table joins the tabs of the last table.
+    pub fn insert(&mut self, id: ViewId, runs_in_time: bool, other_runs_in_time: impl Fn(ViewId) -> bool) {
+        let tree = &mut self.tree;
+        let is_table = |tile: &Tile<ViewId>| matches!(tile, Tile::Pane(other) if !other_runs_in_time(*other));
+        let tables: Vec<TileId> = tree.tiles.iter().filter(|(_, tile)| is_table(tile)).map(|(id, _)| *id).collect();
+        let pane = tree.tiles.insert_pane(id);
+        let tabs = tables
+            .iter()
+            .min_by_key(|tile| tile.0)
+            .and_then(|&table| tree.tiles.parent_of(table))
+            .filter(|_| !runs_in_time);
+        if let Some(Tile::Container(Container::Tabs(tabs))) = tabs.and_then(|tabs| tree.tiles.get_mut(tabs)) {
+            tabs.add_child(pane);
+            return tabs.set_active(pane);
+        }
+        let holders: Vec<TileId> = tables
+            .iter()
+            .flat_map(|&table| std::iter::successors(Some(table), |&tile| tree.tiles.parent_of(tile)))
+            .collect();
+        match tree.root.and_then(|root| tree.tiles.get_mut(root)) {
+            Some(Tile::Container(Container::Linear(column))) if column.dir == LinearDir::Vertical => {
+                let above_tables = column.children.iter().position(|child| holders.contains(child));
+                column.children.insert(above_tables.unwrap_or(column.children.len()), pane);
+            }
+            _ => {
+                let mut children: Vec<TileId> = tree.root.into_iter().collect();
+                children.insert(if holders.is_empty() { children.len() } else { 0 }, pane);
+                tree.root = Some(tree.tiles.insert_vertical_tile(children));
+            }
+        }
+    }
+
+    pub fn remove(&mut self, id: ViewId) {
+        if let Some(tile) = self.tree.tiles.find_pane(&id) {
+            self.tree.remove_recursively(tile);
+        }
+    }
+
+    pub fn bring_to_front(&mut self, id: ViewId) {
+        self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if *pane == id));
+    }
+
+    /// The views that are not behind another tab, from the top.
+    pub fn in_sight(&self) -> Vec<ViewId> {
+        self.tree.active_tiles().iter().filter_map(|tile| self.tree.tiles.get_pane(tile).copied()).collect()
+    }
+}
+
+fn insert_line(tiles: &mut Tiles<ViewId>, direction: LinearDir, children: &[(TileId, f32)]) -> TileId {
+    let mut line = Linear::new(direction, children.iter().map(|(child, _)| *child).collect());
+    children.iter().for_each(|&(child, share)| line.shares.set_share(child, share));
+    tiles.insert_container(line)
+}

@@ -1,0 +1,90 @@
+//! The views of one trace, and what they share.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use trace_core::model::{Outline, TimeRange};
+use trace_core::query::Highlight;
+
+use super::dock::Dock;
+use super::{PRESETS, View, ViewId, Viewport, Zoom};
+use crate::rows::RowOptions;
+
+/// What a click on a cell or a legend entry brings out on the timelines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pick {
+    Value {
+        highlight: Highlight,
+        name: String,
+    },
+    /// What some processes send to others.
+    Traffic {
+        senders: Range<u32>,
+        receivers: Range<u32>,
+        collective: bool,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workspace {
+    pub views: BTreeMap<ViewId, View>,
+    pub dock: Dock,
+    pub zoom: Zoom,
+    pub rows: RowOptions,
+    pub marks: Vec<TimeRange>,
+    pub pick: Option<Pick>,
+    next_id: u32,
+}
+
+impl Workspace {
+    /// The views that suit what the trace holds.
+    pub fn for_trace(outline: &Outline) -> Self {
+        let mut views: Vec<View> =
+            PRESETS.iter().filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
+        // A trace of counters may have one state, or none, just to be a trace.
+        if outline.counts.states <= outline.hierarchy.rows(trace_core::model::Level::Thread).into()
+            && !outline.has_mpi_calls()
+        {
+            let of_events: Vec<View> =
+                outline.event_types.iter().take(3).map(|&it| View::of_event_type(outline, it)).collect();
+            if !of_events.is_empty() {
+                views.retain(|view| !view.kind.runs_in_time());
+                views.extend(of_events);
+            }
+        }
+        let views: BTreeMap<ViewId, View> = (0..).map(ViewId).zip(views).collect();
+        Self {
+            dock: Dock::arranged(&views),
+            next_id: views.len() as u32,
+            views,
+            zoom: Zoom::new(Viewport::whole(outline.range())),
+            rows: RowOptions::default(),
+            marks: Vec::new(),
+            pick: None,
+        }
+    }
+
+    pub fn add(&mut self, view: View) -> ViewId {
+        let id = ViewId(self.next_id);
+        self.next_id += 1;
+        let in_time = view.kind.runs_in_time();
+        self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.kind.runs_in_time()));
+        self.views.insert(id, view);
+        id
+    }
+
+    pub fn remove(&mut self, id: ViewId) {
+        self.views.remove(&id);
+        self.dock.remove(id);
+    }
+
+    /// The view's own zoom if it is unlinked, and else the shared one.
+    pub fn zoom_of(&self, view: Option<ViewId>) -> &Zoom {
+        view.and_then(|id| self.views.get(&id)?.own_zoom.as_ref()).unwrap_or(&self.zoom)
+    }
+
+    pub fn zoom_of_mut(&mut self, view: Option<ViewId>) -> &mut Zoom {
+        view.and_then(|id| self.views.get_mut(&id)?.own_zoom.as_mut()).unwrap_or(&mut self.zoom)
+    }
+}

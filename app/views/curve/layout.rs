@@ -1,0 +1,87 @@
+//! The geometry of a curve, for the window's plot and for files.
+
+use egui::{Align2, Pos2, Rangef, Rect, pos2};
+use trace_core::model::{Lanes, Outline, Time};
+use trace_core::query::{Curve, CurveColumn, CurveQuery, ValueExtent};
+
+use crate::drawing::Drawing;
+use crate::drawing::axes::{TimeAxis, round_step};
+use crate::state::CurveView;
+use crate::theme::{self, Colours};
+use crate::{palette, units};
+
+/// More lines than this could not be told apart.
+pub const MOST_CURVES: u32 = 8;
+
+pub const RULE: &str = "line: mean · band: least to most";
+
+pub fn lanes(outline: &Outline, view: &CurveView) -> Lanes {
+    Lanes::each(0..outline.hierarchy.rows(view.signal.level()).min(MOST_CURVES))
+}
+
+pub fn query(outline: &Outline, view: &CurveView, time: TimeAxis) -> CurveQuery {
+    CurveQuery::new(view.signal.clone(), time.range, lanes(outline, view), (time.x.span() as u32).clamp(1, 4_096))
+}
+
+/// The corners of the staircase of one `part` of the columns.
+pub fn corners(curve: &Curve, part: fn(&CurveColumn) -> f64) -> impl Iterator<Item = (Time, f64)> {
+    let is_level = move |one: &CurveColumn, next: &CurveColumn| part(one) == part(next);
+    curve
+        .columns
+        .chunk_by(is_level)
+        .flat_map(move |run| [(run[0].range.start, part(&run[0])), (run[run.len() - 1].range.end, part(&run[0]))])
+}
+
+pub fn mean(curve: &Curve) -> f64 {
+    let weighted = curve.columns.iter().map(|column| (column.mean, column.range.duration() as f64));
+    let (sum, time) =
+        weighted.fold((0.0, 0.0), |(sum, time), (mean, duration)| (sum + mean * duration, time + duration));
+    sum / time
+}
+
+/// The vertical axis. It spans 0 and the values of the whole run, so it holds still during a zoom.
+pub struct ValueAxis {
+    pub low: f64,
+    pub high: f64,
+    pub y: Rangef,
+}
+
+impl ValueAxis {
+    pub fn new(extent: Option<ValueExtent>, plot: Rect) -> Self {
+        let (low, high) = extent.map_or((0.0, 1.0), |extent| (extent.least.min(0.0), extent.most.max(0.0)));
+        Self { low, high, y: Rangef::new(plot.top() + 5.0, (plot.bottom() - 5.0).max(plot.top() + 6.0)) }
+    }
+
+    pub fn y_of(&self, value: f64) -> f32 {
+        self.y.max - ((value - self.low) / (self.high - self.low)) as f32 * self.y.span()
+    }
+
+    /// Labels the top with the greatest value and the unit, and round values below it.
+    pub fn draw(&self, drawing: &mut Drawing, x: Rangef, unit: &str, colours: Colours) {
+        let step = round_step((self.high - self.low) * 22.0 / f64::from(self.y.span()));
+        let step = if self.high.fract() == 0.0 && self.high > 1.0 { step.max(1.0) } else { step };
+        let round = (0..100).map(|place| ((self.low / step).ceil() + f64::from(place)) * step);
+        for value in round.take_while(|&value| self.y_of(value) > self.y.min + 12.0).chain([self.high]) {
+            let y = self.y_of(value);
+            drawing.line([pos2(x.min, y), pos2(x.max, y)], 1.0, colours.line.gamma_multiply(0.6));
+            let label =
+                if value == self.high { format!("{} {unit}", units::number(value)) } else { units::number(value) };
+            drawing.text(pos2(x.min - 6.0, y), Align2::RIGHT_CENTER, label.trim_end(), colours.text);
+        }
+    }
+
+    /// The curves as marks, for files.
+    pub fn draw_curves(&self, drawing: &mut Drawing, time: TimeAxis, curves: &[Curve]) {
+        for (place, curve) in curves.iter().enumerate() {
+            let colour = theme::colour(palette::curve_colour(place));
+            for column in curve.columns.iter().filter(|column| column.least < column.most) {
+                let band =
+                    Rect::from_x_y_ranges(time.span_of(column.range), self.y_of(column.most)..=self.y_of(column.least));
+                drawing.fill(band, colour.gamma_multiply(0.25));
+            }
+            let points: Vec<Pos2> =
+                corners(curve, |it| it.mean).map(|(at, value)| pos2(time.x_of(at), self.y_of(value))).collect();
+            drawing.line(points, 1.5, colour);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The views. Each has a `layout`, which turns answers into a drawing for the window and for files alike,
+//! and a pane, which asks the worker and handles the pointer.
+
+pub mod curve;
+pub mod details;
+mod gestures;
+pub mod matrix;
+mod overlays;
+pub mod overview;
+pub mod profile;
+pub mod timeline;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use egui::{Align2, FontId, Rangef, Rect, Ui};
+use trace_core::model::{Level, Outline, Time, TimeRange};
+use trace_core::query::{Details, DetailsQuery};
+
+use crate::command::Command;
+use crate::palette::Palette;
+use crate::rows::{RowLayout, RowOptions};
+use crate::state::{View, ViewId, ViewKind, Viewport, Workspace};
+use crate::theme::Colours;
+use crate::worker::{Answered, Worker};
+
+pub type Selected = Arc<Answered<DetailsQuery, Details>>;
+
+/// Where the pointer is, while it is over a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pointer {
+    pub view: ViewId,
+    /// On a time axis: the time, and how far across the axis it is.
+    pub at: Option<(Time, f64)>,
+}
+
+/// What a view can see in one frame, and where it leaves its commands.
+pub struct Scene<'a> {
+    pub outline: &'a Outline,
+    pub worker: &'a Worker,
+    pub workspace: &'a Workspace,
+    pub layouts: &'a mut RowLayouts,
+    pub colours: Colours,
+    pub palette: Palette<'a>,
+    pub selected: Option<Selected>,
+    pub measured: Option<TimeRange>,
+    /// As of the last frame.
+    pub pointer: Option<Pointer>,
+    pub next_pointer: Option<Pointer>,
+    /// Where the shared ruler is. A view that does not line up with it draws its own.
+    pub ruler_x: Rangef,
+    pub commands: &'a mut Vec<Command>,
+}
+
+impl Scene<'_> {
+    pub fn viewport(&self, view: ViewId) -> Viewport {
+        self.workspace.zoom_of(Some(view)).viewport()
+    }
+
+    pub fn rows(&mut self, level: Level) -> RowLayout {
+        self.layouts.get(self.outline, level, &self.workspace.rows)
+    }
+}
+
+/// The lanes of each level, kept until the options change: 100,000 rows take too long to sort out in each frame.
+#[derive(Default)]
+pub struct RowLayouts {
+    options: RowOptions,
+    by_level: HashMap<Level, RowLayout>,
+}
+
+impl RowLayouts {
+    pub fn get(&mut self, outline: &Outline, level: Level, options: &RowOptions) -> RowLayout {
+        if self.options != *options {
+            *self = Self { options: options.clone(), by_level: HashMap::new() };
+        }
+        self.by_level.entry(level).or_insert_with(|| RowLayout::new(outline, level, options)).clone()
+    }
+}
+
+/// What the views hold while the window is open.
+#[derive(Default)]
+pub struct Panes {
+    pub timelines: HashMap<ViewId, timeline::TimelinePane>,
+    curves: HashMap<ViewId, curve::CurvePane>,
+    profiles: HashMap<ViewId, profile::ProfilePane>,
+    matrices: HashMap<ViewId, matrix::MatrixPane>,
+}
+
+impl Panes {
+    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, scene: &mut Scene) {
+        ui.painter().rect_filled(ui.max_rect(), 0.0, scene.colours.canvas);
+        if ui.rect_contains_pointer(ui.max_rect()) {
+            scene.next_pointer = Some(Pointer { view: id, at: None });
+        }
+        match &view.kind {
+            ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
+            ViewKind::Curve(kind) => self.curves.entry(id).or_default().show(ui, id, view, kind, scene),
+            ViewKind::Profile(kind) => self.profiles.entry(id).or_default().show(ui, id, *kind, scene),
+            ViewKind::Matrix(kind) => self.matrices.entry(id).or_default().show(ui, id, view, kind, scene),
+        }
+    }
+
+    /// Fills the right of the view's tab bar, from right to left.
+    pub fn show_caption(&mut self, ui: &mut Ui, id: ViewId, view: &View, scene: &mut Scene) {
+        match &view.kind {
+            ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show_caption(ui, id, kind, scene),
+            ViewKind::Curve(kind) => self.curves.entry(id).or_default().show_caption(ui, kind),
+            ViewKind::Profile(_) | ViewKind::Matrix(_) => {}
+        }
+    }
+
+    pub fn forget(&mut self, id: ViewId) {
+        self.timelines.remove(&id);
+        self.curves.remove(&id);
+        self.profiles.remove(&id);
+        self.matrices.remove(&id);
+    }
+}
+
+/// Stands in for a view that has no answer yet, or whose query failed.
+fn show_placeholder(ui: &Ui, rect: Rect, error: Option<String>) {
+    let colour = if error.is_some() { ui.visuals().error_fg_color } else { ui.visuals().weak_text_color() };
+    let text =
+        ui.painter().layout(error.unwrap_or("Working…".to_owned()), FontId::proportional(13.0), colour, rect.width());
+    ui.painter().galley(Align2::CENTER_CENTER.anchor_size(rect.center(), text.size()).min, text, colour);
+}
+
+/// The size of `rect` in pixels, within what a texture can have.
+fn pixel_size(ui: &Ui, rect: Rect) -> [u32; 2] {
+    let most = ui.input(|input| input.max_texture_side).min(8_192) as u32;
+    [rect.width(), rect.height()].map(|points| ((points * ui.pixels_per_point()).round() as u32).clamp(1, most))
+}

@@ -1,0 +1,195 @@
+//! The MPI profile: a row for each process, a column for each call.
+
+mod sheet;
+
+use egui::{Align2, Checkbox, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use egui_table::{CellInfo, HeaderCellInfo, HeaderRow, Table, TableDelegate};
+use trace_core::model::Level;
+use trace_core::query::{Highlight, ProfileQuery};
+use trace_core::signal::Signal;
+
+use self::sheet::{Column, Sheet, Spread};
+use super::{Scene, show_placeholder};
+use crate::command::Command;
+use crate::drawing::text_width;
+use crate::rows::row_name;
+use crate::state::{Pick, ProfileView, Statistic, ViewId, ViewKind};
+use crate::widgets::{choice, toolbar};
+use crate::worker::Slot;
+use crate::{theme, units};
+
+const ROW_HEIGHT: f32 = 18.0;
+
+/// The rows below the ranks, each with what it is.
+const SUMMARIES: [(&str, &str); 4] = [
+    ("Average", "Over the ranks that make this call"),
+    ("Maximum", "The greatest of the ranks"),
+    ("Minimum", "The least of the ranks that make this call"),
+    ("Avg / Max", "1 if the ranks are equal. For the time outside MPI, this is the load balance"),
+];
+
+#[derive(Default)]
+pub struct ProfilePane {
+    sheet: Slot<ProfileQuery, Sheet>,
+}
+
+impl ProfilePane {
+    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: ProfileView, scene: &mut Scene) {
+        let mut edited = view;
+        toolbar(ui, |ui| options(ui, &mut edited, scene.outline.has_call_sites()));
+        if edited != view {
+            scene.commands.push(Command::Edit(id, ViewKind::Profile(edited)));
+        }
+        let signal = if view.by_call_site { Signal::mpi_call_sites() } else { Signal::mpi_calls() };
+        let Some(answered) = self.sheet.ask(scene.worker, ProfileQuery::new(signal, scene.viewport(id).time)) else {
+            return show_placeholder(ui, ui.available_rect_before_wrap(), self.sheet.error());
+        };
+        let (sheet, signal) = (&answered.answer, &answered.query.signal);
+        let width =
+            |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 22.0;
+        let widths = [92.0].into_iter().chain(sheet.columns.iter().map(width));
+        let two_lines = sheet.columns.iter().any(|column| column.name().contains(" at "));
+        Table::new()
+            .num_rows((sheet.rows.len() + SUMMARIES.len()) as u64)
+            .columns(
+                widths
+                    .map(|width| egui_table::Column::new(width).range(width..=width).resizable(false))
+                    .collect::<Vec<_>>(),
+            )
+            .num_sticky_cols(1)
+            .headers([HeaderRow::new(if two_lines { 32.0 } else { 20.0 }), HeaderRow::new(ROW_HEIGHT)])
+            .show(ui, &mut Cells { sheet, signal, statistic: view.statistic, scene });
+    }
+}
+
+fn options(ui: &mut Ui, view: &mut ProfileView, has_call_sites: bool) {
+    let statistics = [
+        (Statistic::Percentage, "% of time", "The share of the time in sight"),
+        (Statistic::Time, "Time", "The time in the calls"),
+        (Statistic::Count, "Calls", "How many calls reach into the time in sight"),
+        (Statistic::Mean, "Mean", "The time for each call"),
+    ];
+    choice(ui, &mut view.statistic, &statistics);
+    ui.separator();
+    ui.add_enabled(has_call_sites, Checkbox::new(&mut view.by_call_site, "By call site"))
+        .on_hover_text("A column for each line of the program that makes a call")
+        .on_disabled_hover_text("The trace does not say where calls come from");
+}
+
+struct Cells<'a, 'b> {
+    sheet: &'a Sheet,
+    signal: &'a Signal,
+    statistic: Statistic,
+    scene: &'a mut Scene<'b>,
+}
+
+impl TableDelegate for Cells<'_, '_> {
+    fn default_row_height(&self) -> f32 {
+        ROW_HEIGHT
+    }
+
+    /// The totals are a second header, so that they stay in sight.
+    fn header_cell_ui(&mut self, ui: &mut Ui, cell: &HeaderCellInfo) {
+        ui.painter().rect_filled(ui.max_rect(), 0.0, self.scene.colours.panel);
+        let column = cell.col_range.start.checked_sub(1).and_then(|place| self.sheet.columns.get(place));
+        match (cell.row_nr, column) {
+            (0, None) => {}
+            (_, None) => drop(self.text_cell(ui, "All ranks", "All ranks")),
+            (0, Some(column)) => {
+                if let Some(category) = &column.category {
+                    let swatch = Rect::from_center_size(ui.max_rect().left_center() + vec2(11.0, 0.0), vec2(9.0, 9.0));
+                    ui.painter().rect_filled(swatch, 2.0, theme::colour(self.scene.palette.colour(category)));
+                }
+                let response =
+                    self.text_cell(ui, &column.name().replacen(" at ", "\n", 1), &format!("Column {}", column.name()));
+                self.pick_on_click(ui, &response.on_hover_text(column.name()), column, None);
+            }
+            (_, Some(column)) => {
+                let text = self.statistic.format(self.statistic.of(column.total));
+                let response = self.text_cell(ui, &text, &format!("All ranks, {}: {text}", column.name()));
+                self.pick_on_click(ui, &response, column, None);
+            }
+        }
+    }
+
+    fn cell_ui(&mut self, ui: &mut Ui, cell: &CellInfo) {
+        let (sheet, outline) = (self.sheet, self.scene.outline);
+        let column = cell.col_nr.checked_sub(1).and_then(|place| sheet.columns.get(place));
+        let Some(row) = sheet.rows.get(cell.row_nr as usize) else {
+            return self.summary_cell(ui, cell.row_nr as usize - sheet.rows.len(), column);
+        };
+        let name = row_name(outline, Level::Task, row.task);
+        let Some(column) = column else {
+            return drop(
+                self.text_cell(ui, &name, &name).on_hover_text(outline.paraver_row_name(Level::Task, row.task)),
+            );
+        };
+        let amount = sheet.amount(row, column);
+        if amount.count == 0.0 {
+            return;
+        }
+        let value = self.statistic.of(amount);
+        let most = |column: &Column| column.spreads[self.statistic as usize].most;
+        let heat = (value / sheet.columns.iter().map(most).fold(f64::MIN_POSITIVE, f64::max)) as f32;
+        let bar = ui.max_rect().shrink2(vec2(2.0, 1.0));
+        ui.painter().rect_filled(
+            bar.with_min_x(bar.right() - bar.width() * heat),
+            2.0,
+            self.scene.colours.accent.gamma_multiply(0.25),
+        );
+        let text = self.statistic.format(value);
+        let response = self.text_cell(ui, &text, &format!("{name}, {}: {text}", column.name())).on_hover_ui(|ui| {
+            ui.strong(format!("{name}, {}", column.name()));
+            ui.label(format!(
+                "{} in {}",
+                units::exact_time(amount.time_ns as i64),
+                units::counted(amount.count as u64, "call")
+            ));
+        });
+        self.pick_on_click(ui, &response, column, Some(row.task));
+    }
+}
+
+impl Cells<'_, '_> {
+    fn summary_cell(&self, ui: &mut Ui, summary: usize, column: Option<&Column>) {
+        let Some(&(name, about)) = SUMMARIES.get(summary) else { return };
+        ui.painter().rect_filled(ui.max_rect(), 0.0, self.scene.colours.panel);
+        let text = column.map_or(name.to_owned(), |column| {
+            let Spread { sum, ranks, least, most } = column.spreads[self.statistic as usize];
+            match [sum / ranks.max(1.0), most, least].get(summary) {
+                Some(&value) => self.statistic.format(value),
+                None if most > 0.0 => format!("{:.2}", sum / ranks / most),
+                None => String::new(),
+            }
+        });
+        self.text_cell(ui, &text, &format!("{name}, {}: {text}", column.map_or("", Column::name))).on_hover_text(about);
+    }
+
+    /// `spoken` is what a screen reader says.
+    fn text_cell(&self, ui: &mut Ui, text: &str, spoken: &str) -> Response {
+        let response = ui.interact(ui.max_rect(), ui.scope_id().with("cell"), Sense::CLICK);
+        response.widget_info(|| WidgetInfo::labeled(Role::Cell, true, spoken));
+        let at = response.rect.right_center() - vec2(6.0, 0.0);
+        ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(12.0), self.scene.colours.text);
+        response
+    }
+
+    fn pick_on_click(&mut self, ui: &Ui, response: &Response, column: &Column, task: Option<u32>) {
+        let Some(value) = column.category.as_ref().and_then(|category| category.value) else { return };
+        let outline = self.scene.outline;
+        let highlight =
+            Highlight::new(self.signal.clone(), value, task.map(|task| outline.hierarchy.children(Level::Task, task)));
+        let is_picked =
+            matches!(&self.scene.workspace.pick, Some(Pick::Value { highlight: picked, .. }) if *picked == highlight);
+        if is_picked || response.hovered() {
+            let stroke = (if is_picked { 2.0 } else { 1.0 }, self.scene.colours.accent);
+            ui.painter().rect_stroke(response.rect, 2.0, stroke, egui::StrokeKind::Inside);
+        }
+        if response.clicked() {
+            let place = task.map_or(String::new(), |task| format!(" on {}", row_name(outline, Level::Task, task)));
+            self.scene
+                .commands
+                .push(Command::Pick(Some(Pick::Value { highlight, name: format!("{}{place}", column.name()) })));
+        }
+    }
+}

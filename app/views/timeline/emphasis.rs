@@ -1,0 +1,64 @@
+//! Brings out the selection, and the processes of a picked matrix cell.
+
+use egui::{Rangef, Rect};
+use trace_core::model::{Level, TimeRange};
+
+use super::layout::Layout;
+use crate::drawing::Drawing;
+use crate::state::Pick;
+use crate::views::Scene;
+
+/// Frames the selected step, the other members' calls if it is a collective, and draws its messages.
+pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, level: Level, scene: &Scene) {
+    let Some(selected) = scene.selected.as_ref().filter(|it| it.query.signal.level() == level) else { return };
+    let area = |row: u32, range: TimeRange| {
+        let lane = layout.rows.lane_of(row).filter(|lane| layout.lanes.visible.contains(lane))?;
+        let in_sight = range.start <= layout.time.range.end && range.end >= layout.time.range.start;
+        in_sight.then(|| Rect::from_x_y_ranges(layout.time.span_of(range), layout.lanes.span_of(lane..lane + 1)))
+    };
+    let details = &selected.answer;
+    let members = details.call.as_ref().and_then(|call| call.collective.as_ref()).map_or(&[][..], |it| &it.members);
+    // More members than lines of pixels would only be drawn over one another.
+    let stride = (members.len() * layout.lanes.visible.len()
+        / layout.rows.lanes.len()
+        / layout.lanes.y.span().max(1.0) as usize)
+        .max(1);
+    for rect in members.iter().step_by(stride).filter_map(|member| area(member.thread, member.range)) {
+        drawing.fill(rect, layout.colours.text.gamma_multiply(0.15));
+        drawing.frame(rect, 1.0, layout.colours.text);
+    }
+    if let Some(rect) = area(selected.query.row, details.range) {
+        drawing.frame(rect, 4.0, layout.colours.canvas);
+        drawing.frame(rect, 2.0, layout.colours.text);
+    }
+    for message in &details.messages {
+        if let Some((from, to)) = layout.rows.lane_of(message.sender).zip(layout.rows.lane_of(message.receiver)) {
+            layout.draw_arrow(
+                drawing,
+                [(message.logical_send, from), (message.arrival(), to)],
+                2.0,
+                layout.colours.text,
+            );
+        }
+    }
+}
+
+/// Veils the lanes that have no part in the picked traffic.
+pub fn dim_bystanders(drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
+    let Some(Pick::Traffic { senders, receivers, .. }) = &scene.workspace.pick else { return };
+    let hierarchy = &scene.outline.hierarchy;
+    let threads = [senders, receivers].map(|tasks| {
+        hierarchy.children(Level::Task, tasks.start).start..hierarchy.children(Level::Task, tasks.end - 1).end
+    });
+    let takes_part = |lane: &usize| {
+        layout.rows.lanes.rows(*lane..lane + 1).iter().any(|row| threads.iter().any(|it| it.contains(row)))
+    };
+    let mut from = layout.lanes.visible.start;
+    for lane in layout.lanes.visible.clone().filter(takes_part).chain([layout.lanes.visible.end]) {
+        if lane > from {
+            let y: Rangef = layout.lanes.span_of(from..lane);
+            drawing.fill(Rect::from_x_y_ranges(layout.time.x, y), layout.colours.canvas.gamma_multiply(0.8));
+        }
+        from = lane + 1;
+    }
+}

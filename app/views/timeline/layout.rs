@@ -1,0 +1,175 @@
+//! The queries behind a timeline, and the drawing that their answers make.
+
+use std::sync::Arc;
+
+use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
+use trace_core::model::Outline;
+use trace_core::query::{Arrows, Bar, Category, Colouring, Gradient, PixelRule, Timeline, TimelineQuery, ValueExtent};
+use trace_core::signal::{Meaning, Signal};
+
+use crate::drawing::axes::{LaneAxis, TimeAxis};
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
+use crate::rows::RowLayout;
+use crate::theme::{self, Colours};
+use crate::{palette, units};
+
+/// There is an arrow for at most every so many square points of the plot.
+const AREA_PER_ARROW: f32 = 700.0;
+
+/// A timeline whose pixels are ready for the GPU.
+pub struct Painted {
+    pub picture: Arc<Picture>,
+    pub rule: PixelRule,
+    pub bars: Vec<Bar>,
+    pub shares: Vec<f64>,
+}
+
+impl From<Timeline> for Painted {
+    fn from(timeline: Timeline) -> Self {
+        let image = ColorImage::from_rgba_premultiplied(
+            timeline.size.map(|side| side as usize),
+            timeline.pixels.as_flattened(),
+        );
+        Self { picture: Picture::new(image), rule: timeline.rule, bars: timeline.bars, shares: timeline.shares }
+    }
+}
+
+pub fn gradient(extent: Option<ValueExtent>, logarithmic: bool) -> Gradient {
+    let ValueExtent { least, most } = extent.unwrap_or(ValueExtent { least: 0.0, most: 1.0 });
+    Gradient { colours: palette::gradient(), low: least, high: most, logarithmic }
+}
+
+pub fn most_arrows(plot: Rect) -> usize {
+    (plot.area() / AREA_PER_ARROW).clamp(100.0, 2_000.0) as usize
+}
+
+/// A value of a signal that is an amount, with its unit.
+pub fn amount(signal: &Signal, value: f64) -> String {
+    if signal.meaning() == Meaning::Duration { units::duration(value) } else { units::number(value) }
+}
+
+/// What a pixel of the picture shows.
+pub fn rule_text(query: &TimelineQuery, rule: PixelRule) -> &'static str {
+    match (&query.colouring, rule) {
+        _ if query.highlight.is_some() => "highlight shows however brief",
+        (Colouring::Gradient(_), _) => "pixel: mean over time",
+        (_, PixelRule::Stacked) => "pixel: stacked by share of time",
+        (_, _) => "pixel: blended by share of time",
+    }
+}
+
+pub fn arrows_text(arrows: &Arrows) -> String {
+    match arrows.shown.len() as u64 {
+        shown if shown < arrows.total => {
+            format!("{} of {}", units::count(shown), units::counted(arrows.total, "message"))
+        }
+        shown => units::counted(shown, "message"),
+    }
+}
+
+/// Where a timeline goes, and what it has to draw with.
+pub struct Layout<'a> {
+    pub outline: &'a Outline,
+    pub rows: &'a RowLayout,
+    pub time: TimeAxis,
+    pub lanes: LaneAxis,
+    pub colours: Colours,
+}
+
+impl Layout<'_> {
+    pub fn plot(&self) -> Rect {
+        Rect::from_x_y_ranges(self.time.x, self.lanes.y)
+    }
+
+    pub fn draw_names(&self, drawing: &mut Drawing) {
+        self.lanes.draw_names(drawing, self.time.x.min, |lane| self.rows.name(self.outline, lane), self.colours);
+    }
+
+    /// Puts the picture where its own times and lanes are now, so an older one stretches until the new one comes.
+    pub fn draw_picture(
+        &self,
+        drawing: &mut Drawing,
+        query: &TimelineQuery,
+        painted: &Painted,
+        categories: &[Category],
+    ) {
+        let shown = query.lanes.shown();
+        let x = self.time.x_of(query.range.start)..=self.time.x_of(query.range.end);
+        drawing.clipped(self.plot(), |drawing| {
+            drawing.picture(Rect::from_x_y_ranges(x, self.lanes.span_of(shown.clone())), &painted.picture);
+            for bar in &painted.bars {
+                self.draw_bar_name(drawing, bar, shown.start + bar.lane as usize, query, categories);
+            }
+        });
+    }
+
+    fn draw_bar_name(
+        &self,
+        drawing: &mut Drawing,
+        bar: &Bar,
+        lane: usize,
+        query: &TimelineQuery,
+        categories: &[Category],
+    ) {
+        let x = self.time.span_of(bar.range);
+        let is_dimmed = query
+            .highlight
+            .as_ref()
+            .is_some_and(|lit| lit.signal != query.signal || lit.value != bar.value || lit.rows.is_some());
+        let named = match &query.colouring {
+            _ if bar.value == 0.0 || is_dimmed => None,
+            Colouring::Gradient(gradient) => {
+                let text = amount(&query.signal, bar.value);
+                (text_width(&text) <= x.span()).then(|| (text, gradient.colour(bar.value)))
+            }
+            Colouring::Categories(colours) => bar.category.map(usize::from).and_then(|category| {
+                let name = &categories.get(category)?.name;
+                let name = if text_width(name) <= x.span() { name } else { name.trim_start_matches("MPI_") };
+                Some((shortened(name, x.span())?, *colours.get(category)?))
+            }),
+            _ => None,
+        };
+        if let Some((text, colour)) = named {
+            let (at, size) =
+                (pos2(x.center(), self.lanes.centre_of(lane) - 0.5), TEXT_SIZE.min(self.lanes.lane_height() - 1.5));
+            drawing.sized_text(at, Align2::CENTER_CENTER, text, size, theme::text_on(theme::colour(colour)));
+        }
+    }
+
+    /// The more arrows there are, the fainter, so that they never hide the timeline.
+    pub fn draw_arrows(&self, drawing: &mut Drawing, arrows: &Arrows) {
+        let crowding = arrows.shown.len() as f32 / most_arrows(self.plot()) as f32;
+        let colour = self.colours.text.gamma_multiply((0.85 - crowding).max(0.4));
+        drawing.clipped(self.plot(), |drawing| {
+            for arrow in &arrows.shown {
+                let ends = [
+                    (arrow.message.logical_send, arrow.from_lane as usize),
+                    (arrow.message.arrival(), arrow.to_lane as usize),
+                ];
+                self.draw_arrow(drawing, ends, 1.0, colour);
+            }
+        });
+    }
+
+    /// From one time and lane to another.
+    pub fn draw_arrow(&self, drawing: &mut Drawing, ends: [(i64, usize); 2], width: f32, colour: Color32) {
+        // Deep in a zoom an end can be too far off for an f32, so the line is cut while it is still exact.
+        let [(x0, y0), (x1, y1)] =
+            ends.map(|(time, lane)| (self.time.exact_x_of(time), f64::from(self.lanes.centre_of(lane))));
+        let near = self.time.x.expand(20.0);
+        let cut = |x: f64, y: f64| {
+            let inside = x.clamp(near.min.into(), near.max.into());
+            pos2(
+                inside as f32,
+                if inside == x || x0 == x1 { y } else { y0 + (y1 - y0) * (inside - x0) / (x1 - x0) } as f32,
+            )
+        };
+        let (from, to) = (cut(x0, y0), cut(x1, y1));
+        drawing.line([from, to], width, colour);
+        if from.distance(to) > 8.0 {
+            let back = (from - to).normalized() * (4.0 + width);
+            let side = vec2(-back.y, back.x) * 0.45;
+            drawing.line([to + back + side, to, to + back - side], width, colour);
+        }
+    }
+}

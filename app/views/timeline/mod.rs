@@ -1,0 +1,236 @@
+//! A signal with a lane for each row: states, MPI calls, useful duration.
+
+mod emphasis;
+mod gutter;
+pub mod layout;
+
+use std::sync::Arc;
+
+use egui::{Rect, Sense, Ui, vec2};
+use trace_core::query::{
+    ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, TimelineQuery, ValueExtent, ValueExtentQuery,
+};
+
+use self::layout::{Layout, Painted};
+use super::gestures::Surface;
+use super::{Scene, details, overlays, pixel_size, show_placeholder};
+use crate::command::{Action, Command};
+use crate::drawing::axes::LaneAxis;
+use crate::drawing::{Drawing, keys};
+use crate::rows::RowLayout;
+use crate::state::{Paint, Pick, TimelineView, View, ViewId, ViewKind};
+use crate::theme;
+use crate::widgets::{action_button, caption};
+use crate::worker::{Answered, Slot};
+
+#[derive(Default)]
+pub struct TimelinePane {
+    categories: Slot<CategoriesQuery>,
+    whole_extent: Slot<ValueExtentQuery>,
+    visible_extent: Slot<ValueExtentQuery>,
+    picture: Slot<TimelineQuery, Painted>,
+    arrows: Slot<ArrowsQuery>,
+    hovered: Slot<DetailsQuery>,
+    shows_arrows: bool,
+    /// The colour scale is to be fitted, once the values in sight are known.
+    pub fits_scale: bool,
+    /// As of the last frame.
+    pub height: f32,
+}
+
+/// What a timeline's legend lists.
+pub struct Legend {
+    pub categories: Arc<Answered<CategoriesQuery, Vec<Category>>>,
+    pub painted: Arc<Answered<TimelineQuery, Painted>>,
+}
+
+impl TimelinePane {
+    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &TimelineView, scene: &mut Scene) {
+        let rows = scene.rows(kind.signal.level());
+        let mut surface = Surface::new(ui, id, view, scene);
+        let lanes = LaneAxis { visible: surface.viewport.lanes(rows.lanes.len()), y: surface.rect.y_range() };
+        surface.lanes = Some((lanes.clone(), rows.lanes.len()));
+        self.height = surface.rect.height();
+        if rows.lanes.is_empty() {
+            return show_placeholder(ui, surface.rect, Some("There are no rows to show".to_owned()));
+        }
+        let layout = Layout { outline: scene.outline, rows: &rows, time: surface.time, lanes, colours: scene.colours };
+
+        let mut drawing = Drawing::default();
+        layout.draw_names(&mut drawing);
+        match self.ask_picture(pixel_size(ui, surface.rect), kind, &layout, scene) {
+            Some(painted) => {
+                let categories = self.categories.latest();
+                layout.draw_picture(
+                    &mut drawing,
+                    &painted.query,
+                    &painted.answer,
+                    categories.as_ref().map_or(&[], |it| &it.answer),
+                );
+            }
+            None => show_placeholder(
+                ui,
+                surface.rect,
+                self.picture.error().or(self.categories.error()).or(self.whole_extent.error()),
+            ),
+        }
+        if kind.signal.level() == trace_core::model::Level::Thread {
+            emphasis::dim_bystanders(&mut drawing, &layout, scene);
+            self.draw_arrows(&mut drawing, kind, &layout, scene);
+        }
+        drawing.clipped(surface.rect, |drawing| {
+            emphasis::draw_selection(drawing, &layout, kind.signal.level(), scene);
+            overlays::times(drawing, surface.time, layout.lanes.y, scene, false);
+        });
+        drawing.paint(ui.painter());
+
+        self.fit_scale(id, kind, &layout, scene);
+        surface.navigate(ui, scene);
+        gutter::show(ui, &surface, &layout, scene);
+        self.inspect(&surface, kind, &rows, &layout.lanes, scene);
+        surface.response.context_menu(|ui| menu(ui, &surface, view, kind, scene));
+    }
+
+    /// Says what a pixel shows, and holds a gradient's colour bar.
+    pub fn show_caption(&self, ui: &mut Ui, id: ViewId, kind: &TimelineView, scene: &mut Scene) {
+        let Some(painted) = self.picture.latest() else { return };
+        if let (Colouring::Gradient(gradient), Paint::Gradient { scale, mut logarithmic }) =
+            (&painted.query.colouring, kind.paint)
+            && ui.available_width() > keys::COLOUR_BAR_WIDTH + 220.0
+        {
+            if ui
+                .toggle_value(&mut logarithmic, "Log")
+                .on_hover_text("Give each factor of ten as many colours")
+                .changed()
+            {
+                let paint = Paint::Gradient { scale, logarithmic };
+                scene.commands.push(Command::Edit(id, ViewKind::Timeline(TimelineView { paint, ..kind.clone() })));
+            }
+            if ui.button("Fit").on_hover_text(Action::FitColourScale.info().about).clicked() {
+                scene.commands.push(Command::Act(Action::FitColourScale, Some(id)));
+            }
+            let (rect, _): (Rect, _) = ui.allocate_exact_size(vec2(keys::COLOUR_BAR_WIDTH, 16.0), Sense::hover());
+            let mut drawing = Drawing::default();
+            keys::colour_bar(&mut drawing, rect, gradient, |value| layout::amount(&kind.signal, value), scene.colours);
+            drawing.paint(ui.painter());
+        }
+        let about = "When several things happen within one pixel, each gets as much of it as it has of the time";
+        caption(ui, layout::rule_text(&painted.query, painted.answer.rule), about);
+        if let Some(arrows) = self.arrows.latest().filter(|_| self.shows_arrows) {
+            let about = "When there are too many to draw, the largest in each part of the picture stands for the rest";
+            caption(ui, &format!("{} ·", layout::arrows_text(&arrows.answer)), about);
+        }
+    }
+
+    pub fn legend(&self) -> Option<Legend> {
+        let legend = Legend { categories: self.categories.latest()?, painted: self.picture.latest()? };
+        (legend.categories.query.0 == legend.painted.query.signal && !legend.painted.answer.shares.is_empty())
+            .then_some(legend)
+    }
+
+    fn ask_picture(
+        &mut self,
+        size: [u32; 2],
+        kind: &TimelineView,
+        layout: &Layout,
+        scene: &Scene,
+    ) -> Option<Arc<Answered<TimelineQuery, Painted>>> {
+        let colouring = match kind.paint {
+            Paint::Categories => {
+                let categories = self.categories.ask_exactly(scene.worker, CategoriesQuery(kind.signal.clone()))?;
+                Colouring::Categories(scene.palette.colours(&categories.answer))
+            }
+            Paint::Gradient { scale: Some(scale), logarithmic } => {
+                Colouring::Gradient(layout::gradient(Some(scale), logarithmic))
+            }
+            Paint::Gradient { scale: None, logarithmic } => {
+                let query =
+                    ValueExtentQuery::new(kind.signal.clone(), scene.outline.range(), layout.rows.lanes.clone());
+                Colouring::Gradient(layout::gradient(self.whole_extent.ask(scene.worker, query)?.answer, logarithmic))
+            }
+        };
+        let lanes = layout.rows.lanes.slice(layout.lanes.visible.clone());
+        let mut query = TimelineQuery::new(kind.signal.clone(), layout.time.range, lanes, size, colouring);
+        query.background = theme::rgb(scene.colours.canvas);
+        if let Some(Pick::Value { highlight, .. }) = &scene.workspace.pick {
+            query.highlight =
+                Some(highlight.clone()).filter(|highlight| highlight.signal.level() == kind.signal.level());
+        }
+        self.picture.ask(scene.worker, query)
+    }
+
+    fn draw_arrows(&mut self, drawing: &mut Drawing, kind: &TimelineView, layout: &Layout, scene: &Scene) {
+        let between = match &scene.workspace.pick {
+            Some(Pick::Traffic { senders, receivers, collective: false }) => Some((senders.clone(), receivers.clone())),
+            _ => None,
+        };
+        self.shows_arrows = (kind.arrows || between.is_some()) && scene.outline.counts.messages > 0;
+        if self.shows_arrows {
+            let (lanes, most) = (&layout.rows.lanes, layout::most_arrows(layout.plot()));
+            let mut query = ArrowsQuery::new(layout.time.range, lanes.clone(), layout.lanes.visible.clone(), most);
+            query.between = between;
+            if let Some(arrows) = self.arrows.ask(scene.worker, query).filter(|arrows| arrows.query.lanes == *lanes) {
+                layout.draw_arrows(drawing, &arrows.answer);
+            }
+        }
+    }
+
+    fn fit_scale(&mut self, id: ViewId, kind: &TimelineView, layout: &Layout, scene: &mut Scene) {
+        let (true, Paint::Gradient { logarithmic, .. }) = (self.fits_scale, kind.paint) else { return };
+        let query = ValueExtentQuery::new(
+            kind.signal.clone(),
+            layout.time.range,
+            layout.rows.lanes.slice(layout.lanes.visible.clone()),
+        );
+        if let Some(extent) = self.visible_extent.ask_exactly(scene.worker, query) {
+            self.fits_scale = false;
+            let scale: Option<ValueExtent> = extent.answer;
+            let paint = Paint::Gradient { scale, logarithmic };
+            scene.commands.push(Command::Edit(id, ViewKind::Timeline(TimelineView { paint, ..kind.clone() })));
+        }
+    }
+
+    /// Hovering shows what is under the pointer, and a click selects it.
+    fn inspect(
+        &mut self,
+        surface: &Surface,
+        kind: &TimelineView,
+        rows: &RowLayout,
+        lanes: &LaneAxis,
+        scene: &mut Scene,
+    ) {
+        let response = &surface.response;
+        let Some(pointer) = response.hover_pos().filter(|_| !response.dragged() && !response.context_menu_opened())
+        else {
+            return;
+        };
+        let lane = lanes.lane_at(pointer.y);
+        let Some(&row) = rows.lanes.rows(lane..lane + 1).first() else { return };
+        let query = DetailsQuery::new(kind.signal.clone(), row, surface.time.time_at(pointer.x));
+        if response.clicked() {
+            scene.commands.push(Command::Select(surface.view, query.clone()));
+        }
+        let is_here = |it: &super::Selected| it.query.row == row && it.answer.range.contains(query.time);
+        if let Some(hovered) = self.hovered.ask(scene.worker, query.clone()).filter(is_here) {
+            response.clone().on_hover_ui_at_pointer(|ui| details::show_brief(ui, &hovered, scene.outline));
+        }
+    }
+}
+
+fn menu(ui: &mut Ui, surface: &Surface, view: &View, kind: &TimelineView, scene: &mut Scene) {
+    surface.common_menu(ui, view, scene);
+    ui.separator();
+    let mut edited = kind.clone();
+    ui.add_enabled_ui(kind.paint != Paint::Categories, |ui| {
+        action_button(ui, Action::FitColourScale, Some(surface.view), scene.commands)
+    });
+    if let Paint::Gradient { logarithmic, .. } = &mut edited.paint {
+        ui.checkbox(logarithmic, "Logarithmic scale");
+    }
+    ui.add_enabled(scene.outline.counts.messages > 0, egui::Checkbox::new(&mut edited.arrows, "Message arrows"));
+    action_button(ui, Action::ReadableRows, Some(surface.view), scene.commands);
+    action_button(ui, Action::FitRows, Some(surface.view), scene.commands);
+    if edited != *kind {
+        scene.commands.push(Command::Edit(surface.view, ViewKind::Timeline(edited)));
+    }
+}

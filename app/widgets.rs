@@ -1,0 +1,53 @@
+//! Small pieces that several parts of the window use.
+
+use egui::{Button, Frame, Margin, RichText, Ui};
+
+use crate::command::{Action, Command};
+use crate::drawing::text_width;
+use crate::state::ViewId;
+
+/// A button or menu entry that shows the action's key.
+pub fn action_button(ui: &mut Ui, action: Action, view: Option<ViewId>, commands: &mut Vec<Command>) {
+    let info = action.info();
+    if ui.add(Button::new(info.label).shortcut_text(key_text(ui, action))).on_hover_text(info.about).clicked() {
+        commands.push(Command::Act(action, view));
+    }
+}
+
+pub fn key_text(ui: &Ui, action: Action) -> String {
+    match action.info().key {
+        None => String::new(),
+        Some(key) if key.modifiers.is_none() && key.logical_key.symbol_or_name().is_ascii() => {
+            key.logical_key.symbol_or_name().to_owned()
+        }
+        Some(key) => ui.ctx().format_shortcut(&key),
+    }
+}
+
+/// A row of options, each a value with its label and tooltip, of which one is on.
+pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, options: &[(T, &str, &str)]) {
+    for &(value, label, about) in options {
+        ui.selectable_value(chosen, value, label).on_hover_text(about);
+    }
+}
+
+/// A view's options, along its top.
+pub fn toolbar(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    Frame::new().inner_margin(Margin::symmetric(6, 3)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.horizontal_wrapped(contents)
+    });
+}
+
+/// A remark in a tab bar. It gives way when the tabs need the room.
+pub fn caption(ui: &mut Ui, text: &str, about: &str) {
+    const ROOM_FOR_TABS: f32 = 190.0;
+    if ui.available_width() > text_width(text) + ROOM_FOR_TABS {
+        ui.label(RichText::new(text).size(11.5).weak()).on_hover_text(about);
+    }
+}
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(text.to_uppercase()).size(11.0).weak());
+}

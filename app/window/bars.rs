@@ -1,0 +1,141 @@
+//! The menu bar, the status bar, and the offer to reload.
+
+use egui::{Align, Button, Layout, MenuBar, RichText, ThemePreference, Ui};
+
+use super::session::Session;
+use crate::command::{Action, Command};
+use crate::rows::tasks_name;
+use crate::samples::SAMPLES;
+use crate::settings::Settings;
+use crate::state::{PRESETS, Pick};
+use crate::units;
+use crate::views::Scene;
+use crate::widgets::action_button;
+
+pub fn menu(ui: &mut Ui, sessions: &[Session], current: usize, settings: &Settings, commands: &mut Vec<Command>) {
+    MenuBar::new().ui(ui, |ui| {
+        let session = sessions.get(current);
+        ui.menu_button("File", |ui| file_menu(ui, session.is_some(), settings, commands));
+        ui.menu_button("View", |ui| view_menu(ui, session.is_some(), settings, commands));
+        ui.add_enabled_ui(session.is_some(), |ui| {
+            ui.menu_button("Analyse", |ui| session.map(|session| analyse_menu(ui, session, commands)));
+        });
+        ui.menu_button("Help", |ui| {
+            action_button(ui, Action::ListKeys, None, commands);
+            ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));
+        });
+        ui.add_space(16.0);
+        for (place, session) in sessions.iter().enumerate() {
+            let tab = ui.selectable_label(place == current && sessions.len() > 1, session.name());
+            if tab.on_hover_text(session.path.display().to_string()).clicked() {
+                commands.push(Command::SwitchTo(place));
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| action_button(ui, Action::Search, None, commands));
+    });
+}
+
+fn actions(ui: &mut Ui, enabled: bool, actions: &[Action], commands: &mut Vec<Command>) {
+    ui.add_enabled_ui(enabled, |ui| actions.iter().for_each(|&action| action_button(ui, action, None, commands)));
+    ui.separator();
+}
+
+fn file_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut Vec<Command>) {
+    action_button(ui, Action::OpenDialog, None, commands);
+    ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
+        ui.menu_button("Recent", |ui| {
+            let chosen = settings.recent.iter().filter(|path| ui.button(path.display().to_string()).clicked());
+            commands.extend(chosen.cloned().map(Command::Open));
+        });
+    });
+    ui.menu_button("Samples", |ui| {
+        let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).on_hover_text(sample.about).clicked());
+        commands.extend(chosen.map(Command::OpenSample));
+    });
+    actions(ui, has_trace, &[Action::Reload, Action::CloseTrace], commands);
+    action_button(ui, Action::Quit, None, commands);
+}
+
+fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut Vec<Command>) {
+    use Action::*;
+    actions(ui, has_trace, &[UndoZoom, RedoZoom, FitTime, FitSelection, GoToDialog, CopyTime, PasteTime], commands);
+    actions(ui, has_trace, &[ReadableRows, FitRows, Mark, ClearMarks], commands);
+    let info = ToggleTraceColours.info();
+    if ui.checkbox(&mut settings.trace_colours.clone(), info.label).on_hover_text(info.about).clicked() {
+        commands.push(ToggleTraceColours.into());
+    }
+    for (theme, label) in [
+        (ThemePreference::System, "Theme of the system"),
+        (ThemePreference::Light, "Light"),
+        (ThemePreference::Dark, "Dark"),
+    ] {
+        if ui.radio(settings.theme == theme, label).clicked() {
+            commands.push(Command::SetTheme(theme));
+        }
+    }
+}
+
+fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    for preset in &PRESETS {
+        if ui
+            .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
+            .on_hover_text(preset.about)
+            .clicked()
+        {
+            commands.push(Command::Show(preset.view(&session.outline)));
+        }
+    }
+}
+
+pub fn changed_on_disk(ui: &mut Ui, commands: &mut Vec<Command>) {
+    ui.horizontal(|ui| {
+        ui.colored_label(ui.visuals().warn_fg_color, "The trace has changed on disk.");
+        action_button(ui, Action::Reload, None, commands);
+    });
+}
+
+pub fn status(ui: &mut Ui, scene: &mut Scene) {
+    let range = scene.workspace.zoom.viewport().time;
+    let span = range.duration();
+    ui.horizontal(|ui| {
+        let [start, end] = [range.start, range.end].map(|time| units::time_at_scale(time, span));
+        let text = format!("{start} to {end} ({})", units::duration(span as f64));
+        if ui.add(Button::new(text).frame(false)).on_hover_text(Action::GoToDialog.info().about).clicked() {
+            scene.commands.push(Action::GoToDialog.into());
+        }
+        if let Some(measured) = scene.measured {
+            ui.separator();
+            ui.label(format!("Measured {}", units::exact_time(measured.duration())))
+                .on_hover_text(units::exact_range(measured));
+        }
+        if let Some(pick) = &scene.workspace.pick {
+            ui.separator();
+            let name = match pick {
+                Pick::Value { name, .. } => name.clone(),
+                Pick::Traffic { senders, receivers, .. } => {
+                    format!("from {}, to {}", tasks_name(scene.outline, senders), tasks_name(scene.outline, receivers))
+                }
+            };
+            if ui.button(format!("Highlighting {name}  ×")).on_hover_text("Stop highlighting").clicked() {
+                scene.commands.push(Command::Pick(None));
+            }
+        }
+        if let Some((time, _)) = scene.pointer.and_then(|pointer| pointer.at) {
+            ui.separator();
+            ui.weak(format!("Pointer at {}", units::time_at_scale(time, span)));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let warnings = scene.outline.warnings.len() as u64;
+            if warnings > 0
+                && ui
+                    .button(RichText::new(units::counted(warnings, "warning")).color(ui.visuals().warn_fg_color))
+                    .clicked()
+            {
+                scene.commands.push(Action::ListWarnings.into());
+            }
+            if scene.worker.is_busy() {
+                ui.weak("Working…");
+            }
+        });
+    });
+}

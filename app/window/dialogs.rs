@@ -1,0 +1,133 @@
+//! The boxes that open over the window.
+
+use std::path::PathBuf;
+
+use egui::{Context, Grid, Id, Key, Label, Modal, ScrollArea, TextEdit, Ui};
+
+use super::search::Search;
+use super::session::Session;
+use crate::command::{ACTIONS, Command};
+use crate::units;
+use crate::widgets::key_text;
+
+const MOUSE: [(&str, &str); 9] = [
+    ("Drag", "Zoom time"),
+    ("Ctrl+drag", "Zoom time and rows"),
+    ("Shift+drag, scroll sideways", "Pan"),
+    ("Wheel, pinch", "Zoom at the pointer"),
+    ("Alt+drag, drag on the ruler", "Measure an interval"),
+    ("Click, double-click", "Select, and show the details"),
+    ("Right click", "The view's menu"),
+    ("Drag on the names", "Zoom rows"),
+    ("Wheel on the names", "Scroll rows; with Ctrl, zoom them"),
+];
+
+pub enum Dialog {
+    /// The path typed so far.
+    Open(String),
+    GoTo(String),
+    Search(Search),
+    Keys,
+    Message {
+        title: &'static str,
+        lines: Vec<String>,
+    },
+}
+
+impl Dialog {
+    /// Returns the dialog if it stays open.
+    pub fn show(mut self, context: &Context, session: Option<&Session>, commands: &mut Vec<Command>) -> Option<Self> {
+        let commands_before = commands.len();
+        let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
+            ui.set_width(if matches!(self, Self::Keys) { 720.0 } else { 500.0 });
+            ui.spacing_mut().item_spacing.y = 6.0;
+            match &mut self {
+                Self::Open(path) => open(ui, path, commands),
+                Self::GoTo(text) => go_to(ui, text, commands),
+                Self::Search(search) => search.show(ui, session, commands),
+                Self::Keys => keys(ui),
+                Self::Message { title, lines } => message(ui, title, lines),
+            }
+        });
+        (!modal.should_close() && commands.len() == commands_before).then_some(self)
+    }
+}
+
+/// A text box that keeps the focus. Returns whether Enter was pressed.
+pub fn text_box(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
+    let label = ui.heading(label);
+    let edit = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY)).labelled_by(label.id);
+    if !edit.has_focus() {
+        edit.request_focus();
+    }
+    ui.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// The system's file dialog needs a desktop portal, which a login node lacks, so the path can be typed too.
+fn open(ui: &mut Ui, path: &mut String, commands: &mut Vec<Command>) {
+    let entered = text_box(ui, "Path of a trace", path, "a .prv, .prv.gz or .weft, or its folder");
+    ui.horizontal(|ui| {
+        if (ui.button("Open").clicked() || entered) && !path.trim().is_empty() {
+            commands.push(Command::Open(typed_path(path)));
+        }
+        if ui.button("Browse…").clicked() {
+            let dialog =
+                rfd::FileDialog::new().add_filter("Traces", &["prv", "gz", "weft"]).add_filter("All files", &["*"]);
+            commands.extend(dialog.pick_file().map(Command::Open));
+        }
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
+        ui.weak("If Browse shows nothing on this machine, type the path.");
+    });
+}
+
+/// A path as a shell would take it: file managers copy it in quotes, and people type `~`.
+fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches(['"', '\'']);
+    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+}
+
+/// The command for a typed time or range.
+pub fn go_to_command(text: &str) -> Result<Command, String> {
+    units::parse_range(text).map(Command::ShowRange).or_else(|_| units::parse_time(text).map(Command::GoTo))
+}
+
+fn go_to(ui: &mut Ui, text: &mut String, commands: &mut Vec<Command>) {
+    let entered = text_box(ui, "Go to time", text, "1.5s, or 200ms to 350ms");
+    match go_to_command(text) {
+        Ok(command) if entered => commands.push(command),
+        Err(why) if !text.is_empty() => drop(ui.weak(why)),
+        _ => drop(ui.weak("A time moves to the middle; a range fills the view.")),
+    }
+}
+
+fn keys(ui: &mut Ui) {
+    let list = |ui: &mut Ui, title: &str, entries: Vec<(String, &str)>| {
+        ui.heading(title);
+        Grid::new(title).striped(true).spacing([16.0, 2.0]).show(ui, |ui| {
+            for (key, does) in entries {
+                ui.strong(key);
+                ui.label(does);
+                ui.end_row();
+            }
+        });
+    };
+    let with_keys =
+        ACTIONS.iter().filter(|info| info.key.is_some()).map(|info| (key_text(ui, info.action), info.label)).collect();
+    ui.horizontal_top(|ui| {
+        ui.vertical(|ui| list(ui, "Mouse", MOUSE.iter().map(|&(gesture, does)| (gesture.to_owned(), does)).collect()));
+        ui.add_space(24.0);
+        ui.vertical(|ui| list(ui, "Keys", with_keys));
+    });
+}
+
+fn message(ui: &mut Ui, title: &str, lines: &[String]) {
+    ui.heading(title);
+    ScrollArea::vertical()
+        .max_height(400.0)
+        .show(ui, |ui| lines.iter().for_each(|line| drop(ui.add(Label::new(line).selectable(true)))));
+    if ui.button("Close").clicked() {
+        ui.close();
+    }
+}

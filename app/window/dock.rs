@@ -1,0 +1,84 @@
+//! Shows the views in their tabs and splits.
+
+use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
+use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
+
+use crate::command::Command;
+use crate::state::{Dock, ViewId};
+use crate::views::{Panes, Scene};
+
+pub fn show(ui: &mut Ui, dock: &mut Dock, panes: &mut Panes, scene: &mut Scene) {
+    if scene.workspace.views.is_empty() {
+        let counts = scene.outline.counts;
+        let is_empty = counts.states + counts.events + counts.messages == 0;
+        let text = if is_empty { "This trace has a header and no records." } else { "Choose a view on the left." };
+        ui.centered_and_justified(|ui| ui.weak(text));
+    } else {
+        dock.tree.ui(&mut Host { panes, scene }, ui);
+    }
+}
+
+struct Host<'a, 'b> {
+    panes: &'a mut Panes,
+    scene: &'a mut Scene<'b>,
+}
+
+impl Behavior<ViewId> for Host<'_, '_> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, id: &mut ViewId) -> UiResponse {
+        if let Some(view) = self.scene.workspace.views.get(id) {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            self.panes.show(ui, *id, view, self.scene);
+        }
+        UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, id: &ViewId) -> WidgetText {
+        let view = self.scene.workspace.views.get(id);
+        view.map_or(String::new(), |view| {
+            format!("{}{}", view.title, if view.own_zoom.is_some() { " (unlinked)" } else { "" })
+        })
+        .into()
+    }
+
+    fn top_bar_right_ui(&mut self, tiles: &Tiles<ViewId>, ui: &mut Ui, _: TileId, tabs: &Tabs, _: &mut f32) {
+        let id = tabs.active.and_then(|tile| tiles.get_pane(&tile));
+        if let Some((&id, view)) = id.and_then(|id| self.scene.workspace.views.get_key_value(id)) {
+            ui.add_space(10.0);
+            ui.spacing_mut().item_spacing.x = 5.0;
+            self.panes.show_caption(ui, id, view, self.scene);
+        }
+    }
+
+    fn is_tab_closable(&self, tiles: &Tiles<ViewId>, tile: TileId) -> bool {
+        tiles.get_pane(&tile).is_some()
+    }
+
+    fn on_tab_close(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId) -> bool {
+        self.scene.commands.extend(tiles.get_pane(&tile).map(|&id| Command::CloseView(id)));
+        false
+    }
+
+    fn simplification_options(&self) -> SimplificationOptions {
+        SimplificationOptions { all_panes_must_have_tabs: true, ..SimplificationOptions::default() }
+    }
+
+    fn tab_bar_height(&self, _: &Style) -> f32 {
+        22.0
+    }
+
+    fn tab_bar_color(&self, _: &Visuals) -> Color32 {
+        self.scene.colours.panel
+    }
+
+    fn tab_bg_color(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { self.scene.colours.canvas } else { Color32::TRANSPARENT }
+    }
+
+    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Stroke {
+        if state.active { Stroke::new(1.0, self.scene.colours.line) } else { Stroke::NONE }
+    }
+
+    fn tab_text_color(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { self.scene.colours.text } else { self.scene.colours.weak_text }
+    }
+}

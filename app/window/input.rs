@@ -1,0 +1,37 @@
+//! Keys and dropped files, as commands.
+
+use egui::{Context, Event, Key, Modifiers, Popup};
+
+use crate::command::{ACTIONS, Action, Command};
+use crate::units;
+
+pub fn read_keys(context: &Context, commands: &mut Vec<Command>) {
+    if context.text_edit_focused() || Popup::is_any_open(context) {
+        return;
+    }
+    context.input_mut(|input| {
+        // The platform turns Ctrl+C and Ctrl+V into these two events, and sends no key.
+        for event in &input.events {
+            match event {
+                Event::Copy => commands.push(Action::CopyTime.into()),
+                Event::Paste(text) => {
+                    commands.push(units::parse_range(text).map_or(Action::PasteTime.into(), Command::ShowRange))
+                }
+                _ => {}
+            }
+        }
+        for info in &ACTIONS {
+            let presses = info.key.map_or(0, |key| input.count_and_consume_key(key.modifiers, key.logical_key));
+            commands.extend((0..presses).map(|_| Command::from(info.action)));
+        }
+        if input.consume_key(Modifiers::COMMAND, Key::K) {
+            commands.push(Action::Search.into());
+        }
+    });
+}
+
+pub fn read_drops(context: &Context, commands: &mut Vec<Command>) {
+    context.input(|input| {
+        commands.extend(input.raw.dropped_files.iter().map(|file| Command::Open(file.path().to_owned())))
+    });
+}

@@ -1,0 +1,84 @@
+//! The right panel: the legends of the timelines in sight, and the details of the selection.
+
+use egui::{Align2, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use trace_core::query::{Category, Highlight};
+use trace_core::signal::Signal;
+
+use crate::command::Command;
+use crate::drawing::shortened;
+use crate::state::{Pick, ViewId};
+use crate::views::timeline::Legend;
+use crate::views::{Panes, Scene, details};
+use crate::widgets::heading;
+use crate::{theme, units};
+
+const ENTRY_HEIGHT: f32 = 19.0;
+
+pub fn show(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
+    let height = ui.available_height() * 0.45;
+    Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
+        heading(ui, "Selection");
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &scene.selected {
+            Some(selected) => details::show_full(ui, selected, scene.outline, scene.commands),
+            None => drop(ui.weak("Click a timeline to see what its records say.")),
+        });
+    });
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let mut listed: Vec<Signal> = Vec::new();
+        for id in in_sight {
+            let legend = panes
+                .timelines
+                .get(id)
+                .and_then(|pane| pane.legend())
+                .filter(|it| !listed.contains(&it.categories.query.0));
+            if let Some((legend, view)) = legend.zip(scene.workspace.views.get(id)) {
+                listed.push(legend.categories.query.0.clone());
+                heading(ui, &format!("{} · % of range", view.title));
+                show_legend(ui, &legend, scene);
+            }
+        }
+    });
+}
+
+fn show_legend(ui: &mut Ui, legend: &Legend, scene: &mut Scene) {
+    let shares = legend.painted.answer.shares.iter().copied();
+    let mut entries: Vec<(&Category, f64)> =
+        legend.categories.answer.iter().zip(shares).filter(|(_, share)| *share > 0.0).collect();
+    entries.sort_by(|one, other| other.1.total_cmp(&one.1));
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for (category, share) in entries {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ENTRY_HEIGHT), Sense::click());
+        if !ui.is_rect_visible(rect) {
+            continue;
+        }
+        let pick = category.value.map(|value| Pick::Value {
+            highlight: Highlight::new(legend.categories.query.0.clone(), value, None),
+            name: category.name.clone(),
+        });
+        let is_picked = pick.is_some() && pick == scene.workspace.pick;
+        response.widget_info(|| {
+            WidgetInfo::selected(Role::Button, true, is_picked, format!("{}: {}", category.name, units::percent(share)))
+        });
+        let (painter, font, text) = (ui.painter(), FontId::proportional(12.5), scene.colours.text);
+        if is_picked || response.hovered() {
+            painter.rect_filled(rect, 3.0, scene.colours.accent.gamma_multiply(if is_picked { 0.3 } else { 0.12 }));
+        }
+        let swatch = Rect::from_center_size(rect.left_center() + vec2(10.0, 0.0), vec2(12.0, 12.0));
+        painter.rect(
+            swatch,
+            2.0,
+            theme::colour(scene.palette.colour(category)),
+            (1.0, scene.colours.line),
+            egui::StrokeKind::Outside,
+        );
+        let name = shortened(&category.name, rect.width() - 70.0).unwrap_or_default();
+        painter.text(rect.left_center() + vec2(22.0, 0.0), Align2::LEFT_CENTER, name, font.clone(), text);
+        painter.text(rect.right_center() - vec2(4.0, 0.0), Align2::RIGHT_CENTER, units::percent(share), font, text);
+        if response
+            .on_hover_text(format!("{}\nClick to show it wherever it occurs, however briefly", category.name))
+            .clicked()
+        {
+            scene.commands.push(Command::Pick(pick));
+        }
+    }
+}

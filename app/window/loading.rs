@@ -1,0 +1,61 @@
+//! Opens a trace on a thread of its own, with progress and a way out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use egui::{ProgressBar, Ui};
+use trace_core::{Progress, Trace};
+
+use crate::command::Command;
+use crate::units;
+
+pub struct Loading {
+    pub path: PathBuf,
+    progress: Arc<Progress>,
+    thread: Option<JoinHandle<trace_core::Result<Trace>>>,
+}
+
+impl Loading {
+    pub fn waiting(path: PathBuf) -> Self {
+        Self { path, progress: Arc::default(), thread: None }
+    }
+
+    /// Starts the work if it has not started, and returns its outcome once it is done.
+    pub fn poll(&mut self, cache_folder: &Path) -> Option<Result<Trace, String>> {
+        self.thread.get_or_insert_with(|| {
+            let (path, cache_folder, progress) =
+                (self.path.clone(), cache_folder.to_owned(), Arc::clone(&self.progress));
+            thread::spawn(move || Trace::open_cached_in(&path, &cache_folder, &progress))
+        });
+        Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
+            Ok(outcome) => outcome.map_err(|error| error.to_string()),
+            Err(_) => Err(format!("{}: reading it failed through a fault in Weft", self.path.display())),
+        })
+    }
+
+    pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let (done, total) = self.progress.bytes();
+        ui.vertical_centered(|ui| {
+            ui.add_space(ui.available_height() * 0.35);
+            ui.heading(format!("Reading {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
+            ui.add_space(8.0);
+            ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(380.0).desired_height(8.0));
+            ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
+            ui.add_space(8.0);
+            if ui.button("Cancel").clicked() {
+                commands.push(Command::CancelImport);
+            }
+        });
+        ui.ctx().request_repaint_after(Duration::from_millis(if total == 0 { 10 } else { 50 }));
+    }
+}
+
+impl Drop for Loading {
+    /// Waits for the import to stop, which takes one chunk, so that it leaves no partial file even on quitting.
+    fn drop(&mut self) {
+        self.progress.cancel();
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}

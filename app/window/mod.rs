@@ -1,0 +1,114 @@
+//! The window: its parts each read the state and emit commands, which `apply` carries out after each frame.
+
+mod apply;
+mod bars;
+mod dialogs;
+mod dock;
+mod input;
+mod inspector;
+mod loading;
+mod search;
+mod session;
+mod sidebar;
+mod welcome;
+
+use std::path::PathBuf;
+
+use egui::{CentralPanel, Context, Frame, Panel, Ui};
+use trace_core::Trace;
+use trace_core::model::TimeRange;
+
+use self::dialogs::Dialog;
+use self::loading::Loading;
+use self::session::Session;
+use crate::command::Command;
+use crate::samples::Sample;
+use crate::settings::Settings;
+use crate::theme;
+
+/// Where the window keeps things.
+pub struct Places {
+    pub cache_folder: PathBuf,
+    pub settings_file: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn of_user() -> Self {
+        Self { cache_folder: Trace::cache_folder(), settings_file: Settings::user_file() }
+    }
+}
+
+pub struct Window {
+    places: Places,
+    settings: Settings,
+    sessions: Vec<Session>,
+    /// The session in sight.
+    current: usize,
+    /// The first is being read, and the others wait.
+    loading: Vec<Loading>,
+    dialog: Option<Dialog>,
+    copied_range: Option<TimeRange>,
+    commands: Vec<Command>,
+}
+
+impl Window {
+    pub fn new(context: &Context, places: Places) -> Self {
+        let settings = places.settings_file.as_deref().map(Settings::load).unwrap_or_default();
+        theme::install(context);
+        context.set_theme(settings.theme);
+        let (sessions, loading, commands) = Default::default();
+        Self { places, settings, sessions, current: 0, loading, dialog: None, copied_range: None, commands }
+    }
+
+    pub fn open(&mut self, path: PathBuf) {
+        self.commands.push(Command::Open(path));
+    }
+
+    pub fn open_sample(&mut self, name: &str) {
+        self.commands.extend(Sample::named(name).map(Command::OpenSample));
+    }
+
+    /// Whether anything in sight is still to change by itself.
+    pub fn is_busy(&self) -> bool {
+        !self.commands.is_empty() || !self.loading.is_empty() || self.sessions.iter().any(Session::is_busy)
+    }
+
+    /// The times and the lanes of threads that the view with this title shows.
+    pub fn in_sight(&self, title: &str) -> Option<(TimeRange, std::ops::Range<usize>)> {
+        self.sessions.get(self.current)?.in_sight(title)
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        self.finish_loading(ui.ctx());
+        if self.dialog.is_none() {
+            input::read_keys(ui.ctx(), &mut self.commands);
+        }
+        input::read_drops(ui.ctx(), &mut self.commands);
+        Panel::top("menu")
+            .show(ui, |ui| bars::menu(ui, &self.sessions, self.current, &self.settings, &mut self.commands));
+        match (self.loading.first(), self.sessions.get_mut(self.current)) {
+            (Some(loading), _) => {
+                drop(CentralPanel::default_margins().show(ui, |ui| loading.show(ui, &mut self.commands)))
+            }
+            (None, Some(session)) => session.show(ui, &self.settings, &mut self.commands),
+            (None, None) => {
+                let frame = Frame::new().fill(ui.visuals().extreme_bg_color);
+                CentralPanel::no_frame()
+                    .frame(frame)
+                    .show(ui, |ui| welcome::show(ui, &self.settings, &mut self.commands));
+            }
+        }
+        let session = self.sessions.get(self.current);
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), session, &mut self.commands));
+        for command in std::mem::take(&mut self.commands) {
+            self.apply(ui.ctx(), command);
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+impl eframe::App for Window {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}

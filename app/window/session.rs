@@ -1,0 +1,155 @@
+//! One open trace: its workspace, and all that lives only while the window does.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
+
+use egui::{CentralPanel, Context, Panel, Rangef, Ui};
+use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::query::DetailsQuery;
+use trace_core::{SourceWatch, Trace};
+
+use super::{bars, dock, inspector, sidebar};
+use crate::command::Command;
+use crate::palette::Palette;
+use crate::rows::RowLayout;
+use crate::settings::Settings;
+use crate::state::{ViewId, Workspace};
+use crate::theme::Colours;
+use crate::views::overview::Overview;
+use crate::views::{Panes, Pointer, RowLayouts, Scene, Selected};
+use crate::worker::{Slot, Worker};
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct Session {
+    pub path: PathBuf,
+    pub outline: Arc<Outline>,
+    pub workspace: Workspace,
+    pub panes: Panes,
+    pub layouts: RowLayouts,
+    /// What was clicked last.
+    pub selection: Option<DetailsQuery>,
+    pub selected: Option<Selected>,
+    pub measured: Option<TimeRange>,
+    pub pointer: Option<Pointer>,
+    /// The view that keys act on: the last one that the pointer was over.
+    pub active_view: Option<ViewId>,
+    worker: Worker,
+    details: Slot<DetailsQuery>,
+    overview: Overview,
+    changed_on_disk: Arc<AtomicBool>,
+}
+
+impl Session {
+    pub fn new(trace: Trace, context: &Context) -> Self {
+        let outline = Arc::clone(trace.outline());
+        let waker = context.clone();
+        Self {
+            path: trace.path().to_owned(),
+            workspace: Workspace::for_trace(&outline),
+            outline,
+            panes: Panes::default(),
+            layouts: RowLayouts::default(),
+            selection: None,
+            selected: None,
+            measured: None,
+            pointer: None,
+            active_view: None,
+            changed_on_disk: watch(trace.watch(), context.clone()),
+            worker: Worker::start(trace, move || waker.request_repaint()),
+            details: Slot::default(),
+            overview: Overview::default(),
+        }
+    }
+
+    /// Takes over the views of the session that this one reloads.
+    pub fn continue_from(&mut self, old: &Self) {
+        self.workspace = old.workspace.clone();
+        let own_zooms = self.workspace.views.values_mut().filter_map(|view| view.own_zoom.as_mut());
+        own_zooms
+            .chain([&mut self.workspace.zoom])
+            .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
+        self.workspace.pick = None;
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.worker.is_busy()
+    }
+
+    pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {
+        let (&id, _) = self.workspace.views.iter().find(|(_, view)| view.title == title)?;
+        let viewport = self.workspace.zoom_of(Some(id)).viewport();
+        Some((
+            viewport.time,
+            viewport.lanes(RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows).lanes.len()),
+        ))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
+        self.selected = self.selection.clone().and_then(|query| self.details.ask(&self.worker, query));
+        let in_sight = self.workspace.dock.in_sight();
+        let mut dock = std::mem::take(&mut self.workspace.dock);
+        let colours = Colours::of(ui.visuals());
+        let mut scene = Scene {
+            outline: &self.outline,
+            worker: &self.worker,
+            workspace: &self.workspace,
+            layouts: &mut self.layouts,
+            colours,
+            palette: Palette { theme: colours, trace_colours: settings.trace_colours.then_some(&self.outline.labels) },
+            selected: self.selected.clone(),
+            measured: self.measured,
+            pointer: self.pointer,
+            next_pointer: None,
+            ruler_x: Rangef::NOTHING,
+            commands,
+        };
+        if self.changed_on_disk.load(Relaxed) {
+            Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
+        }
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, &mut scene));
+        Panel::left("views")
+            .default_size(172.0)
+            .size_range(120.0..=360.0)
+            .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
+        Panel::right("inspector").default_size(240.0).size_range(160.0..=480.0).show(ui, |ui| {
+            inspector::show(ui, &in_sight, &self.panes, &mut scene);
+        });
+        CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            self.overview.show(ui, &mut scene);
+            dock::show(ui, &mut dock, &mut self.panes, &mut scene);
+        });
+        let pointer = scene.next_pointer;
+        if pointer != self.pointer {
+            ui.ctx().request_repaint();
+        }
+        self.pointer = pointer;
+        self.active_view = pointer.map(|pointer| pointer.view).or(self.active_view);
+        self.workspace.dock = dock;
+    }
+}
+
+/// Polls on a thread, so that an idle window draws nothing. Change events would miss a cluster's file system.
+fn watch(source: SourceWatch, context: Context) -> Arc<AtomicBool> {
+    let changed = Arc::new(AtomicBool::new(false));
+    let flag = Arc::downgrade(&changed);
+    thread::spawn(move || {
+        while flag.strong_count() > 0 && !source.has_changed() {
+            thread::sleep(WATCH_INTERVAL);
+        }
+        if let Some(flag) = flag.upgrade() {
+            flag.store(true, Relaxed);
+            context.request_repaint();
+        }
+    });
+    changed
+}

@@ -1,0 +1,162 @@
+//! Answers queries away from the UI thread, which never touches the store.
+
+use std::sync::Arc;
+use std::thread;
+
+use parking_lot::{Condvar, Mutex};
+use trace_core::Trace;
+use trace_core::query::{Query, Request};
+
+/// Pictures follow the pointer, so they never wait behind a table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urgency {
+    Picture,
+    Table,
+}
+
+/// Two for pictures, so that a signal that takes long to evaluate does not hold up the other views.
+const THREADS: [Urgency; 3] = [Urgency::Picture, Urgency::Picture, Urgency::Table];
+
+struct Job {
+    /// The address of the slot's mailbox.
+    slot: usize,
+    urgency: Urgency,
+    run: Box<dyn FnOnce(&Trace) + Send>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: Vec<Job>,
+    /// A slot has one job running at most, so that its answers arrive in order.
+    running: Vec<usize>,
+    closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+/// The threads that work on one trace. They end when it is dropped.
+pub struct Worker {
+    shared: Arc<Shared>,
+}
+
+impl Worker {
+    /// `wake` is called after each answer.
+    pub fn start(trace: Trace, wake: impl Fn() + Clone + Send + 'static) -> Self {
+        let (shared, trace) = (Arc::new(Shared::default()), Arc::new(trace));
+        for urgency in THREADS {
+            let (shared, trace, wake) = (Arc::clone(&shared), Arc::clone(&trace), wake.clone());
+            thread::spawn(move || {
+                while let Some(job) = shared.next_job(urgency) {
+                    (job.run)(&trace);
+                    shared.queue.lock().running.retain(|&slot| slot != job.slot);
+                    shared.changed.notify_all();
+                    wake();
+                }
+            });
+        }
+        Self { shared }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        let queue = self.shared.queue.lock();
+        !queue.waiting.is_empty() || !queue.running.is_empty()
+    }
+
+    /// A job takes the place of its slot's older one, if that has not started.
+    fn submit(&self, job: Job) {
+        let mut queue = self.shared.queue.lock();
+        match queue.waiting.iter_mut().find(|older| older.slot == job.slot) {
+            Some(older) => *older = job,
+            None => queue.waiting.push(job),
+        }
+        self.shared.changed.notify_all();
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.shared.queue.lock().closed = true;
+        self.shared.changed.notify_all();
+    }
+}
+
+impl Shared {
+    fn next_job(&self, urgency: Urgency) -> Option<Job> {
+        let mut queue = self.queue.lock();
+        while !queue.closed {
+            let ready = |job: &Job| job.urgency == urgency && !queue.running.contains(&job.slot);
+            if let Some(place) = queue.waiting.iter().position(ready) {
+                let job = queue.waiting.remove(place);
+                queue.running.push(job.slot);
+                return Some(job);
+            }
+            self.changed.wait(&mut queue);
+        }
+        None
+    }
+}
+
+/// An answer, with the query that it answers.
+pub struct Answered<Q, T> {
+    pub query: Q,
+    pub answer: T,
+}
+
+type Outcome<Q, T> = Result<Arc<Answered<Q, T>>, String>;
+
+/// A view's line to the worker for one kind of query. The worker also turns the answer into a `T`.
+pub struct Slot<Q: Query, T = <Q as Query>::Answer> {
+    asked: Option<Q>,
+    mailbox: Arc<Mutex<Option<Outcome<Q, T>>>>,
+}
+
+impl<Q: Query, T> Default for Slot<Q, T> {
+    fn default() -> Self {
+        Self { asked: None, mailbox: Arc::default() }
+    }
+}
+
+impl<Q, T> Slot<Q, T>
+where
+    Q: Query + Clone + PartialEq + Send + Sync + 'static,
+    T: From<Q::Answer> + Send + Sync + 'static,
+{
+    /// Asks, unless that was the last thing asked, and returns the latest answer, which may be to an older query.
+    pub fn ask(&mut self, worker: &Worker, query: Q) -> Option<Arc<Answered<Q, T>>> {
+        if self.asked.as_ref() != Some(&query) {
+            self.asked = Some(query.clone());
+            let urgency = match query.clone().into() {
+                Request::Timeline(_) | Request::Curve(_) | Request::Categories(_) | Request::ValueExtent(_) => {
+                    Urgency::Picture
+                }
+                _ => Urgency::Table,
+            };
+            let mailbox = Arc::clone(&self.mailbox);
+            let run = move |trace: &Trace| {
+                let outcome =
+                    trace.ask(query.clone()).map(|answer| Arc::new(Answered { query, answer: answer.into() }));
+                *mailbox.lock() = Some(outcome.map_err(|error| error.to_string()));
+            };
+            worker.submit(Job { slot: Arc::as_ptr(&self.mailbox).addr(), urgency, run: Box::new(run) });
+        }
+        self.latest()
+    }
+
+    /// Like [`Self::ask`], but returns only an answer to this very query.
+    pub fn ask_exactly(&mut self, worker: &Worker, query: Q) -> Option<Arc<Answered<Q, T>>> {
+        self.ask(worker, query).filter(|answered| self.asked.as_ref() == Some(&answered.query))
+    }
+
+    pub fn latest(&self) -> Option<Arc<Answered<Q, T>>> {
+        self.mailbox.lock().as_ref()?.as_ref().ok().cloned()
+    }
+
+    /// Why the latest query failed, if it did.
+    pub fn error(&self) -> Option<String> {
+        self.mailbox.lock().as_ref()?.as_ref().err().cloned()
+    }
+}
