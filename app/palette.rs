@@ -72,13 +72,20 @@ fn of_name(name: &str) -> Rgb {
         "MPI_Scatter" | "MPI_Scatterv" | "I/O" => OLIVE,
         "MPI_Init" | "Others" => SLATE,
         "MPI_Finalize" => SAND,
-        _ => ALL[name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521) % ALL.len()],
+        _ => {
+            let hash = name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521);
+            // Lighter or darker, so that it is never the very colour of a name above.
+            let shade =
+                |channel: u8| if hash.is_multiple_of(2) { channel + (255 - channel) / 5 * 2 } else { channel / 3 * 2 };
+            ALL[hash / 2 % ALL.len()].map(shade)
+        }
     }
 }
 
-/// Viridis, from low to high: even in brightness, also for colour-blind readers.
+/// Viridis, from low to high: even in brightness, also for colour-blind readers. Its darkest part is left out,
+/// which would vanish in the dark theme.
 pub fn gradient() -> Vec<Rgb> {
-    (0..256).map(|step| colorous::VIRIDIS.eval_rational(step, 256).as_array()).collect()
+    (32..288).map(|step| colorous::VIRIDIS.eval_rational(step, 288).as_array()).collect()
 }
 
 /// The colour of a curve's `place`th line.

@@ -117,7 +117,7 @@ impl Session {
         }
         Panel::bottom("status").show(ui, |ui| bars::status(ui, &mut scene));
         Panel::left("views")
-            .default_size(172.0)
+            .default_size(186.0)
             .size_range(120.0..=360.0)
             .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
         Panel::right("inspector").default_size(240.0).size_range(160.0..=480.0).show(ui, |ui| {

@@ -23,13 +23,11 @@ pub fn query(outline: &Outline, view: &CurveView, time: TimeAxis) -> CurveQuery 
     CurveQuery::new(view.signal.clone(), time.range, lanes(outline, view), (time.x.span() as u32).clamp(1, 4_096))
 }
 
-/// The corners of the staircase of one `part` of the columns.
-pub fn corners(curve: &Curve, part: fn(&CurveColumn) -> f64) -> impl Iterator<Item = (Time, f64)> {
-    let is_level = move |one: &CurveColumn, next: &CurveColumn| part(one) == part(next);
-    curve
-        .columns
-        .chunk_by(is_level)
-        .flat_map(move |run| [(run[0].range.start, part(&run[0])), (run[run.len() - 1].range.end, part(&run[0]))])
+/// The corners of the line of the means, from the middle of one column to the middle of the next.
+pub fn corners(curve: &Curve) -> impl Iterator<Item = (Time, f64)> {
+    let corner = |column: &CurveColumn| (column.range.start + column.range.duration() / 2, column.mean);
+    let level_runs = curve.columns.chunk_by(|one, next| one.mean == next.mean);
+    level_runs.flat_map(move |run| run.first().into_iter().chain(run[1..].last()).map(corner))
 }
 
 pub fn mean(curve: &Curve) -> f64 {
@@ -79,8 +77,7 @@ impl ValueAxis {
                     Rect::from_x_y_ranges(time.span_of(column.range), self.y_of(column.most)..=self.y_of(column.least));
                 drawing.fill(band, colour.gamma_multiply(0.25));
             }
-            let points: Vec<Pos2> =
-                corners(curve, |it| it.mean).map(|(at, value)| pos2(time.x_of(at), self.y_of(value))).collect();
+            let points: Vec<Pos2> = corners(curve).map(|(at, value)| pos2(time.x_of(at), self.y_of(value))).collect();
             drawing.line(points, 1.5, colour);
         }
     }

@@ -93,7 +93,7 @@ fn plot(ui: &mut Ui, surface: &Surface, values: &ValueAxis, curves: &[Curve]) {
             let (least, most): (Vec<f64>, Vec<f64>) = columns().map(|(_, column)| (column.least, column.most)).unzip();
             plot.add(FilledArea::new("", &times, &least, &most).fill_color(colour.gamma_multiply(0.25)));
             let points: Vec<[f64; 2]> =
-                layout::corners(curve, |it| it.mean).map(|(time, mean)| [(time - range.start) as f64, mean]).collect();
+                layout::corners(curve).map(|(time, mean)| [(time - range.start) as f64, mean]).collect();
             plot.line(Line::new("", points).color(colour).width(1.5));
         }
     };

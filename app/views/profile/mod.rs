@@ -46,7 +46,7 @@ impl ProfilePane {
         };
         let (sheet, signal) = (&answered.answer, &answered.query.signal);
         let width =
-            |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 22.0;
+            |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 28.0;
         let widths = [92.0].into_iter().chain(sheet.columns.iter().map(width));
         let two_lines = sheet.columns.iter().any(|column| column.name().contains(" at "));
         Table::new()

@@ -26,10 +26,7 @@ pub struct Painted {
 
 impl From<Timeline> for Painted {
     fn from(timeline: Timeline) -> Self {
-        let image = ColorImage::from_rgba_premultiplied(
-            timeline.size.map(|side| side as usize),
-            timeline.pixels.as_flattened(),
-        );
+        let image = ColorImage::new(timeline.size.map(|side| side as usize), bytemuck::cast_vec(timeline.pixels));
         Self { picture: Picture::new(image), rule: timeline.rule, bars: timeline.bars, shares: timeline.shares }
     }
 }

@@ -109,7 +109,14 @@ fn picture(brief: Time, height: u32, highlight: Option<Highlight>) -> Timeline {
 }
 
 fn column(picture: &Timeline, column: usize) -> Vec<Rgb> {
-    picture.pixels.iter().skip(column).step_by(2).map(|&[red, green, blue, _]| [red, green, blue]).collect()
+    picture
+        .pixels
+        .iter()
+        .skip(column)
+        .step_by(2)
+        .map(|pixel| pixel.to_le_bytes())
+        .map(|[red, green, blue, _]| [red, green, blue])
+        .collect()
 }
 
 #[test]

@@ -85,8 +85,8 @@ pub struct Bar {
 pub struct Timeline {
     /// Narrower than asked if the range has fewer nanoseconds than that.
     pub size: [u32; 2],
-    /// Opaque RGBA, line by line from the top.
-    pub pixels: Vec<[u8; 4]>,
+    /// Line by line from the top. The bytes of each, from the lowest, are red, green, blue and 255.
+    pub pixels: Vec<u32>,
     pub rule: PixelRule,
     pub bars: Vec<Bar>,
     /// For each category, its share of the lanes' time in the range, from 0 to 1. Empty on a gradient.
@@ -140,7 +140,7 @@ fn draw(signal: &Indexed, spotlight: Option<&Spotlight>, query: &TimelineQuery) 
     let share_per_ns: Vec<f64> = columns.widths.iter().map(|width| width.recip()).collect();
     let [red, green, blue] = query.background;
 
-    let mut pixels = vec![[0; 4]; width * height];
+    let mut pixels = vec![0_u32; width * height];
     let tools = || {
         let painter = Painter::new(&query.colouring, query.background, &share_per_ns);
         (Canvas::new(signal, &columns), painter, spotlight.map(|it| Canvas::new(it.signal, &columns)))
@@ -165,7 +165,10 @@ fn draw(signal: &Indexed, spotlight: Option<&Spotlight>, query: &TimelineQuery) 
         let totals = canvas.planes().filter(|_| signal.reading == Reading::Categories);
         totals.map(|(category, times)| (category, total(times))).collect::<Vec<_>>()
     };
-    let totals: Vec<_> = bands(lanes.len(), width, &mut pixels).into_par_iter().map_init(tools, paint_band).collect();
+    let totals: Vec<_> = bands(lanes.len(), width, bytemuck::cast_slice_mut(&mut pixels))
+        .into_par_iter()
+        .map_init(tools, paint_band)
+        .collect();
 
     let mut shares = vec![0.0; signal.categories.len()];
     let all_time = lanes.all_rows().len() as f64 * query.range.duration() as f64;

@@ -38,13 +38,13 @@ struct Encoder {
     index: u32,
     group: u32,
     columns: ColumnWriter,
-    events_by_type: FxHashMap<EventType, Vec<StoredEvent>>,
+    events_by_type: EventsByType,
     compressed: Vec<u8>,
 }
 
 impl Encoder {
     fn states(&mut self, records: &mut GroupRecords) {
-        records.states.sort_by_key(|(thread, _)| *thread);
+        sort_by_thread(&mut records.states, |(thread, _)| *thread);
         let extents = records.states.iter().map(|(_, state)| (state.start.min(state.end), state.start.max(state.end)));
         if let Some(extent) = union(extents) {
             blocks::write_states(&mut self.columns, &records.states, extent.0);
@@ -53,7 +53,7 @@ impl Encoder {
     }
 
     fn events(&mut self, records: &mut GroupRecords) {
-        records.stamps.sort_by_key(|stamp| stamp.thread);
+        sort_by_thread(&mut records.stamps, |stamp| stamp.thread);
         let Some(extent) = union(records.stamps.iter().map(|stamp| (stamp.time, stamp.time))) else { return };
         blocks::write_stamps(&mut self.columns, &records.stamps, extent.0);
         self.finish_block(Track::Stamps, records.stamps.len(), extent);
@@ -62,24 +62,19 @@ impl Encoder {
         for (stamp, index) in records.stamps.iter().zip(0..) {
             let pairs = &records.pairs[stamp.first_pair as usize..][..stamp.pair_count as usize];
             for (pair, place) in pairs.iter().zip(0..) {
-                by_type.entry(pair.event_type).or_default().push(StoredEvent {
-                    stamp: index,
-                    place,
-                    value: pair.value,
-                });
+                by_type.list_of(pair.event_type).push(StoredEvent { stamp: index, place, value: pair.value });
             }
         }
-        by_type.retain(|_, events| !events.is_empty());
-        for (&event_type, events) in &mut by_type {
+        for (event_type, events) in by_type.lists.iter_mut().filter(|(_, events)| !events.is_empty()) {
             blocks::write_events(&mut self.columns, events);
-            self.finish_block(Track::Events(event_type), events.len(), extent);
+            self.finish_block(Track::Events(*event_type), events.len(), extent);
             events.clear();
         }
         self.events_by_type = by_type;
     }
 
     fn messages(&mut self, messages: &mut [Message], track: Track, side: Side) {
-        messages.sort_by_key(|message| side.threads(message).0);
+        sort_by_thread(messages, |message| side.threads(message).0);
         if let Some(extent) = union(messages.iter().map(Message::extent)) {
             blocks::write_messages(&mut self.columns, messages, side, extent.0);
             self.finish_block(track, messages.len(), extent);
@@ -108,6 +103,58 @@ impl Encoder {
         });
         self.segment.bytes.extend_from_slice(stored);
         self.columns.bytes.clear();
+    }
+}
+
+/// A list of events for each type.
+#[derive(Default)]
+struct EventsByType {
+    lists: Vec<(EventType, Vec<StoredEvent>)>,
+    places: FxHashMap<EventType, u32>,
+    /// By a hash of the type, the list that was found last. A trace has few types, so this nearly always hits.
+    guesses: Vec<u32>,
+}
+
+impl EventsByType {
+    const GUESS_BITS: u32 = 10;
+
+    #[inline]
+    fn list_of(&mut self, event_type: EventType) -> &mut Vec<StoredEvent> {
+        let hash = (event_type.wrapping_mul(0x9e37_79b9) >> (32 - Self::GUESS_BITS)) as usize;
+        let place = match self.guesses.get(hash) {
+            Some(&guess) if self.lists[guess as usize].0 == event_type => guess,
+            _ => self.look_up(event_type, hash),
+        };
+        &mut self.lists[place as usize].1
+    }
+
+    #[cold]
+    fn look_up(&mut self, event_type: EventType, hash: usize) -> u32 {
+        let place = *self.places.entry(event_type).or_insert_with(|| {
+            self.lists.push((event_type, Vec::new()));
+            self.lists.len() as u32 - 1
+        });
+        self.guesses.resize(1 << Self::GUESS_BITS, 0);
+        self.guesses[hash] = place;
+        place
+    }
+}
+
+/// Sorts by counting, since a group has few threads, and keeps the order within each.
+fn sort_by_thread<T: Copy>(records: &mut [T], thread: impl Fn(&T) -> u32) {
+    if records.is_sorted_by_key(&thread) {
+        return;
+    }
+    let (first, last) =
+        records.iter().map(&thread).fold((u32::MAX, 0), |(first, last), it| (first.min(it), last.max(it)));
+    let mut next_places = vec![0; (last - first) as usize + 2];
+    records.iter().for_each(|record| next_places[(thread(record) - first) as usize + 1] += 1);
+    (1..next_places.len()).for_each(|place| next_places[place] += next_places[place - 1]);
+    let unsorted = records.to_vec();
+    for record in unsorted {
+        let place = &mut next_places[(thread(&record) - first) as usize];
+        records[*place] = record;
+        *place += 1;
     }
 }
 

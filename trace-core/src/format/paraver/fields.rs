@@ -1,13 +1,13 @@
-//! Turns a line of colon-separated numbers into integers. Import spends most of its time here.
+//! Turns a line of colon-separated numbers into integers.
 
 use crate::format::text::parse_value;
 
 /// How far past a line's end [`split_plain`] may load.
-pub const PADDING: usize = 24;
+pub const PADDING: usize = 32;
 
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
-/// Reads the line at `start` if it is as tracers write it: numbers of up to 16 digits, single colons and
+/// Reads the line at `start` if it is as tracers write it: numbers of up to 19 digits, single colons and
 /// no spaces. Returns where the next line starts. On such a line it equals [`split_any`].
 #[inline]
 pub fn split_plain(padded: &[u8], start: usize, fields: &mut Vec<i64>) -> Option<usize> {
@@ -16,12 +16,14 @@ pub fn split_plain(padded: &[u8], start: usize, fields: &mut Vec<i64>) -> Option
     loop {
         let window: &[u8; PADDING] = padded.get(at..)?.first_chunk()?;
         let (mut value, mut digits) = leading_digits(window, 0);
-        if digits == 8 && window[8].is_ascii_digit() {
-            let (low, more) = leading_digits(window, 8);
-            value = value * POWERS_OF_TEN[more] + low;
-            digits += more;
+        for read in [8, 16] {
+            if digits == read && window[read].is_ascii_digit() {
+                let (low, more) = leading_digits(window, read);
+                value = value.wrapping_mul(POWERS_OF_TEN[more]).wrapping_add(low);
+                digits += more;
+            }
         }
-        if digits == 0 {
+        if !(1..20).contains(&digits) {
             return None;
         }
         fields.push(value as i64);
@@ -69,7 +71,7 @@ mod tests {
         let mut accepted = 0;
         for _ in 0..20_000 {
             let words: Vec<String> =
-                (0..random.usize(1..6)).map(|_| (0..random.usize(0..19)).map(|_| random.digit(10)).collect()).collect();
+                (0..random.usize(1..6)).map(|_| (0..random.usize(0..22)).map(|_| random.digit(10)).collect()).collect();
             let mut line = words.join(":").into_bytes();
             if random.u8(..4) == 0 {
                 line.insert(random.usize(..=line.len()), random.u8(11..));

@@ -7,6 +7,7 @@ mod header;
 mod pcf;
 mod records;
 mod row;
+mod vector;
 
 use std::io::ErrorKind;
 use std::path::Path;

@@ -12,6 +12,7 @@ use std::ops::Range;
 use super::chunks::Chunk;
 use super::damage::Damage;
 use super::fields::{split_any, split_plain};
+use super::vector::{Scanner, WINDOW_BYTES};
 use crate::model::{Batch, Communicator, EventType, Level, MAX_TIME, Message, Outline, Pair, State, Time};
 
 /// Why a line was skipped.
@@ -46,25 +47,50 @@ impl<'a> RecordParser<'a> {
         Self { outline, batch, latest: MAX_TIME / outline.source_unit_ns, report: ChunkReport::default() }
     }
 
+    /// Reads each part of the chunk in the fastest of three ways that can: many lines at once, one plain line,
+    /// or any line.
     pub fn parse(mut self, chunk: &Chunk) -> ChunkReport {
         let text = &chunk.padded[..chunk.len];
-        let mut fields = Vec::new();
+        let (mut scanner, mut fields) = (Scanner::default(), Vec::new());
         let mut start = 0;
         while start < text.len() {
-            self.report.lines += 1;
-            let (next, outcome) = match split_plain(&chunk.padded, start, &mut fields) {
-                Some(next) => (next, self.add_record(&fields)),
-                None => {
-                    let next = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
-                    (next, self.add_unusual_line(text[start..next].trim_ascii(), &mut fields))
+            if let Some(next) = scanner.scan(text, start) {
+                scanner.lines().for_each(|fields| self.add_scanned_line(fields));
+                start = next;
+            } else {
+                let end = text.len().min(start + WINDOW_BYTES);
+                while start < end {
+                    start = self.add_line(chunk, start, &mut fields);
                 }
-            };
-            if let Err(cause) = outcome {
-                self.report.damage.skip(self.report.lines, cause, &text[start..next]);
             }
-            start = next;
         }
         ChunkReport { index: chunk.index, ..self.report }
+    }
+
+    #[inline]
+    fn add_scanned_line(&mut self, fields: &[i64]) {
+        self.report.lines += 1;
+        if let Err(cause) = self.add_record(fields) {
+            let line: Vec<String> = fields.iter().map(i64::to_string).collect();
+            self.report.damage.skip(self.report.lines, cause, line.join(":").as_bytes());
+        }
+    }
+
+    /// Returns where the next line starts.
+    fn add_line(&mut self, chunk: &Chunk, start: usize, fields: &mut Vec<i64>) -> usize {
+        let text = &chunk.padded[..chunk.len];
+        self.report.lines += 1;
+        let (next, outcome) = match split_plain(&chunk.padded, start, fields) {
+            Some(next) => (next, self.add_record(fields)),
+            None => {
+                let next = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
+                (next, self.add_unusual_line(text[start..next].trim_ascii(), fields))
+            }
+        };
+        if let Err(cause) = outcome {
+            self.report.damage.skip(self.report.lines, cause, &text[start..next]);
+        }
+        next
     }
 
     fn add_unusual_line(&mut self, line: &[u8], fields: &mut Vec<i64>) -> Result<(), Cause> {
