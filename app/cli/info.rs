@@ -7,7 +7,7 @@ use trace_core::model::{Level, TimeRange};
 use trace_core::query::CountsQuery;
 
 use super::report::Format;
-use super::source::Source;
+use super::source::{Source, with_last_instant};
 use crate::units;
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 pub fn print(trace: &Trace, range: TimeRange, format: &Format) -> Result<()> {
     let outline = trace.outline();
     let is_whole = range == outline.range();
-    let counts = if is_whole { outline.counts } else { trace.ask(CountsQuery(range))? };
+    let counts = if is_whole { outline.counts } else { trace.ask(CountsQuery(with_last_instant(trace, range)))? };
     let info = Info {
         format: &outline.format,
         duration_ns: if is_whole { outline.duration } else { range.duration() },

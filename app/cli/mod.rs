@@ -18,6 +18,7 @@ use clap::{Parser, Subcommand};
 /// A fast viewer for traces of parallel programs.
 #[derive(Parser)]
 #[command(name = "weft", version, args_conflicts_with_subcommands = true)]
+#[group(skip)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::Level;
 use trace_core::query::{FunctionTime, FunctionsQuery};
 
 use super::report::Format;
-use super::source::Source;
+use super::source::{Source, with_last_instant};
 use crate::units;
 
 #[derive(clap::Args)]
@@ -26,9 +26,11 @@ struct Report {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
-    // A call at the trace's very last instant is part of it.
-    let inclusive = TimeRange::new(range.start, range.end + i64::from(range.end == trace.outline().duration));
-    let report = Report { from_ns: range.start, to_ns: range.end, functions: trace.ask(FunctionsQuery(inclusive))? };
+    let report = Report {
+        from_ns: range.start,
+        to_ns: range.end,
+        functions: trace.ask(FunctionsQuery(with_last_instant(&trace, range)))?,
+    };
     if report.functions.is_empty() {
         eprintln!("note: there are no MPI calls or instrumented functions in this range");
     }

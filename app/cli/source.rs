@@ -45,6 +45,11 @@ impl Source {
     }
 }
 
+/// A range that reaches the trace's end also holds the records at that very time.
+pub fn with_last_instant(trace: &Trace, range: TimeRange) -> TimeRange {
+    TimeRange::new(range.start, range.end + i64::from(range.end == trace.outline().duration))
+}
+
 pub fn open(path: &Path) -> Result<Trace> {
     with_progress(|progress| Trace::open(path, progress))
 }

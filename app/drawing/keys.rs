@@ -1,9 +1,9 @@
 //! What the colours mean: a bar for a gradient, and swatches for categories.
 
-use egui::{Align2, ColorImage, Pos2, Rect, pos2, vec2};
+use egui::{Align2, Color32, Pos2, Rect, pos2, vec2};
 use trace_core::query::{Gradient, Rgb};
 
-use super::{Drawing, Picture, shortened, text_width};
+use super::{Drawing, shortened, text_width};
 use crate::theme::{self, Colours};
 
 pub const COLOUR_BAR_WIDTH: f32 = 230.0;
@@ -20,10 +20,8 @@ pub fn colour_bar(
     let (low, high) = (format(gradient.low), format(gradient.high));
     let x = rect.left() + text_width(&low) + 6.0..=rect.right() - text_width(&high) - 6.0;
     let bar = Rect::from_x_y_ranges(x, rect.center().y - 5.0..=rect.center().y + 5.0);
-    let shades = gradient.colours.iter().step_by(8).map(|&shade| theme::colour(shade));
-    let step = bar.width() / shades.len() as f32;
-    for (place, shade) in shades.enumerate() {
-        drawing.fill(bar.with_min_x(bar.left() + place as f32 * step), shade);
+    for (share, shade) in shades(gradient) {
+        drawing.fill(bar.with_min_x(bar.left() + share * bar.width()), shade);
     }
     drawing.text(bar.left_center() - vec2(4.0, 0.0), Align2::RIGHT_CENTER, low, colours.text);
     drawing.text(bar.right_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, high, colours.text);
@@ -37,13 +35,20 @@ pub fn upright_colour_bar(
     format: impl Fn(f64) -> String,
     colours: Colours,
 ) {
-    let shades: Vec<_> = gradient.colours.iter().rev().map(|&shade| theme::colour(shade)).collect();
-    drawing.picture(bar, &Picture::new(ColorImage::new([1, shades.len()], shades)));
+    for (share, shade) in shades(gradient) {
+        drawing.fill(bar.with_max_y(bar.bottom() - share * bar.height()), shade);
+    }
     let gaps = (bar.height() / 45.0).clamp(1.0, 4.0) as usize;
     for position in (0..=gaps).map(|place| place as f32 / gaps as f32) {
         let at = pos2(bar.right() + 4.0, bar.bottom() - 5.0 - position * (bar.height() - 10.0));
         drawing.text(at, Align2::LEFT_CENTER, format(gradient.value_at(position.into())), colours.text);
     }
+}
+
+/// Each shade with how far along the bar it starts. It is painted from there to the end, which leaves no seams.
+fn shades(gradient: &Gradient) -> impl Iterator<Item = (f32, Color32)> {
+    let shade = |(place, &colour)| (place as f32 / gradient.colours.len() as f32, theme::colour(colour));
+    gradient.colours.iter().enumerate().step_by(4).map(shade)
 }
 
 /// Where each of `labels` goes when they flow in lines of `width`, from the top left.

@@ -47,7 +47,7 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: 
 fn show_facts(ui: &mut Ui, facts: &[Fact]) {
     Grid::new("facts").num_columns(2).spacing([8.0, 2.0]).min_row_height(0.0).show(ui, |ui| {
         for (name, value) in facts {
-            ui.weak(*name);
+            ui.label(RichText::new(*name).weak().size(11.0));
             ui.add(Label::new(value).wrap());
             ui.end_row();
         }

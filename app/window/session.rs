@@ -120,7 +120,7 @@ impl Session {
             .default_size(186.0)
             .size_range(120.0..=360.0)
             .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
-        Panel::right("inspector").default_size(240.0).size_range(160.0..=480.0).show(ui, |ui| {
+        Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
             inspector::show(ui, &in_sight, &self.panes, &mut scene);
         });
         CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {

@@ -94,7 +94,8 @@ fn plot(ui: &mut Ui, surface: &Surface, values: &ValueAxis, curves: &[Curve]) {
             plot.add(FilledArea::new("", &times, &least, &most).fill_color(colour.gamma_multiply(0.25)));
             let points: Vec<[f64; 2]> =
                 layout::corners(curve).map(|(time, mean)| [(time - range.start) as f64, mean]).collect();
-            plot.line(Line::new("", points).color(colour).width(1.5));
+            // Drawn as a band, a line smears a steep edge along the whole level stretch after it.
+            plot.line(Line::new("", points).color(colour).width(1.5).allow_band(false));
         }
     };
     ui.scope_builder(UiBuilder::new().max_rect(rect.expand2(egui::vec2(0.0, 2.0))), |ui| {

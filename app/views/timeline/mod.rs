@@ -6,7 +6,7 @@ pub mod layout;
 
 use std::sync::Arc;
 
-use egui::{Rect, Sense, Ui, vec2};
+use egui::{Role, Sense, Ui, WidgetInfo, vec2};
 use trace_core::query::{
     ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
@@ -109,7 +109,9 @@ impl TimelinePane {
             if ui.button("Fit").on_hover_text(Action::FitColourScale.info().about).clicked() {
                 scene.commands.push(Command::Act(Action::FitColourScale, Some(id)));
             }
-            let (rect, _): (Rect, _) = ui.allocate_exact_size(vec2(keys::COLOUR_BAR_WIDTH, 16.0), Sense::hover());
+            let (rect, bar) = ui.allocate_exact_size(vec2(keys::COLOUR_BAR_WIDTH, 16.0), Sense::hover());
+            let [low, high] = [gradient.low, gradient.high].map(|value| layout::amount(&kind.signal, value));
+            bar.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Colour scale from {low} to {high}")));
             let mut drawing = Drawing::default();
             keys::colour_bar(&mut drawing, rect, gradient, |value| layout::amount(&kind.signal, value), scene.colours);
             drawing.paint(ui.painter());

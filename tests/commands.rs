@@ -1,0 +1,158 @@
+//! The binary, run as a script would run it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use resvg::tiny_skia::Pixmap;
+use serde_json::{Value, json};
+
+struct Shell(tempfile::TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Shell {
+    /// A folder with the `matmul` samples in it, and no display.
+    fn new() -> Self {
+        let shell = Self(tempfile::tempdir().unwrap());
+        for name in ["matmul.prv.gz", "matmul.pcf", "matmul_fixed.prv.gz", "matmul_fixed.pcf"] {
+            fs::copy(format!("{}/assets/samples/{name}", env!("CARGO_MANIFEST_DIR")), shell.path(name)).unwrap();
+        }
+        shell
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
+        command.current_dir(self.0.path()).env("WEFT_CACHE_DIR", self.path("cache")).args(arguments.split(' '));
+        let output =
+            command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        let outcome = self.run(&format!("{arguments} --json"));
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+        serde_json::from_str(&outcome.stdout).unwrap()
+    }
+}
+
+#[test]
+fn info_counts_the_records_also_of_a_part_and_of_a_store() {
+    let shell = Shell::new();
+    let whole = shell.json("info matmul.prv.gz");
+    let keys = ["format", "duration_ns", "processes", "states", "events", "messages", "message_bytes", "warnings"];
+    assert_eq!(
+        json!(keys.map(|key| &whole[key])),
+        json!(["paraver", 973_043_377, 16, 8_383, 16_854, 2_040, 1_958_400, []])
+    );
+
+    let parts = ["--to 400ms", "--from 0.4s"].map(|range| shell.json(&format!("info matmul.prv.gz {range}")));
+    for key in ["duration_ns", "states", "events", "messages"] {
+        assert_eq!(json!(parts[0][key].as_u64().unwrap() + parts[1][key].as_u64().unwrap()), whole[key], "{key}");
+    }
+    assert_eq!(shell.run("import matmul.prv.gz -o m.weft").status, 0);
+    assert_eq!(shell.json("profile m.weft"), shell.json("profile matmul.prv.gz"));
+}
+
+#[test]
+fn profile_lists_the_costliest_call_first() {
+    let shell = Shell::new();
+    let first = &shell.json("profile matmul.prv.gz")["functions"][0];
+    assert_eq!((&first["name"], &first["calls"]), (&json!("MPI_Recv"), &json!(2_040)));
+    let table = shell.run("profile matmul.prv.gz --from 50ms --to 100ms").stdout;
+    assert_eq!(
+        table.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>().join(" "),
+        "MPI_Recv 15 750 ms 750 ms 93.75%"
+    );
+}
+
+#[test]
+fn render_draws_every_view_at_the_size_asked_for() {
+    let shell = Shell::new();
+    let colours = [
+        ("mpi-calls", [213, 94, 0]),
+        ("states", [0, 114, 178]),
+        ("parallelism", [0, 114, 178]),
+        ("matrix", [253, 231, 37]),
+    ];
+    for (view, colour) in colours.into_iter().chain([("useful-duration", [253, 231, 37])]) {
+        let outcome = shell.run(&format!("render matmul.prv.gz --view {view} --size 640x400 -o v.png"));
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+        let image = Pixmap::load_png(shell.path("v.png")).unwrap();
+        assert_eq!((image.width(), image.height()), (640, 400));
+        let pixels = image.pixels().iter().filter(|pixel| [pixel.red(), pixel.green(), pixel.blue()] == colour);
+        assert!(pixels.count() > 100, "{view}");
+    }
+}
+
+#[test]
+fn the_matrix_of_a_trace_without_messages_shows_its_collectives() {
+    let shell = Shell::new();
+    shell.run("render matmul_fixed.prv.gz --view matrix -o m.svg");
+    let svg = fs::read_to_string(shell.path("m.svg")).unwrap();
+    assert!(svg.contains("Collectives") && svg.contains("139 kB") && !svg.contains("No "));
+}
+
+#[test]
+fn a_name_from_a_trace_stays_text() {
+    let shell = Shell::new();
+    fs::write(shell.path("t.prv"), "#Paraver (1):9_ns:0:1:1(1:1)\n2:0:1:1:1:0:50000001:1\n").unwrap();
+    fs::write(shell.path("t.pcf"), "EVENT_TYPE\n0 50000001 MPI\nVALUES\n1 <b>&\u{1b}[31m\n").unwrap();
+    assert_eq!(shell.run("render t.prv --view mpi-calls -o t.png").status, 0);
+    shell.run("render t.prv --view mpi-calls -o t.svg");
+    assert!(fs::read_to_string(shell.path("t.svg")).unwrap().contains("&lt;b&gt;&amp; [31m"));
+    assert!(shell.run("profile t.prv").stdout.contains("<b>& [31m"));
+}
+
+#[test]
+fn bench_reports_its_times_in_order() {
+    let report = Shell::new().json("bench matmul.prv.gz");
+    let times = ["zoom_p50_ms", "zoom_p95_ms", "zoom_max_ms"].map(|key| report[key].as_f64().unwrap());
+    assert!(times.is_sorted() && report["first_picture_ms"].is_f64() && report["pictures"] == 200);
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    let shell = Shell::new();
+    let cases = [
+        ("info missing.prv", 1, "missing.prv"),
+        ("info .", 1, "the folder holds 2 traces"),
+        ("info matmul.prv.gz --from 5s", 1, "the trace ends at 973.043377 ms"),
+        ("inof", 1, "inof: there is no such file or command"),
+        ("info matmul.prv.gz --from 5", 2, "such as 1.5s"),
+        ("info matmul.prv.gz --from 2ms --to 1ms", 2, "--to must be later"),
+        ("render matmul.prv.gz --view nope -o x.png", 2, "mpi-calls, states"),
+        ("render matmul.prv.gz --view states -o matmul.prv.gz", 2, ".png or .svg"),
+    ];
+    for (arguments, status, message) in cases {
+        let outcome = shell.run(arguments);
+        assert!(
+            outcome.status == status && outcome.stderr.contains(message),
+            "{arguments}: {} {}",
+            outcome.status,
+            outcome.stderr
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_display_it_prints_the_summary_and_what_to_do() {
+    let outcome = Shell::new().run("--sample matmul");
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stdout.contains("8,383"));
+    assert!(
+        outcome.stderr.contains("there is no display")
+            && outcome.stderr.contains("weft render")
+            && !outcome.stderr.contains("panic")
+    );
+}
