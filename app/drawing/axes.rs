@@ -114,7 +114,9 @@ impl LaneAxis {
 
     /// Names every lane if there is room, and else every second, fifth, tenth and so on.
     pub fn draw_names(&self, drawing: &mut Drawing, right: f32, name: impl Fn(usize) -> String, colours: Colours) {
-        let every = round_step(f64::from(TEXT_SIZE / self.lane_height())).max(1.0) as usize;
+        // Once names are left out anyway, they get more room.
+        let room = if self.lane_height() >= TEXT_SIZE { TEXT_SIZE } else { 1.4 * TEXT_SIZE };
+        let every = round_step(f64::from(room / self.lane_height())).max(1.0) as usize;
         let first = self.visible.start.next_multiple_of(every);
         let within = self.y.shrink(TEXT_SIZE / 2.0);
         let mut lowest = f32::MIN;

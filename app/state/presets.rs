@@ -73,7 +73,9 @@ pub static PRESETS: [Preset; 6] = [
         title: "MPI profile",
         about: "The time that each rank spends in each MPI call, within the zoom",
         lacks: lacks_mpi_calls,
-        kind: |_| ViewKind::Profile(ProfileView { statistic: Statistic::Percentage, by_call_site: false }),
+        kind: |_| {
+            ViewKind::Profile(ProfileView { statistic: Statistic::Percentage, by_call_site: false, sorted: false })
+        },
     },
     Preset {
         name: "matrix",

@@ -62,6 +62,8 @@ pub struct CurveView {
 pub struct ProfileView {
     pub statistic: Statistic,
     pub by_call_site: bool,
+    /// The ranks with the most time in MPI come first.
+    pub sorted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

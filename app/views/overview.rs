@@ -66,8 +66,9 @@ impl Overview {
     fn draw_activity(&mut self, drawing: &mut Drawing, strip: Rect, size: [u32; 2], scene: &Scene) {
         let signal = if scene.outline.has_mpi_calls() { Signal::mpi_calls() } else { Signal::states() };
         let Some(categories) = self.categories.ask(scene.worker, CategoriesQuery(signal.clone())) else { return };
-        let lanes =
-            self.all_threads.get_or_insert_with(|| Lanes::grouped([0..scene.outline.hierarchy.rows(Level::Thread)]));
+        let lanes = self
+            .all_threads
+            .get_or_insert_with(|| Lanes::grouped(std::iter::once(0..scene.outline.hierarchy.rows(Level::Thread))));
         let colouring = Colouring::Categories(scene.palette.colours(&categories.answer));
         let mut query = TimelineQuery::new(signal, scene.outline.range(), lanes.clone(), size, colouring);
         query.background = theme::rgb(scene.colours.canvas);

@@ -2,7 +2,7 @@
 
 mod sheet;
 
-use egui::{Align2, Checkbox, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Checkbox, FontId, Response, Role, Sense, Ui, WidgetInfo, vec2};
 use egui_table::{CellInfo, HeaderCellInfo, HeaderRow, Table, TableDelegate};
 use trace_core::model::Level;
 use trace_core::query::{Highlight, ProfileQuery};
@@ -46,11 +46,11 @@ impl ProfilePane {
         };
         let (sheet, signal) = (&answered.answer, &answered.query.signal);
         let width =
-            |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 28.0;
+            |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 20.0;
         let widths = [92.0].into_iter().chain(sheet.columns.iter().map(width));
         let two_lines = sheet.columns.iter().any(|column| column.name().contains(" at "));
         Table::new()
-            .num_rows((sheet.rows.len() + SUMMARIES.len()) as u64)
+            .num_rows((sheet.row_count() + SUMMARIES.len()) as u64)
             .columns(
                 widths
                     .map(|width| egui_table::Column::new(width).range(width..=width).resizable(false))
@@ -58,7 +58,7 @@ impl ProfilePane {
             )
             .num_sticky_cols(1)
             .headers([HeaderRow::new(if two_lines { 32.0 } else { 20.0 }), HeaderRow::new(ROW_HEIGHT)])
-            .show(ui, &mut Cells { sheet, signal, statistic: view.statistic, scene });
+            .show(ui, &mut Cells { sheet, signal, statistic: view.statistic, sorted: view.sorted, scene });
     }
 }
 
@@ -74,12 +74,14 @@ fn options(ui: &mut Ui, view: &mut ProfileView, has_call_sites: bool) {
     ui.add_enabled(has_call_sites, Checkbox::new(&mut view.by_call_site, "By call site"))
         .on_hover_text("A column for each line of the program that makes a call")
         .on_disabled_hover_text("The trace does not say where calls come from");
+    ui.checkbox(&mut view.sorted, "Sort").on_hover_text("Put the ranks with the most time in MPI first");
 }
 
 struct Cells<'a, 'b> {
     sheet: &'a Sheet,
     signal: &'a Signal,
     statistic: Statistic,
+    sorted: bool,
     scene: &'a mut Scene<'b>,
 }
 
@@ -97,7 +99,8 @@ impl TableDelegate for Cells<'_, '_> {
             (_, None) => drop(self.text_cell(ui, "All ranks", "All ranks")),
             (0, Some(column)) => {
                 if let Some(category) = &column.category {
-                    let swatch = Rect::from_center_size(ui.max_rect().left_center() + vec2(11.0, 0.0), vec2(9.0, 9.0));
+                    // A line under the name, in the call's colour.
+                    let swatch = ui.max_rect().shrink2(vec2(4.0, 0.0)).with_min_y(ui.max_rect().bottom() - 3.0);
                     ui.painter().rect_filled(swatch, 2.0, theme::colour(self.scene.palette.colour(category)));
                 }
                 let response =
@@ -115,8 +118,8 @@ impl TableDelegate for Cells<'_, '_> {
     fn cell_ui(&mut self, ui: &mut Ui, cell: &CellInfo) {
         let (sheet, outline) = (self.sheet, self.scene.outline);
         let column = cell.col_nr.checked_sub(1).and_then(|place| sheet.columns.get(place));
-        let Some(row) = sheet.rows.get(cell.row_nr as usize) else {
-            return self.summary_cell(ui, cell.row_nr as usize - sheet.rows.len(), column);
+        let Some(row) = sheet.row(cell.row_nr as usize, self.sorted) else {
+            return self.summary_cell(ui, cell.row_nr as usize - sheet.row_count(), column);
         };
         let name = row_name(outline, Level::Task, row.task);
         let Some(column) = column else {

@@ -55,7 +55,9 @@ pub struct Column {
 
 pub struct Sheet {
     pub columns: Vec<Column>,
-    pub rows: Vec<ProfileRow>,
+    rows: Vec<ProfileRow>,
+    /// The places of the rows, by their time in MPI.
+    by_mpi_time: Vec<usize>,
     outside: Option<u32>,
 }
 
@@ -87,11 +89,21 @@ impl From<Profile> for Sheet {
         });
         columns.insert(usize::from(outside.is_some()), all_mpi);
         columns.iter_mut().for_each(|column| column.total.row_time_ns = all_time_ns);
-        Self { columns, rows: profile.rows, outside }
+        let mut by_mpi_time: Vec<usize> = (0..profile.rows.len()).collect();
+        by_mpi_time.sort_by_cached_key(|&row| -sum(&profile.rows[row], |place| Some(place) != outside).time_ns as i64);
+        Self { columns, rows: profile.rows, by_mpi_time, outside }
     }
 }
 
 impl Sheet {
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn row(&self, place: usize, sorted: bool) -> Option<&ProfileRow> {
+        self.rows.get(if sorted { *self.by_mpi_time.get(place)? } else { place })
+    }
+
     pub fn amount(&self, row: &ProfileRow, column: &Column) -> Amount {
         sum(row, |place| column.place.map_or(Some(place) != self.outside, |own| own == place))
     }

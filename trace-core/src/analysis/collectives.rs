@@ -66,12 +66,14 @@ pub(crate) struct CollectiveCall {
     call: i64,
 }
 
+/// Each task that makes calls, in order, with its calls by time.
+type Members = Vec<(u32, Vec<CollectiveCall>)>;
+
 /// The calls on one communicator.
 pub(crate) struct Group {
     communicator: Option<i64>,
     size: u32,
-    /// Each task that makes calls, in order, with its calls by time.
-    pub members: Vec<(u32, Vec<CollectiveCall>)>,
+    pub members: Members,
     /// Whether all made equally many. If not, the trace was cut, and calls are matched by time.
     aligned: bool,
 }
@@ -89,7 +91,7 @@ impl Collectives {
         let outline = &*store.outline;
         let runs: Vec<CallLists> =
             store.thread_runs().map(|threads| calls_of(store, threads)).collect::<Result<_>>()?;
-        let mut by_communicator: BTreeMap<(u32, Option<i64>), Vec<(u32, Vec<CollectiveCall>)>> = BTreeMap::new();
+        let mut by_communicator: BTreeMap<(u32, Option<i64>), Members> = BTreeMap::new();
         for ((application, communicator, task), calls) in runs.into_iter().flatten() {
             let members = by_communicator.entry((application, communicator)).or_default();
             match members.last_mut() {
@@ -99,7 +101,7 @@ impl Collectives {
         }
         let sizes: FxHashMap<_, _> =
             outline.communicators.iter().map(|it| ((it.application, Some(it.id)), it.tasks.len())).collect();
-        let group = |(key, mut members): ((u32, Option<i64>), Vec<(u32, Vec<CollectiveCall>)>)| {
+        let group = |(key, mut members): ((u32, Option<i64>), Members)| {
             members.iter_mut().for_each(|(_, calls)| calls.sort_by_key(|call| call.range.start));
             let size = sizes.get(&key).copied().unwrap_or(0).max(members.len()) as u32;
             let aligned = members.windows(2).all(|pair| pair[0].1.len() == pair[1].1.len());

@@ -120,7 +120,8 @@ pub(crate) fn matrix<'a>(
     let existing = |wanted: &Range<u32>| wanted.start.min(tasks)..wanted.end.min(tasks);
     let (senders, receivers) = (existing(&query.senders), existing(&query.receivers));
     let side = senders.len().max(receivers.len()).max(1) as u32;
-    let tasks_per_cell = side.div_ceil(query.most_cells_a_side.clamp(1, MOST_CELLS_A_SIDE));
+    // Programs group ranks by powers of two, and cells of any other size would show patterns that are not there.
+    let tasks_per_cell = side.div_ceil(query.most_cells_a_side.clamp(1, MOST_CELLS_A_SIDE)).next_power_of_two();
     let mut matrix = Matrix { senders, receivers, tasks_per_cell, cells: Vec::new() };
     matrix.cells = vec![MatrixCell::default(); matrix.rows() * matrix.columns()];
     match query.layer {
