@@ -9,6 +9,7 @@ use trace_core::query::DetailsQuery;
 use crate::rows::RowOptions;
 use crate::samples::Sample;
 use crate::state::{Pick, View, ViewId, ViewKind, Viewport};
+use crate::window::Export;
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -22,7 +23,13 @@ pub enum Command {
     Report(String),
     /// Brings a view with this title to the front, or adds this one.
     Show(View),
+    /// Like `Show`, but a view with this title takes on the new one's contents.
+    Put(View),
     Edit(ViewId, ViewKind),
+    Rename(ViewId, String),
+    /// Adds a view derived from these two.
+    Combine(ViewId, ViewId),
+    Export(Export, PathBuf),
     CloseView(ViewId),
     /// `None` is the shared zoom. The many small steps of one `gesture` are undone as one.
     Zoom {
@@ -43,6 +50,10 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     OpenDialog,
+    LoadViews,
+    SaveView,
+    ExportCsv,
+    SaveVisiblePart,
     Reload,
     CloseTrace,
     Quit,
@@ -56,6 +67,8 @@ pub enum Action {
     CopyTime,
     PasteTime,
     CloneView,
+    EditView,
+    MakeHistogram,
     ToggleLink,
     ZoomIn,
     ZoomOut,
@@ -96,8 +109,12 @@ const fn ctrl(key: Key) -> Option<KeyboardShortcut> {
 
 /// In the order of [`Action`].
 #[rustfmt::skip]
-pub const ACTIONS: [ActionInfo; 31] = [
+pub const ACTIONS: [ActionInfo; 37] = [
     info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace"),
+    info(Action::LoadViews, "Load views…", ctrl(Key::L), "Open the views of a Paraver .cfg"),
+    info(Action::SaveView, "Save view…", None, "Write this view as a .cfg that Paraver loads"),
+    info(Action::ExportCsv, "Export as CSV…", None, "Write this histogram for a spreadsheet"),
+    info(Action::SaveVisiblePart, "Save visible part…", None, "Write the time and rows in sight as a smaller Paraver trace"),
     info(Action::Reload, "Reload", key(Key::F5), "Read the trace again, and keep the views"),
     info(Action::CloseTrace, "Close trace", ctrl(Key::W), "Close this trace"),
     info(Action::Quit, "Quit", ctrl(Key::Q), "Close the window"),
@@ -111,6 +128,8 @@ pub const ACTIONS: [ActionInfo; 31] = [
     info(Action::CopyTime, "Copy time", ctrl(Key::C), "Copy the time range in sight"),
     info(Action::PasteTime, "Paste time", ctrl(Key::V), "Show the time range that was copied"),
     info(Action::CloneView, "Clone", None, "Add a copy of this view"),
+    info(Action::EditView, "Edit view…", key(Key::E), "Change the expression that this view shows"),
+    info(Action::MakeHistogram, "Histogram of this", key(Key::H), "Add a table of how this view's time divides among its values"),
     info(Action::ToggleLink, "Unlink", None, "Give this view a zoom of its own, or return it to the shared one"),
     info(Action::ZoomIn, "Zoom in", key(Key::W), "Zoom in at the pointer"),
     info(Action::ZoomOut, "Zoom out", key(Key::S), "Zoom out at the pointer"),

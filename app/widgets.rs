@@ -1,10 +1,13 @@
 //! Small pieces that several parts of the window use.
 
-use egui::{Button, Frame, Margin, RichText, Ui};
+use egui::{Align2, Button, FontId, Frame, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
 use crate::command::{Action, Command};
 use crate::drawing::text_width;
 use crate::state::ViewId;
+use crate::theme::Colours;
+
+pub const TABLE_ROW_HEIGHT: f32 = 18.0;
 
 /// A button or menu entry that shows the action's key.
 pub fn action_button(ui: &mut Ui, action: Action, view: Option<ViewId>, commands: &mut Vec<Command>) {
@@ -50,4 +53,26 @@ pub fn caption(ui: &mut Ui, text: &str, about: &str) {
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
     ui.label(RichText::new(text.to_uppercase()).size(11.0).weak());
+}
+
+/// Gives an input without a label beside it a name for screen readers.
+pub fn named(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
+}
+
+/// A table's cell. `spoken` is what a screen reader says.
+pub fn text_cell(ui: &mut Ui, text: &str, spoken: &str) -> Response {
+    let response = ui.interact(ui.max_rect(), ui.scope_id().with("cell"), Sense::CLICK);
+    response.widget_info(|| WidgetInfo::labeled(Role::Cell, true, spoken));
+    let at = response.rect.right_center() - vec2(6.0, 0.0);
+    ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(12.0), ui.visuals().text_color());
+    response
+}
+
+/// A bar behind a cell's text, over `share` of its width.
+pub fn cell_bar(ui: &Ui, share: f64, colours: Colours) {
+    let bar = ui.max_rect().shrink2(vec2(2.0, 1.0));
+    let bar = bar.with_min_x(bar.right() - bar.width() * share.clamp(0.0, 1.0) as f32);
+    ui.painter().rect_filled(bar, 2.0, colours.accent.gamma_multiply(0.25));
 }

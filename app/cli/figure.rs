@@ -1,20 +1,27 @@
 //! Lays a view out as a figure that stands alone, with its title, axes and legend.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
-use trace_core::model::TimeRange;
-use trace_core::query::{ArrowsQuery, CategoriesQuery, Category, Colouring, Rgb, TimelineQuery, ValueExtentQuery};
+use trace_core::model::{Level, TimeRange};
+use trace_core::query::{
+    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, Rgb, TimelineQuery, ValueExtentQuery,
+};
 
 use super::bad_usage;
 use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
-use crate::state::{CurveView, MatrixView, Paint, TimelineView, View, ViewKind};
+use crate::state::{CurveView, HistogramView, MatrixView, Paint, TimelineView, View, ViewKind};
 use crate::theme::{self, Colours};
 use crate::units;
+use crate::views::histogram::heat_map::HeatMap;
+use crate::views::histogram::sheet::Sheet;
 use crate::views::{curve, matrix, timeline};
+use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
 const TITLE_HEIGHT: f32 = 30.0;
@@ -41,6 +48,7 @@ impl<'a> Figure<'a> {
             ViewKind::Timeline(kind) => self.timeline(kind)?,
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
+            ViewKind::Histogram(kind) => self.histogram(kind)?,
             ViewKind::Profile(_) => return Err(bad_usage("the profile is a table: `weft profile` prints it")),
         };
         let title = format!("{} · {}", view.title, self.trace.path().file_name().unwrap_or_default().to_string_lossy());
@@ -75,7 +83,7 @@ impl<'a> Figure<'a> {
             }
             Paint::Gradient { scale, logarithmic } => {
                 let extent = trace.ask(ValueExtentQuery::new(signal.clone(), self.range, rows.lanes.clone()))?;
-                Colouring::Gradient(timeline::layout::gradient(scale.or(extent), logarithmic))
+                timeline::layout::amounts_colouring(view, timeline::layout::gradient(scale.or(extent), logarithmic))
             }
         };
         let mut query = TimelineQuery::new(signal.clone(), self.range, rows.lanes.clone(), [1, 1], colouring);
@@ -96,7 +104,7 @@ impl<'a> Figure<'a> {
             }
             colouring => {
                 let (plot, time) = self.frame(keys::SWATCH_LINE_HEIGHT);
-                if let Colouring::Gradient(gradient) = colouring {
+                if let Colouring::Gradient(gradient) | Colouring::Heights(gradient) = colouring {
                     let bar = Rect::from_min_size(
                         plot.left_bottom() + vec2(0.0, MARGIN),
                         vec2(plot.width().min(420.0), keys::SWATCH_LINE_HEIGHT),
@@ -118,8 +126,12 @@ impl<'a> Figure<'a> {
         let layout = timeline::layout::Layout { outline: trace.outline(), rows: &rows, time, lanes, colours: COLOURS };
         layout.draw_names(&mut self.drawing);
         layout.draw_picture(&mut self.drawing, &query, &painted, &categories);
+        let is_of_threads = signal.level() == Level::Thread;
+        if let Some(flags) = layout.flags_query(view).filter(|_| is_of_threads) {
+            layout.draw_flags(&mut self.drawing, &flags, &trace.ask(flags.clone())?);
+        }
         let rule = timeline::layout::rule_text(&query, painted.rule);
-        if !view.arrows || trace.outline().counts.messages == 0 {
+        if !view.arrows || !is_of_threads || trace.outline().counts.messages == 0 {
             return Ok(rule.to_owned());
         }
         let arrows = trace.ask(ArrowsQuery::new(
@@ -162,9 +174,16 @@ impl<'a> Figure<'a> {
         let extent =
             trace.ask(ValueExtentQuery::new(view.signal.clone(), self.range, curve::layout::lanes(outline, view)))?;
         let values = curve::layout::ValueAxis::new(extent, plot);
-        values.draw(&mut self.drawing, time.x, &view.unit, COLOURS);
+        values.draw(&mut self.drawing, time.x, view, COLOURS);
         values.draw_curves(&mut self.drawing, time, &curves);
         Ok(curve::layout::RULE.to_owned())
+    }
+
+    fn histogram(&mut self, view: &HistogramView) -> Result<String> {
+        let query = HistogramQuery::new(view.spec.clone(), self.range);
+        let sheet = Sheet::new(Arc::new(Answered { answer: self.trace.ask(query.clone())?, query }), view);
+        HeatMap::new(&sheet, self.body).draw(&mut self.drawing, &sheet, self.trace.outline(), COLOURS);
+        Ok(view.spec.statistic.name().to_owned())
     }
 
     fn matrix(&mut self, view: &MatrixView) -> Result<String> {

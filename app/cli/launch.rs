@@ -12,7 +12,7 @@ use trace_core::Trace;
 use super::report::Format;
 use super::{info, source};
 use crate::samples::{SAMPLES, Sample};
-use crate::window::{Places, Window};
+use crate::window::{Places, Window, is_cfg};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -22,8 +22,8 @@ These work without a window:
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one
-    #[arg(value_name = "TRACE")]
+    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one. A .cfg opens its views on the trace before it
+    #[arg(value_name = "TRACE|CFG")]
     traces: Vec<PathBuf>,
     /// Open a trace that is built in
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
@@ -33,14 +33,14 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let mut traces = arguments.traces;
     if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
-        traces.push(sample.unpack(&Trace::cache_folder())?);
+        traces.insert(0, sample.unpack(&Trace::cache_folder())?);
     }
     // Most likely a mistyped command, which a window would only hide.
     if let Some(missing) = traces.iter().find(|path| !path.exists()) {
         bail!("{}: there is no such file or command", missing.display());
     }
     let Err(advice) = open_window(&traces) else { return Ok(()) };
-    for path in &traces {
+    for path in traces.iter().filter(|path| !is_cfg(path)) {
         let trace = source::open(path)?;
         info::print(&trace, trace.outline().range(), &Format::default())?;
     }

@@ -5,12 +5,15 @@ mod figure;
 mod import;
 mod info;
 mod launch;
+mod paramedir;
 mod profile;
 mod render;
 mod report;
 mod source;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -38,11 +41,18 @@ enum Command {
     Render(render::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
+    /// Stand in for Paraver's batch tool
+    #[command(disable_help_flag = true)]
+    Paramedir(paramedir::Arguments),
 }
 
 /// Exits with 0 when done, 1 on bad input, and 2 on bad usage.
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if words.first().is_some_and(|program| Path::new(program).file_stem().is_some_and(|name| name == "paramedir")) {
+        words.insert(1, "paramedir".into());
+    }
+    let arguments = Arguments::parse_from(words);
     let outcome = match arguments.command {
         None => launch::run(arguments.window),
         Some(Command::Info(arguments)) => info::run(&arguments),
@@ -50,6 +60,7 @@ pub fn run() -> ExitCode {
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
+        Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {

@@ -1,14 +1,15 @@
 //! `weft render`
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::bad_usage;
 use super::figure::Figure;
-use super::source::Source;
-use crate::state::{PRESETS, Preset};
+use super::source::{Source, load_cfg};
+use crate::state::{Preset, View};
+use crate::window::is_cfg;
 
 const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
 
@@ -16,8 +17,8 @@ const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// mpi-calls, states, useful-duration, parallelism or matrix
-    #[arg(long, value_name = "NAME")]
+    /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix or ipc
+    #[arg(long, value_name = "NAME|CFG")]
     view: String,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = parse_size)]
@@ -41,15 +42,25 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if extension != "png" && extension != "svg" {
         return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
     }
-    let Some(preset) = Preset::named(view) else {
-        let names: Vec<&str> = PRESETS.iter().map(|preset| preset.name).collect();
-        return Err(bad_usage(format!("there is no view named \"{view}\"; the views are {}", names.join(", "))));
-    };
+    let preset = Preset::named(view);
+    if preset.is_none() && !is_cfg(Path::new(view)) {
+        let names: Vec<&str> = Preset::all().map(|preset| preset.name).collect();
+        return Err(bad_usage(format!(
+            "there is no view named \"{view}\"; give a .cfg, or one of {}",
+            names.join(", ")
+        )));
+    }
     let (trace, range) = source.open()?;
-    if let Some(why) = (preset.lacks)(trace.outline()) {
+    if let Some(why) = preset.and_then(|preset| (preset.lacks)(trace.outline())) {
         bail!("{}: there is no {view} view, because {why}", source.trace.display());
     }
-    let drawing = Figure::new(&trace, range, *size).draw(&preset.view(trace.outline()))?;
+    let view = match preset {
+        Some(preset) => preset.view(trace.outline()),
+        None => View::all_of(&load_cfg(Path::new(view), &trace)?)
+            .pop()
+            .with_context(|| format!("{view}: it opens no view"))?,
+    };
+    let drawing = Figure::new(&trace, range, *size).draw(&view)?;
     let bytes = if extension == "svg" { drawing.to_svg(*size)?.into_bytes() } else { drawing.to_png(*size)? };
     fs::write(output, bytes).with_context(|| output.display().to_string())
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
+use trace_core::cfg::Config;
 use trace_core::model::{Time, TimeRange};
 use trace_core::{Progress, Trace};
 
@@ -52,6 +53,12 @@ pub fn with_last_instant(trace: &Trace, range: TimeRange) -> TimeRange {
 
 pub fn open(path: &Path) -> Result<Trace> {
     with_progress(|progress| Trace::open(path, progress))
+}
+
+/// Also prints the configuration's warnings.
+pub fn load_cfg(path: &Path, trace: &Trace) -> trace_core::Result<Config> {
+    Config::load(path, trace.outline())
+        .inspect(|config| config.warnings.iter().for_each(|warning| eprintln!("warning: {warning}")))
 }
 
 /// Shows a bar while `open` works, if standard error is a terminal, and then the trace's warnings.

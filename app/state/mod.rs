@@ -1,15 +1,19 @@
 //! What the user has set up, as plain data. Textures, answers and threads live in `window::Session` and the views.
 
 mod dock;
+mod gallery;
+mod paraver;
 mod presets;
 mod view;
 mod workspace;
 mod zoom;
 
 pub use dock::Dock;
+pub use gallery::GALLERY;
 pub use presets::{PRESETS, Preset};
 pub use view::{
-    CurveView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewId, ViewKind,
+    CurveView, HistogramView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewId,
+    ViewKind,
 };
 pub use workspace::{Pick, Workspace};
 pub use zoom::{Viewport, Zoom};

@@ -1,10 +1,12 @@
-//! The built-in views.
+//! The views that a trace opens with.
 
 use trace_core::model::Outline;
 use trace_core::query::MatrixLayer;
-use trace_core::signal::Signal;
+use trace_core::signal::{Signal, ThreadFunction};
 
-use super::{CurveView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewKind};
+use super::{
+    CurveView, GALLERY, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewKind,
+};
 
 pub struct Preset {
     /// What `weft render --view` calls it.
@@ -13,20 +15,25 @@ pub struct Preset {
     pub about: &'static str,
     /// Why it would show nothing on a trace, if so.
     pub lacks: fn(&Outline) -> Option<&'static str>,
-    kind: fn(&Outline) -> ViewKind,
+    pub(super) kind: fn(&Outline) -> ViewKind,
 }
 
 impl Preset {
+    /// These and the gallery's.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        PRESETS.iter().chain(&GALLERY)
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
-        PRESETS.iter().find(|preset| preset.name == name)
+        Self::all().find(|preset| preset.name == name)
     }
 
     pub fn view(&self, outline: &Outline) -> View {
-        View { title: self.title.to_owned(), kind: (self.kind)(outline), own_zoom: None }
+        View::new(self.title, (self.kind)(outline))
     }
 }
 
-fn lacks_states(outline: &Outline) -> Option<&'static str> {
+pub(super) fn lacks_states(outline: &Outline) -> Option<&'static str> {
     (outline.counts.states == 0).then_some("the trace has no states")
 }
 
@@ -40,16 +47,16 @@ pub static PRESETS: [Preset; 6] = [
         title: "MPI calls",
         about: "Which MPI call each rank is in",
         lacks: lacks_mpi_calls,
-        kind: |_| {
-            ViewKind::Timeline(TimelineView { signal: Signal::mpi_calls(), paint: Paint::Categories, arrows: false })
-        },
+        kind: |_| ViewKind::Timeline(TimelineView::new(Signal::mpi_calls(), Paint::Categories)),
     },
     Preset {
         name: "states",
         title: "States",
         about: "Whether each thread computes, waits or communicates, with an arrow for each message",
         lacks: lacks_states,
-        kind: |_| ViewKind::Timeline(TimelineView { signal: Signal::states(), paint: Paint::Categories, arrows: true }),
+        kind: |_| {
+            ViewKind::Timeline(TimelineView { arrows: true, ..TimelineView::new(Signal::states(), Paint::Categories) })
+        },
     },
     Preset {
         name: "useful-duration",
@@ -58,7 +65,7 @@ pub static PRESETS: [Preset; 6] = [
         lacks: lacks_states,
         kind: |_| {
             let paint = Paint::Gradient { scale: None, logarithmic: false };
-            ViewKind::Timeline(TimelineView { signal: Signal::useful_duration(), paint, arrows: false })
+            ViewKind::Timeline(TimelineView::new(Signal::useful_duration(), paint))
         },
     },
     Preset {
@@ -103,7 +110,7 @@ impl View {
         } else {
             Paint::Gradient { scale: None, logarithmic: false }
         };
-        let kind = ViewKind::Timeline(TimelineView { signal: Signal::event_values(event_type), paint, arrows: false });
-        Self { title, kind, own_zoom: None }
+        let view = TimelineView::new(Signal::of_events(ThreadFunction::LastEventValue, event_type), paint);
+        Self::new(&title, ViewKind::Timeline(TimelineView { heights: true, ..view }))
     }
 }

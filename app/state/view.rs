@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use trace_core::query::{MatrixLayer, ValueExtent};
+use trace_core::query::{Arrangement, HistogramSpec, MatrixLayer, ValueExtent};
 use trace_core::signal::Signal;
 
 use super::Zoom;
@@ -25,12 +25,27 @@ pub enum ViewKind {
     Curve(CurveView),
     Profile(ProfileView),
     Matrix(MatrixView),
+    Histogram(HistogramView),
+}
+
+impl View {
+    pub fn new(title: &str, kind: ViewKind) -> Self {
+        Self { title: title.to_owned(), kind, own_zoom: None }
+    }
 }
 
 impl ViewKind {
+    /// The signal of a view that runs in time.
+    pub fn signal(&self) -> Option<&Signal> {
+        match self {
+            Self::Timeline(TimelineView { signal, .. }) | Self::Curve(CurveView { signal, .. }) => Some(signal),
+            _ => None,
+        }
+    }
+
     /// Whether its horizontal axis is time.
     pub fn runs_in_time(&self) -> bool {
-        matches!(self, Self::Timeline(_) | Self::Curve(_))
+        self.signal().is_some()
     }
 }
 
@@ -39,6 +54,34 @@ pub struct TimelineView {
     pub signal: Signal,
     pub paint: Paint,
     pub arrows: bool,
+    /// A flag at each event that the signal's filter passes.
+    pub flags: bool,
+    /// On a gradient, values are heights too.
+    pub heights: bool,
+}
+
+impl TimelineView {
+    pub fn new(signal: Signal, paint: Paint) -> Self {
+        Self { signal, paint, arrows: false, flags: false, heights: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistogramView {
+    pub spec: HistogramSpec,
+    pub arrangement: Arrangement,
+    /// Colours without numbers.
+    pub is_dense: bool,
+    /// A value in the plane that is shown.
+    pub plane_value: Option<f64>,
+}
+
+impl HistogramView {
+    pub fn new(spec: HistogramSpec, is_dense: bool) -> Self {
+        let mut arrangement = Arrangement::default();
+        arrangement.hide_empty = !is_dense;
+        Self { spec, arrangement, is_dense, plane_value: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +107,12 @@ pub struct ProfileView {
     pub by_call_site: bool,
     /// The ranks with the most time in MPI come first.
     pub sorted: bool,
+}
+
+impl ProfileView {
+    pub fn signal(self) -> Signal {
+        if self.by_call_site { Signal::mpi_call_sites() } else { Signal::mpi_calls() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

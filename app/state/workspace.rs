@@ -65,13 +65,21 @@ impl Workspace {
         }
     }
 
-    pub fn add(&mut self, view: View) -> ViewId {
+    /// A title that is taken gets a number.
+    pub fn add(&mut self, mut view: View) -> ViewId {
+        let numbered = (2..).map(|number| format!("{} {number}", view.title));
+        let mut titles = [view.title.clone()].into_iter().chain(numbered);
+        view.title = titles.find(|title| self.titled(title).is_none()).unwrap_or_default();
         let id = ViewId(self.next_id);
         self.next_id += 1;
         let in_time = view.kind.runs_in_time();
         self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.kind.runs_in_time()));
         self.views.insert(id, view);
         id
+    }
+
+    pub fn titled(&self, title: &str) -> Option<ViewId> {
+        self.views.iter().find(|(_, view)| view.title == title).map(|(&id, _)| id)
     }
 
     pub fn remove(&mut self, id: ViewId) {

@@ -6,6 +6,7 @@ use trace_core::query::Collective;
 use trace_core::signal::Meaning;
 
 use super::Selected;
+use super::timeline::layout::amount;
 use crate::command::{Action, Command};
 use crate::rows::row_name;
 use crate::units;
@@ -57,7 +58,9 @@ fn show_facts(ui: &mut Ui, facts: &[Fact]) {
 fn title(selected: &Selected) -> String {
     let value = selected.answer.value;
     selected.answer.label.clone().unwrap_or_else(|| match selected.query.signal.meaning() {
-        Meaning::Duration => units::exact_time(value.round() as i64),
+        Meaning::Duration(unit) => units::exact_time((value * unit.nanoseconds()).round() as i64),
+        Meaning::Bytes => exact_bytes(value as i64),
+        Meaning::Bandwidth(_) => amount(&selected.query.signal, value),
         _ => value.to_string(),
     })
 }

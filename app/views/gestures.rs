@@ -124,6 +124,16 @@ impl Surface {
         if ui.button(label).on_hover_text(Action::ToggleLink.info().about).clicked() {
             scene.commands.push(Command::Act(Action::ToggleLink, Some(self.view)));
         }
+        ui.separator();
+        for action in [Action::EditView, Action::MakeHistogram, Action::SaveView] {
+            action_button(ui, action, Some(self.view), scene.commands);
+        }
+        ui.menu_button("Combine with", |ui| {
+            let others =
+                scene.workspace.views.iter().filter(|(id, other)| **id != self.view && other.kind.runs_in_time());
+            let chosen = others.filter(|(_, other)| ui.button(&other.title).clicked());
+            scene.commands.extend(chosen.map(|(&other, _)| Command::Combine(self.view, other)));
+        });
     }
 }
 

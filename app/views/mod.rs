@@ -4,6 +4,7 @@
 pub mod curve;
 pub mod details;
 mod gestures;
+pub mod histogram;
 pub mod matrix;
 mod overlays;
 pub mod overview;
@@ -85,6 +86,7 @@ pub struct Panes {
     curves: HashMap<ViewId, curve::CurvePane>,
     profiles: HashMap<ViewId, profile::ProfilePane>,
     matrices: HashMap<ViewId, matrix::MatrixPane>,
+    pub histograms: HashMap<ViewId, histogram::HistogramPane>,
 }
 
 impl Panes {
@@ -97,6 +99,7 @@ impl Panes {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Curve(kind) => self.curves.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Profile(kind) => self.profiles.entry(id).or_default().show(ui, id, *kind, scene),
+            ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Matrix(kind) => self.matrices.entry(id).or_default().show(ui, id, view, kind, scene),
         }
     }
@@ -106,7 +109,7 @@ impl Panes {
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show_caption(ui, id, kind, scene),
             ViewKind::Curve(kind) => self.curves.entry(id).or_default().show_caption(ui, kind),
-            ViewKind::Profile(_) | ViewKind::Matrix(_) => {}
+            ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Histogram(_) => {}
         }
     }
 
@@ -115,6 +118,7 @@ impl Panes {
         self.curves.remove(&id);
         self.profiles.remove(&id);
         self.matrices.remove(&id);
+        self.histograms.remove(&id);
     }
 }
 

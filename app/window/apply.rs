@@ -1,22 +1,15 @@
-//! The one place where commands change the state: first those about the window, then those about one trace.
+//! The one place where commands change the window. Those about one trace go on to `apply_in_session`.
 
 use egui::{Context, ViewportCommand};
-use trace_core::model::{Level, Time, TimeRange};
-use trace_core::query::DetailsQuery;
 
-use super::Window;
 use super::dialogs::Dialog;
 use super::loading::Loading;
 use super::search::Search;
 use super::session::Session;
+use super::{Export, Window, is_cfg};
 use crate::command::{Action, Command};
-use crate::drawing::axes::READABLE_LANE_HEIGHT;
-use crate::state::{View, ViewId, Viewport, Zoom};
+use crate::state::ViewId;
 use crate::units;
-
-/// What one press of a key zooms and pans by.
-const KEY_ZOOM: f64 = 1.4;
-const KEY_PAN: f64 = 0.15;
 
 impl Window {
     pub(super) fn apply(&mut self, context: &Context, command: Command) {
@@ -33,18 +26,30 @@ impl Window {
                 self.settings.theme = theme;
                 self.save_settings();
             }
-            Command::Report(problem) => match &mut self.dialog {
-                Some(Dialog::Message { lines, .. }) => lines.push(problem),
-                _ => self.dialog = Some(Dialog::Message { title: "That did not work", lines: vec![problem] }),
-            },
+            Command::Report(problem) => self.tell("That did not work", problem),
+            Command::Export(export, path) => {
+                if let Some(Err(error)) =
+                    self.sessions.get_mut(self.current).map(|session| session.export(export, &path))
+                {
+                    self.apply(context, Command::Report(format!("{error:#}")));
+                }
+            }
             Command::Act(action, view) => self.act(context, action, view),
             command => self.in_session(context, command),
         }
     }
 
+    /// A message that comes while another is shown joins it.
+    fn tell(&mut self, title: &'static str, message: String) {
+        match &mut self.dialog {
+            Some(Dialog::Message { lines, .. }) => lines.push(message),
+            _ => self.dialog = Some(Dialog::Message { title, lines: vec![message] }),
+        }
+    }
+
     fn act(&mut self, context: &Context, action: Action, view: Option<ViewId>) {
         match (action, self.sessions.get(self.current)) {
-            (Action::OpenDialog, _) => self.dialog = Some(Dialog::Open(String::new())),
+            (Action::OpenDialog, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: false }),
             (Action::Search, _) => self.dialog = Some(Dialog::Search(Search::default())),
             (Action::ListKeys, _) => self.dialog = Some(Dialog::Keys),
             (Action::Quit, _) => context.send_viewport_cmd(ViewportCommand::Close),
@@ -53,6 +58,16 @@ impl Window {
                 self.save_settings();
             }
             (_, None) => {}
+            (Action::LoadViews, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: true }),
+            (Action::SaveView | Action::ExportCsv | Action::SaveVisiblePart, Some(session)) => {
+                let view = view.or(session.active_view).or(session.workspace.dock.in_sight().first().copied());
+                let export = match action {
+                    Action::SaveView => view.map(Export::View),
+                    Action::ExportCsv => view.map(Export::Table),
+                    _ => Some(Export::VisiblePart),
+                };
+                self.dialog = export.map(|export| Dialog::Save { export, path: session.suggested_path(export) });
+            }
             (Action::GoToDialog, _) => self.dialog = Some(Dialog::GoTo(String::new())),
             (Action::ListWarnings, Some(session)) => {
                 let warnings = &session.outline.warnings;
@@ -88,6 +103,19 @@ impl Window {
     }
 
     pub(super) fn finish_loading(&mut self, context: &Context) {
+        while self.loading.first().is_some_and(|loading| is_cfg(&loading.path)) {
+            let path = self.loading.remove(0).path.clone();
+            match self.sessions.get_mut(self.current).map(|session| session.load_cfg(&path)) {
+                Some(Ok(warnings)) => {
+                    warnings.into_iter().for_each(|warning| self.tell("The views are open, but", warning))
+                }
+                Some(Err(error)) => self.apply(context, Command::Report(format!("{error:#}"))),
+                None => self.apply(
+                    context,
+                    Command::Report(format!("{}: open a trace first, to show its views on", path.display())),
+                ),
+            }
+        }
         let Some(outcome) = self.loading.first_mut().and_then(|loading| loading.poll(&self.places.cache_folder)) else {
             return;
         };
@@ -123,149 +151,5 @@ impl Window {
         {
             eprintln!("warning: {}: {error:#}", file.display());
         }
-    }
-}
-
-impl Session {
-    fn apply(&mut self, command: Command, clock_s: f64) {
-        let viewport = self.workspace.zoom_of(self.active_view).viewport();
-        match command {
-            Command::Zoom { view, to, gesture } => self.zoom(view, to, gesture.then_some(clock_s)),
-            Command::ShowRange(range) => self.zoom(self.active_view, viewport.with_time(range), None),
-            Command::GoTo(time) => self.go_to(time, viewport),
-            Command::Show(view) => match self.workspace.views.iter().find(|(_, open)| open.title == view.title) {
-                Some((&id, _)) => self.workspace.dock.bring_to_front(id),
-                None => drop(self.workspace.add(view)),
-            },
-            Command::Edit(id, kind) => {
-                self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.kind = kind.clone())
-            }
-            Command::CloseView(id) => {
-                self.workspace.remove(id);
-                self.panes.forget(id);
-            }
-            Command::SetRows(options) => {
-                self.workspace.rows = options;
-                self.zoom(None, Viewport::whole(self.workspace.zoom.viewport().time), Some(clock_s));
-            }
-            // Picking the same thing again lets go of it.
-            Command::Pick(pick) => self.workspace.pick = pick.filter(|pick| Some(pick) != self.workspace.pick.as_ref()),
-            Command::Select(view, query) => {
-                (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
-            }
-            Command::Measure(range) => self.measured = Some(range),
-            Command::Act(action, view) => self.act(action, view.or(self.active_view), clock_s),
-            _ => {}
-        }
-    }
-
-    fn act(&mut self, action: Action, view: Option<ViewId>, clock_s: f64) {
-        let viewport = self.workspace.zoom_of(view).viewport();
-        let anchor = self.pointer.and_then(|pointer| pointer.at).map_or(0.5, |(_, share)| share);
-        let interval = self.measured.or(self.selected.as_ref().map(|selected| selected.answer.range));
-        let held = Some(clock_s);
-        match action {
-            Action::UndoZoom => self.workspace.zoom_of_mut(view).undo(),
-            Action::RedoZoom => self.workspace.zoom_of_mut(view).redo(),
-            Action::FitTime => self.zoom(view, viewport.with_time(self.outline.range()), None),
-            Action::FitRows => self.zoom(view, Viewport::whole(viewport.time), None),
-            Action::ReadableRows => self.show_readable_rows(view, viewport),
-            Action::FitSelection => {
-                interval.into_iter().for_each(|it| self.zoom(view, viewport.with_time(it).zoomed(1.2, 0.5), None))
-            }
-            Action::ZoomIn => self.zoom(view, viewport.zoomed(1.0 / KEY_ZOOM, anchor), held),
-            Action::ZoomOut => self.zoom(view, viewport.zoomed(KEY_ZOOM, anchor), held),
-            Action::PanLeft => self.zoom(view, viewport.panned(-KEY_PAN), held),
-            Action::PanRight => self.zoom(view, viewport.panned(KEY_PAN), held),
-            Action::RowsUp => self.zoom(view, viewport.scrolled(-0.9), held),
-            Action::RowsDown => self.zoom(view, viewport.scrolled(0.9), held),
-            Action::FitColourScale => {
-                view.and_then(|id| self.panes.timelines.get_mut(&id)).into_iter().for_each(|it| it.fits_scale = true)
-            }
-            Action::CloneView => self.clone_view(view),
-            Action::ToggleLink => {
-                if let Some(view) = view.and_then(|id| self.workspace.views.get_mut(&id)) {
-                    view.own_zoom = view.own_zoom.is_none().then(|| Zoom::new(viewport));
-                }
-            }
-            Action::Mark => {
-                let at_pointer =
-                    self.pointer.and_then(|pointer| pointer.at).map(|(time, _)| TimeRange::new(time, time));
-                interval.or(at_pointer).into_iter().for_each(|mark| self.toggle_mark(mark));
-            }
-            Action::ClearMarks => self.workspace.marks.clear(),
-            Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
-            Action::Deselect => (self.selection, self.measured, self.workspace.pick) = (None, None, None),
-            _ => {}
-        }
-    }
-
-    fn zoom(&mut self, view: Option<ViewId>, to: Viewport, gesture_s: Option<f64>) {
-        self.workspace.zoom_of_mut(view).set(to, self.outline.range(), gesture_s);
-    }
-
-    /// From the whole run, where nothing can move to the middle, it also zooms in.
-    fn go_to(&mut self, time: Time, viewport: Viewport) {
-        let viewport = if viewport.time == self.outline.range() { viewport.zoomed(0.1, 0.5) } else { viewport };
-        self.zoom(self.active_view, viewport.centred_on(time), None);
-        self.measured = Some(TimeRange::new(time, time));
-    }
-
-    fn show_readable_rows(&mut self, view: Option<ViewId>, viewport: Viewport) {
-        let mut candidates = view.into_iter().chain(self.workspace.dock.in_sight());
-        let Some(pane) = candidates.find_map(|id| self.panes.timelines.get(&id)) else { return };
-        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
-        let count = ((pane.height / READABLE_LANE_HEIGHT) as usize).max(1);
-        let selected = self.selection.as_ref().and_then(|query| rows.lane_of(query.row));
-        let first = selected.map_or(viewport.lanes(rows.lanes.len()).start, |lane| lane.saturating_sub(count / 2));
-        self.zoom(view, viewport.with_lanes(first..first + count, rows.lanes.len()), None);
-    }
-
-    fn clone_view(&mut self, id: Option<ViewId>) {
-        let Some(view) = id.and_then(|id| self.workspace.views.get(&id)) else { return };
-        let is_free = |title: &String| self.workspace.views.values().all(|other| other.title != *title);
-        let title = (2..).map(|number| format!("{} {number}", view.title)).find(is_free).unwrap_or_default();
-        self.workspace.add(View { title, ..view.clone() });
-    }
-
-    fn toggle_mark(&mut self, mark: TimeRange) {
-        let marks = &mut self.workspace.marks;
-        match marks.iter().position(|&other| other == mark) {
-            Some(place) => drop(marks.remove(place)),
-            None => marks.push(mark),
-        }
-        self.measured = None;
-    }
-
-    /// Selects the other end of the selection's message, and brings it into sight. Of several that were received,
-    /// it follows the last to arrive, which is the one that was waited for.
-    fn follow_message(&mut self, to_sender: bool, view: Option<ViewId>) -> Option<()> {
-        let selected = self.selected.clone()?;
-        let (thread, mut messages) = (selected.query.row, selected.answer.messages.iter());
-        let (row, time) = if to_sender {
-            messages
-                .filter(|it| it.receiver == thread)
-                .max_by_key(|it| it.arrival())
-                .map(|it| (it.sender, it.logical_send))?
-        } else {
-            // The receiving call may end at the very time of the arrival.
-            messages
-                .find(|it| it.sender == thread)
-                .map(|it| (it.receiver, (it.physical_receive - 1).max(it.logical_receive)))?
-        };
-        self.selection = Some(DetailsQuery::new(selected.query.signal.clone(), row, time));
-
-        let mut viewport = self.workspace.zoom_of(view).viewport();
-        if !viewport.time.contains(time) {
-            viewport = viewport.centred_on(time);
-        }
-        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
-        let shown = viewport.lanes(rows.lanes.len());
-        if let Some(lane) = rows.lane_of(row).filter(|lane| !shown.contains(lane)) {
-            let first = lane.saturating_sub(shown.len() / 2);
-            viewport = viewport.with_lanes(first..first + shown.len(), rows.lanes.len());
-        }
-        self.zoom(view, viewport, None);
-        Some(())
     }
 }

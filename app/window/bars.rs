@@ -7,7 +7,7 @@ use crate::command::{Action, Command};
 use crate::rows::tasks_name;
 use crate::samples::SAMPLES;
 use crate::settings::Settings;
-use crate::state::{PRESETS, Pick};
+use crate::state::{Pick, Preset};
 use crate::units;
 use crate::views::Scene;
 use crate::widgets::action_button;
@@ -52,6 +52,8 @@ fn file_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
         let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).on_hover_text(sample.about).clicked());
         commands.extend(chosen.map(Command::OpenSample));
     });
+    ui.separator();
+    actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
     actions(ui, has_trace, &[Action::Reload, Action::CloseTrace], commands);
     action_button(ui, Action::Quit, None, commands);
 }
@@ -76,7 +78,8 @@ fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
 }
 
 fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
-    for preset in &PRESETS {
+    actions(ui, true, &[Action::EditView, Action::MakeHistogram], commands);
+    for preset in Preset::all() {
         if ui
             .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
             .on_hover_text(preset.about)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Context, Grid, Id, Key, Label, Modal, ScrollArea, TextEdit, Ui};
 
+use super::Export;
 use super::search::Search;
 use super::session::Session;
 use crate::command::{ACTIONS, Command};
@@ -23,15 +24,12 @@ const MOUSE: [(&str, &str); 9] = [
 ];
 
 pub enum Dialog {
-    /// The path typed so far.
-    Open(String),
+    Open { path: String, of_views: bool },
+    Save { export: Export, path: String },
     GoTo(String),
     Search(Search),
     Keys,
-    Message {
-        title: &'static str,
-        lines: Vec<String>,
-    },
+    Message { title: &'static str, lines: Vec<String> },
 }
 
 impl Dialog {
@@ -42,7 +40,8 @@ impl Dialog {
             ui.set_width(if matches!(self, Self::Keys) { 720.0 } else { 500.0 });
             ui.spacing_mut().item_spacing.y = 6.0;
             match &mut self {
-                Self::Open(path) => open(ui, path, commands),
+                Self::Open { path, of_views } => open(ui, path, *of_views, commands),
+                Self::Save { export, path } => save(ui, *export, path, commands),
                 Self::GoTo(text) => go_to(ui, text, commands),
                 Self::Search(search) => search.show(ui, session, commands),
                 Self::Keys => keys(ui),
@@ -64,22 +63,56 @@ pub fn text_box(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool
 }
 
 /// The system's file dialog needs a desktop portal, which a login node lacks, so the path can be typed too.
-fn open(ui: &mut Ui, path: &mut String, commands: &mut Vec<Command>) {
-    let entered = text_box(ui, "Path of a trace", path, "a .prv, .prv.gz or .weft, or its folder");
-    ui.horizontal(|ui| {
-        if (ui.button("Open").clicked() || entered) && !path.trim().is_empty() {
-            commands.push(Command::Open(typed_path(path)));
+fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Command>) {
+    let (title, hint, extensions) = if of_views {
+        ("Path of a configuration", "a Paraver .cfg", &["cfg"][..])
+    } else {
+        ("Path of a trace", "a .prv, .prv.gz or .weft, or its folder", &["prv", "gz", "weft"][..])
+    };
+    let entered = text_box(ui, title, path, hint);
+    let browse = || rfd::FileDialog::new().add_filter(hint, extensions).add_filter("All files", &["*"]).pick_file();
+    commands.extend(path_buttons(ui, "Open", entered, path, browse).map(Command::Open));
+}
+
+fn save(ui: &mut Ui, export: Export, path: &mut String, commands: &mut Vec<Command>) {
+    let entered = text_box(ui, export.title(), path, "");
+    let with_extension = |path: PathBuf| {
+        if path.extension().is_some_and(|it| it == export.extension()) {
+            path
+        } else {
+            path.with_added_extension(export.extension())
         }
-        if ui.button("Browse…").clicked() {
-            let dialog =
-                rfd::FileDialog::new().add_filter("Traces", &["prv", "gz", "weft"]).add_filter("All files", &["*"]);
-            commands.extend(dialog.pick_file().map(Command::Open));
-        }
+    };
+    let typed = with_extension(typed_path(path));
+    if typed.exists() {
+        ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already.");
+    }
+    let browse =
+        || rfd::FileDialog::new().set_file_name(typed.file_name().unwrap_or_default().to_string_lossy()).save_file();
+    // Replacing a file takes a click on a button that says so.
+    let chosen =
+        path_buttons(ui, if typed.exists() { "Replace" } else { "Save" }, entered && !typed.exists(), path, browse);
+    commands.extend(chosen.map(|path| Command::Export(export, with_extension(path))));
+}
+
+/// Returns the path once it is chosen.
+fn path_buttons(
+    ui: &mut Ui,
+    verb: &str,
+    entered: bool,
+    typed: &str,
+    browse: impl FnOnce() -> Option<PathBuf>,
+) -> Option<PathBuf> {
+    let buttons = |ui: &mut Ui| {
+        let typed = ((ui.button(verb).clicked() || entered) && !typed.trim().is_empty()).then(|| typed_path(typed));
+        let browsed = ui.button("Browse…").clicked().then(browse).flatten();
         if ui.button("Cancel").clicked() {
             ui.close();
         }
         ui.weak("If Browse shows nothing on this machine, type the path.");
-    });
+        typed.or(browsed)
+    };
+    ui.horizontal(buttons).inner
 }
 
 /// A path as a shell would take it: file managers copy it in quotes, and people type `~`.

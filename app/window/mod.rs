@@ -1,9 +1,12 @@
 //! The window: its parts each read the state and emit commands, which `apply` carries out after each frame.
 
 mod apply;
+mod apply_in_session;
 mod bars;
 mod dialogs;
 mod dock;
+mod editor;
+mod files;
 mod input;
 mod inspector;
 mod loading;
@@ -19,6 +22,7 @@ use trace_core::Trace;
 use trace_core::model::TimeRange;
 
 use self::dialogs::Dialog;
+pub(crate) use self::files::{Export, is_cfg};
 use self::loading::Loading;
 use self::session::Session;
 use crate::command::Command;
@@ -97,6 +101,10 @@ impl Window {
                     .frame(frame)
                     .show(ui, |ui| welcome::show(ui, &self.settings, &mut self.commands));
             }
+        }
+        if let Some(session) = self.sessions.get_mut(self.current) {
+            session.edited_view =
+                session.edited_view.filter(|&id| editor::show(ui.ctx(), id, session, &mut self.commands));
         }
         let session = self.sessions.get(self.current);
         self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), session, &mut self.commands));

@@ -7,7 +7,7 @@ use super::dialogs::{go_to_command, text_box};
 use super::session::Session;
 use crate::command::{ACTIONS, Command};
 use crate::rows::RowOptions;
-use crate::state::{PRESETS, Pick, View};
+use crate::state::{Pick, Preset, View};
 use crate::widgets::key_text;
 
 const MOST_SHOWN: usize = 12;
@@ -84,7 +84,7 @@ fn in_trace(session: &Session) -> Vec<Found> {
             found.push(Found { label: name.clone(), note: "highlight".into(), command });
         }
     }
-    let presets = PRESETS.iter().filter(|preset| (preset.lacks)(outline).is_none()).map(|preset| preset.view(outline));
+    let presets = Preset::all().filter(|preset| (preset.lacks)(outline).is_none()).map(|preset| preset.view(outline));
     let views = presets.chain(outline.event_types.iter().map(|&event_type| View::of_event_type(outline, event_type)));
     found.extend(views.map(|view| Found {
         label: view.title.clone(),

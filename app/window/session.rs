@@ -38,6 +38,7 @@ pub struct Session {
     pub pointer: Option<Pointer>,
     /// The view that keys act on: the last one that the pointer was over.
     pub active_view: Option<ViewId>,
+    pub edited_view: Option<ViewId>,
     worker: Worker,
     details: Slot<DetailsQuery>,
     overview: Overview,
@@ -59,6 +60,7 @@ impl Session {
             measured: None,
             pointer: None,
             active_view: None,
+            edited_view: None,
             changed_on_disk: watch(trace.watch(), context.clone()),
             worker: Worker::start(trace, move || waker.request_repaint()),
             details: Slot::default(),
@@ -85,13 +87,15 @@ impl Session {
     }
 
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {
-        let (&id, _) = self.workspace.views.iter().find(|(_, view)| view.title == title)?;
+        let id = self.workspace.titled(title)?;
         let viewport = self.workspace.zoom_of(Some(id)).viewport();
         Some((
             viewport.time,
             viewport.lanes(RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows).lanes.len()),
         ))
     }
+
+    pub fn save_visible_part(&mut self, _path: &std::path::Path) {}
 
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         self.selected = self.selection.clone().and_then(|query| self.details.ask(&self.worker, query));

@@ -5,7 +5,7 @@ use trace_core::model::Level;
 
 use crate::command::Command;
 use crate::rows::Grouping;
-use crate::state::{PRESETS, View, ViewId};
+use crate::state::{PRESETS, Preset, View, ViewId};
 use crate::units;
 use crate::views::Scene;
 use crate::widgets::{choice, heading};
@@ -38,10 +38,16 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
         let text = egui::RichText::new(title);
         Button::selectable(false, if is_shown { text.color(scene.colours.accent) } else { text }).truncate()
     };
-    for preset in &PRESETS {
+    for (place, preset) in Preset::all().enumerate() {
+        if place == PRESETS.len() {
+            heading(ui, "Gallery");
+        }
         let lacks = (preset.lacks)(outline);
         let button = ui.add_enabled(lacks.is_none(), entry(preset.title)).on_hover_text(preset.about);
-        if button.on_disabled_hover_text(format!("Not available: {}", lacks.unwrap_or_default())).clicked() {
+        if button
+            .on_disabled_hover_text(format!("{}.\nNot available: {}.", preset.about, lacks.unwrap_or_default()))
+            .clicked()
+        {
             scene.commands.push(Command::Show(preset.view(outline)));
         }
     }

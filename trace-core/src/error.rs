@@ -19,6 +19,9 @@ pub enum Error {
     /// A `.weft` store failed a checksum or is cut short.
     #[error("{}: the store is damaged ({why}); import the trace again", path.display())]
     DamagedStore { path: PathBuf, why: &'static str },
+    /// A `.cfg` is sound, but the trace has none of the events or rows that it shows.
+    #[error("{}: {why}", path.display())]
+    NothingToShow { path: PathBuf, why: String },
     /// The query cannot be answered on this trace.
     #[error("{0}")]
     BadQuery(String),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cfg::{self, Config, ReportOptions};
 use crate::format::{Source, SourceKind, paraver};
 use crate::model::Outline;
 use crate::query::{Answer, Engine, Query, Request};
@@ -90,6 +91,12 @@ impl Trace {
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
         let answer = self.answer(&query.into())?;
         Q::unpack(answer).ok_or_else(|| Error::BadQuery("the answer does not fit the query".to_owned()))
+    }
+
+    /// Writes what Paraver's `paramedir` does for a configuration: its last table or, without one, its last
+    /// timeline, for which `.csv` is added to a name that lacks it. Returns the name.
+    pub fn write_report(&self, config: &Config, options: ReportOptions, output: &Path) -> Result<PathBuf> {
+        cfg::write_report(&self.engine, config, options, output)
     }
 
     /// [`Self::ask`] for code that passes queries along without looking into them.

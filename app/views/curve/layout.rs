@@ -6,9 +6,10 @@ use trace_core::query::{Curve, CurveColumn, CurveQuery, ValueExtent};
 
 use crate::drawing::Drawing;
 use crate::drawing::axes::{TimeAxis, round_step};
+use crate::palette;
 use crate::state::CurveView;
 use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::views::timeline::layout::amount;
 
 /// More lines than this could not be told apart.
 pub const MOST_CURVES: u32 = 8;
@@ -55,15 +56,19 @@ impl ValueAxis {
     }
 
     /// Labels the top with the greatest value and the unit, and round values below it.
-    pub fn draw(&self, drawing: &mut Drawing, x: Rangef, unit: &str, colours: Colours) {
+    pub fn draw(&self, drawing: &mut Drawing, x: Rangef, view: &CurveView, colours: Colours) {
+        let unit = &view.unit;
         let step = round_step((self.high - self.low) * 22.0 / f64::from(self.y.span()));
         let step = if self.high.fract() == 0.0 && self.high > 1.0 { step.max(1.0) } else { step };
         let round = (0..100).map(|place| ((self.low / step).ceil() + f64::from(place)) * step);
         for value in round.take_while(|&value| self.y_of(value) > self.y.min + 12.0).chain([self.high]) {
             let y = self.y_of(value);
             drawing.line([pos2(x.min, y), pos2(x.max, y)], 1.0, colours.line.gamma_multiply(0.6));
-            let label =
-                if value == self.high { format!("{} {unit}", units::number(value)) } else { units::number(value) };
+            let label = if value == self.high {
+                format!("{} {unit}", amount(&view.signal, value))
+            } else {
+                amount(&view.signal, value)
+            };
             drawing.text(pos2(x.min - 6.0, y), Align2::RIGHT_CENTER, label.trim_end(), colours.text);
         }
     }

@@ -8,6 +8,7 @@ use trace_core::query::{Curve, CurveQuery, ValueExtentQuery};
 
 use self::layout::ValueAxis;
 use super::gestures::Surface;
+use super::timeline::layout::amount;
 use super::{Scene, overlays, show_placeholder};
 use crate::drawing::Drawing;
 use crate::rows::row_name;
@@ -36,7 +37,7 @@ impl CurvePane {
         };
         let values = ValueAxis::new(extent.answer, surface.rect);
         let mut grid = Drawing::default();
-        values.draw(&mut grid, surface.time.x, &kind.unit, scene.colours);
+        values.draw(&mut grid, surface.time.x, kind, scene.colours);
         grid.paint(ui.painter());
         plot(ui, &surface, &values, &curves.answer);
         let mut over = Drawing::default();
@@ -52,7 +53,8 @@ impl CurvePane {
                     let Some(column) = curve.columns.iter().find(|column| column.range.contains(time)) else {
                         continue;
                     };
-                    let [least, mean, most] = [column.least, column.mean, column.most].map(units::number);
+                    let [least, mean, most] =
+                        [column.least, column.mean, column.most].map(|value| amount(&kind.signal, value));
                     let spread =
                         if least == most { String::new() } else { format!(" on average, from {least} to {most}") };
                     ui.label(format!(
@@ -69,7 +71,7 @@ impl CurvePane {
     pub fn show_caption(&self, ui: &mut Ui, kind: &CurveView) {
         let Some(curves) = self.curves.latest() else { return };
         caption(ui, layout::RULE, "What happens within one pixel");
-        let means: Vec<String> = curves.answer.iter().map(|curve| units::number(layout::mean(curve))).collect();
+        let means: Vec<String> = curves.answer.iter().map(|curve| amount(&kind.signal, layout::mean(curve))).collect();
         caption(ui, &format!("average {} {} ·", means.join(" and "), kind.unit), "Over the time in sight");
     }
 }

@@ -2,7 +2,7 @@
 
 mod sheet;
 
-use egui::{Align2, Checkbox, FontId, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Checkbox, Response, Ui, vec2};
 use egui_table::{CellInfo, HeaderCellInfo, HeaderRow, Table, TableDelegate};
 use trace_core::model::Level;
 use trace_core::query::{Highlight, ProfileQuery};
@@ -14,11 +14,9 @@ use crate::command::Command;
 use crate::drawing::text_width;
 use crate::rows::row_name;
 use crate::state::{Pick, ProfileView, Statistic, ViewId, ViewKind};
-use crate::widgets::{choice, toolbar};
+use crate::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, text_cell, toolbar};
 use crate::worker::Slot;
 use crate::{theme, units};
-
-const ROW_HEIGHT: f32 = 18.0;
 
 /// The rows below the ranks, each with what it is.
 const SUMMARIES: [(&str, &str); 4] = [
@@ -40,7 +38,7 @@ impl ProfilePane {
         if edited != view {
             scene.commands.push(Command::Edit(id, ViewKind::Profile(edited)));
         }
-        let signal = if view.by_call_site { Signal::mpi_call_sites() } else { Signal::mpi_calls() };
+        let signal = view.signal();
         let Some(answered) = self.sheet.ask(scene.worker, ProfileQuery::new(signal, scene.viewport(id).time)) else {
             return show_placeholder(ui, ui.available_rect_before_wrap(), self.sheet.error());
         };
@@ -57,7 +55,7 @@ impl ProfilePane {
                     .collect::<Vec<_>>(),
             )
             .num_sticky_cols(1)
-            .headers([HeaderRow::new(if two_lines { 32.0 } else { 20.0 }), HeaderRow::new(ROW_HEIGHT)])
+            .headers([HeaderRow::new(if two_lines { 32.0 } else { 20.0 }), HeaderRow::new(TABLE_ROW_HEIGHT)])
             .show(ui, &mut Cells { sheet, signal, statistic: view.statistic, sorted: view.sorted, scene });
     }
 }
@@ -87,7 +85,7 @@ struct Cells<'a, 'b> {
 
 impl TableDelegate for Cells<'_, '_> {
     fn default_row_height(&self) -> f32 {
-        ROW_HEIGHT
+        TABLE_ROW_HEIGHT
     }
 
     /// The totals are a second header, so that they stay in sight.
@@ -96,7 +94,7 @@ impl TableDelegate for Cells<'_, '_> {
         let column = cell.col_range.start.checked_sub(1).and_then(|place| self.sheet.columns.get(place));
         match (cell.row_nr, column) {
             (0, None) => {}
-            (_, None) => drop(self.text_cell(ui, "All ranks", "All ranks")),
+            (_, None) => drop(text_cell(ui, "All ranks", "All ranks")),
             (0, Some(column)) => {
                 if let Some(category) = &column.category {
                     // A line under the name, in the call's colour.
@@ -104,12 +102,12 @@ impl TableDelegate for Cells<'_, '_> {
                     ui.painter().rect_filled(swatch, 2.0, theme::colour(self.scene.palette.colour(category)));
                 }
                 let response =
-                    self.text_cell(ui, &column.name().replacen(" at ", "\n", 1), &format!("Column {}", column.name()));
+                    text_cell(ui, &column.name().replacen(" at ", "\n", 1), &format!("Column {}", column.name()));
                 self.pick_on_click(ui, &response.on_hover_text(column.name()), column, None);
             }
             (_, Some(column)) => {
                 let text = self.statistic.format(self.statistic.of(column.total));
-                let response = self.text_cell(ui, &text, &format!("All ranks, {}: {text}", column.name()));
+                let response = text_cell(ui, &text, &format!("All ranks, {}: {text}", column.name()));
                 self.pick_on_click(ui, &response, column, None);
             }
         }
@@ -123,9 +121,7 @@ impl TableDelegate for Cells<'_, '_> {
         };
         let name = row_name(outline, Level::Task, row.task);
         let Some(column) = column else {
-            return drop(
-                self.text_cell(ui, &name, &name).on_hover_text(outline.paraver_row_name(Level::Task, row.task)),
-            );
+            return drop(text_cell(ui, &name, &name).on_hover_text(outline.paraver_row_name(Level::Task, row.task)));
         };
         let amount = sheet.amount(row, column);
         if amount.count == 0.0 {
@@ -133,15 +129,9 @@ impl TableDelegate for Cells<'_, '_> {
         }
         let value = self.statistic.of(amount);
         let most = |column: &Column| column.spreads[self.statistic as usize].most;
-        let heat = (value / sheet.columns.iter().map(most).fold(f64::MIN_POSITIVE, f64::max)) as f32;
-        let bar = ui.max_rect().shrink2(vec2(2.0, 1.0));
-        ui.painter().rect_filled(
-            bar.with_min_x(bar.right() - bar.width() * heat),
-            2.0,
-            self.scene.colours.accent.gamma_multiply(0.25),
-        );
+        cell_bar(ui, value / sheet.columns.iter().map(most).fold(f64::MIN_POSITIVE, f64::max), self.scene.colours);
         let text = self.statistic.format(value);
-        let response = self.text_cell(ui, &text, &format!("{name}, {}: {text}", column.name())).on_hover_ui(|ui| {
+        let response = text_cell(ui, &text, &format!("{name}, {}: {text}", column.name())).on_hover_ui(|ui| {
             ui.strong(format!("{name}, {}", column.name()));
             ui.label(format!(
                 "{} in {}",
@@ -165,16 +155,7 @@ impl Cells<'_, '_> {
                 None => String::new(),
             }
         });
-        self.text_cell(ui, &text, &format!("{name}, {}: {text}", column.map_or("", Column::name))).on_hover_text(about);
-    }
-
-    /// `spoken` is what a screen reader says.
-    fn text_cell(&self, ui: &mut Ui, text: &str, spoken: &str) -> Response {
-        let response = ui.interact(ui.max_rect(), ui.scope_id().with("cell"), Sense::CLICK);
-        response.widget_info(|| WidgetInfo::labeled(Role::Cell, true, spoken));
-        let at = response.rect.right_center() - vec2(6.0, 0.0);
-        ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(12.0), self.scene.colours.text);
-        response
+        text_cell(ui, &text, &format!("{name}, {}: {text}", column.map_or("", Column::name))).on_hover_text(about);
     }
 
     fn pick_on_click(&mut self, ui: &Ui, response: &Response, column: &Column, task: Option<u32>) {

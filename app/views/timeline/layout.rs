@@ -4,17 +4,22 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
 use trace_core::model::Outline;
-use trace_core::query::{Arrows, Bar, Category, Colouring, Gradient, PixelRule, Timeline, TimelineQuery, ValueExtent};
+use trace_core::query::{
+    Arrows, Bar, Category, Colouring, Flag, FlagsQuery, Gradient, PixelRule, Timeline, TimelineQuery, ValueExtent,
+};
 use trace_core::signal::{Meaning, Signal};
 
 use crate::drawing::axes::{LaneAxis, TimeAxis};
 use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
 use crate::rows::RowLayout;
+use crate::state::TimelineView;
 use crate::theme::{self, Colours};
 use crate::{palette, units};
 
 /// There is an arrow for at most every so many square points of the plot.
 const AREA_PER_ARROW: f32 = 700.0;
+
+const FLAG_SPACING: f32 = 7.0;
 
 /// A timeline whose pixels are ready for the GPU.
 pub struct Painted {
@@ -36,20 +41,29 @@ pub fn gradient(extent: Option<ValueExtent>, logarithmic: bool) -> Gradient {
     Gradient { colours: palette::gradient(), low: least, high: most, logarithmic }
 }
 
+pub fn amounts_colouring(view: &TimelineView, gradient: Gradient) -> Colouring {
+    if view.heights { Colouring::Heights(gradient) } else { Colouring::Gradient(gradient) }
+}
+
 pub fn most_arrows(plot: Rect) -> usize {
     (plot.area() / AREA_PER_ARROW).clamp(100.0, 2_000.0) as usize
 }
 
 /// A value of a signal that is an amount, with its unit.
 pub fn amount(signal: &Signal, value: f64) -> String {
-    if signal.meaning() == Meaning::Duration { units::duration(value) } else { units::number(value) }
+    match signal.meaning() {
+        Meaning::Duration(unit) => units::duration(value * unit.nanoseconds()),
+        Meaning::Bytes => units::bytes(value),
+        Meaning::Bandwidth(unit) => format!("{}/s", units::bytes(value * 1e9 / unit.nanoseconds())),
+        _ => units::number(value),
+    }
 }
 
 /// What a pixel of the picture shows.
 pub fn rule_text(query: &TimelineQuery, rule: PixelRule) -> &'static str {
     match (&query.colouring, rule) {
         _ if query.highlight.is_some() => "highlight shows however brief",
-        (Colouring::Gradient(_), _) => "pixel: mean over time",
+        (Colouring::Gradient(_) | Colouring::Heights(_), _) => "pixel: mean over time",
         (_, PixelRule::Stacked) => "pixel: stacked by share of time",
         (_, _) => "pixel: blended by share of time",
     }
@@ -131,6 +145,26 @@ impl Layout<'_> {
                 (pos2(x.center(), self.lanes.centre_of(lane) - 0.5), TEXT_SIZE.min(self.lanes.lane_height() - 1.5));
             drawing.sized_text(at, Align2::CENTER_CENTER, text, size, theme::text_on(theme::colour(colour)));
         }
+    }
+
+    /// Flags need lanes that are tall enough to tell them apart.
+    pub fn flags_query(&self, view: &TimelineView) -> Option<FlagsQuery> {
+        let (lanes, columns) =
+            (self.rows.lanes.slice(self.lanes.visible.clone()), (self.time.x.span() / FLAG_SPACING).max(1.0) as u32);
+        (view.flags && self.lanes.lane_height() >= FLAG_SPACING)
+            .then(|| FlagsQuery::new(view.signal.source().1.clone(), self.time.range, lanes, columns))
+    }
+
+    pub fn draw_flags(&self, drawing: &mut Drawing, query: &FlagsQuery, flags: &[Flag]) {
+        let height = (self.lanes.lane_height() * 0.6).min(9.0);
+        drawing.clipped(self.plot(), |drawing| {
+            for flag in flags {
+                let lane = query.lanes.shown().start + flag.lane as usize;
+                let top = pos2(self.time.x_of(flag.time).round(), self.lanes.span_of(lane..lane + 1).min);
+                drawing.fill(Rect::from_min_size(top, vec2(1.0, height)), self.colours.text);
+                drawing.fill(Rect::from_min_size(top, vec2(4.0, height / 3.0)), self.colours.text);
+            }
+        });
     }
 
     /// The more arrows there are, the fainter, so that they never hide the timeline.

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use egui::{Role, Sense, Ui, WidgetInfo, vec2};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, TimelineQuery, ValueExtent, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, FlagsQuery, TimelineQuery, ValueExtent,
+    ValueExtentQuery,
 };
 
 use self::layout::{Layout, Painted};
@@ -30,6 +31,7 @@ pub struct TimelinePane {
     visible_extent: Slot<ValueExtentQuery>,
     picture: Slot<TimelineQuery, Painted>,
     arrows: Slot<ArrowsQuery>,
+    flags: Slot<FlagsQuery>,
     hovered: Slot<DetailsQuery>,
     shows_arrows: bool,
     /// The colour scale is to be fitted, once the values in sight are known.
@@ -77,6 +79,9 @@ impl TimelinePane {
         if kind.signal.level() == trace_core::model::Level::Thread {
             emphasis::dim_bystanders(&mut drawing, &layout, scene);
             self.draw_arrows(&mut drawing, kind, &layout, scene);
+            if let Some(flags) = layout.flags_query(kind).and_then(|query| self.flags.ask(scene.worker, query)) {
+                layout.draw_flags(&mut drawing, &flags.query, &flags.answer);
+            }
         }
         drawing.clipped(surface.rect, |drawing| {
             emphasis::draw_selection(drawing, &layout, kind.signal.level(), scene);
@@ -94,8 +99,10 @@ impl TimelinePane {
     /// Says what a pixel shows, and holds a gradient's colour bar.
     pub fn show_caption(&self, ui: &mut Ui, id: ViewId, kind: &TimelineView, scene: &mut Scene) {
         let Some(painted) = self.picture.latest() else { return };
-        if let (Colouring::Gradient(gradient), Paint::Gradient { scale, mut logarithmic }) =
-            (&painted.query.colouring, kind.paint)
+        if let (
+            Colouring::Gradient(gradient) | Colouring::Heights(gradient),
+            Paint::Gradient { scale, mut logarithmic },
+        ) = (&painted.query.colouring, kind.paint)
             && ui.available_width() > keys::COLOUR_BAR_WIDTH + 220.0
         {
             if ui
@@ -143,12 +150,15 @@ impl TimelinePane {
                 Colouring::Categories(scene.palette.colours(&categories.answer))
             }
             Paint::Gradient { scale: Some(scale), logarithmic } => {
-                Colouring::Gradient(layout::gradient(Some(scale), logarithmic))
+                layout::amounts_colouring(kind, layout::gradient(Some(scale), logarithmic))
             }
             Paint::Gradient { scale: None, logarithmic } => {
                 let query =
                     ValueExtentQuery::new(kind.signal.clone(), scene.outline.range(), layout.rows.lanes.clone());
-                Colouring::Gradient(layout::gradient(self.whole_extent.ask(scene.worker, query)?.answer, logarithmic))
+                layout::amounts_colouring(
+                    kind,
+                    layout::gradient(self.whole_extent.ask(scene.worker, query)?.answer, logarithmic),
+                )
             }
         };
         let lanes = layout.rows.lanes.slice(layout.lanes.visible.clone());
@@ -228,8 +238,10 @@ fn menu(ui: &mut Ui, surface: &Surface, view: &View, kind: &TimelineView, scene:
     });
     if let Paint::Gradient { logarithmic, .. } = &mut edited.paint {
         ui.checkbox(logarithmic, "Logarithmic scale");
+        ui.checkbox(&mut edited.heights, "Values as heights");
     }
     ui.add_enabled(scene.outline.counts.messages > 0, egui::Checkbox::new(&mut edited.arrows, "Message arrows"));
+    ui.checkbox(&mut edited.flags, "Event flags");
     action_button(ui, Action::ReadableRows, Some(surface.view), scene.commands);
     action_button(ui, Action::FitRows, Some(surface.view), scene.commands);
     if edited != *kind {

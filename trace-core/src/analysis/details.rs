@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Collective, Collectives};
 use crate::lod::{Reading, SignalCache};
 use crate::model::{Event, EventType, Level, Message, Outline, Time, TimeRange, extrae};
-use crate::signal::{Namer, Signal, Steps};
+use crate::signal::{Signal, Steps};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -72,9 +72,9 @@ pub(crate) fn details<'a>(
         let no_row = || Error::BadQuery(format!("the trace has no row {}", query.row));
         let steps: &Steps = &indexed.rows.get(query.row as usize).ok_or_else(no_row)?.steps;
         let step = steps.at(query.time);
-        Ok((steps.range(step), steps.values[step], Namer::new(outline, signal.meaning()).label(steps.values[step])))
+        Ok((steps.range(step), steps.values[step], signal.label(outline, steps.values[step])))
     };
-    let (range, value, label) = step_of(&query.signal, Reading::Quantity)?;
+    let (range, value, label) = step_of(&query.signal, Reading::Steps)?;
     let mut details =
         Details { range, value, label, call: None, messages: Vec::new(), message_count: 0, events: Vec::new() };
     if query.signal.level() != Level::Thread {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::model::{Event, EventType, Outline, Time, TimeRange, extrae};
-use crate::signal::{Meaning, Namer};
+use crate::signal::{Namer, Signal};
 use crate::store::Store;
 
 /// Asks for the time of every function in a range. The one with the most time of its own comes first.
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
 
 fn function_name(outline: &Outline, event_type: EventType, value: i64) -> String {
     if extrae::MPI_CALLS.contains(&event_type) {
-        return Namer::new(outline, Meaning::MpiCall).name(value as f64);
+        return Namer::new(outline, &Signal::mpi_calls()).name(value as f64);
     }
     let unnamed = || format!("{} {value}", extrae::type_name(event_type).unwrap_or_default());
     outline.labels.event_value(event_type, value).map_or_else(unnamed, str::to_owned)

@@ -24,8 +24,7 @@ const UNUSED: usize = usize::MAX;
 
 impl<'a> Canvas<'a> {
     pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
-        // One more, for a first step that lasts no time and so has no category.
-        let offsets = vec![UNUSED; signal.planes() + 1];
+        let offsets = vec![UNUSED; signal.planes()];
         Self { signal, columns, offsets, used: Vec::new(), sums: Vec::new(), rate_changes: Vec::new() }
     }
 
@@ -39,7 +38,7 @@ impl<'a> Canvas<'a> {
         for row in self.signal.select(rows) {
             match self.signal.reading {
                 Reading::Categories => self.add_row(row, |step| [(row.categories[step], 1.0)]),
-                Reading::Quantity => self.add_row(row, |step| {
+                Reading::Quantity | Reading::Steps => self.add_row(row, |step| {
                     let value = row.steps.values[step];
                     [(NONZERO_TIME, f64::from(value != 0.0)), (VALUE_TIMES_TIME, value)]
                 }),
@@ -53,8 +52,6 @@ impl<'a> Canvas<'a> {
                 *sum += rate * duration;
             }
         }
-        self.used.retain(|&plane| usize::from(plane) < self.signal.planes());
-        self.offsets[self.signal.planes()] = UNUSED;
         self.used.sort_unstable();
     }
 

@@ -39,6 +39,8 @@ pub(crate) enum Reading {
     Categories,
     /// As amounts: they have a mean, a least and a most.
     Quantity,
+    /// Not at all: only the steps are needed.
+    Steps,
 }
 
 pub(crate) struct Indexed {
@@ -58,20 +60,18 @@ pub(crate) struct IndexedRow {
 
 impl Indexed {
     pub fn build(store: &Store, signal: &Signal, reading: Reading) -> Result<Self> {
-        let rows = Evaluator { store }.map_rows(signal, |steps| steps)?;
-        Ok(Self::of_rows(rows, reading, |value| Namer::new(&store.outline, signal.meaning()).name(value)))
+        let rows = Evaluator { store }.all_rows(signal)?;
+        let namer = Namer::new(&store.outline, signal);
+        Ok(Self::of_rows(rows, reading, |value| namer.name(value)))
     }
 
     pub(super) fn of_rows(mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
         // Infinities and NaNs would spoil every sum that they touch. Adding 0 turns -0 into 0.
         let tame = |value: &mut f64| *value = if value.is_finite() { *value + 0.0 } else { 0.0 };
         rows.par_iter_mut().for_each(|steps| steps.values.iter_mut().for_each(tame));
-        if reading == Reading::Quantity {
-            return Self {
-                rows: rows.into_par_iter().map(IndexedRow::of_quantity).collect(),
-                categories: Vec::new(),
-                reading,
-            };
+        if reading != Reading::Categories {
+            let index = if reading == Reading::Quantity { IndexedRow::of_quantity } else { IndexedRow::of_steps };
+            return Self { rows: rows.into_par_iter().map(index).collect(), categories: Vec::new(), reading };
         }
         let (values, has_others) = commonest_values(&rows);
         let places: FxHashMap<u64, u16> = values.iter().map(|value| key(*value)).zip(0..).collect();
@@ -85,7 +85,7 @@ impl Indexed {
     pub fn planes(&self) -> usize {
         match self.reading {
             Reading::Categories => self.categories.len(),
-            Reading::Quantity => 2,
+            Reading::Quantity | Reading::Steps => 2,
         }
     }
 
@@ -105,6 +105,10 @@ impl Indexed {
 }
 
 impl IndexedRow {
+    fn of_steps(steps: Steps) -> Self {
+        Self { steps, categories: Vec::new(), sums: Vec::new(), extremes: Vec::new() }
+    }
+
     fn of_categories(steps: Steps, places: &FxHashMap<u64, u16>) -> Self {
         let other = places.len() as u16;
         let categories: Vec<u16> =
@@ -152,8 +156,7 @@ fn key(value: f64) -> u64 {
 fn commonest_values(rows: &[Steps]) -> (Vec<f64>, bool) {
     type Times = FxHashMap<u64, f64>;
     let add_row = |mut times: Times, steps: &Steps| {
-        // The first step comes from no record, and counts only if it lasts.
-        for step in usize::from(steps.range(0).duration() == 0)..steps.len() {
+        for step in 0..steps.len() {
             *times.entry(key(steps.values[step])).or_default() += steps.range(step).duration() as f64;
         }
         times

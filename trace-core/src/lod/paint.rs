@@ -21,6 +21,8 @@ pub enum Colouring {
     Categories(Vec<Rgb>),
     /// The mean of the values other than 0, weighted by time. Zero is not painted.
     Gradient(Gradient),
+    /// Like a gradient, and in lanes that are tall enough, filled from the bottom as far as the value reaches.
+    Heights(Gradient),
 }
 
 /// Colours for the values from `low` to `high`. Values beyond take the colour of the nearer end.
@@ -101,7 +103,7 @@ impl<'a> Painter<'a> {
                     *pixel = self.pixel([red, green, blue]);
                 }
             }
-            Colouring::Gradient(gradient) => {
+            Colouring::Gradient(gradient) | Colouring::Heights(gradient) => {
                 let mut last = (f64::NAN, [0.0; 3]);
                 for (column, pixel) in line.iter_mut().enumerate() {
                     let Some((mean, time)) = mean_and_time(canvas, column) else { continue };
@@ -140,6 +142,16 @@ impl<'a> Painter<'a> {
                     layers.extend(
                         partial.map(|(mean, time)| (self.against_background(gradient.colour(mean)), share(time))),
                     );
+                }
+                Colouring::Heights(gradient) => {
+                    // The lowest value still gets a sliver, to tell it from none.
+                    let layer = |(mean, time)| {
+                        (
+                            self.against_background(gradient.colour(mean)),
+                            share(time) * (0.06 + 0.94 * gradient.position(mean) as f32),
+                        )
+                    };
+                    layers.extend(mean_and_time(canvas, column).map(layer));
                 }
             }
             if layers.first().is_some_and(|&(_, share)| share < 0.999) {

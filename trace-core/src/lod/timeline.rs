@@ -111,7 +111,7 @@ struct Spotlight<'a> {
 pub(crate) fn timeline(store: &Store, cache: &SignalCache, query: &TimelineQuery) -> Result<Timeline> {
     let reading = match query.colouring {
         Colouring::Categories(_) => Reading::Categories,
-        Colouring::Gradient(_) => Reading::Quantity,
+        Colouring::Gradient(_) | Colouring::Heights(_) => Reading::Quantity,
     };
     let signal = cache.get(store, &query.signal, reading)?;
     let Some(highlight) = query.highlight.as_ref().filter(|it| it.signal.level() == query.signal.level()) else {

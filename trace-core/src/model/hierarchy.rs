@@ -29,6 +29,23 @@ impl Level {
             Self::Thread => None,
         }
     }
+
+    /// Whether this is one of the levels of hardware, and not of processes.
+    pub fn is_hardware(self) -> bool {
+        self >= Self::System
+    }
+
+    /// Whether each row of `finer` lies within one row of this level, or is one.
+    pub fn holds(self, finer: Self) -> bool {
+        self <= finer && self.is_hardware() == finer.is_hardware()
+    }
+
+    /// The level that this one's rows lie in. For threads that is tasks, since they can move between CPUs.
+    pub fn above(self) -> Option<Self> {
+        [Self::Workload, Self::Application, Self::Task, Self::System, Self::Node]
+            .into_iter()
+            .find(|it| it.below() == Some(self))
+    }
 }
 
 /// Consecutive runs of children, one for each parent, kept as the children's running total.
@@ -128,6 +145,32 @@ impl Hierarchy {
             Level::Cpu => self.node_cpus.parent_of(row),
             Level::Workload | Level::Application | Level::System | Level::Node => 0,
         }
+    }
+
+    /// The row of the `coarser` level that holds this row.
+    pub(crate) fn ancestor(&self, level: Level, row: u32, coarser: Level) -> u32 {
+        level
+            .above()
+            .filter(|_| level != coarser)
+            .map_or(row, |above| self.ancestor(above, self.parent(level, row), coarser))
+    }
+
+    /// The rows of the `other` level that hold this row or lie within it.
+    pub(crate) fn related(&self, level: Level, row: u32, other: Level) -> Range<u32> {
+        let Some(below) = level.below().filter(|_| level != other && level.holds(other)) else {
+            let ancestor = self.ancestor(level, row, other);
+            return ancestor..ancestor + 1;
+        };
+        let within = self.children(level, row).map(|child| self.related(below, child, other));
+        within.reduce(|all, more| all.start..more.end).unwrap_or(0..0)
+    }
+
+    /// The row of `level` that a record of this thread and CPU (from 1) belongs to.
+    pub(crate) fn row_of_record(&self, level: Level, thread: u32, cpu: u32) -> Option<u32> {
+        if !level.is_hardware() {
+            return Some(self.ancestor(Level::Thread, thread, level));
+        }
+        cpu.checked_sub(1).filter(|&cpu| cpu < self.rows(Level::Cpu)).map(|cpu| self.ancestor(Level::Cpu, cpu, level))
     }
 
     /// The node that a task ran on, if the trace says.

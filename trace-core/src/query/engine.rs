@@ -11,7 +11,7 @@ use crate::{Result, table};
 /// A store, and what has been worked out from it so far.
 pub(crate) struct Engine {
     pub store: Store,
-    signals: SignalCache,
+    pub signals: SignalCache,
     collectives: OnceLock<Collectives>,
 }
 
@@ -32,7 +32,11 @@ impl Engine {
             Request::Details(query) => {
                 Answer::Details(analysis::details(store, &self.signals, || self.collectives(), query)?)
             }
+            Request::Flags(query) => {
+                Answer::Flags(lod::flags(&*self.signals.get_either(store, &query.signal(), Reading::Steps)?, query)?)
+            }
             Request::Functions(query) => Answer::Functions(analysis::functions(store, query.0)?),
+            Request::Histogram(query) => Answer::Histogram(table::histogram(store, &self.signals, query)?),
             Request::Matrix(query) => Answer::Matrix(table::matrix(store, || self.collectives(), query)?),
             Request::Profile(query) => {
                 Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)

@@ -10,11 +10,14 @@ pub use crate::analysis::{
     FunctionTime, FunctionsQuery,
 };
 pub use crate::lod::{
-    Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Gradient, Highlight, PixelRule, Rgb,
-    Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
+    Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
+    PixelRule, Rgb, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
 use crate::model::Counts;
-pub use crate::table::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Profile, ProfileCell, ProfileQuery, ProfileRow};
+pub use crate::table::{
+    Arrangement, Binning, Bins, Cell, Histogram, HistogramQuery, HistogramSpec, Matrix, MatrixCell, MatrixLayer,
+    MatrixQuery, Plane, Profile, ProfileCell, ProfileQuery, ProfileRow, Statistic, Summary, Totals,
+};
 
 /// A query, and the type of its answer.
 pub trait Query: Into<Request> {
@@ -64,7 +67,9 @@ queries! {
     Counts: CountsQuery => Counts,
     Curve: CurveQuery => Vec<Curve>,
     Details: DetailsQuery => Details,
+    Flags: FlagsQuery => Vec<Flag>,
     Functions: FunctionsQuery => Vec<FunctionTime>,
+    Histogram: HistogramQuery => Histogram,
     Matrix: MatrixQuery => Matrix,
     Profile: ProfileQuery => Profile,
     Timeline: TimelineQuery => Timeline,

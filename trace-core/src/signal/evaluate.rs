@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::combine::merge_all;
-use super::{Combine, Signal, Steps, thread};
-use crate::model::Level;
+use super::thread::{Job, placements};
+use super::{Call, CombineFunction, DerivedFunction, Operand, Signal, Steps, combine, compose, cpu, derived};
+use crate::model::{Level, Time};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -15,48 +15,86 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    /// Evaluates every row, in parallel, and keeps only what `digest` makes of each.
-    pub fn map_rows<T: Send>(&self, signal: &Signal, digest: impl Fn(Steps) -> T + Sync) -> Result<Vec<T>> {
-        let rows = 0..self.store.outline.hierarchy.rows(signal.level());
-        let digest_run = |run| Ok(self.rows(signal, run)?.into_iter().map(&digest).collect());
-        let runs: Vec<Vec<T>> =
-            self.runs(signal.level(), rows).into_par_iter().map(digest_run).collect::<Result<_>>()?;
+    /// Every row, in parallel.
+    pub fn all_rows(&self, signal: &Signal) -> Result<Vec<Steps>> {
+        signal.parts().into_iter().try_for_each(check_levels)?;
+        self.in_runs(signal, 0..self.store.outline.hierarchy.rows(signal.level()))
+    }
+
+    fn in_runs(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
+        let runs: Vec<Vec<Steps>> =
+            self.runs(signal, rows).into_par_iter().map(|run| self.rows(signal, run)).collect::<Result<_>>()?;
         Ok(runs.into_iter().flatten().collect())
     }
 
     fn rows(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
         match signal {
-            Signal::Thread { function, filter } => thread::evaluate(self.store, function, filter, rows),
-            Signal::Combine { level, function, input } => self.combine(*level, *function, input, rows),
+            Signal::Thread { call, filter, unit } => {
+                Job { store: self.store, call, filter, unit: *unit, threads: rows }.evaluate()
+            }
+            Signal::Compose { call, unit, input } => {
+                Ok(self.rows(input, rows)?.into_iter().map(|steps| compose::apply(call, *unit, steps)).collect())
+            }
+            Signal::Combine { call, level: Level::Cpu, input } => self.cpus(call, input, rows),
+            Signal::Combine { call, level, input } => self.combine(call, *level, input, rows),
+            Signal::Derived { function, operands } => self.derive(*function, operands, signal.level(), rows),
         }
     }
 
-    fn combine(&self, level: Level, function: Combine, input: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
-        if level.below() != Some(input.level()) {
-            return Err(Error::BadQuery(format!("{level:?} rows cannot be made from {:?} rows", input.level())));
-        }
+    fn combine(
+        &self,
+        call: &Call<CombineFunction>,
+        level: Level,
+        input: &Signal,
+        rows: Range<u32>,
+    ) -> Result<Vec<Steps>> {
         let hierarchy = &self.store.outline.hierarchy;
         let children = hierarchy.children(level, rows.start).start..hierarchy.children(level, rows.end - 1).end;
-        let runs: Vec<Vec<Steps>> = self
-            .runs(input.level(), children)
-            .into_par_iter()
-            .map(|run| self.rows(input, run))
-            .collect::<Result<_>>()?;
-        let mut children = runs.into_iter().flatten();
-        let join = match function {
-            Combine::Add => |left: f64, right: f64| left + right,
+        let mut children = self.in_runs(input, children)?.into_iter();
+        let row = |row| {
+            combine::apply(call, children.by_ref().take(hierarchy.children(level, row).len()).collect(), self.end())
         };
-        let nothing = || Steps::constant(0.0, self.store.outline.range().end);
-        let combine = |row| merge_all(children.by_ref().take(hierarchy.children(level, row).len()).collect(), join);
-        Ok(rows.map(combine).map(|steps| steps.unwrap_or_else(nothing)).collect())
+        Ok(rows.map(row).collect())
     }
 
-    /// Cuts `rows` where their first threads pass into another group of the store.
-    fn runs(&self, level: Level, rows: Range<u32>) -> Vec<Range<u32>> {
+    fn cpus(&self, call: &Call<CombineFunction>, input: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
+        let hierarchy = &self.store.outline.hierarchy;
+        let threads = self.in_runs(input, 0..hierarchy.rows(Level::Thread))?;
+        let place_run = |run| placements(self.store, input.source().1, run);
+        let placed = self.store.thread_runs().map(place_run).collect::<Result<Vec<_>>>()?.concat();
+        Ok(cpu::rows(call, &threads, &placed, rows.end, self.end()).split_off(rows.start as usize))
+    }
+
+    /// An operand of a coarser level lends each of its rows to all the rows within it.
+    fn derive(
+        &self,
+        function: DerivedFunction,
+        operands: &[Operand; 2],
+        level: Level,
+        rows: Range<u32>,
+    ) -> Result<Vec<Steps>> {
+        let hierarchy = &self.store.outline.hierarchy;
+        let side = |operand: &Operand| {
+            let ancestor = |row: u32| hierarchy.ancestor(level, row, operand.signal.level());
+            let first = ancestor(rows.start);
+            let mut steps = self.in_runs(&operand.signal, first..ancestor(rows.end - 1) + 1)?;
+            steps.iter_mut().for_each(|steps| derived::prepare(operand, steps));
+            Ok((steps, rows.clone().map(|row| (ancestor(row) - first) as usize).collect::<Vec<_>>()))
+        };
+        let ((firsts, first_places), (seconds, second_places)) = (side(&operands[0])?, side(&operands[1])?);
+        let places = first_places.into_par_iter().zip(second_places);
+        Ok(places.map(|(first, second)| derived::apply(function, &firsts[first], &seconds[second])).collect())
+    }
+
+    /// Cuts `rows` where their first threads pass into another group of the store. A signal with a part that
+    /// needs the threads of many groups is not cut, or that part would be evaluated for each.
+    fn runs(&self, signal: &Signal, rows: Range<u32>) -> Vec<Range<u32>> {
+        let level = signal.level();
+        let is_local = signal.parts().iter().all(|part| matches!(part.level(), Level::Thread | Level::Task));
         let group = |row: u32| match level {
-            Level::Thread => self.store.groups.group_of(row),
+            _ if !is_local => 0,
             Level::Task => self.store.groups.group_of(self.store.outline.hierarchy.children(level, row).start),
-            _ => row,
+            _ => self.store.groups.group_of(row),
         };
         let mut runs: Vec<Range<u32>> = Vec::new();
         for row in rows {
@@ -67,4 +105,23 @@ impl Evaluator<'_> {
         }
         runs
     }
+
+    fn end(&self) -> Time {
+        self.store.outline.range().end
+    }
+}
+
+fn check_levels(signal: &Signal) -> Result<()> {
+    let why = match signal {
+        Signal::Combine { level, input, .. } if level.below() != Some(input.level()) => {
+            format!("{level:?} rows cannot be made from {:?} rows", input.level())
+        }
+        Signal::Derived { operands, .. }
+            if !operands.iter().all(|operand| operand.signal.level().holds(signal.level())) =>
+        {
+            "a view of processes cannot be combined with a view of hardware".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::BadQuery(why))
 }

@@ -1,15 +1,27 @@
 //! A signal gives each row a step function of time. Every timeline and table is a signal, summed.
+//!
+//! The functions are Paraver's, with its rules for the corner cases, so that its `.cfg` files give its numbers.
 
-mod call_sites;
 mod combine;
+mod compose;
+mod cpu;
+mod derived;
 mod evaluate;
 mod expression;
+mod filter;
+mod functions;
 mod meaning;
 mod steps;
 mod thread;
 
 pub(crate) use evaluate::Evaluator;
-pub use expression::{Combine, EventFilter, Signal, ThreadFunction};
+pub use expression::{Operand, Signal, TimeUnit};
+pub use filter::{Comparison, Filter, Test};
+pub use functions::{
+    Call, CombineFunction, ComposeFunction, DerivedFunction, Function, FunctionInfo, Parameter, ThreadFunction,
+};
 pub use meaning::Meaning;
 pub(crate) use meaning::Namer;
 pub(crate) use steps::Steps;
+pub use thread::Records;
+pub(crate) use thread::{End, Mailbox};

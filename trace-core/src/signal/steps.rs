@@ -40,6 +40,28 @@ impl Steps {
         self
     }
 
+    /// Keeps the first step, and those for which `keep` holds, given the value of the last step kept and the
+    /// step's own range and value. The time of any other goes to the step before it.
+    pub fn retain(&mut self, keep: impl Fn(f64, TimeRange, f64) -> bool) {
+        let mut kept = 1;
+        for step in 1..self.len() {
+            if keep(self.values[kept - 1], self.range(step), self.values[step]) {
+                (self.times[kept], self.values[kept]) = (self.times[step], self.values[step]);
+                kept += 1;
+            }
+        }
+        self.times[kept] = self.times[self.len()];
+        self.times.truncate(kept + 1);
+        self.values.truncate(kept);
+    }
+
+    /// Paraver starts each thread at the step that is in force just after time 0.
+    pub fn drop_instants_at_start(&mut self) {
+        let instants = self.at(0);
+        self.times.drain(..instants);
+        self.values.drain(..instants);
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

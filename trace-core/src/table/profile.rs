@@ -63,8 +63,7 @@ pub(crate) fn profile(outline: &Outline, signal: &Indexed, query: &ProfileQuery)
             active.push(threads.first()?);
         }
         for row in active {
-            // The first step comes from no record, and counts only if it lasts.
-            for step in row.steps.within(query.range).filter(|&step| step > 0 || row.steps.times[1] > 0) {
+            for step in row.steps.within(query.range) {
                 let cell = &mut cells[usize::from(row.categories[step])];
                 cell.time = cell.time.saturating_add(row.steps.range(step).intersect(query.range).duration());
                 cell.count += 1;

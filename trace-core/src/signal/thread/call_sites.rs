@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Steps;
 use crate::model::{Event, EventType, Outline, Time, extrae};
+use crate::signal::Steps;
 
 /// Extrae numbers its calls below 256.
 const CALL_BITS: u32 = 16;

@@ -1,0 +1,185 @@
+//! Carries out the commands that are about one trace's views.
+
+use trace_core::model::{Level, Time, TimeRange};
+use trace_core::query::{Binning, DetailsQuery, HistogramSpec};
+use trace_core::signal::{DerivedFunction, Signal};
+
+use super::session::Session;
+use crate::command::{Action, Command};
+use crate::drawing::axes::READABLE_LANE_HEIGHT;
+use crate::state::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind, Viewport, Zoom};
+
+/// What one press of a key zooms and pans by.
+const KEY_ZOOM: f64 = 1.4;
+const KEY_PAN: f64 = 0.15;
+
+impl Session {
+    pub(super) fn apply(&mut self, command: Command, clock_s: f64) {
+        let viewport = self.workspace.zoom_of(self.active_view).viewport();
+        match command {
+            Command::Zoom { view, to, gesture } => self.zoom(view, to, gesture.then_some(clock_s)),
+            Command::ShowRange(range) => self.zoom(self.active_view, viewport.with_time(range), None),
+            Command::GoTo(time) => self.go_to(time, viewport),
+            Command::Show(view) => self.show_view(view, false),
+            Command::Put(view) => self.show_view(view, true),
+            Command::Rename(id, title) => {
+                self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.title = title.clone())
+            }
+            Command::Combine(first, second) => self.edited_view = self.combine(first, second),
+            Command::Edit(id, kind) => {
+                self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.kind = kind.clone())
+            }
+            Command::CloseView(id) => {
+                self.workspace.remove(id);
+                self.panes.forget(id);
+            }
+            Command::SetRows(options) => {
+                self.workspace.rows = options;
+                self.zoom(None, Viewport::whole(self.workspace.zoom.viewport().time), Some(clock_s));
+            }
+            // Picking the same thing again lets go of it.
+            Command::Pick(pick) => self.workspace.pick = pick.filter(|pick| Some(pick) != self.workspace.pick.as_ref()),
+            Command::Select(view, query) => {
+                (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
+            }
+            Command::Measure(range) => self.measured = Some(range),
+            Command::Act(action, view) => self.act(action, view.or(self.active_view), clock_s),
+            _ => {}
+        }
+    }
+
+    fn act(&mut self, action: Action, view: Option<ViewId>, clock_s: f64) {
+        let viewport = self.workspace.zoom_of(view).viewport();
+        let anchor = self.pointer.and_then(|pointer| pointer.at).map_or(0.5, |(_, share)| share);
+        let interval = self.measured.or(self.selected.as_ref().map(|selected| selected.answer.range));
+        let held = Some(clock_s);
+        match action {
+            Action::UndoZoom => self.workspace.zoom_of_mut(view).undo(),
+            Action::RedoZoom => self.workspace.zoom_of_mut(view).redo(),
+            Action::FitTime => self.zoom(view, viewport.with_time(self.outline.range()), None),
+            Action::FitRows => self.zoom(view, Viewport::whole(viewport.time), None),
+            Action::ReadableRows => self.show_readable_rows(view, viewport),
+            Action::FitSelection => {
+                interval.into_iter().for_each(|it| self.zoom(view, viewport.with_time(it).zoomed(1.2, 0.5), None))
+            }
+            Action::ZoomIn => self.zoom(view, viewport.zoomed(1.0 / KEY_ZOOM, anchor), held),
+            Action::ZoomOut => self.zoom(view, viewport.zoomed(KEY_ZOOM, anchor), held),
+            Action::PanLeft => self.zoom(view, viewport.panned(-KEY_PAN), held),
+            Action::PanRight => self.zoom(view, viewport.panned(KEY_PAN), held),
+            Action::RowsUp => self.zoom(view, viewport.scrolled(-0.9), held),
+            Action::RowsDown => self.zoom(view, viewport.scrolled(0.9), held),
+            Action::FitColourScale => {
+                view.and_then(|id| self.panes.timelines.get_mut(&id)).into_iter().for_each(|it| it.fits_scale = true)
+            }
+            Action::CloneView => {
+                drop(view.and_then(|id| self.workspace.views.get(&id)).cloned().map(|view| self.workspace.add(view)))
+            }
+            Action::EditView => self.edited_view = view.or(self.workspace.dock.in_sight().first().copied()),
+            Action::MakeHistogram => drop(view.and_then(|id| self.add_histogram(id))),
+            Action::ToggleLink => {
+                if let Some(view) = view.and_then(|id| self.workspace.views.get_mut(&id)) {
+                    view.own_zoom = view.own_zoom.is_none().then(|| Zoom::new(viewport));
+                }
+            }
+            Action::Mark => {
+                let at_pointer =
+                    self.pointer.and_then(|pointer| pointer.at).map(|(time, _)| TimeRange::new(time, time));
+                interval.or(at_pointer).into_iter().for_each(|mark| self.toggle_mark(mark));
+            }
+            Action::ClearMarks => self.workspace.marks.clear(),
+            Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
+            Action::Deselect => (self.selection, self.measured, self.workspace.pick) = (None, None, None),
+            _ => {}
+        }
+    }
+
+    fn zoom(&mut self, view: Option<ViewId>, to: Viewport, gesture_s: Option<f64>) {
+        self.workspace.zoom_of_mut(view).set(to, self.outline.range(), gesture_s);
+    }
+
+    /// From the whole run, where nothing can move to the middle, it also zooms in.
+    fn go_to(&mut self, time: Time, viewport: Viewport) {
+        let viewport = if viewport.time == self.outline.range() { viewport.zoomed(0.1, 0.5) } else { viewport };
+        self.zoom(self.active_view, viewport.centred_on(time), None);
+        self.measured = Some(TimeRange::new(time, time));
+    }
+
+    fn show_readable_rows(&mut self, view: Option<ViewId>, viewport: Viewport) {
+        let mut candidates = view.into_iter().chain(self.workspace.dock.in_sight());
+        let Some(pane) = candidates.find_map(|id| self.panes.timelines.get(&id)) else { return };
+        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
+        let count = ((pane.height / READABLE_LANE_HEIGHT) as usize).max(1);
+        let selected = self.selection.as_ref().and_then(|query| rows.lane_of(query.row));
+        let first = selected.map_or(viewport.lanes(rows.lanes.len()).start, |lane| lane.saturating_sub(count / 2));
+        self.zoom(view, viewport.with_lanes(first..first + count, rows.lanes.len()), None);
+    }
+
+    fn show_view(&mut self, view: View, replaces: bool) {
+        let Some(id) = self.workspace.titled(&view.title) else { return drop(self.workspace.add(view)) };
+        self.workspace.dock.bring_to_front(id);
+        if let Some(open) = self.workspace.views.get_mut(&id).filter(|_| replaces) {
+            open.kind = view.kind;
+        }
+    }
+
+    /// The product is only a start: the editor opens on it, with the other functions at hand.
+    fn combine(&mut self, first: ViewId, second: ViewId) -> Option<ViewId> {
+        let (first, second) = (self.workspace.views.get(&first)?, self.workspace.views.get(&second)?);
+        let signal =
+            Signal::derived(DerivedFunction::Multiply, first.kind.signal()?.clone(), second.kind.signal()?.clone());
+        let kind = ViewKind::Timeline(TimelineView::new(signal, Paint::Gradient { scale: None, logarithmic: false }));
+        Some(self.workspace.add(View::new(&format!("{} with {}", first.title, second.title), kind)))
+    }
+
+    fn add_histogram(&mut self, of: ViewId) -> Option<ViewId> {
+        let view = self.workspace.views.get(&of)?;
+        let has_names = matches!(view.kind, ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }));
+        let mut spec = HistogramSpec::new(view.kind.signal()?.clone());
+        spec.columns = if has_names { Binning::NAMES } else { Binning::AMOUNTS };
+        Some(self.workspace.add(View::new(
+            &format!("Histogram of {}", view.title),
+            ViewKind::Histogram(HistogramView::new(spec, !has_names)),
+        )))
+    }
+
+    fn toggle_mark(&mut self, mark: TimeRange) {
+        let marks = &mut self.workspace.marks;
+        match marks.iter().position(|&other| other == mark) {
+            Some(place) => drop(marks.remove(place)),
+            None => marks.push(mark),
+        }
+        self.measured = None;
+    }
+
+    /// Selects the other end of the selection's message, and brings it into sight. Of several that were received,
+    /// it follows the last to arrive, which is the one that was waited for.
+    fn follow_message(&mut self, to_sender: bool, view: Option<ViewId>) -> Option<()> {
+        let selected = self.selected.clone()?;
+        let (thread, mut messages) = (selected.query.row, selected.answer.messages.iter());
+        let (row, time) = if to_sender {
+            messages
+                .filter(|it| it.receiver == thread)
+                .max_by_key(|it| it.arrival())
+                .map(|it| (it.sender, it.logical_send))?
+        } else {
+            // The receiving call may end at the very time of the arrival.
+            messages
+                .find(|it| it.sender == thread)
+                .map(|it| (it.receiver, (it.physical_receive - 1).max(it.logical_receive)))?
+        };
+        self.selection = Some(DetailsQuery::new(selected.query.signal.clone(), row, time));
+
+        let mut viewport = self.workspace.zoom_of(view).viewport();
+        if !viewport.time.contains(time) {
+            viewport = viewport.centred_on(time);
+        }
+        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
+        let shown = viewport.lanes(rows.lanes.len());
+        if let Some(lane) = rows.lane_of(row).filter(|lane| !shown.contains(lane)) {
+            let first = lane.saturating_sub(shown.len() / 2);
+            viewport = viewport.with_lanes(first..first + shown.len(), rows.lanes.len());
+        }
+        self.zoom(view, viewport, None);
+        Some(())
+    }
+}

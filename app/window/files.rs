@@ -1,0 +1,83 @@
+//! Reads views from files, and writes views, tables and parts of the trace to them.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use trace_core::cfg::Config;
+
+use super::session::Session;
+use crate::state::{View, ViewId};
+
+/// What can be written to a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Export {
+    View(ViewId),
+    Table(ViewId),
+    VisiblePart,
+}
+
+impl Export {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::View(_) => "Save the view for Paraver as",
+            Self::Table(_) => "Export the table as",
+            Self::VisiblePart => "Save the time and rows in sight as",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::View(_) => "cfg",
+            Self::Table(_) => "csv",
+            Self::VisiblePart => "prv",
+        }
+    }
+}
+
+pub fn is_cfg(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg"))
+}
+
+impl Session {
+    /// Opens the views of a `.cfg`, and returns its warnings.
+    pub fn load_cfg(&mut self, path: &Path) -> Result<Vec<String>> {
+        let config = Config::load(path, &self.outline)?;
+        View::all_of(&config).into_iter().for_each(|view| drop(self.workspace.add(view)));
+        Ok(config.warnings)
+    }
+
+    /// A name in the current folder, made from the view's title or the trace's name.
+    pub fn suggested_path(&self, export: Export) -> String {
+        let stem = match export {
+            Export::View(id) | Export::Table(id) => {
+                self.workspace.views.get(&id).map(|view| view.title.to_lowercase()).unwrap_or_default()
+            }
+            Export::VisiblePart => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
+        };
+        let name = format!("{}.{}", stem.replace(|it: char| !it.is_alphanumeric(), "_"), export.extension());
+        std::env::current_dir().unwrap_or_default().join(name).display().to_string()
+    }
+
+    pub fn export(&mut self, export: Export, path: &Path) -> Result<()> {
+        match export {
+            Export::View(id) => {
+                let view = self.workspace.views.get(&id).context("the view is closed")?;
+                Ok(view.to_config().map_err(|why| anyhow!("{}: {why}", path.display()))?.save(path)?)
+            }
+            Export::Table(id) => {
+                let sheet = self
+                    .panes
+                    .histograms
+                    .get(&id)
+                    .and_then(|pane| pane.sheet.as_ref())
+                    .context("only a histogram can be exported")?;
+                fs::write(path, sheet.to_csv(&self.outline)?).with_context(|| path.display().to_string())
+            }
+            Export::VisiblePart => {
+                self.save_visible_part(path);
+                Ok(())
+            }
+        }
+    }
+}
