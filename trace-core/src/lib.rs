@@ -6,6 +6,7 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
 mod analysis;
+pub mod edit;
 mod error;
 mod format;
 mod lod;

@@ -9,7 +9,7 @@ use crate::model::Outline;
 use crate::query::{Answer, Engine, Query, Request};
 use crate::store::cache::{Cache, partial_file_in};
 use crate::store::{self, Store};
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, edit};
 
 /// A trace that answers queries. It can be shared between threads.
 pub struct Trace {
@@ -94,6 +94,9 @@ impl Trace {
 
     /// [`Self::ask`] for code that passes queries along without looking into them.
     pub fn answer(&self, request: &Request) -> Result<Answer> {
+        if let Request::SavePart(query) = request {
+            edit::protect(&self.watch.source.files(), &query.output)?;
+        }
         self.engine.answer(request)
     }
 }

@@ -2,7 +2,7 @@
 
 mod locate;
 pub(crate) mod paraver;
-mod text;
+pub(crate) mod text;
 
 pub(crate) use locate::{Source, SourceKind};
 

@@ -6,7 +6,7 @@ use super::{Answer, Request};
 use crate::analysis::{self, Collectives};
 use crate::lod::{self, Reading, SignalCache};
 use crate::store::Store;
-use crate::{Result, table};
+use crate::{Result, edit, table};
 
 /// A store, and what has been worked out from it so far.
 pub(crate) struct Engine {
@@ -37,6 +37,7 @@ impl Engine {
             Request::Profile(query) => {
                 Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)
             }
+            Request::SavePart(query) => Answer::SavePart(edit::save_part(store, query)?),
             Request::Timeline(query) => Answer::Timeline(lod::timeline(store, &self.signals, query)?),
             Request::ValueExtent(query) => Answer::ValueExtent(lod::value_extent(&*quantity(&query.signal)?, query)),
         })

@@ -9,6 +9,7 @@ pub use crate::analysis::{
     Arrow, Arrows, ArrowsQuery, Call, Collective, CollectiveMember, CountsQuery, Details, DetailsQuery, EventDetail,
     FunctionTime, FunctionsQuery,
 };
+pub use crate::edit::SavePartQuery;
 pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Gradient, Highlight, PixelRule, Rgb,
     Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
@@ -67,6 +68,7 @@ queries! {
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Matrix: MatrixQuery => Matrix,
     Profile: ProfileQuery => Profile,
+    SavePart: SavePartQuery => (),
     Timeline: TimelineQuery => Timeline,
     ValueExtent: ValueExtentQuery => Option<ValueExtent>,
 }

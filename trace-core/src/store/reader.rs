@@ -74,6 +74,15 @@ impl Store {
         (0..self.groups.count()).into_par_iter().map(|group| self.groups.threads(group))
     }
 
+    /// About how many records lie in `during`, taking each block's to be spread evenly over its time.
+    pub fn estimate_records(&self, during: TimeRange) -> u64 {
+        let share = |entry: &BlockEntry| {
+            let block = TimeRange::new(entry.first, entry.last.saturating_add(1));
+            f64::from(entry.records) * block.intersect(during).duration() as f64 / block.duration().max(1) as f64
+        };
+        self.directory.iter().map(share).sum::<f64>() as u64
+    }
+
     /// For each of `threads`, the states that touch `during`, by start and then in the source's order.
     pub fn states(&self, threads: Range<u32>, during: TimeRange) -> Result<Vec<Vec<State>>> {
         let mut rows = self.rows_with_room(&[Track::States], &threads, during);

@@ -4,10 +4,12 @@ mod chunks;
 mod damage;
 mod fields;
 mod header;
+mod lines;
 mod pcf;
 mod records;
 mod row;
 mod vector;
+pub mod write;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -16,6 +18,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use self::chunks::{Chunk, Chunks};
+pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
 use self::records::{ChunkReport, RecordParser};
 use super::{Sink, Source, text};
 use crate::model::{Batch, Labels, Level, Outline, ThreadGroups};
