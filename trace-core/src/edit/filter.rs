@@ -18,9 +18,8 @@ pub fn filter(input: &Source, options: &FilterOptions, out: &mut Writer, path: &
     while let Some(mut line) = lines.next_line()? {
         let is_kept = match (line.kind, &line.fields[..]) {
             (LineKind::State, &[.., start, end, state]) => {
-                let is_long = options.shortest_state == 0
-                    || end < start
-                    || end.saturating_sub(start) >= options.shortest_state;
+                let is_long =
+                    options.shortest_state == 0 || end < start || end.saturating_sub(start) >= options.shortest_state;
                 !options.discard_states && is_long && states.as_ref().is_none_or(|states| states.contains(&state))
             }
             (LineKind::Events, _) => !options.discard_events && keep_events(&mut line, options),
@@ -55,9 +54,8 @@ fn keep_events(line: &mut Line, options: &FilterOptions) -> bool {
     let mut end = FIRST_PAIR;
     for place in (FIRST_PAIR..line.fields.len()).step_by(2) {
         let (event_type, value) = (line.fields[place], line.fields[place + 1]);
-        let fits = |it: &EventPattern| {
-            it.types.contains(&event_type) && (it.values.is_empty() || it.values.contains(&value))
-        };
+        let fits =
+            |it: &EventPattern| it.types.contains(&event_type) && (it.values.is_empty() || it.values.contains(&value));
         if options.events.iter().any(fits) != options.discard_listed_events {
             line.fields.copy_within(place..place + 2, end);
             end += 2;

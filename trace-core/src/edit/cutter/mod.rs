@@ -23,8 +23,8 @@ pub fn cut(input: &Source, options: &CutterOptions, out: &mut Writer, path: &Pat
     let mut selection = Selection::new(options, start, end, &head.labels);
     // Paraver reads this comment to show the times of the whole run. Its first field is a date, which is left
     // at zero so that the same cut gives the same file.
-    let name = input.path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-    let note = |offset: i64| format!("#00000000000000:CUTTER:WEFT:\"{name}\":{offset}:{start}:{end}\n");
+    let name = input.path.file_name().unwrap_or_default().to_string_lossy().replace([':', '\n'], " ");
+    let note = |offset: i64| format!("#00000000000000:CUTTER:ORIGINAL:\"{name}\":{offset}:{start}:{end}\n");
 
     if options.original_time {
         let head = head_text(&head, head.duration, &note(0)).map_err(Error::io(path))?;

@@ -59,7 +59,8 @@ impl Entered {
     pub fn settle_exits(&mut self, events: &mut Vec<Event>, start: i64) {
         let mut entered_anew = Vec::new();
         events.retain(|event| {
-            let is_open = |&(open, role): &(Event, Role)| open.event_type == event.event_type && role != Role::CallDetail;
+            let is_open =
+                |&(open, role): &(Event, Role)| open.event_type == event.event_type && role != Role::CallDetail;
             if event.time > start || entered_anew.contains(&event.event_type) || !self.0.iter().any(is_open) {
                 return true;
             }

@@ -70,14 +70,15 @@ impl<'a> Part<'a> {
     fn catch_up(&mut self, slice: TimeRange) -> Result<()> {
         let outline = &self.store.outline;
         let role = |event_type| Role::of(event_type, &outline.labels);
-        let types: Vec<EventType> = outline.event_types.iter().copied().filter(|&it| role(it) != Role::Amount).collect();
+        let types: Vec<EventType> =
+            outline.event_types.iter().copied().filter(|&it| role(it) != Role::Amount).collect();
         for run in &self.runs {
             for (thread, events) in kept(&mut self.threads, run, self.store.events(run.clone(), &types, slice)?) {
                 events.iter().for_each(|event| thread.entered.add(event, role(event.event_type)));
             }
             for (thread, states) in kept(&mut self.threads, run, self.store.states(run.clone(), slice)?) {
                 if let Some(&last) = states.last().filter(|last| slice.contains(last.start)) {
-                    thread.endless_state = (last.end < 0).then_some(last);
+                    thread.endless_state = (last.end < last.start).then_some(last);
                 }
             }
         }
@@ -167,7 +168,8 @@ impl Page {
     }
 
     fn add_state(&mut self, place: [i64; 3], state: &State) {
-        let end = if state.end < 0 { -1 } else { self.time(state.end) };
+        // An end before the part is -1 or lies before its own start. Either way the state lasts until the next one.
+        let end = if state.end < self.range.start { -1 } else { self.time(state.end) };
         self.add(1, state.cpu, place, state.start, [end, state.value]);
     }
 
