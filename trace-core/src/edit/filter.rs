@@ -16,6 +16,7 @@ pub fn filter(input: &Source, options: &FilterOptions, out: &mut Writer, path: &
     let states = named_states(input, &head.labels, &options.state_names);
     head.write(head.duration, out).map_err(Error::io(path))?;
     while let Some(mut line) = lines.next_line()? {
+        let fields_read = line.fields.len();
         let is_kept = match (line.kind, &line.fields[..]) {
             (LineKind::State, &[.., start, end, state]) => {
                 let is_long =
@@ -29,7 +30,8 @@ pub fn filter(input: &Source, options: &FilterOptions, out: &mut Writer, path: &
             _ => true,
         };
         if is_kept {
-            line.write(out).map_err(Error::io(path))?;
+            let written = if line.fields.len() == fields_read { line.copy(out) } else { line.write(out) };
+            written.map_err(Error::io(path))?;
         }
     }
     Ok(())

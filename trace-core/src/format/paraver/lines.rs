@@ -49,7 +49,7 @@ pub struct Line<'a> {
 
 impl Line<'_> {
     /// Writes the line as it was read.
-    pub fn copy(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn copy(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(self.text)?;
         out.write_all(b"\n")
     }
