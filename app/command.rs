@@ -21,6 +21,8 @@ pub enum Command {
     SetTheme(ThemePreference),
     /// Tells the user what went wrong.
     Report(String),
+    /// Shows a title and a message.
+    Tell(&'static str, String),
     /// Brings a view with this title to the front, or adds this one.
     Show(View),
     /// Like `Show`, but a view with this title takes on the new one's contents.

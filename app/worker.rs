@@ -7,15 +7,16 @@ use parking_lot::{Condvar, Mutex};
 use trace_core::Trace;
 use trace_core::query::{Query, Request};
 
-/// Pictures follow the pointer, so they never wait behind a table.
+/// Pictures follow the pointer, so they never wait behind a table, nor a table behind the writing of a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Urgency {
     Picture,
     Table,
+    File,
 }
 
 /// Two for pictures, so that a signal that takes long to evaluate does not hold up the other views.
-const THREADS: [Urgency; 3] = [Urgency::Picture, Urgency::Picture, Urgency::Table];
+const THREADS: [Urgency; 4] = [Urgency::Picture, Urgency::Picture, Urgency::Table, Urgency::File];
 
 struct Job {
     /// The address of the slot's mailbox.
@@ -133,6 +134,7 @@ where
                 Request::Timeline(_) | Request::Curve(_) | Request::Categories(_) | Request::ValueExtent(_) => {
                     Urgency::Picture
                 }
+                Request::SavePart(_) => Urgency::File,
                 _ => Urgency::Table,
             };
             let mailbox = Arc::clone(&self.mailbox);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use trace_core::cfg::ReportOptions;
+use trace_core::edit::{self, Tool};
 use trace_core::{Error, Trace};
 
 use super::{bad_usage, source};
@@ -41,6 +42,9 @@ struct Job {
     /// Each `.cfg` with its output.
     reports: Vec<(PathBuf, PathBuf)>,
     options: ReportOptions,
+    tools: Vec<Tool>,
+    tool_options: Option<PathBuf>,
+    tool_output: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -48,10 +52,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Some(trace) = &job.trace else {
         return Err(bad_usage("no trace is named; `weft paramedir --help` shows the usage"));
     };
+    let trace = match (&job.tools[..], &job.tool_options) {
+        ([], _) if job.reports.is_empty() => {
+            return Err(bad_usage("no .cfg is named; `weft paramedir --help` shows the usage"));
+        }
+        ([], _) => trace.clone(),
+        (_, None) => return Err(bad_usage("the cutter and the filter need an .xml file of options")),
+        (tools, Some(options)) => edit::apply(tools, trace, options, job.tool_output.as_deref())?,
+    };
     if job.reports.is_empty() {
-        return Err(bad_usage("no .cfg is named; `weft paramedir --help` shows the usage"));
+        println!("{} file written.", trace.display());
+        return Ok(());
     }
-    let trace = source::open(trace)?;
+    let trace = source::open(&trace)?;
     let mut failures = 0;
     for (cfg, output) in &job.reports {
         if let Err(error) = report(&trace, cfg, output, job.options) {
@@ -70,7 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn parse(words: &[OsString]) -> Result<Option<Job>> {
     let mut job = Job::default();
     let mut follows_cfg = false;
-    for word in words {
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
         let (path, text) = (PathBuf::from(word), word.to_string_lossy().to_lowercase());
         match text.as_str() {
             "-h" | "--help" => return Ok(print_and_stop(HELP)),
@@ -80,6 +94,13 @@ fn parse(words: &[OsString]) -> Result<Option<Job>> {
             "-p" | "--print-plane" => job.options.only_selected_plane = true,
             "-npr" | "--no-preferences-precision" => job.options.full_precision = true,
             "-tu" | "--trace-units" => job.options.trace_units = true,
+            "-c" | "--cutter" => job.tools.push(Tool::Cutter),
+            "-f" | "--filter" => job.tools.push(Tool::Filter),
+            "-o" | "--output-name" => {
+                job.tool_output =
+                    Some(words.next().ok_or_else(|| bad_usage(format!("{text} needs a name after it")))?.into())
+            }
+            _ if text.ends_with(".xml") => job.tool_options = Some(path),
             _ if text.starts_with('-') => {
                 return Err(bad_usage(format!("there is no option {text}; `weft paramedir --help` lists them")));
             }

@@ -26,6 +26,7 @@ impl Window {
                 self.settings.theme = theme;
                 self.save_settings();
             }
+            Command::Tell(title, message) => self.tell(title, message),
             Command::Report(problem) => self.tell("That did not work", problem),
             Command::Export(export, path) => {
                 if let Some(Err(error)) =

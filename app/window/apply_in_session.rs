@@ -71,11 +71,13 @@ impl Session {
             Action::FitColourScale => {
                 view.and_then(|id| self.panes.timelines.get_mut(&id)).into_iter().for_each(|it| it.fits_scale = true)
             }
-            Action::CloneView => {
-                drop(view.and_then(|id| self.workspace.views.get(&id)).cloned().map(|view| self.workspace.add(view)))
-            }
+            Action::CloneView => view
+                .and_then(|id| self.workspace.views.get(&id))
+                .cloned()
+                .into_iter()
+                .for_each(|view| self.add_view(view)),
             Action::EditView => self.edited_view = view.or(self.workspace.dock.in_sight().first().copied()),
-            Action::MakeHistogram => drop(view.and_then(|id| self.add_histogram(id))),
+            Action::MakeHistogram => _ = view.and_then(|id| self.add_histogram(id)),
             Action::ToggleLink => {
                 if let Some(view) = view.and_then(|id| self.workspace.views.get_mut(&id)) {
                     view.own_zoom = view.own_zoom.is_none().then(|| Zoom::new(viewport));
@@ -114,8 +116,12 @@ impl Session {
         self.zoom(view, viewport.with_lanes(first..first + count, rows.lanes.len()), None);
     }
 
+    pub(super) fn add_view(&mut self, view: View) {
+        self.active_view = Some(self.workspace.add(view));
+    }
+
     fn show_view(&mut self, view: View, replaces: bool) {
-        let Some(id) = self.workspace.titled(&view.title) else { return drop(self.workspace.add(view)) };
+        let Some(id) = self.workspace.titled(&view.title) else { return self.add_view(view) };
         self.workspace.dock.bring_to_front(id);
         if let Some(open) = self.workspace.views.get_mut(&id).filter(|_| replaces) {
             open.kind = view.kind;

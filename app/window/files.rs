@@ -43,7 +43,7 @@ impl Session {
     /// Opens the views of a `.cfg`, and returns its warnings.
     pub fn load_cfg(&mut self, path: &Path) -> Result<Vec<String>> {
         let config = Config::load(path, &self.outline)?;
-        View::all_of(&config).into_iter().for_each(|view| drop(self.workspace.add(view)));
+        View::all_of(&config).into_iter().for_each(|view| self.add_view(view));
         Ok(config.warnings)
     }
 
@@ -75,7 +75,7 @@ impl Session {
                 fs::write(path, sheet.to_csv(&self.outline)?).with_context(|| path.display().to_string())
             }
             Export::VisiblePart => {
-                self.save_visible_part(path);
+                self.save_visible_part(path.to_owned());
                 Ok(())
             }
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Context, Panel, Rangef, Ui};
 use trace_core::model::{Level, Outline, TimeRange};
-use trace_core::query::DetailsQuery;
+use trace_core::query::{DetailsQuery, SavePartQuery};
 use trace_core::{SourceWatch, Trace};
 
 use super::{bars, dock, inspector, sidebar};
@@ -41,6 +41,7 @@ pub struct Session {
     pub edited_view: Option<ViewId>,
     worker: Worker,
     details: Slot<DetailsQuery>,
+    saving: Vec<Slot<SavePartQuery>>,
     overview: Overview,
     changed_on_disk: Arc<AtomicBool>,
 }
@@ -64,6 +65,7 @@ impl Session {
             changed_on_disk: watch(trace.watch(), context.clone()),
             worker: Worker::start(trace, move || waker.request_repaint()),
             details: Slot::default(),
+            saving: Vec::new(),
             overview: Overview::default(),
         }
     }
@@ -95,9 +97,25 @@ impl Session {
         ))
     }
 
-    pub fn save_visible_part(&mut self, _path: &std::path::Path) {}
+    /// Starts writing what the shared zoom shows; `show` reports the outcome.
+    pub fn save_visible_part(&mut self, output: PathBuf) {
+        let viewport = self.workspace.zoom.viewport();
+        let lanes = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows).lanes;
+        let threads = lanes.rows(viewport.lanes(lanes.len())).to_vec();
+        let mut slot = Slot::default();
+        slot.ask(&self.worker, SavePartQuery { range: viewport.time, threads, output });
+        self.saving.push(slot);
+    }
+
+    fn report_saved_parts(&mut self, commands: &mut Vec<Command>) {
+        self.saving.retain(|slot| {
+            let done = slot.latest().map(|saved| Command::Tell("Saved", saved.query.output.display().to_string()));
+            done.or_else(|| slot.error().map(Command::Report)).map(|outcome| commands.push(outcome)).is_none()
+        });
+    }
 
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
+        self.report_saved_parts(commands);
         self.selected = self.selection.clone().and_then(|query| self.details.ask(&self.worker, query));
         let in_sight = self.workspace.dock.in_sight();
         let mut dock = std::mem::take(&mut self.workspace.dock);

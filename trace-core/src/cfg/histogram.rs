@@ -63,6 +63,7 @@ impl<'a> HistogramDraft<'a> {
             integral_unit: data.config.unit,
             planes: planes.transpose()?,
         };
+        spec.check_levels().map_err(|why| (None, why))?;
         let follows_window = self.get("AnalysisLimits", |limits| Ok(limits == "Allwindow"))? == Some(true);
         let mut query = HistogramQuery::new(spec, if follows_window { control.config.range } else { outline.range() });
         let own_rows =

@@ -155,16 +155,6 @@ impl Hierarchy {
             .map_or(row, |above| self.ancestor(above, self.parent(level, row), coarser))
     }
 
-    /// The rows of the `other` level that hold this row or lie within it.
-    pub(crate) fn related(&self, level: Level, row: u32, other: Level) -> Range<u32> {
-        let Some(below) = level.below().filter(|_| level != other && level.holds(other)) else {
-            let ancestor = self.ancestor(level, row, other);
-            return ancestor..ancestor + 1;
-        };
-        let within = self.children(level, row).map(|child| self.related(below, child, other));
-        within.reduce(|all, more| all.start..more.end).unwrap_or(0..0)
-    }
-
     /// The row of `level` that a record of this thread and CPU (from 1) belongs to.
     pub(crate) fn row_of_record(&self, level: Level, thread: u32, cpu: u32) -> Option<u32> {
         if !level.is_hardware() {

@@ -24,7 +24,7 @@ pub struct HistogramSpec {
     /// columns are the partners.
     pub control: Signal,
     pub columns: Binning,
-    /// What the statistic is of. If its rows are finer than the control's, all those within a row count.
+    /// What the statistic is of. Its rows are the control's, or those that hold them.
     pub data: Signal,
     pub statistic: Statistic,
     /// The unit of statistics that are times.
@@ -46,6 +46,18 @@ impl HistogramSpec {
             unit,
             integral_unit: unit,
             planes: None,
+        }
+    }
+
+    pub(crate) fn check_levels(&self) -> std::result::Result<(), String> {
+        let mut others = self.planes.iter().map(|(signal, _)| signal).chain([&self.data]);
+        match others.find(|signal| !signal.level().holds(self.control.level())) {
+            Some(other) => Err(format!(
+                "a table with {:?} rows cannot use a view with {:?} rows",
+                self.control.level(),
+                other.level()
+            )),
+            None => Ok(()),
         }
     }
 }
@@ -126,14 +138,7 @@ struct Table<'a> {
 pub(crate) fn histogram(store: &Store, cache: &SignalCache, query: &HistogramQuery) -> Result<Histogram> {
     let (spec, hierarchy) = (&query.spec, &store.outline.hierarchy);
     let (level, range) = (spec.control.level(), query.range.intersect(store.outline.range()));
-    if !spec.planes.iter().all(|(signal, _)| signal.level().holds(level)) {
-        return Err(Error::BadQuery(
-            "the planes of a histogram cannot have finer rows than its columns' view".to_owned(),
-        ));
-    }
-    if spec.data.level().is_hardware() != level.is_hardware() {
-        return Err(Error::BadQuery("a histogram cannot mix a view of processes with a view of hardware".to_owned()));
-    }
+    spec.check_levels().map_err(Error::BadQuery)?;
     let all_rows = 0..hierarchy.rows(level);
     let rows: Vec<u32> = query.rows.as_ref().map_or_else(
         || all_rows.clone().collect(),
@@ -154,7 +159,7 @@ pub(crate) fn histogram(store: &Store, cache: &SignalCache, query: &HistogramQue
         let (control, data) = (steps(&spec.control)?, steps(&spec.data)?);
         let columns = spec.columns.column_bins(control.select(&rows).map(|row| &row.steps), range)?;
         let burst_row = |&row: &u32| {
-            let data = hierarchy.related(level, row, spec.data.level()).map(|row| &data.rows[row as usize].steps);
+            let data = &data.rows[hierarchy.ancestor(level, row, spec.data.level()) as usize].steps;
             table.burst_row(row, &control.rows[row as usize].steps, data, columns)
         };
         (columns, rows.par_iter().map(burst_row).collect())
@@ -177,23 +182,15 @@ impl Table<'_> {
         Some((&indexed.rows[self.store.outline.hierarchy.ancestor(self.level, row, *level) as usize].steps, *bins))
     }
 
-    fn burst_row<'a>(
-        &self,
-        row: u32,
-        control: &Steps,
-        data: impl Iterator<Item = &'a Steps>,
-        columns: Bins,
-    ) -> RowCells {
+    fn burst_row(&self, row: u32, control: &Steps, data: &Steps, columns: Bins) -> RowCells {
         let flat = Steps::constant(0.0, self.range.end);
         let (plane, plane_bins) = self.plane_steps(row).unwrap_or((&flat, Bins::one_each(1)));
         let mut cells: FxHashMap<(u32, u32), BurstSums> = FxHashMap::default();
-        for data in data {
-            for_each_burst([control, data, plane], self.range, |[control, data, plane], duration| {
-                if let Some(cell) = plane_bins.place(plane).zip(columns.place(control)) {
-                    cells.entry(cell).or_default().add(control, data, duration);
-                }
-            });
-        }
+        for_each_burst([control, data, plane], self.range, |[control, data, plane], duration| {
+            if let Some(cell) = plane_bins.place(plane).zip(columns.place(control)) {
+                cells.entry(cell).or_default().add(control, data, duration);
+            }
+        });
         let mut rows: FxHashMap<u32, RowSums> = FxHashMap::default();
         cells.iter().for_each(|((plane, _), sums)| rows.entry(*plane).or_default().add(sums));
         cells.into_iter().map(|(cell, sums)| (cell, sums.statistic(self.spec, &rows[&cell.0], self.range))).collect()
