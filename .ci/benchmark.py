@@ -44,6 +44,13 @@ def paraver_cost(trace: Path, scratch: Path) -> Cost | None:
     return median([measure([paramedir, trace, PROFILE_CFG, scratch / "profile.csv"], {}) for _ in range(REPEATS)])
 
 
+def zoom_cells(weft: Path, trace: Path, view: str, environment: dict[str, str]) -> list[str]:
+    bench = [weft, "bench", trace, "--view", view, "--json"]
+    runs = [json.loads(subprocess.check_output(bench, env=os.environ | environment)) for _ in range(REPEATS)]
+    keys = ["first_picture_ms", "zoom_p50_ms", "zoom_p95_ms"]
+    return [f"{statistics.median(run[key] for run in runs):.1f} ms" for key in keys]
+
+
 def weft_row(weft: Path, trace: Path, threads: int, cache: Path, paraver: Cost | None) -> list[str]:
     environment = {"WEFT_CACHE_DIR": str(cache), "RAYON_NUM_THREADS": str(threads)}
     costs = []
@@ -52,9 +59,6 @@ def weft_row(weft: Path, trace: Path, threads: int, cache: Path, paraver: Cost |
         costs.append(measure([weft, "profile", trace], environment))
     cost = median(costs)
     store_share = sum(file.stat().st_size for file in cache.iterdir()) / trace.stat().st_size
-    bench = [weft, "bench", trace, "--json"]
-    runs = [json.loads(subprocess.check_output(bench, env=os.environ | environment)) for _ in range(REPEATS)]
-    keys = ["first_picture_ms", "zoom_p50_ms", "zoom_p95_ms"]
     against = "not run"
     if paraver:
         against = f"{paraver.seconds / cost.seconds:.1f}× faster in {cost.megabytes / paraver.megabytes:.0%} of the memory"
@@ -64,7 +68,7 @@ def weft_row(weft: Path, trace: Path, threads: int, cache: Path, paraver: Cost |
         f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB",
         against,
         f"{store_share:.1%}",
-        *(f"{statistics.median(run[key] for run in runs):.1f} ms" for key in keys),
+        *zoom_cells(weft, trace, "mpi-calls", environment),
     ]
 
 
@@ -86,6 +90,9 @@ def main() -> None:
             paraver = paraver_cost(trace, Path(scratch))
             for threads in sorted({1, len(os.sched_getaffinity(0))}):
                 print_row(weft_row(arguments.weft, trace, threads, Path(scratch, "cache"), paraver))
+            if name == "long":
+                cells = zoom_cells(arguments.weft, trace, "ipc", {"WEFT_CACHE_DIR": str(Path(scratch, "cache"))})
+                print_row(["`long`, IPC view", str(threads), *[""] * 3, *cells])
             if paraver:
                 print_row([f"`{name}`", "Paraver", f"{paraver.seconds:.1f} s, {paraver.megabytes:.0f} MB", *[""] * 5])
 

@@ -113,6 +113,58 @@ fn a_name_from_a_trace_stays_text() {
     assert!(shell.run("profile t.prv").stdout.contains("<b>& [31m"));
 }
 
+const CALLS_CFG: &str = "window_name Calls\nwindow_selected_functions { 2, { {thread, Last Evt Val}, {evt_type, =} } }\n\
+                         window_filter_module evt_type 1 50000002\n";
+
+#[test]
+fn paramedir_writes_paravers_files_under_paravers_names() {
+    let shell = Shell::new();
+    fs::write(shell.path("calls.cfg"), CALLS_CFG).unwrap();
+    fs::write(
+        shell.path("table.cfg"),
+        format!("{CALLS_CFG}< NEW ANALYZER2D >\nAnalyzer2D.ControlWindow: 1\nAnalyzer2D.Statistic: # Bursts\n"),
+    )
+    .unwrap();
+    fs::write(shell.path("absent.cfg"), CALLS_CFG.replace("50000002", "123")).unwrap();
+    let outcome = shell.run("paramedir matmul.prv.gz calls.cfg table.cfg counts absent.cfg nothing -npr");
+    assert!(
+        outcome.status == 0 && outcome.stdout.contains("none of the events") && !shell.path("nothing.csv").exists()
+    );
+    assert!(fs::read_to_string(shell.path("calls.csv")).unwrap().starts_with("1.1.1\t0.00\t"));
+    assert!(
+        fs::read_to_string(shell.path("counts"))
+            .unwrap()
+            .starts_with("\tMPI_Barrier\t\nTHREAD 1.1.1\t1.0000000000\t\n")
+    );
+
+    shell.run("paramedir -m -tu matmul.prv.gz calls.cfg rows");
+    assert!(fs::read_to_string(shell.path("rows.csv_00016")).unwrap().starts_with("0\t"));
+    assert_eq!(shell.run("render matmul.prv.gz --view table.cfg -o t.png").status, 0);
+}
+
+#[test]
+fn under_the_name_paramedir_it_is_that_tool_and_cuts() {
+    let shell = Shell::new();
+    let linked = shell.path(&format!("paramedir{}", std::env::consts::EXE_SUFFIX));
+    fs::hard_link(env!("CARGO_BIN_EXE_weft"), &linked)
+        .or_else(|_| fs::copy(env!("CARGO_BIN_EXE_weft"), &linked).map(drop))
+        .unwrap();
+    let times = "<by_time>1</by_time><minimum_time>100000000</minimum_time><maximum_time>300000000</maximum_time>";
+    fs::write(
+        shell.path("cut.xml"),
+        format!(
+            "<config><cutter>{times}<original_time>0</original_time><break_states>1</break_states></cutter></config>"
+        ),
+    )
+    .unwrap();
+    Command::new(linked)
+        .current_dir(shell.0.path())
+        .args(["--cutter", "matmul.prv.gz", "cut.xml", "--output-name", "cut.prv"])
+        .assert()
+        .success();
+    assert_eq!(shell.json("info cut.prv")["duration_ns"], 200_000_000);
+}
+
 #[test]
 fn bench_reports_its_times_in_order() {
     let report = Shell::new().json("bench matmul.prv.gz");

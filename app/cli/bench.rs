@@ -4,14 +4,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use serde::Serialize;
-use trace_core::model::{Lanes, Level, TimeRange};
-use trace_core::query::{CategoriesQuery, Colouring, TimelineQuery};
-use trace_core::signal::Signal;
+use trace_core::model::{Lanes, TimeRange};
+use trace_core::query::TimelineQuery;
 
+use super::bad_usage;
+use super::figure::colouring;
 use super::report::Format;
-use super::source::Source;
-use crate::palette::Palette;
-use crate::theme::Colours;
+use super::source::{Source, choose_view};
+use crate::state::ViewKind;
 use crate::views::timeline::layout::Painted;
 
 const SIZE: [u32; 2] = [1_920, 1_000];
@@ -24,6 +24,9 @@ const LEAST_SPAN_NS: f64 = 2_000.0;
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
+    /// Another timeline than that of the MPI calls, as for `render`
+    #[arg(long, value_name = "NAME|CFG")]
+    view: Option<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -42,13 +45,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let started = Instant::now();
     let (trace, whole) = arguments.source.open()?;
     let outline = trace.outline();
-    let signal = if outline.has_mpi_calls() { Signal::mpi_calls() } else { Signal::states() };
-    let colours =
-        Palette { theme: Colours::LIGHT, trace_colours: None }.colours(&trace.ask(CategoriesQuery(signal.clone()))?);
-    let lanes = Lanes::each(0..outline.hierarchy.rows(Level::Thread));
+    let usual = if outline.has_mpi_calls() { "mpi-calls" } else { "states" };
+    let ViewKind::Timeline(view) = choose_view(arguments.view.as_deref().unwrap_or(usual), &trace)?.kind else {
+        return Err(bad_usage("only a timeline can be timed"));
+    };
+    let lanes = Lanes::each(0..outline.hierarchy.rows(view.signal.level()));
+    let (colouring, _) = colouring(&trace, &view, whole, &lanes)?;
     let milliseconds_to_draw = |range: TimeRange, since: Instant| -> Result<f64> {
-        let query =
-            TimelineQuery::new(signal.clone(), range, lanes.clone(), SIZE, Colouring::Categories(colours.clone()));
+        let query = TimelineQuery::new(view.signal.clone(), range, lanes.clone(), SIZE, colouring.clone());
         std::hint::black_box(Painted::from(trace.ask(query)?));
         Ok(since.elapsed().as_secs_f64() * 1e3)
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
     ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, Rgb, TimelineQuery, ValueExtentQuery,
 };
@@ -75,17 +75,7 @@ impl<'a> Figure<'a> {
     fn timeline(&mut self, view: &TimelineView) -> Result<String> {
         let (trace, signal) = (self.trace, &view.signal);
         let rows = RowLayout::new(trace.outline(), signal.level(), &RowOptions::default());
-        let mut categories: Vec<Category> = Vec::new();
-        let colouring = match view.paint {
-            Paint::Categories => {
-                categories = trace.ask(CategoriesQuery(signal.clone()))?;
-                Colouring::Categories(Palette { theme: COLOURS, trace_colours: None }.colours(&categories))
-            }
-            Paint::Gradient { scale, logarithmic } => {
-                let extent = trace.ask(ValueExtentQuery::new(signal.clone(), self.range, rows.lanes.clone()))?;
-                timeline::layout::amounts_colouring(view, timeline::layout::gradient(scale.or(extent), logarithmic))
-            }
-        };
+        let (colouring, categories) = colouring(trace, view, self.range, &rows.lanes)?;
         let mut query = TimelineQuery::new(signal.clone(), self.range, rows.lanes.clone(), [1, 1], colouring);
         query.background = theme::rgb(COLOURS.canvas);
         let (plot, time) = match &query.colouring {
@@ -197,4 +187,25 @@ impl<'a> Figure<'a> {
         );
         Ok(matrix::layout::layer_text(view.layer).to_owned())
     }
+}
+
+/// A timeline's colours, and the categories that they are for, if any.
+pub fn colouring(
+    trace: &Trace,
+    view: &TimelineView,
+    range: TimeRange,
+    lanes: &Lanes,
+) -> Result<(Colouring, Vec<Category>)> {
+    let Paint::Gradient { scale, logarithmic } = view.paint else {
+        let categories = trace.ask(CategoriesQuery(view.signal.clone()))?;
+        return Ok((
+            Colouring::Categories(Palette { theme: COLOURS, trace_colours: None }.colours(&categories)),
+            categories,
+        ));
+    };
+    let extent = trace.ask(ValueExtentQuery::new(view.signal.clone(), range, lanes.clone()))?;
+    Ok((
+        timeline::layout::amounts_colouring(view, timeline::layout::gradient(scale.or(extent), logarithmic)),
+        Vec::new(),
+    ))
 }

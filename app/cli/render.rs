@@ -1,15 +1,13 @@
 //! `weft render`
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::bad_usage;
 use super::figure::Figure;
-use super::source::{Source, load_cfg};
-use crate::state::{Preset, View};
-use crate::window::is_cfg;
+use super::source::{Source, choose_view};
 
 const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
 
@@ -42,25 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if extension != "png" && extension != "svg" {
         return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
     }
-    let preset = Preset::named(view);
-    if preset.is_none() && !is_cfg(Path::new(view)) {
-        let names: Vec<&str> = Preset::all().map(|preset| preset.name).collect();
-        return Err(bad_usage(format!(
-            "there is no view named \"{view}\"; give a .cfg, or one of {}",
-            names.join(", ")
-        )));
-    }
     let (trace, range) = source.open()?;
-    if let Some(why) = preset.and_then(|preset| (preset.lacks)(trace.outline())) {
-        bail!("{}: there is no {view} view, because {why}", source.trace.display());
-    }
-    let view = match preset {
-        Some(preset) => preset.view(trace.outline()),
-        None => View::all_of(&load_cfg(Path::new(view), &trace)?)
-            .pop()
-            .with_context(|| format!("{view}: it opens no view"))?,
-    };
-    let drawing = Figure::new(&trace, range, *size).draw(&view)?;
+    let drawing = Figure::new(&trace, range, *size).draw(&choose_view(view, &trace)?)?;
     let bytes = if extension == "svg" { drawing.to_svg(*size)?.into_bytes() } else { drawing.to_png(*size)? };
     fs::write(output, bytes).with_context(|| output.display().to_string())
 }

@@ -5,14 +5,16 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
 use trace_core::model::{Time, TimeRange};
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
+use crate::state::{Preset, View};
 use crate::units;
+use crate::window::is_cfg;
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -53,6 +55,26 @@ pub fn with_last_instant(trace: &Trace, range: TimeRange) -> TimeRange {
 
 pub fn open(path: &Path) -> Result<Trace> {
     with_progress(|progress| Trace::open(path, progress))
+}
+
+/// A built-in view by its name, or the last view of a `.cfg`.
+pub fn choose_view(name: &str, trace: &Trace) -> Result<View> {
+    if is_cfg(Path::new(name)) {
+        return View::all_of(&load_cfg(Path::new(name), trace)?)
+            .pop()
+            .with_context(|| format!("{name}: it opens no view"));
+    }
+    let Some(preset) = Preset::named(name) else {
+        let names: Vec<&str> = Preset::all().map(|preset| preset.name).collect();
+        return Err(bad_usage(format!(
+            "there is no view named \"{name}\"; give a .cfg, or one of {}",
+            names.join(", ")
+        )));
+    };
+    if let Some(why) = (preset.lacks)(trace.outline()) {
+        bail!("{}: there is no {name} view, because {why}", trace.path().display());
+    }
+    Ok(preset.view(trace.outline()))
 }
 
 /// Also prints the configuration's warnings.

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Paint, TimelineView, View, ViewId, ViewKind};
 
+/// More timelines than this, above one another, would be too low to read on a laptop.
+const MOST_STACKED: usize = 4;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dock {
     pub tree: Tree<ViewId>,
@@ -46,33 +49,32 @@ impl Dock {
         Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles) }
     }
 
-    /// A view that runs in time goes below the others that do. A table joins the tabs of the last table.
+    /// A view that runs in time goes below the others that do or, once they are crowded, in a tab beside the lowest.
+    /// A table joins the tabs of the first table.
     pub fn insert(&mut self, id: ViewId, runs_in_time: bool, other_runs_in_time: impl Fn(ViewId) -> bool) {
+        let (timelines, tables): (Vec<ViewId>, Vec<ViewId>) =
+            self.in_sight().into_iter().partition(|&it| other_runs_in_time(it));
         let tree = &mut self.tree;
-        let is_table = |tile: &Tile<ViewId>| matches!(tile, Tile::Pane(other) if !other_runs_in_time(*other));
-        let tables: Vec<TileId> = tree.tiles.iter().filter(|(_, tile)| is_table(tile)).map(|(id, _)| *id).collect();
+        let neighbour =
+            if runs_in_time { timelines.last().filter(|_| timelines.len() >= MOST_STACKED) } else { tables.first() };
+        let tabs = neighbour.and_then(|view| tree.tiles.parent_of(tree.tiles.find_pane(view)?));
         let pane = tree.tiles.insert_pane(id);
-        let tabs = tables
-            .iter()
-            .min_by_key(|tile| tile.0)
-            .and_then(|&table| tree.tiles.parent_of(table))
-            .filter(|_| !runs_in_time);
         if let Some(Tile::Container(Container::Tabs(tabs))) = tabs.and_then(|tabs| tree.tiles.get_mut(tabs)) {
             tabs.add_child(pane);
             return tabs.set_active(pane);
         }
-        let holders: Vec<TileId> = tables
-            .iter()
-            .flat_map(|&table| std::iter::successors(Some(table), |&tile| tree.tiles.parent_of(tile)))
-            .collect();
+        let ancestors = |view| std::iter::successors(tree.tiles.find_pane(view), |&tile| tree.tiles.parent_of(tile));
+        let holders: Vec<TileId> = tables.iter().flat_map(ancestors).collect();
+        let tabs = tree.tiles.insert_tab_tile(vec![pane]);
         match tree.root.and_then(|root| tree.tiles.get_mut(root)) {
             Some(Tile::Container(Container::Linear(column))) if column.dir == LinearDir::Vertical => {
                 let above_tables = column.children.iter().position(|child| holders.contains(child));
-                column.children.insert(above_tables.unwrap_or(column.children.len()), pane);
+                column.children.insert(above_tables.unwrap_or(column.children.len()), tabs);
+                column.shares.set_share(tabs, 1.3);
             }
             _ => {
                 let mut children: Vec<TileId> = tree.root.into_iter().collect();
-                children.insert(if holders.is_empty() { children.len() } else { 0 }, pane);
+                children.insert(if holders.is_empty() { children.len() } else { 0 }, tabs);
                 tree.root = Some(tree.tiles.insert_vertical_tile(children));
             }
         }

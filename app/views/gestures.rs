@@ -128,10 +128,10 @@ impl Surface {
         for action in [Action::EditView, Action::MakeHistogram, Action::SaveView] {
             action_button(ui, action, Some(self.view), scene.commands);
         }
-        ui.menu_button("Combine with", |ui| {
+        ui.menu_button("Combine", |ui| {
             let others =
                 scene.workspace.views.iter().filter(|(id, other)| **id != self.view && other.kind.runs_in_time());
-            let chosen = others.filter(|(_, other)| ui.button(&other.title).clicked());
+            let chosen = others.filter(|(_, other)| ui.button(format!("with {}", other.title)).clicked());
             scene.commands.extend(chosen.map(|(&other, _)| Command::Combine(self.view, other)));
         });
     }

@@ -59,7 +59,16 @@ impl Driver {
     }
 
     pub fn shows(&self, text: &str) -> bool {
-        self.harness.query_all_by_label_contains(text).next().is_some()
+        self.count(text) > 0
+    }
+
+    pub fn count(&self, text: &str) -> usize {
+        self.harness.query_all_by_label_contains(text).count()
+    }
+
+    /// The labels that hold `part`.
+    pub fn texts(&self, part: &str) -> Vec<String> {
+        self.harness.query_all_by_label_contains(part).filter_map(|node| node.value()).collect()
     }
 
     /// Clicks the last widget whose label starts so, which is the one on top if a menu is open.

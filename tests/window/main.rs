@@ -1,5 +1,6 @@
 //! The window, used as a person would. These tests also write `screenshots/`.
 
+mod configuring;
 mod driver;
 mod inspecting;
 mod opening;

@@ -1,6 +1,5 @@
 //! The cutter, the filter and saving a part. The records expected of the first two are those that `paramedir` writes.
 
-#[expect(dead_code)]
 mod common;
 
 use std::fs;

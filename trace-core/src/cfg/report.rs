@@ -88,7 +88,7 @@ fn write_steps(
     options: ReportOptions,
 ) -> io::Result<()> {
     let first = steps.at(timeline.range.start);
-    for step in first..=steps.at(timeline.range.end - 1).max(first) {
+    for step in first..=steps.at(timeline.range.end.min(outline.duration) - 1).max(first) {
         let (range, value) = (steps.range(step), steps.values[step]);
         if options.trace_units {
             writeln!(

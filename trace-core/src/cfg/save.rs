@@ -106,11 +106,11 @@ impl Writer {
             Signal::Compose { call, unit, input } => {
                 use ComposeFunction::*;
                 let mut chain = self.chain(input)?;
-                if matches!(call.function, BurstTime | DivideByBurstTime | BeginTime | EndTime) {
-                    chain = self.with_unit(chain, *unit);
-                }
                 if chain.composes_on_top == 3 {
                     chain = self.restart(&chain);
+                }
+                if matches!(call.function, BurstTime | DivideByBurstTime | BeginTime | EndTime) {
+                    chain = self.with_unit(chain, *unit);
                 }
                 let places = [
                     format!("compose_{}", level_name(chain.level)),

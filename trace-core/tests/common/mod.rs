@@ -1,5 +1,8 @@
 //! Traces in temporary folders.
 
+// Each test program uses some of this.
+#![allow(dead_code)]
+
 use std::path::PathBuf;
 
 use trace_core::{Progress, Result, Trace};
