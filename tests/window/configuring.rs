@@ -48,7 +48,7 @@ fn the_gallery_offers_only_what_the_trace_can_show() {
 fn the_editor_changes_a_view_at_once_and_two_views_combine() {
     let mut driver = Driver::with_sample("matmul");
     driver.click_at(driver.point("Useful duration", 0.2, 0.1), PointerButton::Secondary);
-    driver.hover(driver.rect("Combine ⏵").center());
+    driver.hover(driver.rect("Combine").center());
     driver.click("with Instantaneous parallelism");
     assert!(driver.count("Colour scale from") == 2 && driver.shows("View editor"));
     driver.screenshot("editor");

@@ -15,6 +15,30 @@ pub(crate) struct EventLabels {
     pub value_table: Option<usize>,
 }
 
+/// What kind of work a function does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum FunctionGroup {
+    #[default]
+    Application,
+    Mpi,
+    /// OpenMP and other threading.
+    OpenMp,
+    Gpu,
+    Io,
+    /// The tracer's own work, such as flushing its buffers.
+    Tracing,
+}
+
+/// What a trace says about a function besides its name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FunctionLabels {
+    pub group: FunctionGroup,
+    /// Empty if it is not known.
+    pub file: String,
+    pub line: u32,
+}
+
 /// The names that a trace brings, backed by Extrae's usual ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
@@ -23,6 +47,9 @@ pub struct Labels {
     pub(crate) events: BTreeMap<EventType, EventLabels>,
     pub(crate) value_tables: Vec<BTreeMap<i64, String>>,
     pub(crate) rows: BTreeMap<Level, Vec<String>>,
+    /// By the value of a user-function or OpenMP-function event, where the format numbers both alike.
+    #[serde(default)]
+    pub(crate) functions: BTreeMap<i64, FunctionLabels>,
 }
 
 impl Labels {

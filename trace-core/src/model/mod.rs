@@ -12,7 +12,7 @@ mod time;
 pub(crate) use batch::{Batch, GroupRecords, Pair, Stamp, ThreadGroups};
 pub use hierarchy::{Hierarchy, Level};
 pub(crate) use labels::EventLabels;
-pub use labels::Labels;
+pub use labels::{FunctionGroup, Labels};
 pub use lanes::Lanes;
 pub(crate) use outline::Communicator;
 pub use outline::{Counts, Outline};
