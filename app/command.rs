@@ -46,6 +46,8 @@ pub enum Command {
     Pick(Option<Pick>),
     Select(ViewId, DetailsQuery),
     Measure(TimeRange),
+    /// Shows this thread's call stack.
+    Unfold(u32),
 }
 
 /// A command without arguments, as menus, keys and the search box offer it.
@@ -83,6 +85,9 @@ pub enum Action {
     ClearMarks,
     ToSender,
     ToReceiver,
+    NextCall,
+    PreviousCall,
+    LongestCall,
     Deselect,
     ToggleTraceColours,
     Search,
@@ -111,7 +116,7 @@ const fn ctrl(key: Key) -> Option<KeyboardShortcut> {
 
 /// In the order of [`Action`].
 #[rustfmt::skip]
-pub const ACTIONS: [ActionInfo; 37] = [
+pub const ACTIONS: [ActionInfo; 40] = [
     info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace"),
     info(Action::LoadViews, "Load views…", ctrl(Key::L), "Open the views of a Paraver .cfg"),
     info(Action::SaveView, "Save view…", None, "Write this view as a .cfg that Paraver loads"),
@@ -144,6 +149,9 @@ pub const ACTIONS: [ActionInfo; 37] = [
     info(Action::ClearMarks, "Clear marks", None, "Take every mark away"),
     info(Action::ToSender, "Follow to sender", key(Key::OpenBracket), "Select where the received message came from"),
     info(Action::ToReceiver, "Follow to receiver", key(Key::CloseBracket), "Select where the sent message arrives"),
+    info(Action::NextCall, "Next call", key(Key::N), "Go to the next call of the highlighted function"),
+    info(Action::PreviousCall, "Previous call", key(Key::P), "Go to the previous call of the highlighted function"),
+    info(Action::LongestCall, "Longest call", key(Key::L), "Go to the longest call of the highlighted function"),
     info(Action::Deselect, "Deselect", key(Key::Escape), "Clear the selection, the measurement and the highlight"),
     info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),

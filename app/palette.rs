@@ -54,23 +54,23 @@ impl Palette<'_> {
 }
 
 /// The names that meet most often are kept apart. Any other gets a colour by chance, but always the same.
-fn of_name(name: &str) -> Rgb {
+pub fn of_name(name: &str) -> Rgb {
     match name {
-        "MPI_Send" | "Running" => BLUE,
+        "MPI_Send" | "Running" | "Application" => BLUE,
         "MPI_Isend" | "Immediate Send" => SKY,
-        "MPI_Recv" | "Waiting a message" => VERMILION,
+        "MPI_Recv" | "Waiting a message" | "MPI" => VERMILION,
         "MPI_Irecv" | "Immediate Receive" => PINK,
         "MPI_Wait" => WINE,
         "MPI_Waitall" | "Wait/WaitAll" => ROSE,
-        "MPI_Sendrecv" | "Send Receive" => SEA,
+        "MPI_Sendrecv" | "Send Receive" | "GPU" => SEA,
         "MPI_Ssend" | "MPI_Alltoall" => INDIGO,
         "MPI_Barrier" | "Synchronization" => PURPLE,
         "MPI_Allreduce" | "Group Communication" => ORANGE,
-        "MPI_Bcast" | "Scheduling and Fork/Join" => YELLOW,
+        "MPI_Bcast" | "Scheduling and Fork/Join" | "OpenMP" => YELLOW,
         "MPI_Reduce" | "Blocking Send" => GREEN,
         "MPI_Gather" | "MPI_Gatherv" | "Test/Probe" => TEAL,
         "MPI_Scatter" | "MPI_Scatterv" | "I/O" => OLIVE,
-        "MPI_Init" | "Others" => SLATE,
+        "MPI_Init" | "Others" | "Tracing" => SLATE,
         "MPI_Finalize" => SAND,
         _ => {
             let hash = name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521);

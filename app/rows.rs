@@ -28,15 +28,26 @@ pub struct RowLayout {
     pub lanes: Lanes,
     level: Level,
     grouping: Grouping,
+    /// The lanes are the depths of one thread's call stack.
+    pub is_stack: bool,
 }
 
 impl RowLayout {
+    pub fn of_stack(depths: u32) -> Self {
+        Self { lanes: Lanes::each(0..depths), level: Level::Thread, grouping: Grouping::Thread, is_stack: true }
+    }
+
+    /// The thread that a lane unfolds into.
+    pub fn thread_of(&self, lane: usize) -> Option<u32> {
+        self.lanes.rows(lane..lane + 1).first().copied().filter(|_| self.level == Level::Thread && !self.is_stack)
+    }
+
     /// The options apply to threads; other levels show every row.
     pub fn new(outline: &Outline, level: Level, options: &RowOptions) -> Self {
         let hierarchy = &outline.hierarchy;
         let all = 0..hierarchy.rows(level);
         if level != Level::Thread {
-            return Self { lanes: Lanes::each(all), level, grouping: Grouping::Thread };
+            return Self { lanes: Lanes::each(all), level, grouping: Grouping::Thread, is_stack: false };
         }
         let filter = Filter::parse(&options.filter);
         let threads = all.filter(|&thread| filter.admits(outline, thread));
@@ -47,12 +58,13 @@ impl RowLayout {
         };
         let mut lanes: BTreeMap<Option<u32>, Vec<u32>> = BTreeMap::new();
         threads.for_each(|thread| lanes.entry(lane_of(thread)).or_default().push(thread));
-        Self { lanes: Lanes::grouped(lanes.into_values()), level, grouping: options.grouping }
+        Self { lanes: Lanes::grouped(lanes.into_values()), level, grouping: options.grouping, is_stack: false }
     }
 
     pub fn name(&self, outline: &Outline, lane: usize) -> String {
         match self.stands_for(outline, lane) {
             Some((level, row)) => row_name(outline, level, row),
+            None if self.is_stack => format!("Depth {lane}"),
             None => "Unknown node".to_owned(),
         }
     }
@@ -92,7 +104,7 @@ impl RowLayout {
     }
 
     fn stands_for(&self, outline: &Outline, lane: usize) -> Option<(Level, u32)> {
-        let row = *self.lanes.rows(lane..lane + 1).first()?;
+        let row = *self.lanes.rows(lane..lane + 1).first().filter(|_| !self.is_stack)?;
         let task = outline.hierarchy.parent(Level::Thread, row);
         match self.grouping {
             Grouping::Thread => Some((self.level, row)),

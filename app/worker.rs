@@ -131,9 +131,11 @@ where
         if self.asked.as_ref() != Some(&query) {
             self.asked = Some(query.clone());
             let urgency = match query.clone().into() {
-                Request::Timeline(_) | Request::Curve(_) | Request::Categories(_) | Request::ValueExtent(_) => {
-                    Urgency::Picture
-                }
+                Request::Timeline(_)
+                | Request::Curve(_)
+                | Request::Categories(_)
+                | Request::RowCount(_)
+                | Request::ValueExtent(_) => Urgency::Picture,
                 Request::SavePart(_) => Urgency::File,
                 _ => Urgency::Table,
             };

@@ -49,7 +49,9 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
-            ViewKind::Profile(_) => return Err(bad_usage("the profile is a table: `weft profile` prints it")),
+            ViewKind::Profile(_) | ViewKind::Calls(_) => {
+                return Err(bad_usage("the profile is a table: `weft profile` prints it"));
+            }
         };
         let title = format!("{} · {}", view.title, self.trace.path().file_name().unwrap_or_default().to_string_lossy());
         if (text_width(&title) * 1.3 + text_width(&remark)) < self.body.width() {

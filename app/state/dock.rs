@@ -25,23 +25,24 @@ impl Dock {
     pub fn arranged(views: &BTreeMap<ViewId, View>) -> Self {
         let mut tiles = Tiles::default();
         let mut column: Vec<(Vec<TileId>, f32)> = Vec::new();
-        let mut tables: Vec<(TileId, f32)> = Vec::new();
+        let mut tables: Vec<(Vec<TileId>, f32)> = Vec::new();
         for (&id, view) in views {
             let pane = tiles.insert_pane(id);
-            match (&view.kind, &mut column[..]) {
-                // The states tell the same story as the MPI calls, so they wait in a tab behind them.
-                (ViewKind::Timeline(TimelineView { arrows: true, .. }), [(first, _)]) => first.push(pane),
-                (ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }), _) => {
-                    column.push((vec![pane], 1.5))
-                }
-                (ViewKind::Timeline(_), _) => column.push((vec![pane], 0.9)),
-                (ViewKind::Curve(_), _) => column.push((vec![pane], 0.6)),
-                (ViewKind::Matrix(_), _) => tables.push((tiles.insert_tab_tile(vec![pane]), 1.0)),
-                (_, _) => tables.push((tiles.insert_tab_tile(vec![pane]), 1.5)),
+            // Functions, MPI calls and states tell one story, so they share tabs; so do the profiles.
+            let (line, joins_first, share) = match &view.kind {
+                ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }) => (&mut column, true, 1.5),
+                ViewKind::Timeline(_) => (&mut column, false, 0.9),
+                ViewKind::Curve(_) => (&mut column, false, 0.6),
+                ViewKind::Matrix(_) => (&mut tables, false, 1.0),
+                _ => (&mut tables, true, 1.6),
+            };
+            match line.first_mut().filter(|_| joins_first) {
+                Some((tabs, _)) => tabs.push(pane),
+                None => line.push((vec![pane], share)),
             }
         }
-        let mut column: Vec<_> =
-            column.into_iter().map(|(panes, share)| (tiles.insert_tab_tile(panes), share)).collect();
+        let [mut column, tables]: [Vec<(TileId, f32)>; 2] = [column, tables]
+            .map(|line| line.into_iter().map(|(panes, share)| (tiles.insert_tab_tile(panes), share)).collect());
         if !tables.is_empty() {
             column.push((insert_line(&mut tiles, LinearDir::Horizontal, &tables), 1.7));
         }

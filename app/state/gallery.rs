@@ -5,7 +5,7 @@ use trace_core::query::HistogramSpec;
 use trace_core::signal::{ComposeFunction, DerivedFunction, Filter, Operand, Signal, ThreadFunction};
 
 use super::presets::lacks_states;
-use super::{HistogramView, Paint, Preset, TimelineView, ViewKind};
+use super::{CallsView, HistogramView, Paint, Preset, TimelineView, ViewKind};
 
 // Extrae's numbers for PAPI's counters, and for functions.
 const INSTRUCTIONS: EventType = 42_000_050;
@@ -52,7 +52,44 @@ fn nested_functions(event_type: EventType) -> ViewKind {
     names(Signal::of_events(ThreadFunction::LastEventValue, event_type).composed(ComposeFunction::Stacked))
 }
 
-pub static GALLERY: [Preset; 8] = [
+fn lacks_functions(outline: &Outline) -> Option<&'static str> {
+    (!outline.has_functions()).then_some("the trace has no MPI calls, OpenMP regions or instrumented functions")
+}
+
+pub static GALLERY: [Preset; 12] = [
+    Preset {
+        name: "functions",
+        title: "Functions",
+        about: "The innermost function that each thread is in. Click a row's name for its whole call stack",
+        lacks: lacks_functions,
+        kind: |_| {
+            ViewKind::Timeline(TimelineView {
+                arrows: true,
+                ..TimelineView::new(Signal::functions(), Paint::Categories)
+            })
+        },
+    },
+    Preset {
+        name: "function-groups",
+        title: "Function groups",
+        about: "Whether each thread is in the application, MPI, OpenMP, the GPU or I/O",
+        lacks: lacks_functions,
+        kind: |_| names(Signal::thread(ThreadFunction::FunctionGroup, Filter::default())),
+    },
+    Preset {
+        name: "function-summary",
+        title: "Function summary",
+        about: "The time and visits of each function within the zoom, and how they differ between ranks",
+        lacks: lacks_functions,
+        kind: |_| ViewKind::Calls(CallsView::default()),
+    },
+    Preset {
+        name: "call-tree",
+        title: "Call tree",
+        about: "The same for each call path",
+        lacks: lacks_functions,
+        kind: |_| ViewKind::Calls(CallsView { as_tree: true, ..CallsView::default() }),
+    },
     Preset {
         name: "ipc",
         title: "IPC",

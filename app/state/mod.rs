@@ -12,8 +12,8 @@ pub use dock::Dock;
 pub use gallery::GALLERY;
 pub use presets::{PRESETS, Preset};
 pub use view::{
-    CurveView, HistogramView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewId,
-    ViewKind,
+    CallsView, CurveView, HistogramView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View,
+    ViewId, ViewKind,
 };
 pub use workspace::{Pick, Workspace};
 pub use zoom::{Viewport, Zoom};

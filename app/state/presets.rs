@@ -2,11 +2,14 @@
 
 use trace_core::model::Outline;
 use trace_core::query::MatrixLayer;
-use trace_core::signal::{Signal, ThreadFunction};
+use trace_core::signal::{Comparison, Filter, Signal, Test, ThreadFunction, TimeUnit};
 
 use super::{
     CurveView, GALLERY, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewKind,
 };
+
+/// Each of these events counts what happened since the last, so it says most as a rate.
+const HARDWARE_COUNTERS: std::ops::Range<u32> = 42_000_000..43_000_000;
 
 pub struct Preset {
     /// What `weft render --view` calls it.
@@ -110,7 +113,16 @@ impl View {
         } else {
             Paint::Gradient { scale: None, logarithmic: false }
         };
-        let view = TimelineView::new(Signal::of_events(ThreadFunction::LastEventValue, event_type), paint);
+        let (title, signal) = if HARDWARE_COUNTERS.contains(&event_type) {
+            let filter = Box::new(Filter::of_event_types(Test::new(Comparison::Equal, [event_type])));
+            (
+                format!("{title}, per second"),
+                Signal::Thread { call: ThreadFunction::NextEventRate.into(), filter, unit: TimeUnit::Seconds },
+            )
+        } else {
+            (title, Signal::of_events(ThreadFunction::LastEventValue, event_type))
+        };
+        let view = TimelineView::new(signal, paint);
         Self::new(&title, ViewKind::Timeline(TimelineView { heights: true, ..view }))
     }
 }

@@ -26,6 +26,7 @@ pub enum ViewKind {
     Profile(ProfileView),
     Matrix(MatrixView),
     Histogram(HistogramView),
+    Calls(CallsView),
 }
 
 impl View {
@@ -136,4 +137,11 @@ pub enum MatrixMeasure {
     Count,
     Bytes,
     Time,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CallsView {
+    pub as_tree: bool,
+    /// Part of a function's name.
+    pub filter: String,
 }

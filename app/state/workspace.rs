@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use trace_core::model::{Outline, TimeRange};
 use trace_core::query::Highlight;
 
+use trace_core::signal::Meaning;
+
 use super::dock::Dock;
-use super::{PRESETS, View, ViewId, Viewport, Zoom};
+use super::{PRESETS, Preset, View, ViewId, Viewport, Zoom};
 use crate::rows::RowOptions;
 
 /// What a click on a cell or a legend entry brings out on the timelines.
@@ -42,9 +44,13 @@ impl Workspace {
     pub fn for_trace(outline: &Outline) -> Self {
         let mut views: Vec<View> =
             PRESETS.iter().filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
+        if outline.is_of_functions() {
+            let first = ["functions", "function-summary"].into_iter().filter_map(Preset::named);
+            views.splice(..0, first.map(|preset| preset.view(outline)));
+        }
         // A trace of counters may have one state, or none, just to be a trace.
         if outline.counts.states <= outline.hierarchy.rows(trace_core::model::Level::Thread).into()
-            && !outline.has_mpi_calls()
+            && !outline.has_functions()
         {
             let of_events: Vec<View> =
                 outline.event_types.iter().take(3).map(|&it| View::of_event_type(outline, it)).collect();
@@ -76,6 +82,16 @@ impl Workspace {
         self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.kind.runs_in_time()));
         self.views.insert(id, view);
         id
+    }
+
+    /// The highlighted function, as its value in the signal of functions.
+    pub fn picked_function(&self) -> Option<f64> {
+        match &self.pick {
+            Some(Pick::Value { highlight, .. }) if highlight.signal.meaning() == Meaning::Function => {
+                Some(highlight.value)
+            }
+            _ => None,
+        }
     }
 
     pub fn titled(&self, title: &str) -> Option<ViewId> {

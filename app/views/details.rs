@@ -27,10 +27,10 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: 
     let details = &selected.answer;
     ui.label(RichText::new(title(selected)).strong().size(15.0));
     show_facts(ui, &facts(selected, outline, usize::MAX));
-    if details.messages.iter().any(|message| message.receiver == selected.query.row) {
+    if details.messages.iter().any(|message| message.receiver == selected.answer.row) {
         action_button(ui, Action::ToSender, None, commands);
     }
-    if details.messages.iter().any(|message| message.sender == selected.query.row) {
+    if details.messages.iter().any(|message| message.sender == selected.answer.row) {
         action_button(ui, Action::ToReceiver, None, commands);
     }
     if !details.events.is_empty() {
@@ -66,13 +66,18 @@ fn title(selected: &Selected) -> String {
 }
 
 fn facts(selected: &Selected, outline: &Outline, most_messages: usize) -> Vec<Fact> {
-    let (details, level, row) = (&selected.answer, selected.query.signal.level(), selected.query.row);
+    let (details, level, row) = (&selected.answer, selected.query.signal.level(), selected.answer.row);
     let TimeRange { start, end } = details.range;
     let mut facts = vec![
         ("Row", format!("{} ({})", row_name(outline, level, row), outline.paraver_row_name(level, row))),
         ("Start", units::exact_time(start)),
         ("Duration", units::exact_time(end - start)),
     ];
+    if let Some(source) =
+        details.source.as_ref().filter(|_| details.call.as_ref().is_none_or(|call| call.callers.is_empty()))
+    {
+        facts.push(("Source", format!("{}:{}", source.file, source.line)));
+    }
     if let Some(call) = &details.call {
         if details.label.as_ref() != Some(&call.name) {
             facts.push(("In", call.name.clone()));

@@ -1,6 +1,7 @@
 //! The views. Each has a `layout`, which turns answers into a drawing for the window and for files alike,
 //! and a pane, which asks the worker and handles the pointer.
 
+mod calls;
 pub mod curve;
 pub mod details;
 mod gestures;
@@ -83,6 +84,7 @@ impl RowLayouts {
 #[derive(Default)]
 pub struct Panes {
     pub timelines: HashMap<ViewId, timeline::TimelinePane>,
+    calls: HashMap<ViewId, calls::CallsPane>,
     curves: HashMap<ViewId, curve::CurvePane>,
     profiles: HashMap<ViewId, profile::ProfilePane>,
     matrices: HashMap<ViewId, matrix::MatrixPane>,
@@ -100,6 +102,7 @@ impl Panes {
             ViewKind::Curve(kind) => self.curves.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Profile(kind) => self.profiles.entry(id).or_default().show(ui, id, *kind, scene),
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
+            ViewKind::Calls(kind) => self.calls.entry(id).or_default().show(ui, id, kind, scene),
             ViewKind::Matrix(kind) => self.matrices.entry(id).or_default().show(ui, id, view, kind, scene),
         }
     }
@@ -109,13 +112,14 @@ impl Panes {
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show_caption(ui, id, kind, scene),
             ViewKind::Curve(kind) => self.curves.entry(id).or_default().show_caption(ui, kind),
-            ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Histogram(_) => {}
+            ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Histogram(_) | ViewKind::Calls(_) => {}
         }
     }
 
     pub fn forget(&mut self, id: ViewId) {
         self.timelines.remove(&id);
         self.curves.remove(&id);
+        self.calls.remove(&id);
         self.profiles.remove(&id);
         self.matrices.remove(&id);
         self.histograms.remove(&id);

@@ -42,6 +42,7 @@ impl Session {
             Command::Select(view, query) => {
                 (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
             }
+            Command::Unfold(thread) => self.unfold(thread),
             Command::Measure(range) => self.measured = Some(range),
             Command::Act(action, view) => self.act(action, view.or(self.active_view), clock_s),
             _ => {}
@@ -88,6 +89,7 @@ impl Session {
                     self.pointer.and_then(|pointer| pointer.at).map(|(time, _)| TimeRange::new(time, time));
                 interval.or(at_pointer).into_iter().for_each(|mark| self.toggle_mark(mark));
             }
+            Action::NextCall | Action::PreviousCall | Action::LongestCall => self.find_call(action),
             Action::ClearMarks => self.workspace.marks.clear(),
             Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
             Action::Deselect => (self.selection, self.measured, self.workspace.pick) = (None, None, None),
@@ -120,7 +122,7 @@ impl Session {
         self.active_view = Some(self.workspace.add(view));
     }
 
-    fn show_view(&mut self, view: View, replaces: bool) {
+    pub(super) fn show_view(&mut self, view: View, replaces: bool) {
         let Some(id) = self.workspace.titled(&view.title) else { return self.add_view(view) };
         self.workspace.dock.bring_to_front(id);
         if let Some(open) = self.workspace.views.get_mut(&id).filter(|_| replaces) {
@@ -161,7 +163,7 @@ impl Session {
     /// it follows the last to arrive, which is the one that was waited for.
     fn follow_message(&mut self, to_sender: bool, view: Option<ViewId>) -> Option<()> {
         let selected = self.selected.clone()?;
-        let (thread, mut messages) = (selected.query.row, selected.answer.messages.iter());
+        let (thread, mut messages) = (selected.answer.row, selected.answer.messages.iter());
         let (row, time) = if to_sender {
             messages
                 .filter(|it| it.receiver == thread)
@@ -173,7 +175,12 @@ impl Session {
                 .find(|it| it.sender == thread)
                 .map(|it| (it.receiver, (it.physical_receive - 1).max(it.logical_receive)))?
         };
-        self.selection = Some(DetailsQuery::new(selected.query.signal.clone(), row, time));
+        let signal = selected
+            .query
+            .signal
+            .unfolded_thread()
+            .map_or_else(|| selected.query.signal.clone(), |_| Signal::functions());
+        self.selection = Some(DetailsQuery::new(signal, row, time));
 
         let mut viewport = self.workspace.zoom_of(view).viewport();
         if !viewport.time.contains(time) {

@@ -11,7 +11,7 @@ use crate::command::{ACTIONS, Command};
 use crate::units;
 use crate::widgets::key_text;
 
-const MOUSE: [(&str, &str); 9] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Drag", "Zoom time"),
     ("Ctrl+drag", "Zoom time and rows"),
     ("Shift+drag, scroll sideways", "Pan"),
@@ -19,6 +19,7 @@ const MOUSE: [(&str, &str); 9] = [
     ("Alt+drag, drag on the ruler", "Measure an interval"),
     ("Click, double-click", "Select, and show the details"),
     ("Right click", "The view's menu"),
+    ("Click a name", "Unfold its call stack"),
     ("Drag on the names", "Zoom rows"),
     ("Wheel on the names", "Scroll rows; with Ctrl, zoom them"),
 ];

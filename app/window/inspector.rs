@@ -1,7 +1,7 @@
 //! The right panel: the legends of the timelines in sight, and the details of the selection.
 
 use egui::{Align2, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use trace_core::query::{Category, Highlight};
+use trace_core::query::{Category, Highlight, SourceLine};
 use trace_core::signal::Signal;
 
 use crate::command::Command;
@@ -14,23 +14,32 @@ use crate::{theme, units};
 
 const ENTRY_HEIGHT: f32 = 19.0;
 
-pub fn show(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
+pub fn show(
+    ui: &mut Ui,
+    in_sight: &[ViewId],
+    panes: &Panes,
+    scene: &mut Scene,
+    show_source: impl FnOnce(&mut Ui, &SourceLine),
+) {
     let height = ui.available_height() * 0.45;
     Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
         heading(ui, "Selection");
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &scene.selected {
-            Some(selected) => details::show_full(ui, selected, scene.outline, scene.commands),
+            Some(selected) => {
+                details::show_full(ui, selected, scene.outline, scene.commands);
+                if let Some(place) = &selected.answer.source {
+                    show_source(ui, place);
+                }
+            }
             None => drop(ui.weak("Click a timeline to see what its records say.")),
         });
     });
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let mut listed: Vec<Signal> = Vec::new();
         for id in in_sight {
-            let legend = panes
-                .timelines
-                .get(id)
-                .and_then(|pane| pane.legend())
-                .filter(|it| !listed.contains(&it.categories.query.0));
+            let legend = panes.timelines.get(id).and_then(|pane| pane.legend()).filter(|it| {
+                !listed.contains(&it.categories.query.0) && it.categories.query.0.unfolded_thread().is_none()
+            });
             if let Some((legend, view)) = legend.zip(scene.workspace.views.get(id)) {
                 listed.push(legend.categories.query.0.clone());
                 heading(ui, &format!("{} · % of range", view.title));

@@ -13,6 +13,8 @@ mod loading;
 mod search;
 mod session;
 mod sidebar;
+mod source_code;
+mod stepping;
 mod welcome;
 
 use std::path::PathBuf;

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Context, Panel, Rangef, Ui};
 use trace_core::model::{Level, Outline, TimeRange};
-use trace_core::query::{DetailsQuery, SavePartQuery};
+use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery};
 use trace_core::{SourceWatch, Trace};
 
+use super::source_code::SourceCode;
 use super::{bars, dock, inspector, sidebar};
 use crate::command::Command;
 use crate::palette::Palette;
@@ -42,6 +43,8 @@ pub struct Session {
     worker: Worker,
     details: Slot<DetailsQuery>,
     saving: Vec<Slot<SavePartQuery>>,
+    finding: Option<Slot<InstanceQuery>>,
+    source_code: SourceCode,
     overview: Overview,
     changed_on_disk: Arc<AtomicBool>,
 }
@@ -66,6 +69,8 @@ impl Session {
             worker: Worker::start(trace, move || waker.request_repaint()),
             details: Slot::default(),
             saving: Vec::new(),
+            finding: None,
+            source_code: SourceCode::default(),
             overview: Overview::default(),
         }
     }
@@ -107,6 +112,11 @@ impl Session {
         self.saving.push(slot);
     }
 
+    /// `show` goes to the call once it is found.
+    pub fn ask_for_call(&mut self, query: InstanceQuery) {
+        self.finding.insert(Slot::default()).ask(&self.worker, query);
+    }
+
     fn report_saved_parts(&mut self, commands: &mut Vec<Command>) {
         self.saving.retain(|slot| {
             let done = slot.latest().map(|saved| Command::Tell("Saved", saved.query.output.display().to_string()));
@@ -116,6 +126,10 @@ impl Session {
 
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         self.report_saved_parts(commands);
+        if let Some(call) = self.finding.take_if(|slot| slot.latest().is_some()).and_then(|slot| slot.latest()?.answer)
+        {
+            self.go_to_call(call);
+        }
         self.selected = self.selection.clone().and_then(|query| self.details.ask(&self.worker, query));
         let in_sight = self.workspace.dock.in_sight();
         let mut dock = std::mem::take(&mut self.workspace.dock);
@@ -143,7 +157,9 @@ impl Session {
             .size_range(120.0..=360.0)
             .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
         Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
-            inspector::show(ui, &in_sight, &self.panes, &mut scene);
+            inspector::show(ui, &in_sight, &self.panes, &mut scene, |ui, place| {
+                self.source_code.show(ui, place, &self.path)
+            });
         });
         CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -2,6 +2,7 @@
 
 mod configuring;
 mod driver;
+mod functions;
 mod inspecting;
 mod opening;
 mod zooming;

@@ -253,11 +253,7 @@ fn random_signal(random: &mut fastrand::Rng, depth: u32) -> Signal {
     if depth == 0 {
         let mut filter = Filter::default();
         (filter.physical, filter.senders) = (random.bool(), Test::new(Comparison::Equal, [random.u8(1..3)]));
-        return Signal::Thread {
-            call: call(random, |it| it != ThreadFunction::CallSite),
-            filter: Box::new(filter),
-            unit,
-        };
+        return Signal::Thread { call: call(random, ThreadFunction::is_paravers), filter: Box::new(filter), unit };
     }
     let input = random_signal(random, depth - 1);
     match (random.u8(..6), input.level().above()) {

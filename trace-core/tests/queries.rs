@@ -141,3 +141,81 @@ fn parallelism_and_useful_duration_come_from_running_states() {
     assert_eq!(extent(range), Some(ValueExtent { least: 500.0, most: 750.0 }));
     assert_eq!(extent(TimeRange::new(0, 250)), Some(ValueExtent { least: 500.0, most: 500.0 }));
 }
+
+/// Rank 0 runs main > solve > MPI_Recv and then main > MPI_Recv; rank 1 only main. Values 1 and 3 are both `main`.
+fn with_functions() -> Trace {
+    let events = [
+        (1, 0, "60000019:1:60000119:1"),
+        (1, 100, "60000019:2"),
+        (1, 150, "50000001:2"),
+        (1, 250, "50000001:0"),
+        (1, 300, "60000019:0"),
+    ];
+    let later = [
+        (1, 400, "50000001:2"),
+        (1, 700, "50000001:0"),
+        (1, 900, "60000019:0"),
+        (2, 0, "60000019:3"),
+        (2, 500, "60000019:0"),
+    ];
+    let records: String =
+        events.iter().chain(&later).map(|(task, time, pairs)| format!("2:1:1:{task}:1:{time}:{pairs}\n")).collect();
+    let pcf = "EVENT_TYPE\n0 60000019 F\nVALUES\n1 main\n2 solve\n3 main\n\nEVENT_TYPE\n0 60000119 L\nVALUES\n1 a.c:7 [src/a.c:7, ./a]\n";
+    Folder::with(&[("t.prv", format!("{HEADER}{records}").as_bytes()), ("t.pcf", pcf.as_bytes())]).open("t.prv")
+}
+
+fn tree_lines(trace: &Trace, range: TimeRange) -> Vec<String> {
+    let line = |CallPath { depth, time, .. }: &CallPath| {
+        format!(
+            "{depth} {} {}x {} {} {}..{}",
+            time.name, time.calls, time.inclusive_ns, time.exclusive_ns, time.least_ns, time.most_ns
+        )
+    };
+    trace.ask(CallTreeQuery(range)).unwrap().paths.iter().map(line).collect()
+}
+
+#[test]
+fn the_call_tree_has_each_path_with_its_spread_over_ranks() {
+    let trace = with_functions();
+    let whole = [
+        "0 main 2x 1400 900 500..900",
+        "1 MPI_Recv 1x 300 300 0..300",
+        "1 solve 1x 200 100 0..200",
+        "2 MPI_Recv 1x 100 100 0..100",
+    ];
+    assert_eq!(tree_lines(&trace, TimeRange::ALL), whole);
+    assert_eq!(tree_lines(&trace, TimeRange::new(260, 360)), ["0 main 2x 200 160 100..100", "1 solve 1x 40 40 0..40"]);
+}
+
+#[test]
+fn without_user_functions_the_tree_comes_from_the_callers() {
+    let lines = tree_lines(&three_ranks(), TimeRange::new(190, 400));
+    assert_eq!(lines, ["0 MPI_Recv 1x 210 210 0..210", "0 main 2x 60 0 0..60", "1 MPI_Send 2x 60 60 0..60"]);
+}
+
+#[test]
+fn a_function_that_ends_beneath_another_does_not_end_that() {
+    let events = [(0, "60000019:1"), (100, "60000018:1"), (200, "60000019:0"), (500, "60000018:0")];
+    let records: String = events.iter().map(|(time, pair)| format!("2:1:1:1:1:{time}:{pair}\n")).collect();
+    let functions = common::open(&format!("{HEADER}{records}")).ask(FunctionsQuery(TimeRange::ALL)).unwrap();
+    assert_eq!(
+        functions.iter().map(|it| (it.calls, it.inclusive_ns, it.exclusive_ns)).collect::<Vec<_>>(),
+        [(1, 400, 400), (1, 200, 100)]
+    );
+}
+
+#[test]
+fn a_thread_unfolds_into_its_stack_and_calls_are_found_in_order() {
+    let trace = with_functions();
+    let stack = Signal::call_stack(0);
+    assert_eq!(trace.ask(RowCountQuery(stack.clone())).unwrap(), 3);
+    let frame = |depth| trace.ask(DetailsQuery::new(stack.clone(), depth, 200)).unwrap();
+    assert_eq!([0, 1, 2].map(|depth| frame(depth).label.unwrap()), ["main", "solve", "MPI_Recv"]);
+    assert_eq!(frame(0).source.map(|source| (source.file, source.line)), Some(("src/a.c".to_owned(), 7)));
+
+    let find =
+        |which| trace.ask(InstanceQuery { value: frame(2).value, which }).unwrap().map(|it| (it.range.start, it.depth));
+    let found = [Which::Longest, Which::After(0, 0), Which::After(150, 0), Which::After(400, 0), Which::Before(400, 0)]
+        .map(find);
+    assert_eq!(found, [Some((400, 1)), Some((150, 2)), Some((400, 1)), None, Some((150, 2))]);
+}

@@ -3,20 +3,33 @@
 use egui::{Rangef, Rect};
 use trace_core::model::{Level, TimeRange};
 
+use trace_core::signal::Signal;
+
 use super::layout::Layout;
 use crate::drawing::Drawing;
 use crate::state::Pick;
 use crate::views::Scene;
 
 /// Frames the selected step, the other members' calls if it is a collective, and draws its messages.
-pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, level: Level, scene: &Scene) {
-    let Some(selected) = scene.selected.as_ref().filter(|it| it.query.signal.level() == level) else { return };
+pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, scene: &Scene) {
+    let Some(selected) = scene.selected.as_ref().filter(|it| it.query.signal.level() == signal.level()) else { return };
+    if layout.rows.is_stack && selected.query.signal != *signal {
+        return;
+    }
     let area = |row: u32, range: TimeRange| {
         let lane = layout.rows.lane_of(row).filter(|lane| layout.lanes.visible.contains(lane))?;
         let in_sight = range.start <= layout.time.range.end && range.end >= layout.time.range.start;
         in_sight.then(|| Rect::from_x_y_ranges(layout.time.span_of(range), layout.lanes.span_of(lane..lane + 1)))
     };
     let details = &selected.answer;
+    let row = if layout.rows.is_stack { selected.query.row } else { details.row };
+    if let Some(rect) = area(row, details.range) {
+        drawing.frame(rect, 4.0, layout.colours.canvas);
+        drawing.frame(rect, 2.0, layout.colours.text);
+    }
+    if layout.rows.is_stack {
+        return;
+    }
     let members = details.call.as_ref().and_then(|call| call.collective.as_ref()).map_or(&[][..], |it| &it.members);
     // More members than lines of pixels would only be drawn over one another.
     let stride = (members.len() * layout.lanes.visible.len()
@@ -26,10 +39,6 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, level: Level, scen
     for rect in members.iter().step_by(stride).filter_map(|member| area(member.thread, member.range)) {
         drawing.fill(rect, layout.colours.text.gamma_multiply(0.15));
         drawing.frame(rect, 1.0, layout.colours.text);
-    }
-    if let Some(rect) = area(selected.query.row, details.range) {
-        drawing.frame(rect, 4.0, layout.colours.canvas);
-        drawing.frame(rect, 2.0, layout.colours.text);
     }
     for message in &details.messages {
         if let Some((from, to)) = layout.rows.lane_of(message.sender).zip(layout.rows.lane_of(message.receiver)) {

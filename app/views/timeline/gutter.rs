@@ -3,6 +3,7 @@
 use egui::{Rect, Role, Sense, Ui, WidgetInfo, lerp};
 
 use super::layout::Layout;
+use crate::command::Command;
 use crate::drawing::axes::{GUTTER_WIDTH, RIGHT_MARGIN};
 use crate::state::Viewport;
 use crate::views::Scene;
@@ -27,7 +28,11 @@ fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
         if response.drag_stopped() {
             surface.zoom_to(surface.viewport.with_lanes(chosen, all), false, scene);
         }
-    } else if response.double_clicked() {
+    } else if let Some(pointer) =
+        response.interact_pointer_pos().filter(|_| response.clicked() && scene.outline.has_functions())
+    {
+        scene.commands.extend(layout.rows.thread_of(lanes.lane_at(pointer.y)).map(Command::Unfold));
+    } else if response.secondary_clicked() {
         surface.zoom_to(Viewport::whole(surface.viewport.time), false, scene);
     } else if let Some(pointer) = response.hover_pos() {
         let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
@@ -40,7 +45,7 @@ fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
         response.on_hover_ui_at_pointer(|ui| {
             ui.strong(layout.rows.name(scene.outline, lane));
             ui.label(layout.rows.description(scene.outline, lane));
-            ui.weak("Drag to zoom the rows, scroll to move them, double-click for all");
+            ui.weak("Click for its call stack. Drag to zoom the rows, scroll to move them, right-click for all");
         });
     }
 }

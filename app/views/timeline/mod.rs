@@ -8,9 +8,11 @@ use std::sync::Arc;
 
 use egui::{Role, Sense, Ui, WidgetInfo, vec2};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, FlagsQuery, TimelineQuery, ValueExtent,
-    ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, DetailsQuery, FlagsQuery, RowCountQuery, TimelineQuery,
+    ValueExtent, ValueExtentQuery,
 };
+
+use trace_core::signal::Meaning;
 
 use self::layout::{Layout, Painted};
 use super::gestures::Surface;
@@ -24,6 +26,8 @@ use crate::theme;
 use crate::widgets::{action_button, caption};
 use crate::worker::{Answered, Slot};
 
+const STACK_LANE_HEIGHT: f32 = 22.0;
+
 #[derive(Default)]
 pub struct TimelinePane {
     categories: Slot<CategoriesQuery>,
@@ -31,6 +35,7 @@ pub struct TimelinePane {
     visible_extent: Slot<ValueExtentQuery>,
     picture: Slot<TimelineQuery, Painted>,
     arrows: Slot<ArrowsQuery>,
+    depths: Slot<RowCountQuery>,
     flags: Slot<FlagsQuery>,
     hovered: Slot<DetailsQuery>,
     shows_arrows: bool,
@@ -48,10 +53,11 @@ pub struct Legend {
 
 impl TimelinePane {
     pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &TimelineView, scene: &mut Scene) {
-        let rows = scene.rows(kind.signal.level());
         let mut surface = Surface::new(ui, id, view, scene);
-        let lanes = LaneAxis { visible: surface.viewport.lanes(rows.lanes.len()), y: surface.rect.y_range() };
-        surface.lanes = Some((lanes.clone(), rows.lanes.len()));
+        let Some((rows, lanes)) = self.rows_and_lanes(kind, &surface, scene) else {
+            return show_placeholder(ui, surface.rect, self.depths.error());
+        };
+        surface.lanes = (!rows.is_stack).then(|| (lanes.clone(), rows.lanes.len()));
         self.height = surface.rect.height();
         if rows.lanes.is_empty() {
             return show_placeholder(ui, surface.rect, Some("There are no rows to show".to_owned()));
@@ -60,7 +66,7 @@ impl TimelinePane {
 
         let mut drawing = Drawing::default();
         layout.draw_names(&mut drawing);
-        match self.ask_picture(pixel_size(ui, surface.rect), kind, &layout, scene) {
+        match self.ask_picture(pixel_size(ui, layout.plot()), kind, &layout, scene) {
             Some(painted) => {
                 let categories = self.categories.latest();
                 layout.draw_picture(
@@ -76,7 +82,7 @@ impl TimelinePane {
                 self.picture.error().or(self.categories.error()).or(self.whole_extent.error()),
             ),
         }
-        if kind.signal.level() == trace_core::model::Level::Thread {
+        if kind.signal.level() == trace_core::model::Level::Thread && !rows.is_stack {
             emphasis::dim_bystanders(&mut drawing, &layout, scene);
             self.draw_arrows(&mut drawing, kind, &layout, scene);
             if let Some(flags) = layout.flags_query(kind).and_then(|query| self.flags.ask(scene.worker, query)) {
@@ -84,16 +90,36 @@ impl TimelinePane {
             }
         }
         drawing.clipped(surface.rect, |drawing| {
-            emphasis::draw_selection(drawing, &layout, kind.signal.level(), scene);
+            emphasis::draw_selection(drawing, &layout, &kind.signal, scene);
             overlays::times(drawing, surface.time, layout.lanes.y, scene, false);
         });
         drawing.paint(ui.painter());
 
         self.fit_scale(id, kind, &layout, scene);
         surface.navigate(ui, scene);
-        gutter::show(ui, &surface, &layout, scene);
+        if !rows.is_stack {
+            gutter::show(ui, &surface, &layout, scene);
+        }
         self.inspect(&surface, kind, &rows, &layout.lanes, scene);
         surface.response.context_menu(|ui| menu(ui, &surface, view, kind, scene));
+    }
+
+    /// A call stack shows all its depths, whatever rows the zoom has, and no taller than a line of text needs.
+    fn rows_and_lanes(
+        &mut self,
+        kind: &TimelineView,
+        surface: &Surface,
+        scene: &mut Scene,
+    ) -> Option<(RowLayout, LaneAxis)> {
+        let mut y = surface.rect.y_range();
+        if kind.signal.unfolded_thread().is_none() {
+            let rows = scene.rows(kind.signal.level());
+            let visible = surface.viewport.lanes(rows.lanes.len());
+            return Some((rows, LaneAxis { visible, y }));
+        }
+        let depths = self.depths.ask_exactly(scene.worker, RowCountQuery(kind.signal.clone()))?.answer;
+        y.max = y.max.min(y.min + depths as f32 * STACK_LANE_HEIGHT);
+        Some((RowLayout::of_stack(depths), LaneAxis { visible: 0..depths as usize, y }))
     }
 
     /// Says what a pixel shows, and holds a gradient's colour bar.
@@ -165,8 +191,12 @@ impl TimelinePane {
         let mut query = TimelineQuery::new(kind.signal.clone(), layout.time.range, lanes, size, colouring);
         query.background = theme::rgb(scene.colours.canvas);
         if let Some(Pick::Value { highlight, .. }) = &scene.workspace.pick {
-            query.highlight =
-                Some(highlight.clone()).filter(|highlight| highlight.signal.level() == kind.signal.level());
+            let mut highlight = highlight.clone();
+            // A function is the same on every timeline of functions, so each lights its own frames of it.
+            if scene.workspace.picked_function().is_some() && kind.signal.meaning() == Meaning::Function {
+                highlight.signal = kind.signal.clone();
+            }
+            query.highlight = Some(highlight).filter(|highlight| highlight.applies_to(&kind.signal));
         }
         self.picture.ask(scene.worker, query)
     }
@@ -212,7 +242,9 @@ impl TimelinePane {
         scene: &mut Scene,
     ) {
         let response = &surface.response;
-        let Some(pointer) = response.hover_pos().filter(|_| !response.dragged() && !response.context_menu_opened())
+        let Some(pointer) = response
+            .hover_pos()
+            .filter(|at| !response.dragged() && !response.context_menu_opened() && lanes.y.contains(at.y))
         else {
             return;
         };

@@ -2,7 +2,9 @@
 
 use egui::{DragValue, Ui};
 use trace_core::model::{Level, Outline};
-use trace_core::signal::{CombineFunction, ComposeFunction, DerivedFunction, Signal, TimeUnit};
+use trace_core::signal::{
+    CombineFunction, ComposeFunction, DerivedFunction, Meaning, Signal, ThreadFunction, TimeUnit,
+};
 
 use super::{fields, filter};
 use crate::widgets::named;
@@ -23,7 +25,9 @@ impl SignalEditor<'_> {
             own_fields(ui, signal);
         });
         ui.indent("inputs", |ui| match signal {
-            Signal::Thread { call, filter, .. } => filter::show(ui, filter, call.function.records(), self.outline),
+            Signal::Thread { call, filter, .. } if call.function.is_paravers() => {
+                filter::show(ui, filter, call.function.records(), self.outline)
+            }
             Signal::Compose { input, .. } | Signal::Combine { input, .. } => self.show(ui, input),
             Signal::Derived { operands, .. } => {
                 for (side, operand) in operands.iter_mut().enumerate() {
@@ -76,16 +80,13 @@ impl SignalEditor<'_> {
 }
 
 fn own_fields(ui: &mut Ui, signal: &mut Signal) {
-    let gives_times = matches!(
-        signal.meaning(),
-        trace_core::signal::Meaning::Duration(_) | trace_core::signal::Meaning::Bandwidth(_)
-    );
+    let gives_times = matches!(signal.meaning(), Meaning::Duration(_) | Meaning::Bandwidth(_));
     let unit_menu = |ui: &mut Ui, unit: &mut TimeUnit| {
         fields::menu(ui, "Unit", unit, TimeUnit::ALL.map(|it| (it, it.symbol().to_owned(), "")))
     };
     match signal {
         Signal::Thread { call, unit, .. } => {
-            fields::call(ui, "Thread function", call, |_| true);
+            fields::call(ui, "Thread function", call, |function| function != ThreadFunction::CallStack);
             gives_times.then(|| unit_menu(ui, unit));
         }
         Signal::Compose { call, unit, .. } => {

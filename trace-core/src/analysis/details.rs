@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Collective, Collectives};
 use crate::lod::{Reading, SignalCache};
 use crate::model::{Event, EventType, Level, Message, Outline, Time, TimeRange, extrae};
-use crate::signal::{Signal, Steps};
+use crate::signal::{FunctionId, Meaning, Signal, Steps};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -29,6 +29,8 @@ impl DetailsQuery {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Details {
+    /// The query's row or, in a call stack, its thread.
+    pub row: u32,
     pub range: TimeRange,
     pub value: f64,
     pub label: Option<String>,
@@ -39,6 +41,17 @@ pub struct Details {
     pub message_count: u64,
     /// The events at the start of the call or step.
     pub events: Vec<EventDetail>,
+    /// Where the function is defined, or else where the call was made.
+    pub source: Option<SourceLine>,
+}
+
+/// A place in the traced program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// As the trace has it.
+    pub file: String,
+    pub line: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,22 +80,35 @@ pub(crate) fn details<'a>(
     query: &DetailsQuery,
 ) -> Result<Details> {
     let outline = &*store.outline;
-    let step_of = |signal: &Signal, reading: Reading| {
+    let step_of = |signal: &Signal, row: u32, reading: Reading| {
         let indexed = cache.get_either(store, signal, reading)?;
-        let no_row = || Error::BadQuery(format!("the trace has no row {}", query.row));
-        let steps: &Steps = &indexed.rows.get(query.row as usize).ok_or_else(no_row)?.steps;
+        let no_row = || Error::BadQuery(format!("the trace has no row {row}"));
+        let steps: &Steps = &indexed.rows.get(row as usize).ok_or_else(no_row)?.steps;
         let step = steps.at(query.time);
         Ok((steps.range(step), steps.values[step], signal.label(outline, steps.values[step])))
     };
-    let (range, value, label) = step_of(&query.signal, Reading::Steps)?;
-    let mut details =
-        Details { range, value, label, call: None, messages: Vec::new(), message_count: 0, events: Vec::new() };
+    let (range, value, label) = step_of(&query.signal, query.row, Reading::Steps)?;
+    let row = query.signal.unfolded_thread().unwrap_or(query.row);
+    let mut details = Details {
+        row,
+        source: None,
+        range,
+        value,
+        label,
+        call: None,
+        messages: Vec::new(),
+        message_count: 0,
+        events: Vec::new(),
+    };
     if query.signal.level() != Level::Thread {
         return Ok(details);
     }
 
-    let thread = query.row;
-    let (call_range, call, name) = step_of(&Signal::mpi_calls(), Reading::Categories)?;
+    let thread = row;
+    let (call_range, call, name) = step_of(&Signal::mpi_calls(), thread, Reading::Categories)?;
+    let is_function = query.signal.meaning() == Meaning::Function;
+    // A frame further out in a call stack is not about the MPI call that happens to lie under the pointer.
+    let call = if is_function && details.label != name { 0.0 } else { call };
     let focus = if call == 0.0 { range } else { call_range };
     let at_start = TimeRange::new(focus.start, focus.start + 1);
     let events = store.events(thread..thread + 1, &outline.event_types, at_start)?.concat();
@@ -94,6 +120,10 @@ pub(crate) fn details<'a>(
         details.call =
             Some(Call { name: name.unwrap_or_default(), range: focus, callers: callers(outline, &events), collective });
     }
+    let defined = FunctionId::of_value(value).source(outline).filter(|_| is_function);
+    details.source = defined
+        .map(|(file, line)| SourceLine { file: file.to_owned(), line })
+        .or_else(|| recorded_line(outline, &events));
     details.events = events.iter().map(|&event| describe(outline, event)).collect();
     add_messages(store, thread, focus, &mut details)?;
     Ok(details)
@@ -120,6 +150,18 @@ fn add_messages(store: &Store, thread: u32, focus: TimeRange, details: &mut Deta
         {
             keep(message);
         }
+    })
+}
+
+/// Extrae labels a line `a.c:9 [./src/a.c:9, ./a.out]`, and older versions `9 (a.c)` or `9 (a.c, a.out)`.
+fn recorded_line(outline: &Outline, events: &[Event]) -> Option<SourceLine> {
+    let line_types = extrae::CALLER_LINES.chain([extrae::USER_FUNCTION_LINE, extrae::OPENMP_FUNCTION_LINE]);
+    let mut labels = line_types
+        .filter_map(|it| outline.labels.event_value(it, events.iter().find(|event| event.event_type == it)?.value));
+    labels.find_map(|label| {
+        let long = label.split_once('[').map_or(label, |(_, long)| long).split([',', ']', ')']).next()?;
+        let (file, line) = long.rsplit_once(':').or_else(|| long.split_once(" (").map(|(line, file)| (file, line)))?;
+        Some(SourceLine { file: file.to_owned(), line: line.trim().parse().ok().filter(|&line| line > 0)? })
     })
 }
 

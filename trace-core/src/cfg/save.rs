@@ -89,8 +89,8 @@ impl Writer {
 
     fn chain(&mut self, signal: &Signal) -> Result<Chain, String> {
         Ok(match signal {
-            Signal::Thread { call, .. } if call.function == ThreadFunction::CallSite => {
-                return Err("Paraver has no view of MPI calls by call site".to_owned());
+            Signal::Thread { call, .. } if !call.function.is_paravers() => {
+                return Err(format!("Paraver lacks the function \"{}\"", call.function.info().name));
             }
             Signal::Thread { call, filter, unit } => {
                 let unit = Some(*unit).filter(|_| {

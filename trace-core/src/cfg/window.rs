@@ -227,6 +227,9 @@ impl WindowDraft {
                 .unwrap_or(Level::Thread);
             Signal::Thread { call: self.thread.clone(), filter: Box::new(filter), unit }
         };
+        if signal.unfolded_thread().is_some() {
+            return Err("a call stack cannot come from a file".to_owned());
+        }
         let base = signal.level();
         let level = self.level.filter(|level| !self.is_derived || level.holds(base)).unwrap_or(base);
         if level.is_hardware() && outline.hierarchy.rows(Level::Cpu) == 0 {

@@ -23,6 +23,10 @@ pub const VALUE_TIMES_TIME: u16 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CategoriesQuery(pub Signal);
 
+/// Asks how many rows a signal has, which for a call stack is known only once it is evaluated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowCountQuery(pub Signal);
+
 /// One value of a signal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -17,7 +17,7 @@ pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
 pub(crate) use curve::{curve, value_extent};
 pub(crate) use flags::flags;
 pub use flags::{Flag, FlagsQuery};
-pub use indexed::{CategoriesQuery, Category};
+pub use indexed::{CategoriesQuery, Category, RowCountQuery};
 pub(crate) use indexed::{Indexed, Reading};
 pub use paint::{Colouring, Gradient, Rgb};
 pub(crate) use timeline::timeline;

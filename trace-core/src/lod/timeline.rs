@@ -56,6 +56,11 @@ impl Highlight {
     pub fn new(signal: Signal, value: f64, rows: Option<Range<u32>>) -> Self {
         Self { signal, value, rows }
     }
+
+    /// Whether its rows are those of `signal`.
+    pub fn applies_to(&self, signal: &Signal) -> bool {
+        self.signal.level() == signal.level() && self.signal.unfolded_thread() == signal.unfolded_thread()
+    }
 }
 
 /// How a pixel shows the several things that happen in it.
@@ -114,7 +119,7 @@ pub(crate) fn timeline(store: &Store, cache: &SignalCache, query: &TimelineQuery
         Colouring::Gradient(_) | Colouring::Heights(_) => Reading::Quantity,
     };
     let signal = cache.get(store, &query.signal, reading)?;
-    let Some(highlight) = query.highlight.as_ref().filter(|it| it.signal.level() == query.signal.level()) else {
+    let Some(highlight) = query.highlight.as_ref().filter(|it| it.applies_to(&query.signal)) else {
         return draw(&signal, None, query);
     };
     let lit = cache.get(store, &highlight.signal, Reading::Categories)?;

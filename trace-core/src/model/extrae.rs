@@ -20,6 +20,8 @@ pub const COLLECTIVE_COMMUNICATOR: EventType = 50_100_004;
 pub const OPENMP_FUNCTION: EventType = 60_000_018;
 pub const USER_FUNCTION: EventType = 60_000_019;
 pub const OPENMP_TASK_FUNCTION: EventType = 60_000_023;
+pub const OPENMP_FUNCTION_LINE: EventType = 60_000_118;
+pub const USER_FUNCTION_LINE: EventType = 60_000_119;
 
 /// The functions on the stack at an MPI call, innermost first, and the lines that they are at.
 pub const CALLERS: RangeInclusive<EventType> = 70_000_001..=70_000_099;

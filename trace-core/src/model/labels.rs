@@ -30,6 +30,14 @@ pub enum FunctionGroup {
     Tracing,
 }
 
+impl FunctionGroup {
+    pub(crate) const ALL: [Self; 6] = [Self::Application, Self::Mpi, Self::OpenMp, Self::Gpu, Self::Io, Self::Tracing];
+
+    pub fn name(self) -> &'static str {
+        ["Application", "MPI", "OpenMP", "GPU", "I/O", "Tracing"][self as usize]
+    }
+}
+
 /// What a trace says about a function besides its name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FunctionLabels {

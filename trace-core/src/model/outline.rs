@@ -76,6 +76,17 @@ impl Outline {
         extrae::MPI_CALLS.into_iter().any(|event_type| self.has_events(event_type))
     }
 
+    /// Whether threads enter and leave anything: MPI calls, OpenMP regions or instrumented functions.
+    pub fn has_functions(&self) -> bool {
+        self.has_mpi_calls()
+            || [extrae::USER_FUNCTION, extrae::OPENMP_FUNCTION].into_iter().any(|it| self.has_events(it))
+    }
+
+    /// Whether the trace was recorded function by function, and describes them.
+    pub fn is_of_functions(&self) -> bool {
+        self.has_functions() && !self.labels.functions.is_empty()
+    }
+
     pub fn has_collectives(&self) -> bool {
         self.has_events(extrae::MPI_COLLECTIVE)
     }

@@ -26,6 +26,7 @@ impl Engine {
         let quantity = |signal| self.signals.get(store, signal, Reading::Quantity);
         Ok(match request {
             Request::Arrows(query) => Answer::Arrows(analysis::arrows(store, query)?),
+            Request::CallTree(query) => Answer::CallTree(analysis::call_tree(store, query.0, true)?),
             Request::Categories(query) => Answer::Categories(categories(&query.0)?.categories.clone()),
             Request::Counts(query) => Answer::Counts(analysis::counts(store, query.0)?),
             Request::Curve(query) => Answer::Curve(lod::curve(&*quantity(&query.signal)?, query)?),
@@ -35,8 +36,10 @@ impl Engine {
             Request::Flags(query) => {
                 Answer::Flags(lod::flags(&*self.signals.get_either(store, &query.signal(), Reading::Steps)?, query)?)
             }
-            Request::Functions(query) => Answer::Functions(analysis::functions(store, query.0)?),
+            Request::Functions(query) => Answer::Functions(analysis::call_tree(store, query.0, false)?.functions),
             Request::Histogram(query) => Answer::Histogram(table::histogram(store, &self.signals, query)?),
+            Request::Instance(query) => Answer::Instance(analysis::instance(store, query)?),
+            Request::RowCount(query) => Answer::RowCount(categories(&query.0)?.rows.len() as u32),
             Request::Matrix(query) => Answer::Matrix(table::matrix(store, || self.collectives(), query)?),
             Request::Profile(query) => {
                 Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)

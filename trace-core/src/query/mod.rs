@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
 pub use crate::analysis::{
-    Arrow, Arrows, ArrowsQuery, Call, Collective, CollectiveMember, CountsQuery, Details, DetailsQuery, EventDetail,
-    FunctionTime, FunctionsQuery,
+    Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, Collective, CollectiveMember, CountsQuery,
+    Details, DetailsQuery, EventDetail, FunctionTime, FunctionsQuery, Instance, InstanceQuery, SourceLine, Which,
 };
 pub use crate::edit::SavePartQuery;
 pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
-    PixelRule, Rgb, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
+    PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
 use crate::model::Counts;
 pub use crate::table::{
@@ -64,6 +64,7 @@ macro_rules! queries {
 
 queries! {
     Arrows: ArrowsQuery => Arrows,
+    CallTree: CallTreeQuery => CallTree,
     Categories: CategoriesQuery => Vec<Category>,
     Counts: CountsQuery => Counts,
     Curve: CurveQuery => Vec<Curve>,
@@ -71,8 +72,10 @@ queries! {
     Flags: FlagsQuery => Vec<Flag>,
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
+    Instance: InstanceQuery => Option<Instance>,
     Matrix: MatrixQuery => Matrix,
     Profile: ProfileQuery => Profile,
+    RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),
     Timeline: TimelineQuery => Timeline,
     ValueExtent: ValueExtentQuery => Option<ValueExtent>,

@@ -18,7 +18,12 @@ impl Evaluator<'_> {
     /// Every row, in parallel.
     pub fn all_rows(&self, signal: &Signal) -> Result<Vec<Steps>> {
         signal.parts().into_iter().try_for_each(check_levels)?;
-        self.in_runs(signal, 0..self.store.outline.hierarchy.rows(signal.level()))
+        let rows = 0..self.store.outline.hierarchy.rows(signal.level());
+        match signal.unfolded_thread() {
+            Some(thread) if rows.contains(&thread) => self.rows(signal, thread..thread + 1),
+            Some(thread) => Err(Error::BadQuery(format!("the trace has no thread {thread}"))),
+            None => self.in_runs(signal, rows),
+        }
     }
 
     fn in_runs(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
@@ -113,6 +118,9 @@ impl Evaluator<'_> {
 
 fn check_levels(signal: &Signal) -> Result<()> {
     let why = match signal {
+        _ if signal.parts()[1..].iter().any(|part| part.unfolded_thread().is_some()) => {
+            "a call stack cannot be part of another view".to_owned()
+        }
         Signal::Combine { level, input, .. } if level.below() != Some(input.level()) => {
             format!("{level:?} rows cannot be made from {:?} rows", input.level())
         }

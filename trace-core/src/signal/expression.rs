@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, CombineFunction, Comparison, ComposeFunction, DerivedFunction, Filter, Test, ThreadFunction};
+use super::{
+    Call, CombineFunction, Comparison, ComposeFunction, DerivedFunction, Filter, Function, Test, ThreadFunction,
+};
 use crate::model::{EventType, Level, Time, extrae};
 
 /// The unit in which a function gives times.
@@ -114,6 +116,25 @@ impl Signal {
     /// [`Self::mpi_calls`], with a value for each line that makes a call. Lines with equal labels count as one.
     pub fn mpi_call_sites() -> Self {
         Self::thread(ThreadFunction::CallSite, Filter::default())
+    }
+
+    /// The innermost function that each thread is in: an MPI call, an instrumented function or an OpenMP region.
+    pub fn functions() -> Self {
+        Self::thread(ThreadFunction::Function, Filter::default())
+    }
+
+    /// One thread's calls, with a row for each depth in place of a row for each thread. Its values are those of
+    /// [`Self::functions`].
+    pub fn call_stack(thread: u32) -> Self {
+        Self::thread(ThreadFunction::CallStack.with(&[&[thread.into()]]), Filter::default())
+    }
+
+    /// The thread, if this is a [`Self::call_stack`].
+    pub fn unfolded_thread(&self) -> Option<u32> {
+        match self {
+            Self::Thread { call, .. } if call.function == ThreadFunction::CallStack => Some(call.number(0) as u32),
+            _ => None,
+        }
     }
 
     /// The length of each burst of useful work, in nanoseconds.

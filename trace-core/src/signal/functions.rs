@@ -111,6 +111,9 @@ functions! {
         TimeBetweenEvents = "Int. Between Evt": "The time from the latest event to the next",
         EventBytes = "Event Bytes": "The bytes sent and received between two events",
         EventSentBytes = "Event Sent Bytes": "The bytes sent between two events",
+        Function = "Function": "The innermost function that the thread is in. Paraver lacks this function",
+        FunctionGroup = "Function Group": "The kind of work that this function does. Paraver lacks this function",
+        CallStack = "Call Stack" ("Thread, from 0" = [0.0]): "A row for each depth of one thread's calls. Paraver lacks this function",
         CallSite = "MPI Call Site": "The MPI call with the line that made it. Paraver lacks this function",
 
         LastTag = "Last Tag": "The tag of the latest message to arrive",

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::thread::call_sites;
-use super::{CombineFunction, ComposeFunction, DerivedFunction, Signal, ThreadFunction, TimeUnit};
+use super::{CombineFunction, ComposeFunction, DerivedFunction, FunctionId, Signal, ThreadFunction, TimeUnit};
 use crate::model::{EventType, Level, Outline, extrae};
 
 /// What the values of a signal are.
@@ -14,6 +14,8 @@ pub enum Meaning {
     EventType,
     EventValue,
     CallSite,
+    Function,
+    FunctionGroup,
     /// A row of this level, from 1.
     Row(Level),
     Duration(TimeUnit),
@@ -80,6 +82,8 @@ impl Signal {
                 LastEventType | NextEventType => Meaning::EventType,
                 LastEventValue | LastNonzeroEventValue | NextEventValue | GivenEventValue => Meaning::EventValue,
                 CallSite => Meaning::CallSite,
+                Function | CallStack => Meaning::Function,
+                FunctionGroup => Meaning::FunctionGroup,
                 StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => Meaning::Duration(unit),
                 EventBytes
                 | EventSentBytes
@@ -198,6 +202,11 @@ impl<'a> Namer<'a> {
                     labels.source_line(event_type, site).map_or_else(|| format!("site {site}"), str::to_owned)
                 });
                 Some(line.map_or_else(|| self.mpi_call(call), |line| format!("{} at {line}", self.mpi_call(call))))
+            }
+            Meaning::Function | Meaning::FunctionGroup if whole == 0 => Some("No function".to_owned()),
+            Meaning::Function => Some(FunctionId::of_value(value).name(self.outline)),
+            Meaning::FunctionGroup => {
+                crate::model::FunctionGroup::ALL.get(whole as usize - 1).map(|group| group.name().to_owned())
             }
             Meaning::Row(level) => {
                 let row = u32::try_from(whole)

@@ -24,4 +24,4 @@ pub use meaning::Meaning;
 pub(crate) use meaning::Namer;
 pub(crate) use steps::Steps;
 pub use thread::Records;
-pub(crate) use thread::{End, Mailbox};
+pub(crate) use thread::{Change, End, FunctionId, Mailbox, Stacks};

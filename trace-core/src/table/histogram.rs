@@ -50,6 +50,13 @@ impl HistogramSpec {
     }
 
     pub(crate) fn check_levels(&self) -> std::result::Result<(), String> {
+        if [&self.control, &self.data]
+            .into_iter()
+            .chain(self.planes.iter().map(|(signal, _)| signal))
+            .any(|it| it.unfolded_thread().is_some())
+        {
+            return Err("a call stack has no histogram; the call tree sums it up".to_owned());
+        }
         let mut others = self.planes.iter().map(|(signal, _)| signal).chain([&self.data]);
         match others.find(|signal| !signal.level().holds(self.control.level())) {
             Some(other) => Err(format!(

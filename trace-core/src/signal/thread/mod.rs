@@ -1,6 +1,7 @@
 //! The functions that turn one thread's records into steps.
 
 pub(super) mod call_sites;
+mod calls;
 mod events;
 mod mailbox;
 mod messages;
@@ -10,6 +11,7 @@ mod states;
 use std::ops::Range;
 
 use self::call_sites::CallSites;
+pub(crate) use self::calls::{Change, FunctionId, Stacks};
 pub(crate) use self::mailbox::{End, Mailbox};
 pub(super) use self::objects::placements;
 use super::{Call, Filter, Steps, ThreadFunction, TimeUnit};
@@ -40,6 +42,11 @@ pub enum Records {
 }
 
 impl ThreadFunction {
+    /// Whether Paraver has it. The others choose their own events, and ignore the filter.
+    pub fn is_paravers(self) -> bool {
+        !matches!(self, Self::Function | Self::FunctionGroup | Self::CallStack | Self::CallSite)
+    }
+
     pub fn records(self) -> Records {
         // The functions are declared kind by kind.
         match self as usize {
@@ -56,6 +63,7 @@ impl Job<'_> {
     pub fn evaluate(&self) -> Result<Vec<Steps>> {
         let mut rows = match self.call.function.records() {
             _ if self.call.function == ThreadFunction::CallSite => self.call_sites()?,
+            _ if !self.call.function.is_paravers() => self.call_stacks()?,
             Records::States => states::evaluate(self)?,
             Records::Events | Records::EventsAndMessages => events::evaluate(self)?,
             Records::Messages => messages::evaluate(self)?,
@@ -67,6 +75,20 @@ impl Job<'_> {
 
     fn end(&self) -> Time {
         self.store.outline.range().end
+    }
+
+    fn call_stacks(&self) -> Result<Vec<Steps>> {
+        let outline = &self.store.outline;
+        let stacks = Stacks::new(outline, true);
+        let rows = self.store.events(self.threads.clone(), &stacks.event_types(outline), TimeRange::ALL)?;
+        Ok(match self.call.function {
+            ThreadFunction::CallStack => rows.iter().flat_map(|events| stacks.depths(events)).collect(),
+            ThreadFunction::FunctionGroup => rows
+                .iter()
+                .map(|events| stacks.innermost(events, |function| f64::from(function.group(outline) as u8 + 1)))
+                .collect(),
+            _ => rows.iter().map(|events| stacks.innermost(events, FunctionId::value)).collect(),
+        })
     }
 
     fn call_sites(&self) -> Result<Vec<Steps>> {

@@ -1,0 +1,213 @@
+//! The time in each call path and in each function, over all threads.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::model::{FunctionGroup, Level, Time, TimeRange};
+use crate::signal::{Change, FunctionId, Stacks};
+use crate::store::Store;
+
+/// Asks for the time of every MPI call and instrumented function in a range. The one with the most time of its
+/// own comes first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionsQuery(pub TimeRange);
+
+/// Asks for the call paths in a range. Without instrumented functions, they are the recorded callers of the MPI
+/// calls, and hold only the time in those.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallTreeQuery(pub TimeRange);
+
+/// The time of a function, or of one call path to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FunctionTime {
+    pub name: String,
+    pub group: FunctionGroup,
+    /// Its value in [`Signal::functions`](crate::signal::Signal::functions).
+    pub value: f64,
+    /// The calls that reach into the range.
+    pub calls: u64,
+    /// With the functions that it calls. A function that is nested in itself counts once.
+    pub inclusive_ns: u64,
+    /// Without the functions that it calls.
+    pub exclusive_ns: u64,
+    /// The least and the most inclusive time that a process has.
+    pub least_ns: u64,
+    pub most_ns: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CallPath {
+    /// 0 for a function that no other called.
+    pub depth: u32,
+    pub time: FunctionTime,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CallTree {
+    /// Each followed by those beneath it; among siblings, the one with the most time first.
+    pub paths: Vec<CallPath>,
+    /// As for [`FunctionsQuery`].
+    pub functions: Vec<FunctionTime>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    calls: u64,
+    inclusive: u64,
+    exclusive: u64,
+}
+
+impl Cost {
+    fn add(&mut self, more: Self) {
+        self.calls += more.calls;
+        self.inclusive = self.inclusive.saturating_add(more.inclusive);
+        self.exclusive = self.exclusive.saturating_add(more.exclusive);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Option<usize>,
+    function: FunctionId,
+    /// Whether the path has the function only at its end.
+    is_outermost: bool,
+}
+
+/// Call paths, each after its parent.
+#[derive(Default)]
+struct Paths {
+    nodes: Vec<Node>,
+    places: FxHashMap<(Option<usize>, FunctionId), usize>,
+}
+
+impl Paths {
+    fn place(&mut self, parent: Option<usize>, function: FunctionId, is_outermost: impl FnOnce() -> bool) -> usize {
+        *self.places.entry((parent, function)).or_insert_with(|| {
+            self.nodes.push(Node { parent, function, is_outermost: is_outermost() });
+            self.nodes.len() - 1
+        })
+    }
+}
+
+/// Sums costs that come in the order of their tasks, and keeps the extremes of the tasks' sums.
+#[derive(Clone, Default)]
+struct Spread {
+    total: Cost,
+    /// The inclusive time of each task that has any.
+    tasks: Vec<(u32, u64)>,
+}
+
+impl Spread {
+    fn add(&mut self, task: u32, cost: Cost) {
+        self.total.add(cost);
+        match self.tasks.last_mut() {
+            Some((last, time)) if *last == task => *time = time.saturating_add(cost.inclusive),
+            _ => self.tasks.push((task, cost.inclusive)),
+        }
+    }
+
+    fn time(&self, store: &Store, function: FunctionId) -> FunctionTime {
+        let (outline, times) = (&store.outline, || self.tasks.iter().map(|(_, time)| *time));
+        let is_in_all = self.tasks.len() == outline.hierarchy.rows(Level::Task) as usize;
+        FunctionTime {
+            name: function.name(outline),
+            group: function.group(outline),
+            value: function.value(),
+            calls: self.total.calls,
+            inclusive_ns: self.total.inclusive,
+            exclusive_ns: self.total.exclusive,
+            least_ns: times().min().filter(|_| is_in_all).unwrap_or(0),
+            most_ns: times().max().unwrap_or(0),
+        }
+    }
+}
+
+pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) -> Result<CallTree> {
+    let stacks = Stacks::new(&store.outline, may_use_callers);
+    let runs: Vec<_> =
+        store.thread_runs().map(|threads| walk_run(store, &stacks, threads, range)).collect::<Result<_>>()?;
+    let mut paths = Paths::default();
+    let mut by_path: Vec<Spread> = Vec::new();
+    let mut by_function: FxHashMap<FunctionId, Spread> = FxHashMap::default();
+    for (own_paths, costs) in runs {
+        let mut places: Vec<usize> = Vec::new();
+        for node in &own_paths.nodes {
+            places.push(paths.place(node.parent.map(|parent| places[parent]), node.function, || node.is_outermost));
+        }
+        by_path.resize(paths.nodes.len(), Spread::default());
+        for (task, place, cost) in costs {
+            let node = own_paths.nodes[place];
+            by_path[places[place]].add(task, cost);
+            by_function
+                .entry(node.function)
+                .or_default()
+                .add(task, Cost { inclusive: if node.is_outermost { cost.inclusive } else { 0 }, ..cost });
+        }
+    }
+    let mut functions: Vec<FunctionTime> =
+        by_function.iter().map(|(&function, spread)| spread.time(store, function)).collect();
+    functions.sort_by(|one, other| other.exclusive_ns.cmp(&one.exclusive_ns).then_with(|| one.name.cmp(&other.name)));
+
+    let mut children: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
+    let occurring = paths.nodes.iter().enumerate().filter(|(place, _)| !by_path[*place].tasks.is_empty());
+    occurring.for_each(|(place, node)| children.entry(node.parent).or_default().push(place));
+    let mut below = |parent: Option<usize>, depth: u32| {
+        let mut places = children.remove(&parent).unwrap_or_default();
+        places.sort_by_key(|&place| Reverse(by_path[place].total.inclusive));
+        places.into_iter().rev().map(move |place| (place, depth))
+    };
+    let (mut pending, mut listed): (Vec<_>, Vec<CallPath>) = (below(None, 0).collect(), Vec::new());
+    while let Some((place, depth)) = pending.pop() {
+        listed.push(CallPath { depth, time: by_path[place].time(store, paths.nodes[place].function) });
+        pending.extend(below(Some(place), depth + 1));
+    }
+    Ok(CallTree { paths: listed, functions })
+}
+
+/// Each thread's task, and its cost on each path that it is on within the range.
+type Costs = Vec<(u32, usize, Cost)>;
+
+fn walk_run(store: &Store, stacks: &Stacks, threads: Range<u32>, range: TimeRange) -> Result<(Paths, Costs)> {
+    let rows = store.events(threads.clone(), &stacks.event_types(&store.outline), TimeRange::new(0, range.end))?;
+    let (mut paths, mut costs) = (Paths::default(), Costs::new());
+    let mut on_path: Vec<Option<Cost>> = Vec::new();
+    let mut touched: Vec<usize> = Vec::new();
+    let mut open_calls: FxHashMap<FunctionId, u32> = FxHashMap::default();
+    for (events, thread) in rows.iter().zip(threads) {
+        // Each frame's path, its start, the time of its callees so far, and whether it is a new call.
+        let mut frames: Vec<(usize, Time, u64, bool)> = Vec::new();
+        stacks.walk(events, |time, change| match change {
+            Change::Enter(function) | Change::Resume(function) => {
+                let open = open_calls.entry(function).or_default();
+                let place = paths.place(frames.last().map(|frame| frame.0), function, || *open == 0);
+                *open += 1;
+                frames.push((place, time, 0, matches!(change, Change::Enter(_))));
+            }
+            Change::Leave => {
+                let Some((place, start, in_callees, is_new)) = frames.pop() else { return };
+                open_calls.entry(paths.nodes[place].function).and_modify(|open| *open -= 1);
+                let inclusive = TimeRange::new(start, time).intersect(range).duration() as u64;
+                frames.last_mut().into_iter().for_each(|caller| caller.2 += inclusive);
+                if inclusive > 0 || range.contains(start) {
+                    on_path.resize(paths.nodes.len(), None);
+                    let cost = on_path[place].get_or_insert_with(|| {
+                        touched.push(place);
+                        Cost::default()
+                    });
+                    cost.add(Cost { calls: is_new.into(), inclusive, exclusive: inclusive - in_callees });
+                }
+            }
+        });
+        let task = store.outline.hierarchy.parent(Level::Thread, thread);
+        costs.extend(touched.drain(..).filter_map(|place| Some((task, place, on_path[place].take()?))));
+    }
+    Ok((paths, costs))
+}

@@ -1,0 +1,75 @@
+//! Finds one call of a function.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::model::{Time, TimeRange};
+use crate::signal::{Change, FunctionId, Stacks};
+use crate::store::Store;
+
+/// Asks for one call of the function that has `value` in [`Signal::functions`](crate::signal::Signal::functions).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InstanceQuery {
+    pub value: f64,
+    pub which: Which,
+}
+
+/// Calls are ordered by their start, and then by their thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Which {
+    Longest,
+    /// The first after this time and thread.
+    After(Time, u32),
+    /// The last before this time and thread.
+    Before(Time, u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Instance {
+    pub thread: u32,
+    /// Its row in the thread's call stack.
+    pub depth: u32,
+    pub range: TimeRange,
+}
+
+pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<Instance>> {
+    let (stacks, wanted) = (Stacks::new(&store.outline, true), FunctionId::of_value(query.value));
+    // The best has the least rank, and one without a rank is not wanted.
+    let rank = |found: &Instance| {
+        let (start, thread) = (found.range.start, i64::from(found.thread));
+        match query.which {
+            Which::Longest => Some((-found.range.duration(), start, thread)),
+            Which::After(time, of) => ((start, thread) > (time, of.into())).then_some((0, start, thread)),
+            Which::Before(time, of) => ((start, thread) < (time, of.into())).then_some((0, -start, -thread)),
+        }
+    };
+    let better = |one: Option<Instance>, other: Option<Instance>| {
+        one.into_iter().chain(other).filter(|it| rank(it).is_some()).min_by_key(rank)
+    };
+    let search_run = |threads: Range<u32>| {
+        let mut best = None;
+        for (events, thread) in
+            store.events(threads.clone(), &stacks.event_types(&store.outline), TimeRange::ALL)?.iter().zip(threads)
+        {
+            let mut frames = Vec::new();
+            stacks.walk(events, |time, change| match change {
+                Change::Enter(function) | Change::Resume(function) => frames.push((function, time)),
+                Change::Leave => {
+                    if let Some((_, start)) = frames.pop().filter(|(function, _)| *function == wanted) {
+                        best = better(
+                            best,
+                            Some(Instance { thread, depth: frames.len() as u32, range: TimeRange::new(start, time) }),
+                        );
+                    }
+                }
+            });
+        }
+        Ok(best)
+    };
+    store.thread_runs().map(search_run).try_reduce(|| None, |one, other| Ok(better(one, other)))
+}
