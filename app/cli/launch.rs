@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use trace_core::Trace;
+use trace_core::cube::is_cubex;
 
 use super::report::Format;
-use super::{info, source};
+use super::{info, profile, source};
 use crate::samples::{SAMPLES, Sample};
 use crate::window::{Places, Window, is_cfg};
 
@@ -22,7 +23,7 @@ These work without a window:
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one. A .cfg opens its views on the trace before it
+    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one. A .cubex opens as a Cube profile. A .cfg opens its views on the trace before it
     #[arg(value_name = "TRACE|CFG")]
     traces: Vec<PathBuf>,
     /// Open a trace that is built in
@@ -41,6 +42,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let Err(advice) = open_window(&traces) else { return Ok(()) };
     for path in traces.iter().filter(|path| !is_cfg(path)) {
+        if is_cubex(path) {
+            profile::print_cube(path, &Format::default())?;
+            continue;
+        }
         let trace = source::open(path)?;
         info::print(&trace, trace.outline().range(), &Format::default())?;
     }

@@ -1,10 +1,15 @@
 //! `weft profile`
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
+use trace_core::Progress;
+use trace_core::cube::{Profile, is_cubex};
 use trace_core::model::Level;
 use trace_core::query::{FunctionTime, FunctionsQuery};
 
+use super::bad_usage;
 use super::report::Format;
 use super::source::{Source, with_last_instant};
 use crate::units;
@@ -24,7 +29,18 @@ struct Report {
     functions: Vec<FunctionTime>,
 }
 
+#[derive(Serialize)]
+struct CubeReport {
+    functions: Vec<FunctionTime>,
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
+    if is_cubex(&arguments.source.trace) {
+        if arguments.source.has_range() {
+            return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
+        }
+        return print_cube(&arguments.source.trace, &arguments.format);
+    }
     let (trace, range) = arguments.source.open()?;
     let report = Report {
         from_ns: range.start,
@@ -35,7 +51,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         eprintln!("note: there are no MPI calls or instrumented functions in this range");
     }
     let all_time = range.duration() as f64 * f64::from(trace.outline().hierarchy.rows(Level::Thread));
-    let row = |function: &FunctionTime| {
+    arguments.format.print(&report, table(&report.functions, all_time))
+}
+
+pub fn print_cube(path: &Path, format: &Format) -> Result<()> {
+    let report = CubeReport { functions: Profile::open(path, &Progress::default())?.functions()? };
+    let all_time: f64 = report.functions.iter().map(|function| function.exclusive_ns as f64).sum();
+    format.print(&report, table(&report.functions, all_time.max(1.0)))
+}
+
+fn table(functions: &[FunctionTime], all_time: f64) -> impl Iterator<Item = [String; 5]> {
+    let row = move |function: &FunctionTime| {
         let [inclusive, exclusive] = [function.inclusive_ns as f64, function.exclusive_ns as f64];
         let share = units::percent(exclusive / all_time);
         [
@@ -47,5 +73,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ]
     };
     let header = ["Function", "Calls", "Inclusive", "Exclusive", "Of all time"].map(str::to_owned);
-    arguments.format.print(&report, [header].into_iter().chain(report.functions.iter().map(row)))
+    [header].into_iter().chain(functions.iter().map(row))
 }

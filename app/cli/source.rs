@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
+use trace_core::cube::is_cubex;
 use trace_core::model::{Time, TimeRange};
 use trace_core::{Progress, Trace};
 
@@ -29,6 +30,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn has_range(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
     /// The trace, and the range within it.
     pub fn open(&self) -> Result<(Trace, TimeRange)> {
         let wanted = TimeRange::new(self.from.unwrap_or(0), self.to.unwrap_or(TimeRange::ALL.end));
@@ -54,6 +59,9 @@ pub fn with_last_instant(trace: &Trace, range: TimeRange) -> TimeRange {
 }
 
 pub fn open(path: &Path) -> Result<Trace> {
+    if is_cubex(path) {
+        bail!("{}: this is a Cube profile, which only the window and `weft profile` take", path.display());
+    }
     with_progress(|progress| Trace::open(path, progress))
 }
 

@@ -2,8 +2,9 @@
 
 use egui::{Context, ViewportCommand};
 
+use super::cube::CubeTab;
 use super::dialogs::Dialog;
-use super::loading::Loading;
+use super::loading::{Loading, Opened};
 use super::search::Search;
 use super::session::Session;
 use super::{Export, Window, is_cfg};
@@ -57,6 +58,13 @@ impl Window {
             (Action::ToggleTraceColours, _) => {
                 self.settings.trace_colours ^= true;
                 self.save_settings();
+            }
+            (Action::Reload, None) if let Some(place) = self.current_profile() => {
+                self.loading.push(Loading::waiting(self.profiles[place].path().to_owned()))
+            }
+            (Action::CloseTrace, None) if let Some(place) = self.current_profile() => {
+                self.profiles.remove(place);
+                self.switch_to(context, self.current.saturating_sub(1));
             }
             (_, None) => {}
             (Action::LoadViews, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: true }),
@@ -122,7 +130,8 @@ impl Window {
         };
         self.loading.remove(0);
         let mut session = match outcome {
-            Ok(trace) => Session::new(trace, context),
+            Ok(Opened::Trace(trace)) => Session::new(trace, context),
+            Ok(Opened::Profile(profile)) => return self.add_profile(context, CubeTab::new(profile)),
             Err(problem) => return self.apply(context, Command::Report(problem)),
         };
         if !session.path.starts_with(&self.places.cache_folder) {
@@ -138,10 +147,19 @@ impl Window {
         self.switch_to(context, place);
     }
 
-    fn switch_to(&mut self, context: &Context, session: usize) {
-        self.current = session;
-        let title =
-            self.sessions.get(session).map_or("Weft".to_owned(), |session| format!("{} - Weft", session.name()));
+    fn add_profile(&mut self, context: &Context, profile: CubeTab) {
+        self.settings.remember(profile.path());
+        self.save_settings();
+        let place = self.profiles.iter().position(|open| open.path() == profile.path()).unwrap_or(self.profiles.len());
+        self.profiles.retain(|open| open.path() != profile.path());
+        self.profiles.insert(place, profile);
+        self.switch_to(context, self.sessions.len() + place);
+    }
+
+    fn switch_to(&mut self, context: &Context, tab: usize) {
+        self.current = tab;
+        let name = self.sessions.iter().map(Session::name).chain(self.profiles.iter().map(CubeTab::name)).nth(tab);
+        let title = name.map_or("Weft".to_owned(), |name| format!("{name} - Weft"));
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }
 

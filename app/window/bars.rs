@@ -2,6 +2,7 @@
 
 use egui::{Align, Button, Layout, MenuBar, RichText, ThemePreference, Ui};
 
+use super::cube::CubeTab;
 use super::session::Session;
 use crate::command::{Action, Command};
 use crate::rows::tasks_name;
@@ -12,10 +13,18 @@ use crate::units;
 use crate::views::Scene;
 use crate::widgets::action_button;
 
-pub fn menu(ui: &mut Ui, sessions: &[Session], current: usize, settings: &Settings, commands: &mut Vec<Command>) {
+pub fn menu(
+    ui: &mut Ui,
+    sessions: &[Session],
+    profiles: &[CubeTab],
+    current: usize,
+    settings: &Settings,
+    commands: &mut Vec<Command>,
+) {
     MenuBar::new().ui(ui, |ui| {
         let session = sessions.get(current);
-        ui.menu_button("File", |ui| file_menu(ui, session.is_some(), settings, commands));
+        let tabs = sessions.len() + profiles.len();
+        ui.menu_button("File", |ui| file_menu(ui, session.is_some(), tabs > 0, settings, commands));
         ui.menu_button("View", |ui| view_menu(ui, session.is_some(), settings, commands));
         ui.add_enabled_ui(session.is_some(), |ui| {
             ui.menu_button("Analyse", |ui| session.map(|session| analyse_menu(ui, session, commands)));
@@ -25,9 +34,10 @@ pub fn menu(ui: &mut Ui, sessions: &[Session], current: usize, settings: &Settin
             ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));
         });
         ui.add_space(16.0);
-        for (place, session) in sessions.iter().enumerate() {
-            let tab = ui.selectable_label(place == current && sessions.len() > 1, session.name());
-            if tab.on_hover_text(session.path.display().to_string()).clicked() {
+        let traces = sessions.iter().map(|session| (session.name(), session.path.as_path()));
+        for (place, (name, path)) in traces.chain(profiles.iter().map(|it| (it.name(), it.path()))).enumerate() {
+            let tab = ui.selectable_label(place == current && tabs > 1, name);
+            if tab.on_hover_text(path.display().to_string()).clicked() {
                 commands.push(Command::SwitchTo(place));
             }
         }
@@ -40,7 +50,7 @@ fn actions(ui: &mut Ui, enabled: bool, actions: &[Action], commands: &mut Vec<Co
     ui.separator();
 }
 
-fn file_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut Vec<Command>) {
+fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, commands: &mut Vec<Command>) {
     action_button(ui, Action::OpenDialog, None, commands);
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
         ui.menu_button("Recent", |ui| {
@@ -54,7 +64,7 @@ fn file_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
     });
     ui.separator();
     actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
-    actions(ui, has_trace, &[Action::Reload, Action::CloseTrace], commands);
+    actions(ui, has_tab, &[Action::Reload, Action::CloseTrace], commands);
     action_button(ui, Action::Quit, None, commands);
 }
 

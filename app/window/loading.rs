@@ -1,4 +1,4 @@
-//! Opens a trace on a thread of its own, with progress and a way out.
+//! Opens a trace or a profile on a thread of its own, with progress and a way out.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,15 +6,22 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use egui::{ProgressBar, Ui};
+use trace_core::cube::is_cubex;
 use trace_core::{Progress, Trace};
 
+use super::cube::OpenedProfile;
 use crate::command::Command;
 use crate::units;
+
+pub enum Opened {
+    Trace(Trace),
+    Profile(OpenedProfile),
+}
 
 pub struct Loading {
     pub path: PathBuf,
     progress: Arc<Progress>,
-    thread: Option<JoinHandle<trace_core::Result<Trace>>>,
+    thread: Option<JoinHandle<trace_core::Result<Opened>>>,
 }
 
 impl Loading {
@@ -23,11 +30,17 @@ impl Loading {
     }
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
-    pub fn poll(&mut self, cache_folder: &Path) -> Option<Result<Trace, String>> {
+    pub fn poll(&mut self, cache_folder: &Path) -> Option<Result<Opened, String>> {
         self.thread.get_or_insert_with(|| {
             let (path, cache_folder, progress) =
                 (self.path.clone(), cache_folder.to_owned(), Arc::clone(&self.progress));
-            thread::spawn(move || Trace::open_cached_in(&path, &cache_folder, &progress))
+            thread::spawn(move || {
+                if is_cubex(&path) {
+                    OpenedProfile::read(&path, &progress).map(Opened::Profile)
+                } else {
+                    Trace::open_cached_in(&path, &cache_folder, &progress).map(Opened::Trace)
+                }
+            })
         });
         Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
             Ok(outcome) => outcome.map_err(|error| error.to_string()),

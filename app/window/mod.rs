@@ -3,6 +3,7 @@
 mod apply;
 mod apply_in_session;
 mod bars;
+mod cube;
 mod dialogs;
 mod dock;
 mod editor;
@@ -21,6 +22,7 @@ use egui::{CentralPanel, Context, Frame, Panel, Ui};
 use trace_core::Trace;
 use trace_core::model::TimeRange;
 
+use self::cube::CubeTab;
 use self::dialogs::Dialog;
 pub(crate) use self::files::{Export, is_cfg};
 use self::loading::Loading;
@@ -46,7 +48,8 @@ pub struct Window {
     places: Places,
     settings: Settings,
     sessions: Vec<Session>,
-    /// The session in sight.
+    profiles: Vec<CubeTab>,
+    /// The tab in sight, counting the sessions and then the profiles.
     current: usize,
     /// The first is being read, and the others wait.
     loading: Vec<Loading>,
@@ -60,8 +63,8 @@ impl Window {
         let settings = places.settings_file.as_deref().map(Settings::load).unwrap_or_default();
         theme::install(context);
         context.set_theme(settings.theme);
-        let (sessions, loading, commands) = Default::default();
-        Self { places, settings, sessions, current: 0, loading, dialog: None, copied_range: None, commands }
+        let (sessions, profiles, loading, commands) = Default::default();
+        Self { places, settings, sessions, profiles, current: 0, loading, dialog: None, copied_range: None, commands }
     }
 
     pub fn open(&mut self, path: PathBuf) {
@@ -74,12 +77,20 @@ impl Window {
 
     /// Whether anything in sight is still to change by itself.
     pub fn is_busy(&self) -> bool {
-        !self.commands.is_empty() || !self.loading.is_empty() || self.sessions.iter().any(Session::is_busy)
+        !self.commands.is_empty()
+            || !self.loading.is_empty()
+            || self.sessions.iter().any(Session::is_busy)
+            || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
     }
 
     /// The times and the lanes of threads that the view with this title shows.
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, std::ops::Range<usize>)> {
         self.sessions.get(self.current)?.in_sight(title)
+    }
+
+    /// The place in `profiles` of the tab in sight, if that is a profile.
+    fn current_profile(&self) -> Option<usize> {
+        self.current.checked_sub(self.sessions.len()).filter(|&place| place < self.profiles.len())
     }
 
     fn show(&mut self, ui: &mut Ui) {
@@ -88,13 +99,16 @@ impl Window {
             input::read_keys(ui.ctx(), &mut self.commands);
         }
         input::read_drops(ui.ctx(), &mut self.commands);
-        Panel::top("menu")
-            .show(ui, |ui| bars::menu(ui, &self.sessions, self.current, &self.settings, &mut self.commands));
+        Panel::top("menu").show(ui, |ui| {
+            bars::menu(ui, &self.sessions, &self.profiles, self.current, &self.settings, &mut self.commands)
+        });
+        let profile = self.current_profile();
         match (self.loading.first(), self.sessions.get_mut(self.current)) {
             (Some(loading), _) => {
                 drop(CentralPanel::default_margins().show(ui, |ui| loading.show(ui, &mut self.commands)))
             }
             (None, Some(session)) => session.show(ui, &self.settings, &mut self.commands),
+            (None, None) if let Some(place) = profile => self.profiles[place].show(ui),
             (None, None) => {
                 let frame = Frame::new().fill(ui.visuals().extreme_bg_color);
                 CentralPanel::no_frame()

@@ -1,6 +1,7 @@
 //! The window, used as a person would. These tests also write `screenshots/`.
 
 mod configuring;
+mod cube;
 mod driver;
 mod inspecting;
 mod opening;

@@ -7,6 +7,7 @@
 
 mod analysis;
 pub mod cfg;
+pub mod cube;
 pub mod edit;
 mod error;
 mod format;

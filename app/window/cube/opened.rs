@@ -1,0 +1,37 @@
+//! The part of opening a profile that reads the file, which is done off the UI thread.
+
+use std::path::Path;
+
+use trace_core::Progress;
+use trace_core::cube::Profile;
+
+pub struct OpenedProfile {
+    pub(super) profile: Profile,
+    pub(super) totals: Vec<MetricTotals>,
+}
+
+/// A metric over the whole run, with and without its parts, or why that is not known.
+pub struct MetricTotals {
+    pub inclusive: Result<f64, String>,
+    pub exclusive: Result<f64, String>,
+}
+
+impl OpenedProfile {
+    pub fn read(path: &Path, progress: &Progress) -> trace_core::Result<Self> {
+        let profile = Profile::open(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), progress)?;
+        let totals: Vec<_> =
+            profile.totals(progress)?.into_iter().map(|it| it.map_err(|why| why.to_string())).collect();
+        let both = |metric: usize| {
+            let inclusive = totals[metric].clone();
+            let parts: Result<f64, String> = profile.parts(metric).map(|part| totals[part].clone()).sum();
+            let exclusive = inclusive.clone().and_then(|whole| Ok(without_rounding(whole - parts?, whole)));
+            MetricTotals { inclusive, exclusive }
+        };
+        Ok(Self { totals: (0..totals.len()).map(both).collect(), profile })
+    }
+}
+
+/// Parts that make up the whole are summed in another order than it is.
+fn without_rounding(rest: f64, whole: f64) -> f64 {
+    if rest.abs() < whole.abs() * 1e-13 { 0.0 } else { rest }
+}

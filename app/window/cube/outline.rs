@@ -1,0 +1,98 @@
+//! What is expanded and selected in one tree, and the rows that follow from it.
+
+use trace_core::cube::{Scope, Tree};
+
+use super::cells::Cells;
+
+pub struct Outline {
+    pub selected: usize,
+    /// Whether the pane is to scroll to the selection.
+    pub reveals_selection: bool,
+    /// The nodes that are not hidden in a collapsed one, from top to bottom. They are kept from frame to frame, so
+    /// that a frame costs only the rows in sight.
+    pub rows: Vec<usize>,
+    /// The size of the largest value in `rows`.
+    pub largest: f64,
+    pub deepest: usize,
+    expanded: Vec<bool>,
+}
+
+/// What the user can do to a node.
+#[derive(Clone, Copy)]
+pub enum Change {
+    Select(usize),
+    Toggle(usize),
+    ExpandAll(usize),
+    CollapseAll(usize),
+    /// Expands down to the largest exclusive value below the node, and selects it.
+    FindLargest(usize),
+}
+
+impl Outline {
+    pub fn new<T>(tree: &Tree<T>, is_expanded: impl Fn(usize) -> bool) -> Self {
+        let expanded = (0..tree.len()).map(|node| has_children(tree, node) && is_expanded(node)).collect();
+        Self { selected: 0, reveals_selection: false, rows: Vec::new(), largest: 0.0, deepest: 0, expanded }
+    }
+
+    pub fn is_expanded(&self, node: usize) -> bool {
+        self.expanded[node]
+    }
+
+    pub fn scope(&self, node: usize) -> Scope {
+        if self.expanded[node] { Scope::Exclusive } else { Scope::Inclusive }
+    }
+
+    pub fn forget_rows(&mut self) {
+        self.rows.clear();
+    }
+
+    pub fn list_rows(&mut self, cells: &impl Cells, largest_first: bool) {
+        if !self.rows.is_empty() {
+            return;
+        }
+        let tree = cells.tree();
+        let last_first = |mut siblings: Vec<usize>| {
+            if largest_first {
+                let value = |node: usize| cells.value(node, Scope::Inclusive).unwrap_or(0.0);
+                siblings.sort_by(|&left, &right| value(right).total_cmp(&value(left)));
+            }
+            siblings.into_iter().rev()
+        };
+        let mut waiting: Vec<usize> = last_first(tree.roots().collect()).collect();
+        while let Some(node) = waiting.pop() {
+            self.rows.push(node);
+            if self.expanded[node] {
+                waiting.extend(last_first(tree.children(node).collect()));
+            }
+        }
+        let values = self.rows.iter().filter_map(|&node| cells.value(node, self.scope(node)));
+        self.largest = values.map(f64::abs).fold(0.0, f64::max);
+        self.deepest = self.rows.iter().map(|&node| tree.depth(node)).max().unwrap_or(0);
+    }
+
+    pub fn apply(&mut self, change: Change, cells: &impl Cells) {
+        let tree = cells.tree();
+        match change {
+            Change::Select(node) => self.selected = node,
+            Change::Toggle(node) => self.expanded[node] ^= has_children(tree, node),
+            Change::ExpandAll(node) => tree.subtree(node).for_each(|it| self.expanded[it] = has_children(tree, it)),
+            Change::CollapseAll(node) => self.expanded[tree.subtree(node)].fill(false),
+            Change::FindLargest(node) => {
+                let own_scope =
+                    |node: usize| if has_children(tree, node) { Scope::Exclusive } else { Scope::Inclusive };
+                let own = tree.subtree(node).filter_map(|node| Some((node, cells.value(node, own_scope(node))?)));
+                self.selected = own.rev().max_by(|left, right| left.1.total_cmp(&right.1)).map_or(node, |it| it.0);
+                tree.ancestry(self.selected).for_each(|node| self.expanded[node] = has_children(tree, node));
+                self.reveals_selection = true;
+            }
+        }
+        // A selection that is folded away moves to the row that now includes it.
+        let hidden_in = tree.ancestry(self.selected).skip(1).filter(|&node| !self.expanded[node]).last();
+        self.selected = hidden_in.unwrap_or(self.selected);
+        self.forget_rows();
+    }
+}
+
+pub fn has_children<T>(tree: &Tree<T>, node: usize) -> bool {
+    tree.subtree(node).len() > 1
+}
