@@ -29,6 +29,8 @@ struct Info<'a> {
     states: u64,
     events: u64,
     event_types: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls: Option<u64>,
     messages: u64,
     message_bytes: u64,
     store_bytes: u64,
@@ -54,6 +56,7 @@ pub fn print(trace: &Trace, range: TimeRange, format: &Format) -> Result<()> {
         states: counts.states,
         events: counts.events,
         event_types: outline.event_types.len(),
+        calls: (counts.calls > 0).then_some(counts.calls),
         messages: counts.messages,
         message_bytes: counts.message_bytes,
         store_bytes: trace.store_bytes(),
@@ -71,5 +74,6 @@ pub fn print(trace: &Trace, range: TimeRange, format: &Format) -> Result<()> {
         ("Data in messages", units::bytes(info.message_bytes as f64)),
         ("Size of the store", units::bytes(info.store_bytes as f64)),
     ];
-    format.print(&info, table.map(|(name, value)| [name.to_owned(), value]))
+    let calls = info.calls.map(|calls| ("Calls", units::count(calls)));
+    format.print(&info, table.into_iter().chain(calls).map(|(name, value)| [name.to_owned(), value]))
 }

@@ -22,7 +22,7 @@ These work without a window:
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Traces to open in the window: each a .prv, a .prv.gz, a .weft, or a folder that holds one. A .cfg opens its views on the trace before it
+    /// Traces to open in the window: each a .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one. A .cfg opens its views on the trace before it
     #[arg(value_name = "TRACE|CFG")]
     traces: Vec<PathBuf>,
     /// Open a trace that is built in

@@ -121,7 +121,7 @@ fn parse(words: &[OsString]) -> Result<Option<Job>> {
 }
 
 fn is_trace_name(name: &str) -> bool {
-    [".prv", ".prv.gz", ".weft"].iter().any(|suffix| name.ends_with(suffix))
+    [".prv", ".prv.gz", ".otf2", ".weft"].iter().any(|suffix| name.ends_with(suffix))
 }
 
 fn print_and_stop(text: &str) -> Option<Job> {

@@ -18,7 +18,7 @@ use crate::window::is_cfg;
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A .prv, a .prv.gz, a .weft, or a folder that holds one
+    /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one
     pub trace: PathBuf,
     /// Leave out what is before this time, such as 1.5s
     #[arg(long, value_name = "TIME", value_parser = units::parse_time)]

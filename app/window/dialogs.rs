@@ -67,7 +67,7 @@ fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Comma
     let (title, hint, extensions) = if of_views {
         ("Path of a configuration", "a Paraver .cfg", &["cfg"][..])
     } else {
-        ("Path of a trace", "a .prv, .prv.gz or .weft, or its folder", &["prv", "gz", "weft"][..])
+        ("Path of a trace", "a .prv, .prv.gz, .otf2 or .weft, or its folder", &["prv", "gz", "otf2", "weft"][..])
     };
     let entered = text_box(ui, title, path, hint);
     let browse = || rfd::FileDialog::new().add_filter(hint, extensions).add_filter("All files", &["*"]).pick_file();

@@ -34,7 +34,7 @@ fn contents(ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         {
             commands.push(Action::OpenDialog.into());
         }
-        ui.weak("or drop a .prv, .prv.gz or .weft on this window");
+        ui.weak("or drop a .prv, .prv.gz, .otf2 or .weft on this window");
     });
     ui.add_space(8.0);
     heading(ui, "Samples");

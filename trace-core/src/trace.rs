@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cfg::{self, Config, ReportOptions};
-use crate::format::{Source, SourceKind, paraver};
+use crate::format::{Source, SourceKind, otf2, paraver};
 use crate::model::Outline;
 use crate::query::{Answer, Engine, Query, Request};
 use crate::store::cache::{Cache, partial_file_in};
@@ -19,8 +19,8 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Opens a `.prv`, a `.prv.gz`, a `.weft`, or a folder that holds one. A source is imported into the user's
-    /// cache (`WEFT_CACHE_DIR` overrides the place) unless it is there already. The source is never written to.
+    /// Opens a `.prv`, a `.prv.gz`, an `.otf2`, a `.weft`, or a folder that holds one. A source is imported into the
+    /// user's cache (`WEFT_CACHE_DIR` overrides the place) unless it is there already. The source is never written to.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         Self::open_cached_in(path, &Self::cache_folder(), progress)
     }
@@ -48,7 +48,9 @@ impl Trace {
                 Store::open(&source.path)?.verify()?;
                 fs::copy(&source.path, partial.path()).map_err(Error::io(output))?;
             }
-            SourceKind::Paraver => import(&source, partial.as_file(), output, String::new(), progress)?,
+            SourceKind::Paraver | SourceKind::Otf2 => {
+                import(&source, partial.as_file(), output, String::new(), progress)?
+            }
         }
         partial.as_file().sync_all().map_err(Error::io(output))?;
         partial.persist(output).map_err(|failure| Error::io(output)(failure.error))?;
@@ -60,7 +62,7 @@ impl Trace {
         let fingerprint = source.fingerprint();
         let store = match source.kind {
             SourceKind::Store => Store::open(&source.path)?,
-            SourceKind::Paraver => match cache.find(&source.path, &fingerprint) {
+            SourceKind::Paraver | SourceKind::Otf2 => match cache.find(&source.path, &fingerprint) {
                 Some(store) => store,
                 None => import_to_cache(&source, cache, &fingerprint, progress)?,
             },
@@ -148,5 +150,8 @@ fn import_uncached(source: &Source, why: &Error, progress: &Progress) -> Result<
 }
 
 fn import(source: &Source, file: &fs::File, path: &Path, fingerprint: String, progress: &Progress) -> Result<()> {
-    store::import(file, path, fingerprint, |sink| paraver::read(source, paraver::CHUNK_BYTES, sink, progress))
+    store::import(file, path, fingerprint, |sink| match source.kind {
+        SourceKind::Otf2 => otf2::read(&source.path, sink, progress),
+        _ => paraver::read(source, paraver::CHUNK_BYTES, sink, progress),
+    })
 }

@@ -1,13 +1,16 @@
 //! From the path that a user gives to the files that make up the trace.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use super::otf2;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SourceKind {
     Paraver,
+    Otf2,
     Store,
 }
 
@@ -24,6 +27,9 @@ impl Source {
         let metadata = fs::metadata(path).map_err(Error::io(path))?;
         if metadata.is_dir() {
             return Self::in_folder(path);
+        }
+        if has_suffix(path, ".otf2") || otf2::is_anchor(path) {
+            return Ok(Self { path: path.to_owned(), kind: SourceKind::Otf2 });
         }
         if has_suffix(path, ".mpits") || has_suffix(path, ".mpit") {
             return Err(unmerged(path));
@@ -44,9 +50,14 @@ impl Source {
             entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
         files.sort();
         // A store or a list of .mpit files beside a trace is that trace again.
-        for suffixes in [&[".prv", ".prv.gz"][..], &[".weft"], &[".mpits"]] {
-            let found: Vec<&PathBuf> =
-                files.iter().filter(|file| suffixes.iter().any(|suffix| has_suffix(file, suffix))).collect();
+        let tests: [fn(&Path) -> bool; 4] = [
+            |file| [".prv", ".prv.gz", ".otf2"].iter().any(|suffix| has_suffix(file, suffix)),
+            otf2::is_anchor,
+            |file| has_suffix(file, ".weft"),
+            |file| has_suffix(file, ".mpits"),
+        ];
+        for is_trace in tests {
+            let found: Vec<&PathBuf> = files.iter().filter(|file| is_trace(file)).collect();
             match found[..] {
                 [] => {}
                 [only] => return Self::locate(only),
@@ -56,7 +67,7 @@ impl Source {
                 }
             }
         }
-        Err(Error::bad_input(folder, "the folder holds no trace (.prv, .prv.gz or .weft)"))
+        Err(Error::bad_input(folder, "the folder holds no trace (.prv, .prv.gz, .otf2 or .weft)"))
     }
 
     /// The file beside a Paraver trace with the same name and another extension, such as `pcf`.
@@ -69,6 +80,7 @@ impl Source {
     pub fn files(&self) -> Vec<PathBuf> {
         match self.kind {
             SourceKind::Paraver => vec![self.path.clone(), self.companion("pcf"), self.companion("row")],
+            SourceKind::Otf2 => otf2::files(&self.path),
             SourceKind::Store => vec![self.path.clone()],
         }
     }
@@ -79,7 +91,10 @@ impl Source {
             let metadata = fs::metadata(file).ok()?;
             Some((fs::canonicalize(file).ok(), metadata.len(), metadata.modified().ok(), metadata.created().ok()))
         };
-        format!("{:?}", self.files().iter().map(describe).collect::<Vec<_>>())
+        // An archive can have a hundred thousand files.
+        let mut hasher = DefaultHasher::new();
+        self.files().iter().for_each(|file| describe(file).hash(&mut hasher));
+        format!("{:016x}", hasher.finish())
     }
 }
 

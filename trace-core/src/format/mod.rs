@@ -1,6 +1,7 @@
 //! Readers of trace formats. Each turns its files into the neutral model.
 
 mod locate;
+pub(crate) mod otf2;
 pub(crate) mod paraver;
 pub(crate) mod text;
 

@@ -98,6 +98,11 @@ impl Batch {
         }
     }
 
+    /// How many states, events and messages it holds.
+    pub fn records(&self) -> usize {
+        self.groups.iter().map(|group| group.states.len() + group.pairs.len() + group.sends.len()).sum()
+    }
+
     fn group(&mut self, thread: u32) -> &mut GroupRecords {
         &mut self.groups[self.layout.group_of(thread) as usize]
     }

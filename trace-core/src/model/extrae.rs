@@ -7,15 +7,66 @@ use super::EventType;
 /// The state of a thread that does useful work.
 pub const RUNNING: i64 = 1;
 
+/// The other states that a reader gives.
+pub mod state {
+    pub const IDLE: i64 = 0;
+    pub const NOT_CREATED: i64 = 2;
+    pub const WAITING_FOR_MESSAGE: i64 = 3;
+    pub const BLOCKING_SEND: i64 = 4;
+    pub const SYNCHRONISATION: i64 = 5;
+    pub const TEST: i64 = 6;
+    pub const FORK_JOIN: i64 = 7;
+    pub const WAIT: i64 = 8;
+    pub const IMMEDIATE_SEND: i64 = 10;
+    pub const IMMEDIATE_RECEIVE: i64 = 11;
+    pub const IO: i64 = 12;
+    pub const GROUP_COMMUNICATION: i64 = 13;
+    pub const TRACING_DISABLED: i64 = 14;
+    pub const OTHERS: i64 = 15;
+    pub const SEND_RECEIVE: i64 = 16;
+    pub const MEMORY_TRANSFER: i64 = 17;
+    pub const REMOTE_MEMORY: i64 = 20;
+}
+
+// These three are 1 while it lasts, and then 0.
+pub const APPLICATION: EventType = 40_000_001;
+pub const FLUSH: EventType = 40_000_003;
+pub const TRACING: EventType = 40_000_012;
+
+/// A hardware counter's type is one of these plus its number, and its value is its growth since the last reading.
+pub const FIRST_PRESET_COUNTER: EventType = 42_000_000;
+pub const FIRST_NATIVE_COUNTER: EventType = 42_001_000;
+
 /// The value of one of these names the MPI call that a thread enters; 0 leaves it.
 pub const MPI_CALLS: RangeInclusive<EventType> = 50_000_001..=50_000_005;
+pub const MPI_POINT_TO_POINT: EventType = 50_000_001;
 pub const MPI_COLLECTIVE: EventType = 50_000_002;
+pub const MPI_OTHER: EventType = 50_000_003;
+pub const MPI_ONE_SIDED: EventType = 50_000_004;
+pub const MPI_IO: EventType = 50_000_005;
+
+pub const ONE_SIDED_BYTES: EventType = 50_001_000;
+pub const ONE_SIDED_TARGET: EventType = 50_001_001;
 
 // These four come with the entry to a collective.
 pub const COLLECTIVE_SENT_BYTES: EventType = 50_100_001;
 pub const COLLECTIVE_RECEIVED_BYTES: EventType = 50_100_002;
 pub const COLLECTIVE_IS_ROOT: EventType = 50_100_003;
 pub const COLLECTIVE_COMMUNICATOR: EventType = 50_100_004;
+
+/// [`PARALLEL_REGION`] from a fork to its join.
+pub const OPENMP_PARALLEL: EventType = 60_000_001;
+pub const PARALLEL_REGION: i64 = 3;
+pub const OPENMP_BARRIER: EventType = 60_000_005;
+pub const OPENMP_LOCK: EventType = 60_000_006;
+
+/// The values of [`OPENMP_LOCK`].
+pub mod lock {
+    pub const FREE: i64 = 0;
+    pub const REQUESTED: i64 = 3;
+    pub const RELEASING: i64 = 5;
+    pub const HELD: i64 = 6;
+}
 
 pub const OPENMP_FUNCTION: EventType = 60_000_018;
 pub const USER_FUNCTION: EventType = 60_000_019;
@@ -31,11 +82,11 @@ pub fn state_name(state: i64) -> Option<&'static str> {
 
 pub fn type_name(event_type: EventType) -> Option<&'static str> {
     Some(match event_type {
-        50_000_001 => "MPI Point-to-point",
+        MPI_POINT_TO_POINT => "MPI Point-to-point",
         MPI_COLLECTIVE => "MPI Collective Comm",
-        50_000_003 => "MPI Other",
-        50_000_004 => "MPI One-sided",
-        50_000_005 => "MPI I/O",
+        MPI_OTHER => "MPI Other",
+        MPI_ONE_SIDED => "MPI One-sided",
+        MPI_IO => "MPI I/O",
         COLLECTIVE_SENT_BYTES => "Bytes sent in collective",
         COLLECTIVE_RECEIVED_BYTES => "Bytes received in collective",
         COLLECTIVE_IS_ROOT => "Root of collective",
@@ -49,6 +100,11 @@ pub fn type_name(event_type: EventType) -> Option<&'static str> {
 
 pub fn value_name(event_type: EventType, value: i64) -> Option<&'static str> {
     MPI_CALL_NAMES.get(usize::try_from(value).ok()?).copied().filter(|_| MPI_CALLS.contains(&event_type))
+}
+
+/// The value and the usual spelling of an MPI call, whatever the case of `name`.
+pub fn mpi_call_named(name: &str) -> Option<(u16, &'static str)> {
+    (0..).zip(MPI_CALL_NAMES.iter().copied()).find(|(_, known)| known.eq_ignore_ascii_case(name))
 }
 
 #[rustfmt::skip]

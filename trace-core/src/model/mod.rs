@@ -11,7 +11,7 @@ mod time;
 
 pub(crate) use batch::{Batch, GroupRecords, Pair, Stamp, ThreadGroups};
 pub use hierarchy::{Hierarchy, Level};
-pub(crate) use labels::EventLabels;
+pub(crate) use labels::{EventLabels, FunctionLabels};
 pub use labels::{FunctionGroup, Labels};
 pub use lanes::Lanes;
 pub(crate) use outline::Communicator;

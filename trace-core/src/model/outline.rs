@@ -6,19 +6,27 @@ use super::{EventType, Hierarchy, Labels, Level, Message, Time, TimeRange, extra
 
 /// How many records a trace has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Counts {
     pub states: u64,
     /// Pairs of type and value.
     pub events: u64,
+    /// For a whole trace, with the sends whose receive was not recorded.
     pub messages: u64,
     pub message_bytes: u64,
+    /// The records that enter a function, in a format that has such records. They are counted only for a whole trace.
+    pub calls: u64,
 }
 
 impl Counts {
     pub(crate) fn add_message(&mut self, message: &Message) {
+        self.add_send(message.bytes);
+    }
+
+    pub(crate) fn add_send(&mut self, bytes: i64) {
         self.messages += 1;
-        self.message_bytes = self.message_bytes.saturating_add(message.bytes.max(0) as u64);
+        self.message_bytes = self.message_bytes.saturating_add(bytes.max(0) as u64);
     }
 
     pub(crate) fn plus(self, other: Self) -> Self {
@@ -27,6 +35,7 @@ impl Counts {
             events: self.events + other.events,
             messages: self.messages + other.messages,
             message_bytes: self.message_bytes.saturating_add(other.message_bytes),
+            calls: self.calls + other.calls,
         }
     }
 }

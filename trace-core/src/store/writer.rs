@@ -54,7 +54,8 @@ impl<'a> Writer<'a> {
         directory.sort_unstable_by_key(BlockEntry::key);
 
         let outline = &mut contents.outline;
-        outline.counts = self.counts;
+        // A reader counts only what it does not deliver as records.
+        outline.counts = outline.counts.plus(self.counts);
         // As in Paraver, a record past the header's duration lengthens the trace.
         outline.duration = directory.iter().map(|entry| entry.last).fold(outline.duration, i64::max);
         outline.event_types = directory.iter().filter_map(|entry| EventType::try_from(entry.track).ok()).collect();

@@ -1,0 +1,176 @@
+//! OTF2 archives, as Score-P, TAU, EZTrace and lo2s write them. `docs/otf2.md` describes how they are translated.
+
+mod archive;
+mod clock;
+mod communicators;
+mod damage;
+mod definitions;
+mod events;
+mod local;
+mod messages;
+mod metrics;
+mod mpi;
+mod records;
+mod regions;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod topology;
+mod translate;
+mod types;
+mod worker;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::archive::Archive;
+pub use self::archive::{files, is_anchor};
+use self::clock::{Clock, NANOSECONDS_PER_SECOND};
+use self::communicators::Communicators;
+use self::damage::{Damage, Flaw};
+use self::definitions::Definitions;
+use self::local::LocalDefinitions;
+use self::messages::Unpaired;
+use self::metrics::Metric;
+use self::records::{Fault, RecordFile};
+use self::regions::Regions;
+use self::rows::Rows;
+use self::translate::Findings;
+use self::worker::Work;
+use super::Sink;
+use crate::model::{EventType, Hierarchy, Labels, Level, Outline};
+use crate::{Error, Progress, Result};
+
+/// Each worker holds a chunk of up to 16 MiB and a batch.
+const MOST_WORKERS: usize = 16;
+
+/// Delivers every record to `sink`. The outline counts only what the store does not: calls, and unpaired sends.
+pub fn read(anchor: &Path, sink: Sink, progress: &Progress) -> Result<Outline> {
+    let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
+    let context = Context::new(Archive::open(anchor)?, &mut outline)?;
+    let size = (outline.hierarchy.rows(Level::Thread), outline.hierarchy.rows(Level::Task));
+    let work = Work::new(&context, size, sink, progress);
+
+    let mut batch = work.new_batch();
+    topology::add_coordinates(&context, &mut batch, &mut outline.labels);
+    work.deliver(&mut batch)?;
+
+    let workers = || (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter();
+    let findings: Vec<Findings> = workers().map(|_| work.read_locations()).collect::<Result<_>>()?;
+    let unpaired = workers().map(|_| work.pair_messages()).try_reduce(Unpaired::default, |a, b| Ok(a.plus(b)))?;
+
+    context.name_parameters(&findings, &mut outline.labels);
+    let mut damage = Damage::default();
+    for found in findings {
+        outline.counts = outline.counts.plus(found.counts);
+        damage.absorb(found.damage);
+    }
+    outline.counts = outline.counts.plus(unpaired.sends);
+    let archive = &context.archive;
+    outline.warnings.extend(damage.warnings(|location| archive.name_of(&archive.events(location))));
+    outline.warnings.extend(unpaired_warnings(&anchor.file_name().unwrap_or_default().to_string_lossy(), unpaired));
+    Ok(outline)
+}
+
+/// The definitions, in the form in which events look them up.
+struct Context {
+    archive: Archive,
+    definitions: Definitions,
+    clock: Clock,
+    rows: Rows,
+    regions: Regions,
+    communicators: Communicators,
+    metrics: FxHashMap<u32, Metric>,
+    parameters: FxHashMap<u32, EventType>,
+}
+
+impl Context {
+    /// Fills in the outline's rows, names and communicators.
+    fn new(archive: Archive, outline: &mut Outline) -> Result<Self> {
+        let definitions = read_definitions(&archive, &mut outline.warnings)?;
+        let clock = Clock::new(definitions.clock, first_event(&archive, &definitions));
+        if clock.origin() != definitions.clock.global_offset {
+            let name = archive.name_of(&archive.global_definitions());
+            let side = if clock.origin() < definitions.clock.global_offset { "after" } else { "long before" };
+            outline
+                .warnings
+                .push(format!("{name}: the global offset is {side} the first event; time counts from that event"));
+        }
+        let rows = Rows::new(&definitions, outline);
+        types::name_fixed_types(&definitions, &mut outline.labels);
+        let parameter_types = (0..types::MOST_IN_A_RUN).map(|place| types::FIRST_PARAMETER + place);
+        Ok(Self {
+            regions: Regions::new(&definitions, &mut outline.labels),
+            communicators: Communicators::new(&definitions, &rows, outline),
+            metrics: metrics::metrics(&definitions, &rows, &mut outline.labels),
+            parameters: definitions.parameters.keys().copied().zip(parameter_types).collect(),
+            archive,
+            definitions,
+            clock,
+            rows,
+        })
+    }
+
+    fn parameter(&self, id: u32) -> std::result::Result<EventType, Flaw> {
+        self.parameters.get(&id).copied().ok_or(Flaw::UndefinedMetric)
+    }
+
+    fn name_parameters(&self, findings: &[Findings], labels: &mut Labels) {
+        let mut values: BTreeMap<EventType, BTreeMap<i64, String>> = BTreeMap::new();
+        for &(event_type, string) in findings.iter().flat_map(|found| &found.parameter_strings) {
+            let name = self.definitions.string(string).to_owned();
+            values.entry(event_type).or_default().insert(types::value_of_id(string), name);
+        }
+        for (&id, &name) in &self.definitions.parameters {
+            let Ok(event_type) = self.parameter(id) else { continue };
+            let values = values.remove(&event_type).unwrap_or_default();
+            types::name_types(labels, [(event_type, self.definitions.string(name))], values);
+        }
+    }
+}
+
+fn read_definitions(archive: &Archive, warnings: &mut Vec<String>) -> Result<Definitions> {
+    let path = archive.global_definitions();
+    let name = archive.name_of(&path);
+    let mut definitions = Definitions::default();
+    match definitions.read(archive) {
+        Ok(()) => {}
+        Err(Fault::Io(cause)) => return Err(Error::io(&path)(cause)),
+        Err(fault) if definitions.locations.is_empty() => return Err(Error::bad_input(&path, fault.to_string())),
+        Err(fault) => warnings.push(format!("{name}: {fault}; the later definitions are lost")),
+    }
+    let locations = definitions.locations.len();
+    if !(1..=Hierarchy::MAX_ROWS as usize).contains(&locations) {
+        let why = format!("the archive has {locations} locations, and it must have 1 to {}", Hierarchy::MAX_ROWS);
+        return Err(Error::bad_input(&path, why));
+    }
+    if definitions.clock.ticks_per_second == 0 {
+        definitions.clock.ticks_per_second = NANOSECONDS_PER_SECOND;
+        warnings.push(format!("{name}: the timer has no resolution; its ticks are taken for nanoseconds"));
+    }
+    Ok(definitions)
+}
+
+/// The ticks of the archive's earliest event.
+fn first_event(archive: &Archive, definitions: &Definitions) -> Option<u64> {
+    let first_of = |(&location, _)| {
+        let ticks = RecordFile::first_ticks(&archive.events(location))?;
+        let mut local = LocalDefinitions::default();
+        // A fault is reported when the location's events are read.
+        let _ = local.read(archive, location);
+        Some(local.global_ticks(ticks))
+    };
+    definitions.locations.par_iter().filter_map(first_of).min()
+}
+
+fn unpaired_warnings(anchor_name: &str, unpaired: Unpaired) -> impl Iterator<Item = String> {
+    let sends = (unpaired.sends.messages - unpaired.cancelled_sends, "sends", "receive", "counted but not drawn");
+    let receives = (unpaired.receives, "receives", "send", "skipped");
+    [sends, receives].into_iter().filter(|&(count, ..)| count > 0).map(move |(count, ends, partner, fate)| {
+        format!("{anchor_name}: no {partner} is recorded for {count} of the {ends}; they are {fate}")
+    })
+}
