@@ -136,8 +136,11 @@ impl<'a> Event<'a> {
             26 | 57 => Self::AcquireLock,
             27 | 58 => Self::ReleaseLock,
             28..=30 | 59..=61 => {
-                let (team, creator) = if kind < 59 { (0, 0) } else { (id(fields, Id::Communicator)?, fields.u32()?) };
-                let task = Task { team, creator, number: fields.u64()? };
+                let task = if kind <= 30 {
+                    Task { team: 0, creator: 0, number: fields.u64()? }
+                } else {
+                    Task { team: id(fields, Id::Communicator)?, creator: fields.u32()?, number: fields.u32()?.into() }
+                };
                 match kind {
                     28 | 59 => Self::TaskCreate(task),
                     29 | 60 => Self::TaskSwitch(task),
@@ -178,4 +181,9 @@ impl Task {
     pub fn value(self) -> i64 {
         if self.number == 0 { 0 } else { (u64::from(self.creator) << 32 | self.number) as i64 }
     }
+}
+
+/// A number of bytes, or 0 if the archive says that it is not known.
+pub fn amount(bytes: u64) -> i64 {
+    i64::try_from(bytes).unwrap_or(0)
 }

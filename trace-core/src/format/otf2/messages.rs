@@ -3,17 +3,18 @@
 //! Both ends go to a bucket of the sender's, which overflows into a temporary file. So memory holds one bucket
 //! for each worker, and not every message.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use bytemuck::{Pod, Zeroable};
 use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::events::Transfer;
+use super::events::{Transfer, amount};
 use super::rows::Row;
-use super::translate::amount;
 use crate::model::{Counts, Message, ThreadGroups, Time};
+use crate::{Error, Result};
 
 /// How many ends a bucket keeps in memory.
 const MOST_HELD: usize = 1 << 14;
@@ -27,7 +28,7 @@ pub enum Side {
 }
 
 /// What MPI matches messages by. Sender and receiver are tasks.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 struct Envelope {
     sender: u32,
@@ -114,7 +115,7 @@ impl Ends {
     }
 
     /// Each thread's ends must come in the order of its records.
-    pub fn add(&self, ends: &[End]) -> io::Result<()> {
+    pub fn add(&self, ends: &[End]) -> Result<()> {
         let bucket_of = |end: &End| self.layout.group_of(end.envelope.sender) as usize;
         for run in ends.chunk_by(|one, other| bucket_of(one) == bucket_of(other)) {
             let mut bucket = self.buckets[bucket_of(&run[0])].lock();
@@ -126,7 +127,7 @@ impl Ends {
                 }
                 bucket.held.push(*end);
                 if bucket.held.len() == MOST_HELD {
-                    self.spill(&mut bucket)?;
+                    self.spill(&mut bucket).map_err(overflow_error)?;
                 }
             }
         }
@@ -145,12 +146,16 @@ impl Ends {
         Ok(())
     }
 
-    /// Empties a bucket into messages, in the order in which they were sent.
-    pub fn pair(&self, bucket: usize) -> io::Result<(Vec<Message>, Unpaired)> {
+    /// Empties a bucket into messages, and delivers them in the order in which they were sent.
+    pub fn pair(&self, bucket: usize, deliver: impl FnMut(Message) -> Result<()>) -> Result<Unpaired> {
         let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
         if bucket.has_only_sends {
-            return Ok((Vec::new(), Unpaired { sends: bucket.sends, ..Unpaired::default() }));
+            return Ok(Unpaired { sends: bucket.sends, ..Unpaired::default() });
         }
+        pair(&mut self.load(bucket).map_err(overflow_error)?, deliver)
+    }
+
+    fn load(&self, bucket: Bucket) -> io::Result<Vec<End>> {
         let mut ends = Vec::with_capacity(bucket.spilled.len() * MOST_HELD + bucket.held.len());
         ends.resize(bucket.spilled.len() * MOST_HELD, End::zeroed());
         if let Some(file) = &mut *self.overflow.lock() {
@@ -160,18 +165,32 @@ impl Ends {
             }
         }
         ends.extend(bucket.held);
-        Ok(pair(ends))
+        Ok(ends)
     }
 }
 
+fn overflow_error(cause: io::Error) -> Error {
+    Error::io(&std::env::temp_dir())(cause)
+}
+
 /// Messages with one envelope do not overtake each other: the nth that is sent meets the nth receive that is posted.
-fn pair(mut ends: Vec<End>) -> (Vec<Message>, Unpaired) {
-    let mut unpaired = remove_cancelled(&mut ends);
-    ends.sort_by_key(|end| (end.envelope, end.side, end.logical, end.thread));
-    let mut messages = Vec::new();
-    for alike in ends.chunk_by(|one, other| one.envelope == other.envelope) {
-        let (sends, receives) = alike.split_at(alike.partition_point(|end| end.is(Side::Send)));
-        messages.extend(sends.iter().zip(receives).map(|(send, receive)| Message {
+fn pair(ends: &mut [End], mut deliver: impl FnMut(Message) -> Result<()>) -> Result<Unpaired> {
+    let mut unpaired = mark_cancelled(ends);
+    let by_posting = |end: &&End| (end.logical, end.thread);
+    let mut receives: FxHashMap<Envelope, VecDeque<&End>> = FxHashMap::default();
+    for receive in ends.iter().filter(|end| end.is(Side::Receive)) {
+        receives.entry(receive.envelope).or_default().push_back(receive);
+    }
+    receives.values_mut().for_each(|alike| alike.make_contiguous().sort_by_key(by_posting));
+    let mut sends: Vec<&End> = ends.iter().filter(|end| end.is(Side::Send)).collect();
+    sends.sort_by_key(by_posting);
+
+    for send in sends {
+        let Some(receive) = receives.get_mut(&send.envelope).and_then(VecDeque::pop_front) else {
+            unpaired.sends.add_send(send.bytes);
+            continue;
+        };
+        deliver(Message {
             sender: send.thread,
             receiver: receive.thread,
             logical_send: send.logical,
@@ -183,16 +202,14 @@ fn pair(mut ends: Vec<End>) -> (Vec<Message>, Unpaired) {
             sender_cpu: send.cpu,
             receiver_cpu: receive.cpu,
             order: 0,
-        }));
-        sends.iter().skip(receives.len()).for_each(|send| unpaired.sends.add_send(send.bytes));
-        unpaired.receives += receives.len().saturating_sub(sends.len()) as u64;
+        })?;
     }
-    drop(ends);
-    messages.sort_by_key(|message| message.physical_send);
-    (messages, unpaired)
+    unpaired.receives = receives.values().map(|left| left.len() as u64).sum();
+    Ok(unpaired)
 }
 
-fn remove_cancelled(ends: &mut Vec<End>) -> Unpaired {
+/// Leaves the ends that are taken back on the side `Cancel`.
+fn mark_cancelled(ends: &mut [End]) -> Unpaired {
     let mut unpaired = Unpaired::default();
     let mut requests = FxHashSet::default();
     for end in ends.iter_mut().rev() {
@@ -204,6 +221,5 @@ fn remove_cancelled(ends: &mut Vec<End>) -> Unpaired {
             unpaired.cancelled_sends += 1;
         }
     }
-    ends.retain(|end| !end.is(Side::Cancel));
     unpaired
 }

@@ -80,6 +80,7 @@ impl Regions {
         }
         let undefined = Function { number: names.len() as u32, kind: Kind::Plain, state: RUNNING as u8 };
         names.insert(undefined.number.into(), "Undefined region".to_owned());
+        labels.functions.insert(undefined.number.into(), FunctionLabels::default());
 
         let named = |event_type| (event_type, extrae::type_name(event_type).unwrap_or_default());
         name_types(labels, [extrae::OPENMP_FUNCTION, extrae::USER_FUNCTION].map(named), names);

@@ -69,17 +69,19 @@ impl Rows {
         let mut cpus_used = vec![0; node_cpus.len()];
         for (((group, locations), &(threads, node)), task) in processes.iter().zip(&tasks).zip(0..) {
             let process = definitions.location_groups.get(group).map_or("", |it| definitions.string(it.name));
+            let process = process.strip_prefix("MPI ").unwrap_or(process);
             name(Level::Task, process.to_owned());
             let first_thread = outline.hierarchy.children(Level::Task, task).start;
             let first_cpu = outline.hierarchy.children(Level::Node, node - 1).start + cpus_used[node as usize - 1] + 1;
             cpus_used[node as usize - 1] += threads;
             for (&(id, location), place) in locations.iter().zip(0..) {
+                let is_master = place == 0 && location.kind == LocationKind::Thread;
                 if place < threads {
-                    name(Level::Thread, thread_name(process, definitions.string(location.name), location, threads));
+                    let own = definitions.string(location.name);
+                    name(Level::Thread, thread_name(process, own, is_master, processes.len() == 1));
                 }
                 let within = if place < threads { place } else { 0 };
                 let row = Row { thread: first_thread + within, task, cpu: first_cpu + within };
-                let is_master = place == 0 && location.kind == LocationKind::Thread;
                 rows.add(definitions, Place { location: id, kind: location.kind, row, is_master }, location.group);
             }
         }
@@ -139,11 +141,11 @@ fn host(definitions: &Definitions, group: u32) -> Option<u32> {
     above().find(|node| definitions.hosts.contains(node)).or_else(|| above().next())
 }
 
-/// Every process has a "Master thread", so a thread's own name does not tell it apart.
-fn thread_name(process: &str, own: &str, location: &Location, threads: u32) -> String {
-    if own.is_empty() || threads == 1 && location.kind != LocationKind::Stream && !process.is_empty() {
+/// As short as tells the thread apart, since it has to fit beside a timeline.
+fn thread_name(process: &str, own: &str, is_master: bool, is_only_process: bool) -> String {
+    if own.is_empty() || is_master && !is_only_process {
         process.to_owned()
-    } else if own.starts_with(process) {
+    } else if is_only_process || own.starts_with(process) {
         own.to_owned()
     } else {
         format!("{process}, {own}")

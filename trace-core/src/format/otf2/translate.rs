@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use super::damage::{Damage, Flaw};
-use super::events::{CANCELLED, Collective, Event, NO_REQUEST, Readings, Transfer};
+use super::events::{CANCELLED, Collective, Event, NO_REQUEST, Readings, Transfer, amount};
 use super::messages::{End, Side};
 use super::records::UNDEFINED;
 use super::regions::Function;
@@ -218,9 +218,4 @@ impl<'a> Translator<'a> {
 
 fn new_frames(unwind_distance: u32) -> usize {
     if unwind_distance == UNDEFINED { 0 } else { unwind_distance.saturating_sub(1) as usize }
-}
-
-/// A number of bytes, or 0 if the archive says that it is not known.
-pub fn amount(bytes: u64) -> i64 {
-    i64::try_from(bytes).unwrap_or(0)
 }

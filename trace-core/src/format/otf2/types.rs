@@ -20,6 +20,8 @@ pub const FIRST_PARAMETER: EventType = 93_000_000;
 pub const FIRST_COORDINATE: EventType = 94_000_000;
 pub const MOST_IN_A_RUN: u32 = 1_000_000;
 
+type ValueNames = &'static [(u8, &'static str)];
+
 /// Names some types, which share the names of their values.
 pub fn name_types<'a>(
     labels: &mut Labels,
@@ -35,7 +37,7 @@ pub fn name_types<'a>(
 
 pub fn name_fixed_types(definitions: &Definitions, labels: &mut Labels) {
     let begin_end = &[(0, "End"), (1, "Begin")];
-    let fixed: [(EventType, &str, &[(u8, &str)]); 14] = [
+    let fixed: [(EventType, &str, ValueNames); 14] = [
         (extrae::APPLICATION, "Application", begin_end),
         (extrae::FLUSH, "Flushing Traces", begin_end),
         (extrae::TRACING, "Tracing", &[(0, "Disabled"), (1, "Enabled")]),

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
+use std::iter::repeat_with;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use super::Context;
@@ -15,10 +16,11 @@ use super::timeline::Timeline;
 use super::translate::{Findings, Translator};
 use crate::format::Sink;
 use crate::model::{Batch, ThreadGroups};
-use crate::{Error, Progress, Result};
+use crate::{Progress, Result};
 
 /// A batch is delivered once it has this many records. It is small enough to be compressed from the processor's cache.
 const BATCH_RECORDS: usize = 1 << 17;
+const BATCH_MESSAGES: usize = 1 << 15;
 
 /// How many events are read between looks at the size of the batch.
 const EVENTS_PER_STRETCH: usize = 256;
@@ -100,7 +102,7 @@ impl<'a> Work<'a> {
         let mut reported_bytes = 0;
         let outcome = loop {
             let stretch = self.read_stretch(&mut file, &local, location, &mut translator);
-            self.ends.add(translator.ends).map_err(temporary_file_error)?;
+            self.ends.add(translator.ends)?;
             translator.ends.clear();
             let is_full = translator.timeline.batch.records() >= BATCH_RECORDS;
             if is_full {
@@ -162,22 +164,16 @@ impl<'a> Work<'a> {
 
     /// Pairs the ends of messages until none is left, once every location is read.
     pub fn pair_messages(&self) -> Result<Unpaired> {
-        let (mut batch, mut unpaired) = (self.new_batch(), Unpaired::default());
-        loop {
-            let bucket = self.next_bucket.fetch_add(1, Relaxed);
-            if bucket >= self.ends.buckets() {
-                return Ok(unpaired);
-            }
-            let (messages, left) = self.ends.pair(bucket).map_err(temporary_file_error)?;
-            unpaired = unpaired.plus(left);
-            for run in messages.chunks(BATCH_RECORDS) {
-                run.iter().for_each(|&message| batch.add_message(message));
-                self.deliver(&mut batch)?;
-            }
+        let (mut batch, mut unpaired, mut messages) = (self.new_batch(), Unpaired::default(), 0);
+        let buckets = repeat_with(|| self.next_bucket.fetch_add(1, Relaxed));
+        for bucket in buckets.take_while(|&bucket| bucket < self.ends.buckets()) {
+            unpaired = unpaired.plus(self.ends.pair(bucket, |message| {
+                batch.add_message(message);
+                messages += 1;
+                if messages % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
+            })?);
         }
+        self.deliver(&mut batch)?;
+        Ok(unpaired)
     }
-}
-
-fn temporary_file_error(cause: std::io::Error) -> Error {
-    Error::io(&std::env::temp_dir())(cause)
 }

@@ -195,7 +195,7 @@ a.close()
     let Some(written) = write(script) else { return };
     let store = written.import();
     let labels = &store.outline.labels;
-    assert_eq!(labels.rows[&Level::Thread], ["Rank 0, Master thread", "Rank 0, CUDA[0:7]", "Rank 1"]);
+    assert_eq!(labels.rows[&Level::Thread], ["Rank 0", "Rank 0, CUDA[0:7]", "Rank 1"]);
     assert_eq!(labels.rows[&Level::Node], ["host"]);
     assert_eq!(states(&store, 1), [(10, 20, 1)]);
     assert_eq!(events(&store, 2, &[42_000_050]), "0:0 5:30 9:60");
