@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 use trace_core::model::{Time, TimeRange};
-use trace_core::query::DetailsQuery;
+use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 
 use crate::rows::RowOptions;
 use crate::samples::Sample;
-use crate::state::{Pick, View, ViewId, ViewKind, Viewport};
+use crate::state::{Pick, Place, View, ViewId, ViewKind, Viewport};
 use crate::window::Export;
 
 pub enum Command {
@@ -48,6 +48,11 @@ pub enum Command {
     Measure(TimeRange),
     /// Shows this thread's call stack.
     Unfold(u32),
+    Visit(Place),
+    /// Goes to a place in the trace beside this file, which is opened if it is not yet.
+    VisitBeside(PathBuf, Place),
+    /// Starts a trail at the first wait that answers this.
+    ExplainWorst(WorstWaitsQuery),
 }
 
 /// A command without arguments, as menus, keys and the search box offer it.
@@ -88,6 +93,13 @@ pub enum Action {
     NextCall,
     PreviousCall,
     LongestCall,
+    ToCause,
+    ToEffect,
+    ToRootCause,
+    ToggleHatching,
+    ToggleCriticalPath,
+    AlignClocks,
+    CopyLink,
     Deselect,
     ToggleTraceColours,
     Search,
@@ -116,7 +128,7 @@ const fn ctrl(key: Key) -> Option<KeyboardShortcut> {
 
 /// In the order of [`Action`].
 #[rustfmt::skip]
-pub const ACTIONS: [ActionInfo; 40] = [
+pub const ACTIONS: &[ActionInfo] = &[
     info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace"),
     info(Action::LoadViews, "Load views…", ctrl(Key::L), "Open the views of a Paraver .cfg"),
     info(Action::SaveView, "Save view…", None, "Write this view as a .cfg that Paraver loads"),
@@ -152,6 +164,13 @@ pub const ACTIONS: [ActionInfo; 40] = [
     info(Action::NextCall, "Next call", key(Key::N), "Go to the next call of the highlighted function"),
     info(Action::PreviousCall, "Previous call", key(Key::P), "Go to the previous call of the highlighted function"),
     info(Action::LongestCall, "Longest call", key(Key::L), "Go to the longest call of the highlighted function"),
+    info(Action::ToCause, "Cause", key(Key::C), "Step to what caused this wait. At first, explain the selected wait or the longest in sight"),
+    info(Action::ToEffect, "Back", key(Key::B), "Step back from a cause to the wait that it caused"),
+    info(Action::ToRootCause, "Root cause", key(Key::X), "Follow the chain of waits to the work that started it"),
+    info(Action::ToggleHatching, "Hatch waits", None, "Stripe the parts of calls in which a thread only waits"),
+    info(Action::ToggleCriticalPath, "Critical path", key(Key::K), "Draw the chain of work that decides how long the run takes"),
+    info(Action::AlignClocks, "Align clocks", None, "Correct the clocks from collectives and messages, or go back to the recorded times"),
+    info(Action::CopyLink, "Copy link", None, "Copy the command that opens the window on this picture"),
     info(Action::Deselect, "Deselect", key(Key::Escape), "Clear the selection, the measurement and the highlight"),
     info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),

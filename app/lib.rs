@@ -10,6 +10,7 @@ mod drawing;
 mod palette;
 mod rows;
 mod samples;
+mod sentences;
 mod settings;
 mod state;
 mod theme;

@@ -42,7 +42,8 @@ impl Palette<'_> {
     pub fn colour(&self, category: &Category) -> Rgb {
         let from_trace = self.trace_colours.zip(category.value).and_then(|(labels, value)| labels.colour(value as i64));
         // A call site has the colour of its call.
-        let name = category.name.split(" at ").next().unwrap_or_default();
+        let call = category.name.split_once(" at ").filter(|_| category.name.starts_with("MPI"));
+        let name = call.map_or(category.name.as_str(), |(call, _)| call);
         let quiet = if self.theme.dark { [52, 57, 68] } else { [225, 229, 235] };
         from_trace.unwrap_or_else(|| match category.value {
             Some(0.0) => quiet,
@@ -58,20 +59,20 @@ pub fn of_name(name: &str) -> Rgb {
     match name {
         "MPI_Send" | "Running" | "Application" => BLUE,
         "MPI_Isend" | "Immediate Send" => SKY,
-        "MPI_Recv" | "Waiting a message" | "MPI" => VERMILION,
+        "MPI_Recv" | "Waiting a message" | "MPI" | "Late sender" => VERMILION,
         "MPI_Irecv" | "Immediate Receive" => PINK,
-        "MPI_Wait" => WINE,
-        "MPI_Waitall" | "Wait/WaitAll" => ROSE,
-        "MPI_Sendrecv" | "Send Receive" | "GPU" => SEA,
-        "MPI_Ssend" | "MPI_Alltoall" => INDIGO,
-        "MPI_Barrier" | "Synchronization" => PURPLE,
-        "MPI_Allreduce" | "Group Communication" => ORANGE,
-        "MPI_Bcast" | "Scheduling and Fork/Join" | "OpenMP" => YELLOW,
-        "MPI_Reduce" | "Blocking Send" => GREEN,
-        "MPI_Gather" | "MPI_Gatherv" | "Test/Probe" => TEAL,
+        "MPI_Wait" | "Wrong order" => WINE,
+        "MPI_Waitall" | "Wait/WaitAll" | "OpenMP barrier" => ROSE,
+        "MPI_Sendrecv" | "Send Receive" | "GPU" | "OpenMP lock" => SEA,
+        "MPI_Ssend" | "MPI_Alltoall" | "Late receiver" => INDIGO,
+        "MPI_Barrier" | "Synchronization" | "Wait at barrier" => PURPLE,
+        "MPI_Allreduce" | "Group Communication" | "Wait at N × N" => ORANGE,
+        "MPI_Bcast" | "Scheduling and Fork/Join" | "OpenMP" | "Late broadcast" => YELLOW,
+        "MPI_Reduce" | "Blocking Send" | "Early reduce" => GREEN,
+        "MPI_Gather" | "MPI_Gatherv" | "Test/Probe" | "Early scan" => TEAL,
         "MPI_Scatter" | "MPI_Scatterv" | "I/O" => OLIVE,
-        "MPI_Init" | "Others" | "Tracing" => SLATE,
-        "MPI_Finalize" => SAND,
+        "MPI_Init" | "Others" | "Tracing" | "Idle threads" => SLATE,
+        "MPI_Finalize" | "Wait at finalize" => SAND,
         _ => {
             let hash = name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521);
             // Lighter or darker, so that it is never the very colour of a name above.

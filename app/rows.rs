@@ -1,6 +1,6 @@
 //! Which rows a timeline shows, and what they are called.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
@@ -84,6 +84,11 @@ impl RowLayout {
         }
     }
 
+    /// The filter that keeps these lanes.
+    pub fn filter_for(&self, outline: &Outline, lanes: Range<usize>) -> String {
+        rank_filter(outline, self.lanes.rows(lanes).iter().copied())
+    }
+
     /// The lane that shows a row.
     pub fn lane_of(&self, row: u32) -> Option<usize> {
         let holds = |lane: &usize| self.lanes.rows(*lane..lane + 1).binary_search(&row).is_ok();
@@ -147,6 +152,22 @@ pub fn tasks_name(outline: &Outline, tasks: &Range<u32>) -> String {
     if tasks.len() <= 1 { name(tasks.start) } else { format!("{} to {}", name(tasks.start), name(tasks.end - 1)) }
 }
 
+/// The filter of rows that keeps the processes of these threads, like `0-3, 8`.
+pub fn rank_filter(outline: &Outline, threads: impl IntoIterator<Item = u32>) -> String {
+    let ranks: BTreeSet<u32> = threads.into_iter().map(|thread| filter_number(outline, thread)).collect();
+    let ranks: Vec<u32> = ranks.into_iter().collect();
+    let runs = ranks.chunk_by(|one, next| one + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(", ")
+}
+
+/// In a single process the rows are numbered by thread.
+fn filter_number(outline: &Outline, thread: u32) -> u32 {
+    outline.hierarchy.path(Level::Thread, thread)[if outline.hierarchy.rows(Level::Task) == 1 { 2 } else { 1 }]
+}
+
 enum Filter {
     All,
     Ranks(Vec<RangeInclusive<u32>>),
@@ -174,9 +195,7 @@ impl Filter {
         match self {
             Self::All => true,
             Self::Ranks(runs) => {
-                // In a single process the rows are numbered by thread.
-                let number =
-                    hierarchy.path(Level::Thread, thread)[if hierarchy.rows(Level::Task) == 1 { 2 } else { 1 }];
+                let number = filter_number(outline, thread);
                 runs.iter().any(|run| run.contains(&number))
             }
             Self::Text(text) => {

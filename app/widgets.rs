@@ -17,6 +17,13 @@ pub fn action_button(ui: &mut Ui, action: Action, view: Option<ViewId>, commands
     }
 }
 
+pub fn action_toggle(ui: &mut Ui, action: Action, is_on: bool, commands: &mut Vec<Command>) {
+    let info = action.info();
+    if ui.checkbox(&mut is_on.clone(), info.label).on_hover_text(info.about).clicked() {
+        commands.push(action.into());
+    }
+}
+
 pub fn key_text(ui: &Ui, action: Action) -> String {
     match action.info().key {
         None => String::new(),

@@ -7,16 +7,18 @@ use parking_lot::{Condvar, Mutex};
 use trace_core::Trace;
 use trace_core::query::{Query, Request};
 
-/// Pictures follow the pointer, so they never wait behind a table, nor a table behind the writing of a file.
+/// Pictures follow the pointer, so they never wait behind a table, nor a table behind an analysis or a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Urgency {
     Picture,
     Table,
+    Analysis,
     File,
 }
 
-/// Two for pictures, so that a signal that takes long to evaluate does not hold up the other views.
-const THREADS: [Urgency; 4] = [Urgency::Picture, Urgency::Picture, Urgency::Table, Urgency::File];
+/// Two for pictures and for analyses, so that one that takes long does not hold up the other views.
+const THREADS: [Urgency; 6] =
+    [Urgency::Picture, Urgency::Picture, Urgency::Table, Urgency::Analysis, Urgency::Analysis, Urgency::File];
 
 struct Job {
     /// The address of the slot's mailbox.
@@ -41,6 +43,7 @@ struct Shared {
 
 /// The threads that work on one trace. They end when it is dropped.
 pub struct Worker {
+    trace: Arc<Trace>,
     shared: Arc<Shared>,
 }
 
@@ -59,7 +62,13 @@ impl Worker {
                 }
             });
         }
-        Self { shared }
+        Self { trace, shared }
+    }
+
+    /// How much of the wait analysis is done, from 0 to 1.
+    pub fn analysis_progress(&self) -> f32 {
+        let (done, all) = self.trace.analysis_progress().bytes();
+        done as f32 / all.max(1) as f32
     }
 
     pub fn is_busy(&self) -> bool {
@@ -80,6 +89,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
+        self.trace.analysis_progress().cancel();
         self.shared.queue.lock().closed = true;
         self.shared.changed.notify_all();
     }
@@ -137,7 +147,17 @@ where
                 | Request::RowCount(_)
                 | Request::ValueExtent(_) => Urgency::Picture,
                 Request::SavePart(_) => Urgency::File,
-                _ => Urgency::Table,
+                Request::Arrows(_)
+                | Request::CallTree(_)
+                | Request::CriticalPath(_)
+                | Request::Details(_)
+                | Request::Flags(_)
+                | Request::Flushes(_)
+                | Request::Histogram(_)
+                | Request::Instance(_)
+                | Request::Matrix(_)
+                | Request::Profile(_) => Urgency::Table,
+                _ => Urgency::Analysis,
             };
             let mailbox = Arc::clone(&self.mailbox);
             let run = move |trace: &Trace| {

@@ -49,6 +49,9 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
+            ViewKind::Analysis(_) => {
+                return Err(bad_usage("this view is made of tables, which its own command prints"));
+            }
             ViewKind::Profile(_) | ViewKind::Calls(_) => {
                 return Err(bad_usage("the profile is a table: `weft profile` prints it"));
             }
@@ -117,7 +120,7 @@ impl<'a> Figure<'a> {
         let lanes = LaneAxis { visible: 0..rows.lanes.len(), y: plot.y_range() };
         let layout = timeline::layout::Layout { outline: trace.outline(), rows: &rows, time, lanes, colours: COLOURS };
         layout.draw_names(&mut self.drawing);
-        layout.draw_picture(&mut self.drawing, &query, &painted, &categories);
+        layout.draw_picture(&mut self.drawing, &query, &painted, &categories, None);
         let is_of_threads = signal.level() == Level::Thread;
         if let Some(flags) = layout.flags_query(view).filter(|_| is_of_threads) {
             layout.draw_flags(&mut self.drawing, &flags, &trace.ask(flags.clone())?);

@@ -2,18 +2,21 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
+use trace_core::model::{Pattern, Time};
 
 use super::report::Format;
 use super::{info, profile, source};
 use crate::samples::{SAMPLES, Sample};
-use crate::window::{Places, Window, is_cfg};
+use crate::state::{Place, Preset};
+use crate::units;
+use crate::window::{Places, Window, is_cfg, report_or_trace};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -29,10 +32,47 @@ pub struct Arguments {
     /// Open a trace that is built in
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
     sample: Option<String>,
+    #[command(flatten)]
+    span: source::Span,
+    /// Show only these ranks, such as 0-3,8
+    #[arg(long, value_name = "LIST")]
+    ranks: Option<String>,
+    /// Bring this view to the front; can be given several times
+    #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(Preset::all().map(|it| it.name)))]
+    view: Vec<String>,
+    /// Choose a kind of wait, such as late_sender. Without a time range, go to the worst of it
+    #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(Pattern::ALL.iter().map(|it| it.name())))]
+    pattern: Option<String>,
+    /// Explain the wait that a row is in at a time, such as 3@1.5s. Rows count threads from 0
+    #[arg(long, value_name = "ROW@TIME", value_parser = parse_wait)]
+    explain: Option<(u32, Time)>,
+    /// Correct the processes' clocks from collectives and messages first
+    #[arg(long)]
+    align_clocks: bool,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    let mut traces = arguments.traces;
+fn parse_wait(text: &str) -> Result<(u32, Time), String> {
+    let row_and_time = text.split_once('@').and_then(|(row, time)| Some((row.trim().parse().ok()?, time)));
+    let (row, time) = row_and_time.ok_or("a wait is a row and a time, such as 3@1.5s")?;
+    Ok((row, units::parse_time(time)?))
+}
+
+/// `answers_cube` is for a binary that is called `wxparaver`.
+pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
+    let context = Arc::new(OnceLock::new());
+    #[cfg(unix)]
+    let hand_offs = answers_cube.then(|| super::wxparaver::listen(Arc::clone(&context))).transpose()?;
+    #[cfg(not(unix))]
+    let hand_offs = answers_cube.then(|| std::sync::mpsc::channel().1);
+    let place = Place {
+        range: arguments.span.range()?,
+        ranks: arguments.ranks,
+        views: arguments.view.iter().filter_map(|name| Some(Preset::named(name)?.name)).collect(),
+        pattern: arguments.pattern.as_deref().and_then(Pattern::named),
+        call_path: Vec::new(),
+        wait: arguments.explain,
+    };
+    let mut traces: Vec<PathBuf> = arguments.traces.into_iter().map(report_or_trace).collect();
     if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
         traces.insert(0, sample.unpack(&Trace::cache_folder())?);
     }
@@ -40,7 +80,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(missing) = traces.iter().find(|path| !path.exists()) {
         bail!("{}: there is no such file or command", missing.display());
     }
-    let Err(advice) = open_window(&traces) else { return Ok(()) };
+    let prepare = |window: &mut Window, own: &egui::Context| {
+        context.get_or_init(|| own.clone());
+        window.open_at(&traces, arguments.align_clocks, place);
+        hand_offs.into_iter().for_each(|hand_offs| window.listen_to(hand_offs));
+    };
+    let Err(advice) = open_window(prepare) else { return Ok(()) };
     for path in traces.iter().filter(|path| !is_cfg(path)) {
         if is_cubex(path) {
             profile::print_cube(path, &Format::default())?;
@@ -53,7 +98,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 /// The error says what is missing and how to get it.
-fn open_window(traces: &[PathBuf]) -> Result<(), String> {
+fn open_window(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("weft")
         .with_inner_size([1_500.0, 940.0])
@@ -71,7 +116,7 @@ fn open_window(traces: &[PathBuf]) -> Result<(), String> {
     let create: eframe::AppCreator = Box::new(|creation| {
         is_up.store(true, Relaxed);
         let mut window = Window::new(&creation.egui_ctx, Places::of_user());
-        traces.iter().for_each(|path| window.open(path.clone()));
+        prepare(&mut window, &creation.egui_ctx);
         Ok(Box::new(window))
     });
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Weft", options, create)));

@@ -10,6 +10,9 @@ mod profile;
 mod render;
 mod report;
 mod source;
+mod waits;
+#[cfg(unix)]
+mod wxparaver;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -37,6 +40,8 @@ enum Command {
     Import(import::Arguments),
     /// Sum the time in each MPI call and function, over all threads
     Profile(profile::Arguments),
+    /// Find the wait states and their causes
+    Waits(waits::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
@@ -49,15 +54,17 @@ enum Command {
 /// Exits with 0 when done, 1 on bad input, and 2 on bad usage.
 pub fn run() -> ExitCode {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    if words.first().is_some_and(|program| Path::new(program).file_stem().is_some_and(|name| name == "paramedir")) {
+    let program = words.first().and_then(|program| Path::new(program).file_stem()).unwrap_or_default().to_owned();
+    if program == "paramedir" {
         words.insert(1, "paramedir".into());
     }
     let arguments = Arguments::parse_from(words);
     let outcome = match arguments.command {
-        None => launch::run(arguments.window),
+        None => launch::run(arguments.window, program == "wxparaver"),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
+        Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),

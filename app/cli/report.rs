@@ -20,16 +20,43 @@ impl Format {
         report: &impl Serialize,
         table: impl IntoIterator<Item = [String; N]>,
     ) -> Result<()> {
-        let text = if self.json { serde_json::to_string_pretty(report)? } else { tabulate(table) };
+        let mut page = Page::default();
+        page.table(table);
+        self.print_page(report, page)
+    }
+
+    pub fn print_page(&self, report: &impl Serialize, page: Page) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(report)? } else { page.parts.join("\n\n") };
         Ok(writeln!(io::stdout(), "{text}")?)
     }
 }
 
-fn tabulate<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+/// Tables and paragraphs, for people.
+#[derive(Default)]
+pub struct Page {
+    parts: Vec<String>,
+}
+
+impl Page {
+    /// The first column is names, and the others are numbers.
+    pub fn table<R: IntoIterator<Item = String>>(&mut self, rows: impl IntoIterator<Item = R>) {
+        self.parts.push(tabulate(rows));
+    }
+
+    pub fn paragraph<L: AsRef<str>>(&mut self, lines: impl IntoIterator<Item = L>) {
+        self.parts.push(lines.into_iter().map(|line| plain(line.as_ref())).collect::<Vec<_>>().join("\n"));
+    }
+}
+
+/// A name from a trace must not steer the terminal.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn tabulate<R: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = R>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING);
-    // A name from a trace must not steer the terminal.
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))));
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| plain(&cell)).collect::<Vec<_>>()));
     for (place, column) in table.column_iter_mut().enumerate() {
         column.set_padding(if place == 0 { (0, 0) } else { (3, 0) });
         column.set_cell_alignment(if place == 0 { CellAlignment::Left } else { CellAlignment::Right });

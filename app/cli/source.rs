@@ -10,10 +10,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
 use trace_core::cube::is_cubex;
 use trace_core::model::{Time, TimeRange};
+use trace_core::query::WaitSummaryQuery;
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
-use crate::state::{Preset, View};
+use crate::state::{Place, Preset, View};
 use crate::units;
 use crate::window::is_cfg;
 
@@ -21,6 +22,12 @@ use crate::window::is_cfg;
 pub struct Source {
     /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one
     pub trace: PathBuf,
+    #[command(flatten)]
+    span: Span,
+}
+
+#[derive(clap::Args)]
+pub struct Span {
     /// Leave out what is before this time, such as 1.5s
     #[arg(long, value_name = "TIME", value_parser = units::parse_time)]
     from: Option<Time>,
@@ -29,18 +36,60 @@ pub struct Source {
     to: Option<Time>,
 }
 
+impl Span {
+    /// The range, if either end is given.
+    pub fn range(&self) -> Result<Option<TimeRange>> {
+        let range = TimeRange::new(self.from.unwrap_or(0), self.to.unwrap_or(TimeRange::ALL.end));
+        if range.duration() == 0 {
+            return Err(bad_usage("--to must be later than --from"));
+        }
+        Ok(self.from.or(self.to).map(|_| range))
+    }
+}
+
+/// The source of a command that needs the wait analysis.
+#[derive(clap::Args)]
+pub struct Analysed {
+    #[command(flatten)]
+    source: Source,
+    /// Correct the processes' clocks from collectives and messages first
+    #[arg(long)]
+    align_clocks: bool,
+}
+
+impl Analysed {
+    /// The trace with its analysis done, and the range within it.
+    pub fn open(&self) -> Result<(Trace, TimeRange)> {
+        let (trace, range) = self.source.open_aligned(self.align_clocks)?;
+        with_bar("Analysing {wide_bar}", trace.analysis_progress(), || {
+            trace.ask(WaitSummaryQuery(TimeRange::default()))
+        })?;
+        Ok((trace, range))
+    }
+
+    /// The command that opens the window on a place in this trace.
+    pub fn link(&self, place: &Place) -> String {
+        place.command_line(&self.source.trace, self.align_clocks)
+    }
+}
+
 impl Source {
     pub fn has_range(&self) -> bool {
-        self.from.is_some() || self.to.is_some()
+        self.span.from.or(self.span.to).is_some()
     }
 
     /// The trace, and the range within it.
     pub fn open(&self) -> Result<(Trace, TimeRange)> {
-        let wanted = TimeRange::new(self.from.unwrap_or(0), self.to.unwrap_or(TimeRange::ALL.end));
-        if wanted.duration() == 0 {
-            return Err(bad_usage("--to must be later than --from"));
+        self.open_aligned(false)
+    }
+
+    fn open_aligned(&self, aligns_clocks: bool) -> Result<(Trace, TimeRange)> {
+        let wanted = self.span.range()?.unwrap_or(TimeRange::ALL);
+        let mut trace = open(&self.trace)?;
+        if aligns_clocks {
+            let progress = &Progress::default();
+            trace = with_bar("Aligning {wide_bar}", progress, || trace.with_aligned_clocks(progress))?;
         }
-        let trace = open(&self.trace)?;
         let range = wanted.intersect(trace.outline().range());
         if range.duration() == 0 {
             bail!(
@@ -94,9 +143,14 @@ pub fn load_cfg(path: &Path, trace: &Trace) -> trace_core::Result<Config> {
 /// Shows a bar while `open` works, if standard error is a terminal, and then the trace's warnings.
 pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) -> Result<Trace> {
     let progress = &Progress::default();
-    let bar = &ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes} of {decimal_total_bytes}")?);
-    let trace = thread::scope(|scope| {
+    let trace = with_bar("Reading {wide_bar} {decimal_bytes} of {decimal_total_bytes}", progress, || open(progress))?;
+    trace.outline().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(trace)
+}
+
+fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> trace_core::Result<T>) -> Result<T> {
+    let bar = &ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
+    thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();
         scope.spawn(move || {
             while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
@@ -106,8 +160,6 @@ pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) 
             }
             bar.finish_and_clear();
         });
-        open(progress)
-    })?;
-    trace.outline().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(trace)
+        Ok(work()?)
+    })
 }

@@ -81,6 +81,27 @@ impl Dock {
         }
     }
 
+    /// Makes the tables beside a view into tabs behind it, and gives their row more height.
+    pub fn widen(&mut self, id: ViewId) -> Option<()> {
+        let tiles = &mut self.tree.tiles;
+        let tabs = tiles.parent_of(tiles.find_pane(&id)?)?;
+        let mut row = tabs;
+        if let Some(Container::Linear(line)) = tiles.get_container(tiles.parent_of(tabs)?)
+            && line.dir == LinearDir::Horizontal
+        {
+            row = tiles.parent_of(tabs)?;
+            let others = line.children.iter().filter(|&&other| other != tabs).filter_map(|&it| tiles.get_container(it));
+            let panes: Vec<TileId> = others.flat_map(Container::children_vec).collect();
+            panes.into_iter().for_each(|pane| self.tree.move_tile_to_container(pane, tabs, 0, false));
+            self.bring_to_front(id);
+        }
+        let column = self.tree.tiles.parent_of(row)?;
+        if let Some(Tile::Container(Container::Linear(column))) = self.tree.tiles.get_mut(column) {
+            column.shares.set_share(row, column.shares[row].max(2.4));
+        }
+        Some(())
+    }
+
     pub fn remove(&mut self, id: ViewId) {
         if let Some(tile) = self.tree.tiles.find_pane(&id) {
             self.tree.remove_recursively(tile);

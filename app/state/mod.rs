@@ -1,16 +1,22 @@
 //! What the user has set up, as plain data. Textures, answers and threads live in `window::Session` and the views.
 
+mod analyses;
 mod dock;
 mod gallery;
 mod paraver;
+mod place;
 mod presets;
+mod trail;
 mod view;
 mod workspace;
 mod zoom;
 
+pub use analyses::{ANALYSES, AnalysisView, Processes, WaitsView};
 pub use dock::Dock;
 pub use gallery::GALLERY;
+pub use place::Place;
 pub use presets::{PRESETS, Preset};
+pub use trail::Trail;
 pub use view::{
     CallsView, CurveView, HistogramView, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View,
     ViewId, ViewKind,

@@ -75,6 +75,7 @@ impl View {
                 table.arrangement.hide_empty = true;
                 config.histograms.push(table);
             }
+            ViewKind::Analysis(_) => return Err("Paraver has no such analysis"),
             ViewKind::Calls(_) => return Err("Paraver has no call tree"),
             ViewKind::Matrix(view) => {
                 let mut spec = HistogramSpec::new(

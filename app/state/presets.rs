@@ -5,7 +5,8 @@ use trace_core::query::MatrixLayer;
 use trace_core::signal::{Comparison, Filter, Signal, Test, ThreadFunction, TimeUnit};
 
 use super::{
-    CurveView, GALLERY, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View, ViewKind,
+    ANALYSES, CurveView, GALLERY, MatrixMeasure, MatrixView, Paint, ProfileView, Statistic, TimelineView, View,
+    ViewKind,
 };
 
 /// Each of these events counts what happened since the last, so it says most as a rate.
@@ -22,9 +23,9 @@ pub struct Preset {
 }
 
 impl Preset {
-    /// These and the gallery's.
+    /// These, the analyses and the gallery's.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        PRESETS.iter().chain(&GALLERY)
+        PRESETS.iter().chain(ANALYSES).chain(&GALLERY)
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use trace_core::query::{Arrangement, HistogramSpec, MatrixLayer, ValueExtent};
 use trace_core::signal::Signal;
 
-use super::Zoom;
+use super::{AnalysisView, Zoom};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ViewId(pub u32);
@@ -27,6 +27,7 @@ pub enum ViewKind {
     Matrix(MatrixView),
     Histogram(HistogramView),
     Calls(CallsView),
+    Analysis(AnalysisView),
 }
 
 impl View {
@@ -41,6 +42,15 @@ impl ViewKind {
         match self {
             Self::Timeline(TimelineView { signal, .. }) | Self::Curve(CurveView { signal, .. }) => Some(signal),
             _ => None,
+        }
+    }
+
+    /// Whether it has nothing to show before the wait analysis is done.
+    pub fn needs_analysis(&self) -> bool {
+        match self {
+            Self::Analysis(_) => true,
+            Self::Histogram(view) => view.spec.control.is_analysed(),
+            _ => self.signal().is_some_and(Signal::is_analysed),
         }
     }
 

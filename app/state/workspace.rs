@@ -10,7 +10,7 @@ use trace_core::query::Highlight;
 use trace_core::signal::Meaning;
 
 use super::dock::Dock;
-use super::{PRESETS, Preset, View, ViewId, Viewport, Zoom};
+use super::{AnalysisView, PRESETS, Preset, View, ViewId, ViewKind, Viewport, Zoom};
 use crate::rows::RowOptions;
 
 /// What a click on a cell or a legend entry brings out on the timelines.
@@ -36,6 +36,8 @@ pub struct Workspace {
     pub rows: RowOptions,
     pub marks: Vec<TimeRange>,
     pub pick: Option<Pick>,
+    pub hatches_waits: bool,
+    pub shows_critical_path: bool,
     next_id: u32,
 }
 
@@ -68,6 +70,8 @@ impl Workspace {
             rows: RowOptions::default(),
             marks: Vec::new(),
             pick: None,
+            hatches_waits: false,
+            shows_critical_path: false,
         }
     }
 
@@ -80,6 +84,10 @@ impl Workspace {
         self.next_id += 1;
         let in_time = view.kind.runs_in_time();
         self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.kind.runs_in_time()));
+        if let ViewKind::Analysis(analysis) = &view.kind {
+            self.dock.widen(id);
+            self.hatches_waits |= matches!(analysis, AnalysisView::Waits(_));
+        }
         self.views.insert(id, view);
         id
     }

@@ -6,25 +6,28 @@ pub mod curve;
 pub mod details;
 mod gestures;
 pub mod histogram;
+mod list;
 pub mod matrix;
 mod overlays;
 pub mod overview;
 pub mod profile;
 pub mod timeline;
+mod waits;
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use egui::{Align2, FontId, Rangef, Rect, Ui};
+use egui::{Align2, FontId, ProgressBar, Rangef, Rect, Ui, vec2};
 use trace_core::model::{Level, Outline, Time, TimeRange};
-use trace_core::query::{Details, DetailsQuery};
+use trace_core::query::{Details, DetailsQuery, WaitSummaryQuery};
 
 use crate::command::Command;
 use crate::palette::Palette;
 use crate::rows::{RowLayout, RowOptions};
-use crate::state::{View, ViewId, ViewKind, Viewport, Workspace};
+use crate::state::{AnalysisView, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 use crate::theme::Colours;
-use crate::worker::{Answered, Worker};
+use crate::worker::{Answered, Slot, Worker};
 
 pub type Selected = Arc<Answered<DetailsQuery, Details>>;
 
@@ -46,6 +49,9 @@ pub struct Scene<'a> {
     pub palette: Palette<'a>,
     pub selected: Option<Selected>,
     pub measured: Option<TimeRange>,
+    pub trail: Option<&'a Trail>,
+    /// Its answer shows that the wait analysis is done.
+    pub analysis: &'a mut Slot<WaitSummaryQuery>,
     /// As of the last frame.
     pub pointer: Option<Pointer>,
     pub next_pointer: Option<Pointer>,
@@ -57,6 +63,30 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     pub fn viewport(&self, view: ViewId) -> Viewport {
         self.workspace.zoom_of(Some(view)).viewport()
+    }
+
+    /// The view's time or, while a trail has the zoom, the time before: a list must not change under the click.
+    pub fn range_for_lists(&self, view: ViewId) -> TimeRange {
+        let time = self.viewport(view).time;
+        self.trail.filter(|trail| trail.shown == time).map_or(time, |trail| trail.origin.0.time)
+    }
+
+    /// Starts the wait analysis. Views ask nothing that needs it until it is done, so that it holds up no other.
+    pub fn is_analysed(&mut self) -> bool {
+        self.analysis.ask(self.worker, WaitSummaryQuery(self.outline.range())).is_some()
+    }
+
+    /// [`Self::is_analysed`], which shows the progress in `rect` until then.
+    pub fn shows_analysed(&mut self, ui: &mut Ui, rect: Rect) -> bool {
+        let is_done = self.is_analysed();
+        if self.analysis.error().is_some() {
+            show_placeholder(ui, rect, self.analysis.error());
+        } else if !is_done {
+            let bar = ProgressBar::new(self.worker.analysis_progress()).text("Analysing the run");
+            ui.place(Rect::from_center_size(rect.center(), vec2(rect.width().min(320.0), 18.0)), bar);
+            ui.ctx().request_repaint_after(std::time::Duration::from_millis(50));
+        }
+        is_done
     }
 
     pub fn rows(&mut self, level: Level) -> RowLayout {
@@ -84,11 +114,9 @@ impl RowLayouts {
 #[derive(Default)]
 pub struct Panes {
     pub timelines: HashMap<ViewId, timeline::TimelinePane>,
-    calls: HashMap<ViewId, calls::CallsPane>,
-    curves: HashMap<ViewId, curve::CurvePane>,
-    profiles: HashMap<ViewId, profile::ProfilePane>,
-    matrices: HashMap<ViewId, matrix::MatrixPane>,
     pub histograms: HashMap<ViewId, histogram::HistogramPane>,
+    /// The panes that only their own views look into.
+    others: HashMap<(ViewId, TypeId), Box<dyn Any>>,
 }
 
 impl Panes {
@@ -97,13 +125,19 @@ impl Panes {
         if ui.rect_contains_pointer(ui.max_rect()) {
             scene.next_pointer = Some(Pointer { view: id, at: None });
         }
+        if view.kind.needs_analysis() && !scene.shows_analysed(ui, ui.max_rect()) {
+            return;
+        }
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
-            ViewKind::Curve(kind) => self.curves.entry(id).or_default().show(ui, id, view, kind, scene),
-            ViewKind::Profile(kind) => self.profiles.entry(id).or_default().show(ui, id, *kind, scene),
+            ViewKind::Curve(kind) => self.pane::<curve::CurvePane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Profile(kind) => self.pane::<profile::ProfilePane>(id).show(ui, id, *kind, scene),
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
-            ViewKind::Calls(kind) => self.calls.entry(id).or_default().show(ui, id, kind, scene),
-            ViewKind::Matrix(kind) => self.matrices.entry(id).or_default().show(ui, id, view, kind, scene),
+            ViewKind::Calls(kind) => self.pane::<calls::CallsPane>(id).show(ui, id, kind, scene),
+            ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Analysis(AnalysisView::Waits(kind)) => {
+                self.pane::<waits::WaitsPane>(id).show(ui, id, kind, scene)
+            }
         }
     }
 
@@ -111,17 +145,19 @@ impl Panes {
     pub fn show_caption(&mut self, ui: &mut Ui, id: ViewId, view: &View, scene: &mut Scene) {
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show_caption(ui, id, kind, scene),
-            ViewKind::Curve(kind) => self.curves.entry(id).or_default().show_caption(ui, kind),
-            ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Histogram(_) | ViewKind::Calls(_) => {}
+            ViewKind::Curve(kind) => self.pane::<curve::CurvePane>(id).show_caption(ui, kind),
+            _ => {}
         }
+    }
+
+    fn pane<P: Default + 'static>(&mut self, id: ViewId) -> &mut P {
+        let pane = self.others.entry((id, TypeId::of::<P>())).or_insert_with(|| Box::new(P::default()));
+        pane.downcast_mut().expect("a pane is filed under its own type")
     }
 
     pub fn forget(&mut self, id: ViewId) {
         self.timelines.remove(&id);
-        self.curves.remove(&id);
-        self.calls.remove(&id);
-        self.profiles.remove(&id);
-        self.matrices.remove(&id);
+        self.others.retain(|(view, _), _| *view != id);
         self.histograms.remove(&id);
     }
 }

@@ -9,7 +9,7 @@ use super::search::Search;
 use super::session::Session;
 use super::{Export, Window, is_cfg};
 use crate::command::{Action, Command};
-use crate::state::ViewId;
+use crate::state::{Place, ViewId};
 use crate::units;
 
 impl Window {
@@ -20,7 +20,14 @@ impl Window {
                 let opened = sample.unpack(&self.places.cache_folder).map(Command::Open);
                 self.apply(context, opened.unwrap_or_else(|error| Command::Report(format!("{error:#}"))));
             }
-            Command::CancelImport => self.loading.clear(),
+            Command::CancelImport => (self.loading, self.after_loading) = Default::default(),
+            Command::VisitBeside(file, place) => {
+                match self.sessions.iter().position(|session| session.path.parent() == file.parent()) {
+                    Some(tab) => self.switch_to(context, tab),
+                    None => self.loading.extend(file.parent().map(|folder| Loading::waiting(folder.to_owned()))),
+                }
+                self.after_loading.push(Command::Visit(place));
+            }
             Command::SwitchTo(session) => self.switch_to(context, session),
             Command::SetTheme(theme) => {
                 context.set_theme(theme);
@@ -83,7 +90,15 @@ impl Window {
                 let lines = if warnings.is_empty() { vec!["There are none.".to_owned()] } else { warnings.clone() };
                 self.dialog = Some(Dialog::Message { title: "Warnings", lines });
             }
-            (Action::Reload, Some(session)) => self.loading.push(Loading::waiting(session.path.clone())),
+            (Action::Reload | Action::AlignClocks, Some(session)) => {
+                let aligns = session.outline.clock_correction.is_some() ^ (action == Action::AlignClocks);
+                self.loading.push(Loading::waiting(session.path.clone()).aligning_clocks(aligns))
+            }
+            (Action::CopyLink, Some(session)) => {
+                let link = session.place().command_line(&session.path, session.outline.clock_correction.is_some());
+                context.copy_text(link.clone());
+                self.tell("Copied", link);
+            }
             (Action::CloseTrace, _) => {
                 self.sessions.remove(self.current);
                 self.switch_to(context, self.current.saturating_sub(1));
@@ -137,6 +152,9 @@ impl Window {
         if !session.path.starts_with(&self.places.cache_folder) {
             self.settings.remember(&session.path);
             self.save_settings();
+        }
+        if trace_core::cube::Report::lies_beside(&session.path) {
+            session.visit(Place { views: vec!["waits"], ..Place::default() });
         }
         let place = self.sessions.iter().position(|open| open.path == session.path);
         if let Some(place) = place {

@@ -42,6 +42,8 @@ impl Session {
             Command::Select(view, query) => {
                 (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
             }
+            Command::Visit(place) => self.visit(place),
+            Command::ExplainWorst(query) => self.explain_worst(query),
             Command::Unfold(thread) => self.unfold(thread),
             Command::Measure(range) => self.measured = Some(range),
             Command::Act(action, view) => self.act(action, view.or(self.active_view), clock_s),
@@ -92,7 +94,13 @@ impl Session {
             Action::NextCall | Action::PreviousCall | Action::LongestCall => self.find_call(action),
             Action::ClearMarks => self.workspace.marks.clear(),
             Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
-            Action::Deselect => (self.selection, self.measured, self.workspace.pick) = (None, None, None),
+            Action::ToCause | Action::ToEffect | Action::ToRootCause => self.step(action),
+            Action::ToggleHatching => self.workspace.hatches_waits ^= true,
+            Action::ToggleCriticalPath => self.workspace.shows_critical_path ^= true,
+            Action::Deselect => {
+                (self.selection, self.measured, self.workspace.pick) = (None, None, None);
+                self.end_trail();
+            }
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::state::{Pick, Preset};
 use crate::units;
 use crate::views::Scene;
-use crate::widgets::action_button;
+use crate::widgets::{action_button, action_toggle};
 
 pub fn menu(
     ui: &mut Ui,
@@ -70,12 +70,14 @@ fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, c
 
 fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut Vec<Command>) {
     use Action::*;
-    actions(ui, has_trace, &[UndoZoom, RedoZoom, FitTime, FitSelection, GoToDialog, CopyTime, PasteTime], commands);
+    actions(
+        ui,
+        has_trace,
+        &[UndoZoom, RedoZoom, FitTime, FitSelection, GoToDialog, CopyTime, PasteTime, CopyLink],
+        commands,
+    );
     actions(ui, has_trace, &[ReadableRows, FitRows, Mark, ClearMarks], commands);
-    let info = ToggleTraceColours.info();
-    if ui.checkbox(&mut settings.trace_colours.clone(), info.label).on_hover_text(info.about).clicked() {
-        commands.push(ToggleTraceColours.into());
-    }
+    action_toggle(ui, ToggleTraceColours, settings.trace_colours, commands);
     for (theme, label) in [
         (ThemePreference::System, "Theme of the system"),
         (ThemePreference::Light, "Light"),
@@ -88,7 +90,10 @@ fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
 }
 
 fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
-    actions(ui, true, &[Action::EditView, Action::MakeHistogram], commands);
+    actions(ui, true, &[Action::EditView, Action::MakeHistogram, Action::ToCause], commands);
+    action_toggle(ui, Action::ToggleCriticalPath, session.workspace.shows_critical_path, commands);
+    action_toggle(ui, Action::AlignClocks, session.outline.clock_correction.is_some(), commands);
+    ui.separator();
     for preset in Preset::all() {
         if ui
             .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))

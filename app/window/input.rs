@@ -20,12 +20,12 @@ pub fn read_keys(context: &Context, commands: &mut Vec<Command>) {
                 _ => {}
             }
         }
-        for info in &ACTIONS {
-            let presses = info.key.map_or(0, |key| input.count_and_consume_key(key.modifiers, key.logical_key));
-            commands.extend((0..presses).map(|_| Command::from(info.action)));
-        }
         if input.consume_key(Modifiers::COMMAND, Key::K) {
             commands.push(Action::Search.into());
+        }
+        for info in ACTIONS {
+            let presses = info.key.map_or(0, |key| input.count_and_consume_key(key.modifiers, key.logical_key));
+            commands.extend((0..presses).map(|_| Command::from(info.action)));
         }
     });
 }

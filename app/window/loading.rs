@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use egui::{ProgressBar, Ui};
-use trace_core::cube::is_cubex;
+use trace_core::cube::{cubex_in, is_cubex};
 use trace_core::{Progress, Trace};
 
 use super::cube::OpenedProfile;
@@ -20,13 +20,19 @@ pub enum Opened {
 
 pub struct Loading {
     pub path: PathBuf,
+    aligns_clocks: bool,
     progress: Arc<Progress>,
     thread: Option<JoinHandle<trace_core::Result<Opened>>>,
 }
 
 impl Loading {
     pub fn waiting(path: PathBuf) -> Self {
-        Self { path, progress: Arc::default(), thread: None }
+        Self { path: report_or_trace(path), aligns_clocks: false, progress: Arc::default(), thread: None }
+    }
+
+    pub fn aligning_clocks(mut self, aligns: bool) -> Self {
+        self.aligns_clocks = aligns;
+        self
     }
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
@@ -34,11 +40,13 @@ impl Loading {
         self.thread.get_or_insert_with(|| {
             let (path, cache_folder, progress) =
                 (self.path.clone(), cache_folder.to_owned(), Arc::clone(&self.progress));
+            let aligns_clocks = self.aligns_clocks;
             thread::spawn(move || {
                 if is_cubex(&path) {
                     OpenedProfile::read(&path, &progress).map(Opened::Profile)
                 } else {
-                    Trace::open_cached_in(&path, &cache_folder, &progress).map(Opened::Trace)
+                    let trace = Trace::open_cached_in(&path, &cache_folder, &progress)?;
+                    Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace }))
                 }
             })
         });
@@ -52,10 +60,13 @@ impl Loading {
         let (done, total) = self.progress.bytes();
         ui.vertical_centered(|ui| {
             ui.add_space(ui.available_height() * 0.35);
-            ui.heading(format!("Reading {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
+            let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
+            ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
             ui.add_space(8.0);
             ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(380.0).desired_height(8.0));
-            ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
+            if !self.aligns_clocks {
+                ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
+            }
             ui.add_space(8.0);
             if ui.button("Cancel").clicked() {
                 commands.push(Command::CancelImport);
@@ -71,4 +82,9 @@ impl Drop for Loading {
         self.progress.cancel();
         drop(self.thread.take().map(JoinHandle::join));
     }
+}
+
+/// An experiment's folder without its trace stands for its report.
+pub fn report_or_trace(path: PathBuf) -> PathBuf {
+    cubex_in(&path).filter(|_| Trace::locate(&path).is_err()).unwrap_or(path)
 }

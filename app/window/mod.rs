@@ -8,6 +8,8 @@ mod dialogs;
 mod dock;
 mod editor;
 mod files;
+mod following;
+mod hand_off;
 mod input;
 mod inspector;
 mod loading;
@@ -19,6 +21,7 @@ mod stepping;
 mod welcome;
 
 use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 
 use egui::{CentralPanel, Context, Frame, Panel, Ui};
 use trace_core::Trace;
@@ -27,11 +30,14 @@ use trace_core::model::TimeRange;
 use self::cube::CubeTab;
 use self::dialogs::Dialog;
 pub(crate) use self::files::{Export, is_cfg};
+pub use self::hand_off::HandOff;
 use self::loading::Loading;
+pub(crate) use self::loading::report_or_trace;
 use self::session::Session;
 use crate::command::Command;
 use crate::samples::Sample;
 use crate::settings::Settings;
+use crate::state::Place;
 use crate::theme;
 
 /// Where the window keeps things.
@@ -55,6 +61,9 @@ pub struct Window {
     current: usize,
     /// The first is being read, and the others wait.
     loading: Vec<Loading>,
+    /// What is to be done once those are open.
+    after_loading: Vec<Command>,
+    hand_offs: Option<Receiver<anyhow::Result<HandOff>>>,
     dialog: Option<Dialog>,
     copied_range: Option<TimeRange>,
     commands: Vec<Command>,
@@ -65,12 +74,46 @@ impl Window {
         let settings = places.settings_file.as_deref().map(Settings::load).unwrap_or_default();
         theme::install(context);
         context.set_theme(settings.theme);
-        let (sessions, profiles, loading, commands) = Default::default();
-        Self { places, settings, sessions, profiles, current: 0, loading, dialog: None, copied_range: None, commands }
+        let (sessions, profiles, loading, after_loading, commands) = Default::default();
+        Self {
+            places,
+            settings,
+            sessions,
+            profiles,
+            current: 0,
+            loading,
+            after_loading,
+            hand_offs: None,
+            dialog: None,
+            copied_range: None,
+            commands,
+        }
     }
 
     pub fn open(&mut self, path: PathBuf) {
         self.commands.push(Command::Open(path));
+    }
+
+    /// Opens the files in turn, and then goes to `place` in the last trace.
+    pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, place: Place) {
+        self.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
+        self.after_loading.push(Command::Visit(place));
+    }
+
+    pub fn listen_to(&mut self, hand_offs: Receiver<anyhow::Result<HandOff>>) {
+        self.hand_offs = Some(hand_offs);
+    }
+
+    fn take_hand_offs(&mut self) {
+        for hand_off in self.hand_offs.iter().flat_map(Receiver::try_iter) {
+            self.after_loading.push(match hand_off {
+                Ok(HandOff { cfg, range }) => {
+                    self.loading.extend(cfg.map(Loading::waiting));
+                    Command::Visit(Place { range: Some(range), ..Place::default() })
+                }
+                Err(error) => Command::Report(format!("{error:#}")),
+            });
+        }
     }
 
     pub fn open_sample(&mut self, name: &str) {
@@ -81,6 +124,7 @@ impl Window {
     pub fn is_busy(&self) -> bool {
         !self.commands.is_empty()
             || !self.loading.is_empty()
+            || !self.after_loading.is_empty()
             || self.sessions.iter().any(Session::is_busy)
             || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
     }
@@ -96,7 +140,11 @@ impl Window {
     }
 
     fn show(&mut self, ui: &mut Ui) {
+        self.take_hand_offs();
         self.finish_loading(ui.ctx());
+        if self.loading.is_empty() {
+            self.commands.append(&mut self.after_loading);
+        }
         if self.dialog.is_none() {
             input::read_keys(ui.ctx(), &mut self.commands);
         }
@@ -110,7 +158,7 @@ impl Window {
                 drop(CentralPanel::default_margins().show(ui, |ui| loading.show(ui, &mut self.commands)))
             }
             (None, Some(session)) => session.show(ui, &self.settings, &mut self.commands),
-            (None, None) if let Some(place) = profile => self.profiles[place].show(ui),
+            (None, None) if let Some(place) = profile => self.profiles[place].show(ui, &mut self.commands),
             (None, None) => {
                 let frame = Frame::new().fill(ui.visuals().extreme_bg_color);
                 CentralPanel::no_frame()

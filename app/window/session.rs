@@ -9,16 +9,17 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Context, Panel, Rangef, Ui};
 use trace_core::model::{Level, Outline, TimeRange};
-use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery};
+use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery};
 use trace_core::{SourceWatch, Trace};
 
+use super::following::{self, Lead};
 use super::source_code::SourceCode;
 use super::{bars, dock, inspector, sidebar};
 use crate::command::Command;
 use crate::palette::Palette;
 use crate::rows::RowLayout;
 use crate::settings::Settings;
-use crate::state::{ViewId, Workspace};
+use crate::state::{Trail, ViewId, Workspace};
 use crate::theme::Colours;
 use crate::views::overview::Overview;
 use crate::views::{Panes, Pointer, RowLayouts, Scene, Selected};
@@ -40,7 +41,10 @@ pub struct Session {
     /// The view that keys act on: the last one that the pointer was over.
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
-    worker: Worker,
+    pub trail: Option<Trail>,
+    pub(super) lead: Option<Lead>,
+    pub(super) worker: Worker,
+    analysis: Slot<WaitSummaryQuery>,
     details: Slot<DetailsQuery>,
     saving: Vec<Slot<SavePartQuery>>,
     finding: Option<Slot<InstanceQuery>>,
@@ -67,6 +71,9 @@ impl Session {
             edited_view: None,
             changed_on_disk: watch(trace.watch(), context.clone()),
             worker: Worker::start(trace, move || waker.request_repaint()),
+            trail: None,
+            lead: None,
+            analysis: Slot::default(),
             details: Slot::default(),
             saving: Vec::new(),
             finding: None,
@@ -83,6 +90,7 @@ impl Session {
             .chain([&mut self.workspace.zoom])
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
         self.workspace.pick = None;
+        old.trail.iter().for_each(|trail| self.workspace.rows = trail.origin.1.clone());
     }
 
     pub fn name(&self) -> String {
@@ -90,7 +98,7 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.worker.is_busy()
+        self.worker.is_busy() || self.lead.is_some()
     }
 
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {
@@ -126,6 +134,7 @@ impl Session {
 
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         self.report_saved_parts(commands);
+        self.take_lead(commands);
         if let Some(call) = self.finding.take_if(|slot| slot.latest().is_some()).and_then(|slot| slot.latest()?.answer)
         {
             self.go_to_call(call);
@@ -143,6 +152,8 @@ impl Session {
             palette: Palette { theme: colours, trace_colours: settings.trace_colours.then_some(&self.outline.labels) },
             selected: self.selected.clone(),
             measured: self.measured,
+            trail: self.trail.as_ref(),
+            analysis: &mut self.analysis,
             pointer: self.pointer,
             next_pointer: None,
             ruler_x: Rangef::NOTHING,
@@ -150,6 +161,12 @@ impl Session {
         };
         if self.changed_on_disk.load(Relaxed) {
             Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
+        }
+        if let Some(trail) = &self.trail {
+            let frame = egui::Frame::new()
+                .fill(colours.panel.blend(colours.accent.gamma_multiply(0.14)))
+                .inner_margin(egui::Margin::symmetric(10, 2));
+            Panel::top("trail").frame(frame).exact_size(42.0).show(ui, |ui| following::show_bar(ui, trail, &mut scene));
         }
         Panel::bottom("status").show(ui, |ui| bars::status(ui, &mut scene));
         Panel::left("views")

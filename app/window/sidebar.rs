@@ -1,11 +1,11 @@
 //! The left panel: the views on offer, the choice of rows, and what the trace holds.
 
-use egui::{Align, Button, CollapsingHeader, Layout, ScrollArea, TextEdit, Ui};
+use egui::{Align, Button, CollapsingHeader, Frame, Layout, Margin, Panel, ScrollArea, TextEdit, Ui};
 use trace_core::model::Level;
 
 use crate::command::Command;
 use crate::rows::Grouping;
-use crate::state::{PRESETS, Preset, View, ViewId};
+use crate::state::{ANALYSES, PRESETS, Preset, View, ViewId};
 use crate::units;
 use crate::views::Scene;
 use crate::widgets::{choice, heading};
@@ -14,11 +14,14 @@ use crate::widgets::{choice, heading};
 const MOST_EVENT_TYPES: usize = 200;
 
 pub fn show(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        heading(ui, "Views");
-        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| views(ui, in_sight, scene));
+    Panel::bottom("rows").frame(Frame::new().inner_margin(Margin { bottom: 6, ..Margin::ZERO })).show(ui, |ui| {
         heading(ui, "Rows");
         rows(ui, scene);
+    });
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        heading(ui, "Views");
+        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| views(ui, in_sight, scene));
         heading(ui, "Trace");
         let (hierarchy, counts) = (&scene.outline.hierarchy, scene.outline.counts);
         let rows = [(Level::Task, "process"), (Level::Thread, "thread")]
@@ -40,6 +43,8 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
     };
     for (place, preset) in Preset::all().enumerate() {
         if place == PRESETS.len() {
+            heading(ui, "Analyses");
+        } else if place == PRESETS.len() + ANALYSES.len() {
             heading(ui, "Gallery");
         }
         let lacks = (preset.lacks)(outline);

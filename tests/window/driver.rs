@@ -76,7 +76,9 @@ impl Driver {
         let starts_so =
             |node: &egui_kittest::kittest::AccessKitNode| node.label().is_some_and(|it| it.starts_with(label));
         let exact = self.harness.query_all_by_label(label).last();
-        exact.or_else(|| self.harness.query_all_by(starts_so).last()).unwrap_or_else(|| panic!("no {label:?}")).click();
+        let node =
+            exact.or_else(|| self.harness.query_all_by(starts_so).last()).unwrap_or_else(|| panic!("no {label:?}"));
+        node.click();
         self.settle();
     }
 

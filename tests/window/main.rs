@@ -6,4 +6,5 @@ mod driver;
 mod functions;
 mod inspecting;
 mod opening;
+mod waiting;
 mod zooming;

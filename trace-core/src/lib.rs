@@ -10,6 +10,7 @@ pub mod cfg;
 pub mod cube;
 pub mod edit;
 mod error;
+mod execution;
 mod format;
 mod lod;
 pub mod model;

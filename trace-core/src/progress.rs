@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Result};
 
-/// How far an import has come. Share it by reference or in an `Arc`.
+/// How far an import or an analysis has come. Share it by reference or in an `Arc`.
 #[derive(Debug, Default)]
 pub struct Progress {
     done_bytes: AtomicU64,
@@ -13,7 +13,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The bytes of the source read so far, and its size. Both are 0 until an import starts.
+    /// The bytes of the source read so far, and its size. Both are 0 until an import starts. An analysis counts steps.
     pub fn bytes(&self) -> (u64, u64) {
         (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed))
     }

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::analysis::Correction;
+use crate::analysis::waits::Analysis;
 use crate::cfg::{self, Config, ReportOptions};
 use crate::format::{Source, SourceKind, otf2, paraver};
 use crate::model::Outline;
@@ -33,6 +35,11 @@ impl Trace {
     /// Like [`Self::open`], with the cache in `cache_folder`.
     pub fn open_cached_in(path: &Path, cache_folder: &Path, progress: &Progress) -> Result<Self> {
         Self::open_with(path, &Cache::at(cache_folder.to_owned()), progress)
+    }
+
+    /// The file that [`Self::open`] would read.
+    pub fn locate(path: &Path) -> Result<PathBuf> {
+        Ok(Source::locate(path)?.path)
     }
 
     /// Imports a trace into one portable file, `output`, which must end in `.weft`, and opens that.
@@ -67,7 +74,32 @@ impl Trace {
                 None => import_to_cache(&source, cache, &fingerprint, progress)?,
             },
         };
-        Ok(Self { engine: Engine::new(store), watch: SourceWatch { source, fingerprint } })
+        Ok(Self { engine: Engine::new(store, source.path.clone()), watch: SourceWatch { source, fingerprint } })
+    }
+
+    /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
+    /// what it depends on begins. Its store is a temporary file. Without clock violations, no time changes.
+    pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
+        let (store, outline) = (&self.engine.store, self.outline());
+        let analysis = Analysis::run(store, progress)?;
+        let correction = Correction::find(outline, &analysis.execution, !analysis.violations.is_empty());
+        drop(analysis);
+        let (task_of, folder) = (outline.hierarchy.task_of_each_thread(), std::env::temp_dir());
+        let file = tempfile::tempfile().map_err(Error::io(&folder))?;
+        store::import(&file, &folder, String::new(), |sink| {
+            let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
+            Ok(Outline {
+                clock_correction: Some(correction.largest()),
+                ..store::retime(store, new_time, sink, progress)?
+            })
+        })?;
+        let engine = Engine::new(Store::from_file(&file, &folder)?, self.path().to_owned());
+        Ok(Self { engine, watch: self.watch() })
+    }
+
+    /// How far the wait analysis has come, which the first query that needs it starts. Cancelling it is for good.
+    pub fn analysis_progress(&self) -> &Progress {
+        &self.engine.kept.progress
     }
 
     /// The file that was opened; for a folder, the trace that was found in it.

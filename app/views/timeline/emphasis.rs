@@ -1,7 +1,7 @@
 //! Brings out the selection, and the processes of a picked matrix cell.
 
 use egui::{Rangef, Rect};
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::Level;
 
 use trace_core::signal::Signal;
 
@@ -16,14 +16,9 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, s
     if layout.rows.is_stack && selected.query.signal != *signal {
         return;
     }
-    let area = |row: u32, range: TimeRange| {
-        let lane = layout.rows.lane_of(row).filter(|lane| layout.lanes.visible.contains(lane))?;
-        let in_sight = range.start <= layout.time.range.end && range.end >= layout.time.range.start;
-        in_sight.then(|| Rect::from_x_y_ranges(layout.time.span_of(range), layout.lanes.span_of(lane..lane + 1)))
-    };
     let details = &selected.answer;
     let row = if layout.rows.is_stack { selected.query.row } else { details.row };
-    if let Some(rect) = area(row, details.range) {
+    if let Some(rect) = layout.area(row, details.range) {
         drawing.frame(rect, 4.0, layout.colours.canvas);
         drawing.frame(rect, 2.0, layout.colours.text);
     }
@@ -36,7 +31,7 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, s
         / layout.rows.lanes.len()
         / layout.lanes.y.span().max(1.0) as usize)
         .max(1);
-    for rect in members.iter().step_by(stride).filter_map(|member| area(member.thread, member.range)) {
+    for rect in members.iter().step_by(stride).filter_map(|member| layout.area(member.thread, member.range)) {
         drawing.fill(rect, layout.colours.text.gamma_multiply(0.15));
         drawing.frame(rect, 1.0, layout.colours.text);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
-use trace_core::model::Outline;
+use trace_core::model::{Outline, TimeRange};
 use trace_core::query::{
     Arrows, Bar, Category, Colouring, Flag, FlagsQuery, Gradient, PixelRule, Timeline, TimelineQuery, ValueExtent,
 };
@@ -96,6 +96,19 @@ impl Layout<'_> {
         self.lanes.draw_names(drawing, self.time.x.min, |lane| self.rows.name(self.outline, lane), self.colours);
     }
 
+    /// Where a thread's or a depth's `range` lies, if it is in sight.
+    pub fn area(&self, row: u32, range: TimeRange) -> Option<Rect> {
+        let lane = self.rows.lane_of(row).filter(|lane| self.lanes.visible.contains(lane))?;
+        let in_sight = range.start <= self.time.range.end && range.end >= self.time.range.start;
+        in_sight.then(|| Rect::from_x_y_ranges(self.time.span_of(range), self.lanes.span_of(lane..lane + 1)))
+    }
+
+    /// Where the times and lanes of a picture are now.
+    pub fn place_of(&self, query: &TimelineQuery) -> Rect {
+        let x = self.time.x_of(query.range.start)..=self.time.x_of(query.range.end);
+        Rect::from_x_y_ranges(x, self.lanes.span_of(query.lanes.shown()))
+    }
+
     /// Puts the picture where its own times and lanes are now, so an older one stretches until the new one comes.
     pub fn draw_picture(
         &self,
@@ -103,11 +116,12 @@ impl Layout<'_> {
         query: &TimelineQuery,
         painted: &Painted,
         categories: &[Category],
+        hatching: Option<(Rect, Arc<Picture>)>,
     ) {
         let shown = query.lanes.shown();
-        let x = self.time.x_of(query.range.start)..=self.time.x_of(query.range.end);
         drawing.clipped(self.plot(), |drawing| {
-            drawing.picture(Rect::from_x_y_ranges(x, self.lanes.span_of(shown.clone())), &painted.picture);
+            drawing.picture(self.place_of(query), &painted.picture);
+            hatching.iter().for_each(|(place, stripes)| drawing.picture(*place, stripes));
             for bar in &painted.bars {
                 self.draw_bar_name(drawing, bar, shown.start + bar.lane as usize, query, categories);
             }

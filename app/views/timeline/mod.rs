@@ -3,6 +3,7 @@
 mod emphasis;
 mod gutter;
 pub mod layout;
+mod waits;
 
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ use crate::drawing::{Drawing, keys};
 use crate::rows::RowLayout;
 use crate::state::{Paint, Pick, TimelineView, View, ViewId, ViewKind};
 use crate::theme;
-use crate::widgets::{action_button, caption};
+use crate::widgets::{action_button, action_toggle, caption};
 use crate::worker::{Answered, Slot};
 
 const STACK_LANE_HEIGHT: f32 = 22.0;
@@ -38,6 +39,7 @@ pub struct TimelinePane {
     depths: Slot<RowCountQuery>,
     flags: Slot<FlagsQuery>,
     hovered: Slot<DetailsQuery>,
+    wait_marks: waits::WaitMarks,
     shows_arrows: bool,
     /// The colour scale is to be fitted, once the values in sight are known.
     pub fits_scale: bool,
@@ -74,6 +76,7 @@ impl TimelinePane {
                     &painted.query,
                     &painted.answer,
                     categories.as_ref().map_or(&[], |it| &it.answer),
+                    self.wait_marks.hatching(&layout, pixel_size(ui, layout.plot()), kind, scene),
                 );
             }
             None => show_placeholder(
@@ -83,6 +86,7 @@ impl TimelinePane {
             ),
         }
         if kind.signal.level() == trace_core::model::Level::Thread && !rows.is_stack {
+            self.wait_marks.draw(&mut drawing, &layout, kind, scene);
             emphasis::dim_bystanders(&mut drawing, &layout, scene);
             self.draw_arrows(&mut drawing, kind, &layout, scene);
             if let Some(flags) = layout.flags_query(kind).and_then(|query| self.flags.ask(scene.worker, query)) {
@@ -274,6 +278,8 @@ fn menu(ui: &mut Ui, surface: &Surface, view: &View, kind: &TimelineView, scene:
     }
     ui.add_enabled(scene.outline.counts.messages > 0, egui::Checkbox::new(&mut edited.arrows, "Message arrows"));
     ui.checkbox(&mut edited.flags, "Event flags");
+    action_toggle(ui, Action::ToggleHatching, scene.workspace.hatches_waits, scene.commands);
+    action_toggle(ui, Action::ToggleCriticalPath, scene.workspace.shows_critical_path, scene.commands);
     action_button(ui, Action::ReadableRows, Some(surface.view), scene.commands);
     action_button(ui, Action::FitRows, Some(surface.view), scene.commands);
     if edited != *kind {

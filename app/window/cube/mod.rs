@@ -12,13 +12,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use egui::{CentralPanel, Frame, Panel, Ui};
+use trace_core::Trace;
 use trace_core::cube::{Profile, SystemKind};
+use trace_core::model::Pattern;
 
 use self::answers::{Answers, Question, Selection};
 use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells};
 use self::opened::MetricTotals;
 pub use self::opened::OpenedProfile;
 use self::outline::{Change, Outline};
+use crate::command::Command;
+use crate::state::Place;
 use crate::theme::Colours;
 use crate::widgets::{choice, toolbar};
 
@@ -30,6 +34,7 @@ pub struct CubeTab {
     system: Outline,
     notation: Notation,
     largest_first: bool,
+    has_trace: bool,
     answers: Answers,
 }
 
@@ -45,6 +50,7 @@ impl CubeTab {
             system: Outline::new(system, |node| system[node].kind == SystemKind::Hardware),
             notation: Notation::Absolute,
             largest_first: false,
+            has_trace: profile.path().parent().is_some_and(|folder| Trace::locate(folder).is_ok()),
             answers: Answers::default(),
             profile: Arc::new(profile),
             totals,
@@ -63,13 +69,15 @@ impl CubeTab {
         self.answers.is_busy()
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
+    pub fn show(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let question = Question { metric: Selection::of(&self.metrics), call_path: Selection::of(&self.calls) };
         if self.answers.ask(&self.profile, question, ui.ctx()) {
             self.calls.forget_rows();
             self.system.forget_rows();
         }
-        Panel::top("cube options").frame(Frame::new().fill(ui.visuals().panel_fill)).show(ui, |ui| self.options(ui));
+        Panel::top("cube options")
+            .frame(Frame::new().fill(ui.visuals().panel_fill))
+            .show(ui, |ui| self.options(ui, commands));
         Panel::bottom("cube details").show(ui, |ui| details::show(ui, &self.profile, question, self.is_busy()));
         let width = ui.available_width();
         let frame = Frame::new().fill(Colours::of(ui.visuals()).canvas);
@@ -110,7 +118,18 @@ impl CubeTab {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui) {
+    /// The worst wait of the selected pattern and call path.
+    fn place(&self) -> Option<Place> {
+        let (metrics, calls) = (self.profile.metrics(), self.profile.call_tree());
+        let pattern = metrics.ancestry(self.metrics.selected).find_map(|it| Pattern::of_scalasca(&metrics[it].name))?;
+        // The root may stand for the whole program, and have no function in the trace.
+        let below_root = calls.ancestry(self.calls.selected).filter(|&path| calls.parent(path).is_some());
+        let mut call_path: Vec<String> = below_root.map(|path| calls[path].region.name.clone()).collect();
+        call_path.reverse();
+        Some(Place { pattern: Some(pattern), call_path, ..Place::default() })
+    }
+
+    fn options(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         toolbar(ui, |ui| {
             let notations = [
                 (Notation::Absolute, "Absolute", "Show values in the metric's unit"),
@@ -122,6 +141,18 @@ impl CubeTab {
             if order.on_hover_text("Sort call paths and processes by their inclusive values").changed() {
                 self.calls.forget_rows();
                 self.system.forget_rows();
+            }
+            ui.separator();
+            let place = self.place().filter(|_| self.has_trace);
+            let why_not =
+                if self.has_trace { "Select a kind of waiting" } else { "There is no trace beside this file" };
+            let button = ui.add_enabled(place.is_some(), egui::Button::new("Show on the timeline"));
+            if button
+                .on_hover_text("Go to the worst wait of this pattern and call path")
+                .on_disabled_hover_text(why_not)
+                .clicked()
+            {
+                commands.extend(place.map(|place| Command::VisitBeside(self.path().to_owned(), place)));
             }
             ui.separator();
             ui.weak("A collapsed row includes all below it. An expanded row shows only its own part.");

@@ -43,7 +43,7 @@ pub fn show(context: &Context, id: ViewId, session: &Session, commands: &mut Vec
             ScrollArea::both().auto_shrink([false, true]).show(ui, |ui| match &mut kind {
                 ViewKind::Histogram(view) => histogram(ui, &mut view.spec, &editor),
                 ViewKind::Timeline(_) | ViewKind::Curve(_) => in_time(ui, &mut kind, &editor),
-                ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Calls(_) => {
+                ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Calls(_) | ViewKind::Analysis(_) => {
                     drop(ui.weak("This view has all its options along its top."))
                 }
             });

@@ -1,8 +1,10 @@
 //! Everything that the records say about one point of a timeline.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Collective, Collectives};
+use crate::execution::{Collective, Collectives};
 use crate::lod::{Reading, SignalCache};
 use crate::model::{Event, EventType, Level, Message, Outline, Time, TimeRange, extrae};
 use crate::signal::{FunctionId, Meaning, Signal, Steps};
@@ -73,10 +75,10 @@ pub struct EventDetail {
     pub value_name: String,
 }
 
-pub(crate) fn details<'a>(
+pub(crate) fn details(
     store: &Store,
     cache: &SignalCache,
-    collectives: impl FnOnce() -> Result<&'a Collectives>,
+    collectives: impl FnOnce() -> Result<Arc<Collectives>>,
     query: &DetailsQuery,
 ) -> Result<Details> {
     let outline = &*store.outline;

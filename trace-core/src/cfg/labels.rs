@@ -79,7 +79,9 @@ impl<'a> BinLabels<'a> {
                     ["GB/sec", "MB/sec", "KB/sec", "bytes/sec", "bytes/min", "bytes/hour", "bytes/day"][unit as usize]
                 )
             }
-            Meaning::CallSite | Meaning::Function | Meaning::FunctionGroup | Meaning::Number => number,
+            Meaning::CallSite | Meaning::Function | Meaning::FunctionGroup | Meaning::Pattern | Meaning::Number => {
+                number
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Profile, Scope};
+use super::{Profile, Region, Scope, SystemKind};
+use crate::model::FunctionGroup;
 use crate::query::FunctionTime;
 use crate::{Error, Result};
 
@@ -14,6 +15,9 @@ struct Sums {
     exclusive_seconds: f64,
     /// The call paths before this place are within a call whose inclusive time is counted.
     counted_until: usize,
+    group: FunctionGroup,
+    /// The inclusive seconds of each process.
+    by_process: Vec<f64>,
 }
 
 impl Profile {
@@ -25,6 +29,9 @@ impl Profile {
             self.values(self.metric_named(name).ok_or_else(missing)?)
         };
         let (time, visits) = (values("time")?, values("visits")?);
+        let system = self.system();
+        let processes: Vec<usize> =
+            (0..system.len()).filter(|&node| system[node].kind == SystemKind::Process).collect();
         let mut by_name: BTreeMap<&str, Sums> = BTreeMap::new();
         for (path, call) in self.call_tree().iter().enumerate() {
             let sums = by_name.entry(&call.region.name).or_default();
@@ -32,6 +39,10 @@ impl Profile {
             sums.exclusive_seconds += time.of_call_path(path, Scope::Exclusive);
             if path >= sums.counted_until {
                 sums.inclusive_seconds += time.of_call_path(path, Scope::Inclusive);
+                sums.group = group_of(&call.region);
+                sums.by_process.resize(processes.len(), 0.0);
+                let by_node = time.by_system_node(path, Scope::Inclusive);
+                sums.by_process.iter_mut().zip(&processes).for_each(|(sum, &node)| *sum += by_node[node]);
                 sums.counted_until = self.call_tree().subtree(path).end;
             }
         }
@@ -44,8 +55,31 @@ impl Profile {
 
 impl Sums {
     fn named(&self, name: &str) -> FunctionTime {
-        let [inclusive_ns, exclusive_ns] =
-            [self.inclusive_seconds, self.exclusive_seconds].map(|seconds| (seconds * 1e9).round() as u64);
-        FunctionTime { name: name.to_owned(), calls: self.calls.round() as u64, inclusive_ns, exclusive_ns }
+        let nanoseconds = |seconds: f64| (seconds * 1e9).round() as u64;
+        let by_process = || self.by_process.iter().map(|&seconds| nanoseconds(seconds));
+        FunctionTime {
+            name: name.to_owned(),
+            group: self.group,
+            value: 0.0,
+            calls: self.calls.round() as u64,
+            inclusive_ns: nanoseconds(self.inclusive_seconds),
+            exclusive_ns: nanoseconds(self.exclusive_seconds),
+            least_ns: by_process().min().unwrap_or(0),
+            most_ns: by_process().max().unwrap_or(0),
+        }
+    }
+}
+
+/// Old profiles name no paradigm.
+fn group_of(region: &Region) -> FunctionGroup {
+    match region.paradigm.to_ascii_lowercase().as_str() {
+        "mpi" | "shmem" => FunctionGroup::Mpi,
+        "openmp" | "pthread" => FunctionGroup::OpenMp,
+        "cuda" | "hip" | "opencl" | "openacc" => FunctionGroup::Gpu,
+        "io" => FunctionGroup::Io,
+        "measurement" => FunctionGroup::Tracing,
+        _ if region.name.starts_with("MPI_") => FunctionGroup::Mpi,
+        _ if region.name.starts_with("!$omp") => FunctionGroup::OpenMp,
+        _ => FunctionGroup::Application,
     }
 }

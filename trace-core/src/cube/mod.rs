@@ -7,6 +7,7 @@ mod archive;
 mod data;
 mod functions;
 mod model;
+mod report;
 mod tree;
 mod values;
 
@@ -17,6 +18,7 @@ use self::anchor::Anchor;
 use self::archive::Archive;
 use self::data::Rows;
 pub use self::model::{Aggregation, CallPath, Metric, Region, SystemKind, SystemNode};
+pub use self::report::{Report, Severity, cubex_in};
 pub use self::tree::Tree;
 pub use self::values::{Scope, Values};
 use crate::{Error, Progress, Result};

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::{Indexed, Reading};
 use crate::Result;
-use crate::signal::Signal;
+use crate::signal::{Signal, Supplier};
 use crate::store::Store;
 
 /// The built-in views of a 1 GB trace take about half of this.
@@ -21,20 +21,24 @@ struct Entry {
     bytes: AtomicUsize,
 }
 
-#[derive(Default)]
 pub(crate) struct SignalCache {
+    supplier: Arc<dyn Supplier>,
     /// The one that was used last is last.
     entries: Mutex<Vec<Arc<Entry>>>,
 }
 
 impl SignalCache {
+    pub fn new(supplier: Arc<dyn Supplier>) -> Self {
+        Self { supplier, entries: Mutex::default() }
+    }
+
     pub fn get(&self, store: &Store, signal: &Signal, reading: Reading) -> Result<Arc<Indexed>> {
         let entry = self.touch(signal, reading);
         let mut slot = entry.indexed.lock();
         if let Some(indexed) = &*slot {
             return Ok(Arc::clone(indexed));
         }
-        let indexed = Arc::new(Indexed::build(store, signal, reading)?);
+        let indexed = Arc::new(Indexed::build(store, &*self.supplier, signal, reading)?);
         entry.bytes.store(indexed.bytes(), Relaxed);
         self.evict();
         Ok(Arc::clone(slot.insert(indexed)))

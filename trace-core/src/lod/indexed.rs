@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::pyramid::{Extremes, Piece, SumLevel, cover, extremes_pyramid, sum_pyramid};
 use crate::Result;
 use crate::model::TimeRange;
-use crate::signal::{Evaluator, Namer, Signal, Steps};
+use crate::signal::{Evaluator, Namer, Signal, Steps, Supplier};
 use crate::store::Store;
 
 /// The values with the most time keep a category of their own; any beyond these share one.
@@ -63,8 +63,8 @@ pub(crate) struct IndexedRow {
 }
 
 impl Indexed {
-    pub fn build(store: &Store, signal: &Signal, reading: Reading) -> Result<Self> {
-        let rows = Evaluator { store }.all_rows(signal)?;
+    pub fn build(store: &Store, supplier: &dyn Supplier, signal: &Signal, reading: Reading) -> Result<Self> {
+        let rows = Evaluator::evaluate(store, supplier, signal)?;
         let namer = Namer::new(&store.outline, signal);
         Ok(Self::of_rows(rows, reading, |value| namer.name(value)))
     }

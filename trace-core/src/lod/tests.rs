@@ -105,7 +105,12 @@ fn picture(brief: Time, height: u32, highlight: Option<Highlight>) -> Timeline {
     let mut query =
         TimelineQuery::new(Signal::states(), TimeRange::new(0, 2_000), Lanes::each([0]), [2, height], colours);
     query.highlight = highlight;
-    timeline(&store_of(&text, 1 << 20), &SignalCache::default(), &query).unwrap()
+    timeline(
+        &store_of(&text, 1 << 20),
+        &SignalCache::new(std::sync::Arc::new(crate::analysis::Kept::default())),
+        &query,
+    )
+    .unwrap()
 }
 
 fn column(picture: &Timeline, column: usize) -> Vec<Rgb> {

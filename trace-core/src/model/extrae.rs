@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::EventType;
+use super::{Event, EventType, TimeRange};
 
 /// The state of a thread that does useful work.
 pub const RUNNING: i64 = 1;
@@ -59,8 +59,12 @@ pub const OPENMP_PARALLEL: EventType = 60_000_001;
 pub const PARALLEL_REGION: i64 = 3;
 pub const OPENMP_BARRIER: EventType = 60_000_005;
 pub const OPENMP_LOCK: EventType = 60_000_006;
+pub const OPENMP_UNNAMED_LOCK: EventType = 60_000_007;
+/// The barrier that ends a loop. Its value is 1 if that waits, and 2 if not.
+pub const OPENMP_JOIN: EventType = 60_000_016;
+pub const OPENMP_LOCK_NAME: EventType = 60_000_032;
 
-/// The values of [`OPENMP_LOCK`].
+/// The values of [`OPENMP_LOCK`] and [`OPENMP_UNNAMED_LOCK`].
 pub mod lock {
     pub const FREE: i64 = 0;
     pub const REQUESTED: i64 = 3;
@@ -77,6 +81,19 @@ pub const USER_FUNCTION_LINE: EventType = 60_000_119;
 /// The functions on the stack at an MPI call, innermost first, and the lines that they are at.
 pub const CALLERS: RangeInclusive<EventType> = 70_000_001..=70_000_099;
 pub const CALLER_LINES: RangeInclusive<EventType> = 80_000_001..=80_000_099;
+
+// Extrae has no numbers for these two.
+/// A non-blocking send is complete. The value says how many MPI calls ago it was started.
+pub const SEND_COMPLETED: EventType = 91_000_008;
+/// A thread's place along one dimension of a grid. Each type is named `Coordinate DIMENSION in GRID`.
+pub const COORDINATES: RangeInclusive<EventType> = 94_000_000..=94_999_999;
+
+/// The times at which a thread's buffer was written out, in order and apart.
+pub fn flushes(events: &[Event]) -> Vec<TimeRange> {
+    let edges: Vec<&Event> = events.iter().filter(|event| event.event_type == FLUSH).collect();
+    let pairs = edges.array_windows().filter(|[start, end]| start.value != 0 && end.value == 0);
+    pairs.map(|[start, end]| TimeRange::new(start.time, end.time)).collect()
+}
 
 pub fn state_name(state: i64) -> Option<&'static str> {
     STATE_NAMES.get(usize::try_from(state).ok()?).copied()

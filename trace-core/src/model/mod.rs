@@ -6,6 +6,7 @@ mod hierarchy;
 mod labels;
 mod lanes;
 mod outline;
+mod pattern;
 mod records;
 mod time;
 
@@ -16,6 +17,7 @@ pub use labels::{FunctionGroup, Labels};
 pub use lanes::Lanes;
 pub(crate) use outline::Communicator;
 pub use outline::{Counts, Outline};
+pub use pattern::Pattern;
 pub use records::{Event, EventType, Message, State};
 pub(crate) use time::MAX_TIME;
 pub use time::{Time, TimeRange};

@@ -68,6 +68,10 @@ pub struct Outline {
     pub event_types: Vec<EventType>,
     /// What was wrong with the source, a sentence each.
     pub warnings: Vec<String>,
+    /// Where other tools may start to count: the times of the recorded global offset, and of the timer's zero.
+    pub(crate) other_origins: Vec<Time>,
+    /// By how much the clock that was furthest behind was put forward, if the clocks were corrected.
+    pub clock_correction: Option<Time>,
     pub(crate) communicators: Vec<Communicator>,
 }
 
@@ -94,6 +98,14 @@ impl Outline {
     /// Whether the trace was recorded function by function, and describes them.
     pub fn is_of_functions(&self) -> bool {
         self.has_functions() && !self.labels.functions.is_empty()
+    }
+
+    pub fn has_flushes(&self) -> bool {
+        self.has_events(extrae::FLUSH)
+    }
+
+    pub fn has_openmp(&self) -> bool {
+        self.has_events(extrae::OPENMP_PARALLEL)
     }
 
     pub fn has_collectives(&self) -> bool {

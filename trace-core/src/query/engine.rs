@@ -1,9 +1,11 @@
 //! Hands each request to the module that answers it.
 
-use std::sync::OnceLock;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Answer, Request};
-use crate::analysis::{self, Collectives};
+use crate::analysis::{self, Kept, waits};
+use crate::cube::Report;
 use crate::lod::{self, Reading, SignalCache};
 use crate::store::Store;
 use crate::{Result, edit, table};
@@ -12,27 +14,41 @@ use crate::{Result, edit, table};
 pub(crate) struct Engine {
     pub store: Store,
     pub signals: SignalCache,
-    collectives: OnceLock<Collectives>,
+    pub kept: Arc<Kept>,
+    /// The trace's file.
+    source: PathBuf,
 }
 
 impl Engine {
-    pub fn new(store: Store) -> Self {
-        Self { store, signals: SignalCache::default(), collectives: OnceLock::new() }
+    pub fn new(store: Store, source: PathBuf) -> Self {
+        let kept = Arc::new(Kept::default());
+        Self { store, signals: SignalCache::new(kept.clone()), kept, source }
     }
 
     pub fn answer(&self, request: &Request) -> Result<Answer> {
         let store = &self.store;
         let categories = |signal| self.signals.get(store, signal, Reading::Categories);
         let quantity = |signal| self.signals.get(store, signal, Reading::Quantity);
+        let (collectives, analysed) = (|| self.kept.collectives(store), || self.kept.waits(store));
+        let outline = &*store.outline;
         Ok(match request {
+            Request::Breakdown(query) => Answer::Breakdown(waits::breakdown(outline, &*analysed()?, query)),
+            Request::Chain(query) => Answer::Chain(waits::chain(outline, &*analysed()?, query)),
+            Request::CriticalPath(query) => Answer::CriticalPath(waits::critical_path(&*analysed()?, query)),
+            Request::Flushes(query) => Answer::Flushes(analysis::flushes(&self.kept.flushes(store)?, query.0)),
+            Request::Scalasca(_) => Answer::Scalasca(match Report::beside(&self.source) {
+                Some(report) => Some(analysis::scalasca(outline, &*analysed()?, report)),
+                None => None,
+            }),
+            Request::Topology(_) => Answer::Topology(analysis::topology(store)?),
+            Request::WaitSummary(query) => Answer::WaitSummary(waits::summary(outline, &*analysed()?, query.0)),
+            Request::WorstWaits(query) => Answer::WorstWaits(waits::worst_waits(outline, &*analysed()?, query)),
             Request::Arrows(query) => Answer::Arrows(analysis::arrows(store, query)?),
             Request::CallTree(query) => Answer::CallTree(analysis::call_tree(store, query.0, true)?),
             Request::Categories(query) => Answer::Categories(categories(&query.0)?.categories.clone()),
             Request::Counts(query) => Answer::Counts(analysis::counts(store, query.0)?),
             Request::Curve(query) => Answer::Curve(lod::curve(&*quantity(&query.signal)?, query)?),
-            Request::Details(query) => {
-                Answer::Details(analysis::details(store, &self.signals, || self.collectives(), query)?)
-            }
+            Request::Details(query) => Answer::Details(analysis::details(store, &self.signals, collectives, query)?),
             Request::Flags(query) => {
                 Answer::Flags(lod::flags(&*self.signals.get_either(store, &query.signal(), Reading::Steps)?, query)?)
             }
@@ -40,7 +56,7 @@ impl Engine {
             Request::Histogram(query) => Answer::Histogram(table::histogram(store, &self.signals, query)?),
             Request::Instance(query) => Answer::Instance(analysis::instance(store, query)?),
             Request::RowCount(query) => Answer::RowCount(categories(&query.0)?.rows.len() as u32),
-            Request::Matrix(query) => Answer::Matrix(table::matrix(store, || self.collectives(), query)?),
+            Request::Matrix(query) => Answer::Matrix(table::matrix(store, collectives, query)?),
             Request::Profile(query) => {
                 Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)
             }
@@ -48,13 +64,5 @@ impl Engine {
             Request::Timeline(query) => Answer::Timeline(lod::timeline(store, &self.signals, query)?),
             Request::ValueExtent(query) => Answer::ValueExtent(lod::value_extent(&*quantity(&query.signal)?, query)),
         })
-    }
-
-    fn collectives(&self) -> Result<&Collectives> {
-        if let Some(collectives) = self.collectives.get() {
-            return Ok(collectives);
-        }
-        let collectives = Collectives::find(&self.store)?;
-        Ok(self.collectives.get_or_init(|| collectives))
     }
 }

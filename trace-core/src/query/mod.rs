@@ -5,11 +5,17 @@ mod engine;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
+pub use crate::analysis::waits::{
+    Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
+    WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
+};
 pub use crate::analysis::{
-    Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, Collective, CollectiveMember, CountsQuery,
-    Details, DetailsQuery, EventDetail, FunctionTime, FunctionsQuery, Instance, InstanceQuery, SourceLine, Which,
+    Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
+    EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
+    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, Which,
 };
 pub use crate::edit::SavePartQuery;
+pub use crate::execution::{Collective, CollectiveMember};
 pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
     PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
@@ -64,12 +70,16 @@ macro_rules! queries {
 
 queries! {
     Arrows: ArrowsQuery => Arrows,
+    Breakdown: BreakdownQuery => Breakdown,
     CallTree: CallTreeQuery => CallTree,
     Categories: CategoriesQuery => Vec<Category>,
+    Chain: ChainQuery => Vec<WaitInstance>,
     Counts: CountsQuery => Counts,
+    CriticalPath: CriticalPathQuery => Vec<PathSegment>,
     Curve: CurveQuery => Vec<Curve>,
     Details: DetailsQuery => Details,
     Flags: FlagsQuery => Vec<Flag>,
+    Flushes: FlushesQuery => Vec<Flush>,
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
     Instance: InstanceQuery => Option<Instance>,
@@ -77,6 +87,10 @@ queries! {
     Profile: ProfileQuery => Profile,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),
+    Scalasca: ScalascaQuery => Option<ScalascaReport>,
     Timeline: TimelineQuery => Timeline,
+    Topology: TopologyQuery => Option<Topology>,
     ValueExtent: ValueExtentQuery => Option<ValueExtent>,
+    WaitSummary: WaitSummaryQuery => WaitSummary,
+    WorstWaits: WorstWaitsQuery => Vec<WaitInstance>,
 }

@@ -5,19 +5,43 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::thread::{Job, placements};
-use super::{Call, CombineFunction, DerivedFunction, Operand, Signal, Steps, combine, compose, cpu, derived};
+use super::{
+    Call, CombineFunction, DerivedFunction, Operand, Signal, Steps, ThreadFunction, combine, compose, cpu, derived,
+};
 use crate::model::{Level, Time};
 use crate::store::Store;
 use crate::{Error, Result};
 
-pub(crate) struct Evaluator<'a> {
-    pub store: &'a Store,
+/// Gives the steps of the functions that [are analysed](ThreadFunction::is_analysed).
+pub(crate) trait Supplier: Send + Sync {
+    /// For every thread.
+    fn rows(&self, store: &Store, call: &Call<ThreadFunction>) -> Result<Vec<Steps>>;
 }
 
-impl Evaluator<'_> {
-    /// Every row, in parallel.
-    pub fn all_rows(&self, signal: &Signal) -> Result<Vec<Steps>> {
-        signal.parts().into_iter().try_for_each(check_levels)?;
+pub(crate) struct Evaluator<'a> {
+    store: &'a Store,
+    supplied: Vec<(&'a Call<ThreadFunction>, Vec<Steps>)>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Every row, in parallel. The supplier is asked first, since it may wait for a lock, which a parallel job must not.
+    pub fn evaluate(store: &'a Store, supplier: &dyn Supplier, signal: &'a Signal) -> Result<Vec<Steps>> {
+        let mut supplied = Vec::new();
+        for part in signal.parts() {
+            check_levels(part)?;
+            if let Signal::Thread { call, .. } = part
+                && call.function.is_analysed()
+            {
+                supplied.push((call, supplier.rows(store, call)?));
+            }
+        }
+        match (signal, supplied.pop()) {
+            (Signal::Thread { .. }, Some((_, rows))) => Ok(rows),
+            (_, last) => Self { store, supplied: supplied.into_iter().chain(last).collect() }.all_rows(signal),
+        }
+    }
+
+    fn all_rows(&self, signal: &Signal) -> Result<Vec<Steps>> {
         let rows = 0..self.store.outline.hierarchy.rows(signal.level());
         match signal.unfolded_thread() {
             Some(thread) if rows.contains(&thread) => self.rows(signal, thread..thread + 1),
@@ -34,6 +58,9 @@ impl Evaluator<'_> {
 
     fn rows(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
         match signal {
+            Signal::Thread { call, .. } if let Some((_, all)) = self.supplied.iter().find(|it| it.0 == call) => {
+                Ok(all[rows.start as usize..rows.end as usize].to_vec())
+            }
             Signal::Thread { call, filter, unit } => {
                 Job { store: self.store, call, filter, unit: *unit, threads: rows }.evaluate()
             }

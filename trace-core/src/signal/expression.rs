@@ -137,6 +137,16 @@ impl Signal {
         }
     }
 
+    /// The [pattern](crate::model::Pattern::value) that each thread waits in, and 0 between waits.
+    pub fn waits() -> Self {
+        Self::thread(ThreadFunction::Wait, Filter::default())
+    }
+
+    /// Whether it needs the wait analysis, which takes a while the first time.
+    pub fn is_analysed(&self) -> bool {
+        self.parts().iter().any(|part| matches!(part, Self::Thread { call, .. } if call.function.is_analysed()))
+    }
+
     /// The length of each burst of useful work, in nanoseconds.
     pub fn useful_duration() -> Self {
         Self::thread(ThreadFunction::StateDuration, Filter::default())

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::thread::call_sites;
 use super::{CombineFunction, ComposeFunction, DerivedFunction, FunctionId, Signal, ThreadFunction, TimeUnit};
-use crate::model::{EventType, Level, Outline, extrae};
+use crate::model::{EventType, Level, Outline, Pattern, extrae};
 
 /// What the values of a signal are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub enum Meaning {
     CallSite,
     Function,
     FunctionGroup,
+    Pattern,
     /// A row of this level, from 1.
     Row(Level),
     Duration(TimeUnit),
@@ -82,6 +83,7 @@ impl Signal {
                 LastEventType | NextEventType => Meaning::EventType,
                 LastEventValue | LastNonzeroEventValue | NextEventValue | GivenEventValue => Meaning::EventValue,
                 CallSite => Meaning::CallSite,
+                Wait => Meaning::Pattern,
                 Function | CallStack => Meaning::Function,
                 FunctionGroup => Meaning::FunctionGroup,
                 StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => Meaning::Duration(unit),
@@ -119,6 +121,7 @@ impl Signal {
             Self::Thread { call, .. } => matches!(
                 call.function,
                 Thread::Useful
+                    | Thread::CriticalPath
                     | Thread::StateSign
                     | Thread::InState
                     | Thread::NotInState
@@ -183,7 +186,7 @@ impl<'a> Namer<'a> {
             Meaning::State => Some(labels.state(whole).map_or_else(|| format!("State {whole}"), str::to_owned)),
             Meaning::EventType => labels.event_type(whole.try_into().ok()?).map(str::to_owned),
             Meaning::EventValue if self.event_types.iter().all(|it| extrae::MPI_CALLS.contains(it)) => {
-                Some(self.mpi_call(whole))
+                Some(mpi_call_name(self.outline, whole))
             }
             Meaning::EventValue => {
                 // Past 2^53 a signal's value is rounded, so it is compared with the labels' rounded values.
@@ -196,12 +199,10 @@ impl<'a> Namer<'a> {
                     .find_map(|&it| labels.event_value(it, whole).or_else(|| rounded(it)))
                     .map(str::to_owned)
             }
-            Meaning::CallSite => {
-                let (call, site) = call_sites::unpack(whole);
-                let line = self.outline.call_site_type().filter(|_| site != 0).map(|event_type| {
-                    labels.source_line(event_type, site).map_or_else(|| format!("site {site}"), str::to_owned)
-                });
-                Some(line.map_or_else(|| self.mpi_call(call), |line| format!("{} at {line}", self.mpi_call(call))))
+            Meaning::CallSite => Some(call_site_name(self.outline, whole)),
+            Meaning::Pattern => {
+                let pattern = Pattern::ALL.iter().find(|pattern| pattern.value() == value);
+                Some(pattern.map_or("Not waiting", |pattern| pattern.title()).to_owned())
             }
             Meaning::Function | Meaning::FunctionGroup if whole == 0 => Some("No function".to_owned()),
             Meaning::Function => Some(FunctionId::of_value(value).name(self.outline)),
@@ -223,13 +224,24 @@ impl<'a> Namer<'a> {
     pub fn name(&self, value: f64) -> String {
         self.label(value).unwrap_or_else(|| value.to_string())
     }
+}
 
-    fn mpi_call(&self, call: i64) -> String {
-        match self.outline.labels.mpi_call(call) {
-            // Old traces call it "End".
-            _ if call == 0 => "Outside MPI".to_owned(),
-            Some(name) => name.to_owned(),
-            None => format!("MPI call {call}"),
-        }
+fn mpi_call_name(outline: &Outline, call: i64) -> String {
+    match outline.labels.mpi_call(call) {
+        // Old traces call it "End".
+        _ if call == 0 => "Outside MPI".to_owned(),
+        Some(name) => name.to_owned(),
+        None => format!("MPI call {call}"),
+    }
+}
+
+/// The name of a value of [`Signal::mpi_call_sites`].
+pub(crate) fn call_site_name(outline: &Outline, value: i64) -> String {
+    let (call, site) = call_sites::unpack(value);
+    let name = mpi_call_name(outline, call);
+    match outline.call_site_type().filter(|_| site != 0).map(|it| outline.labels.source_line(it, site)) {
+        Some(Some(line)) => format!("{name} at {line}"),
+        Some(None) => format!("{name} at site {site}"),
+        None => name,
     }
 }

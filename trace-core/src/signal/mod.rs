@@ -14,14 +14,14 @@ mod meaning;
 mod steps;
 mod thread;
 
-pub(crate) use evaluate::Evaluator;
+pub(crate) use evaluate::{Evaluator, Supplier};
 pub use expression::{Operand, Signal, TimeUnit};
 pub use filter::{Comparison, Filter, Test};
 pub use functions::{
     Call, CombineFunction, ComposeFunction, DerivedFunction, Function, FunctionInfo, Parameter, ThreadFunction,
 };
 pub use meaning::Meaning;
-pub(crate) use meaning::Namer;
+pub(crate) use meaning::{Namer, call_site_name};
 pub(crate) use steps::Steps;
 pub use thread::Records;
-pub(crate) use thread::{Change, End, FunctionId, Mailbox, Stacks};
+pub(crate) use thread::{CallSites, Change, End, FunctionId, Mailbox, Stacks};

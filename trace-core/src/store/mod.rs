@@ -5,10 +5,12 @@ pub(crate) mod cache;
 mod codec;
 mod layout;
 mod reader;
+mod retime;
 mod segment;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 pub(crate) use reader::Store;
+pub(crate) use retime::retime;
 pub(crate) use writer::import;

@@ -1,13 +1,14 @@
 //! Who sends to whom.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Collectives, Flow};
+use crate::execution::{Collectives, Flow};
 use crate::model::{Level, TimeRange};
 use crate::store::Store;
 
@@ -111,9 +112,9 @@ impl Matrix {
     }
 }
 
-pub(crate) fn matrix<'a>(
+pub(crate) fn matrix(
     store: &Store,
-    collectives: impl FnOnce() -> Result<&'a Collectives>,
+    collectives: impl FnOnce() -> Result<Arc<Collectives>>,
     query: &MatrixQuery,
 ) -> Result<Matrix> {
     let tasks = store.outline.hierarchy.rows(Level::Task);
@@ -126,7 +127,7 @@ pub(crate) fn matrix<'a>(
     matrix.cells = vec![MatrixCell::default(); matrix.rows() * matrix.columns()];
     match query.layer {
         MatrixLayer::Messages => add_messages(store, query.range, &mut matrix)?,
-        MatrixLayer::Collectives => add_collectives(collectives()?, query.range, &mut matrix),
+        MatrixLayer::Collectives => add_collectives(&*collectives()?, query.range, &mut matrix),
     }
     Ok(matrix)
 }

@@ -3,7 +3,9 @@
 // Each test program uses some of this.
 #![allow(dead_code)]
 
-use std::path::PathBuf;
+pub mod run;
+
+use std::path::{Path, PathBuf};
 
 use trace_core::{Progress, Result, Trace};
 
@@ -38,4 +40,10 @@ impl Folder {
 
 pub fn open(prv: &str) -> Trace {
     Folder::with(&[("t.prv", prv.as_bytes())]).open("t.prv")
+}
+
+/// One of the traces that are built into the binary.
+pub fn sample(name: &str) -> Trace {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../assets/samples/{name}.prv.gz"));
+    Trace::open_cached_in(&path, &Folder::with(&[]).cache(), &Progress::default()).unwrap()
 }

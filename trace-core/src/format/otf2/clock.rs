@@ -32,6 +32,12 @@ impl Clock {
         self.origin
     }
 
+    /// Like [`Self::time`], for ticks that may lie before time 0.
+    pub fn signed_time(self, ticks: u64) -> Option<Time> {
+        let distance = Self { origin: 0, ..self }.time(ticks.abs_diff(self.origin))?;
+        Some(if ticks < self.origin { -distance } else { distance })
+    }
+
     /// `None` if it is past what the model holds.
     #[inline]
     pub fn time(self, ticks: u64) -> Option<Time> {

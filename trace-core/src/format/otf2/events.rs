@@ -58,6 +58,7 @@ pub enum Event<'a> {
     Receive(Transfer),
     /// A receive or a collective is started, with this request.
     Post(u64),
+    SendComplete(u64),
     Cancel(u64),
     Collective(Collective),
     /// The kind of record, the target's rank, and the bytes.
@@ -92,7 +93,7 @@ pub enum Event<'a> {
 /// The records that become an instant with a name.
 #[rustfmt::skip]
 pub const MARKS: &[(u8, &str)] = &[
-    (16, "Send completed"), (20, "Request tested"), (21, "Request cancelled"), (35, "Window created"),
+    (20, "Request tested"), (21, "Request cancelled"), (35, "Window created"),
     (36, "Window destroyed"), (37, "Window collective begins"), (38, "Window collective ends"),
     (39, "Window group synchronised"), (40, "Window lock requested"), (41, "Window lock acquired"),
     (42, "Window lock tried"), (43, "Window lock released"), (44, "Window synchronised"), (45, "Window changed"),
@@ -124,6 +125,7 @@ impl<'a> Event<'a> {
                 let transfer = Transfer { partner, communicator, tag, bytes, request };
                 if kind <= 15 { Self::Send(transfer) } else { Self::Receive(transfer) }
             }
+            16 => Self::SendComplete(fields.u64()?),
             17 | 85 => Self::Post(fields.u64()?),
             CANCELLED => Self::Cancel(fields.u64()?),
             23 | 86 => {
@@ -170,7 +172,7 @@ impl<'a> Event<'a> {
             }
             79 => Self::IoEnd(0),
             83 | 84 => Self::Program(kind == 83),
-            16 | 20 | 35..=45 | 49..=52 | 62 | 64 | 69..=74 | 76 | 77 | 80..=82 | 87 | 88 => Self::Mark(kind),
+            20 | 35..=45 | 49..=52 | 62 | 64 | 69..=74 | 76 | 77 | 80..=82 | 87 | 88 => Self::Mark(kind),
             _ => Self::Skipped,
         })
     }

@@ -100,6 +100,8 @@ impl Context {
                 .warnings
                 .push(format!("{name}: the global offset is {side} the first event; time counts from that event"));
         }
+        outline.other_origins =
+            [definitions.clock.global_offset, 0].into_iter().filter_map(|ticks| clock.signed_time(ticks)).collect();
         let rows = Rows::new(&definitions, outline);
         types::name_fixed_types(&definitions, &mut outline.labels);
         let parameter_types = (0..types::MOST_IN_A_RUN).map(|place| types::FIRST_PARAMETER + place);

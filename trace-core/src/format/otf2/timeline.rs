@@ -44,6 +44,8 @@ pub struct Timeline<'a> {
     pub now: Time,
     stack: Vec<Frame>,
     pub mpi_call: Option<MpiCall>,
+    /// How many have been entered.
+    pub mpi_calls: i64,
     open_barriers: u32,
     awaits_lock: bool,
     phases: Vec<Phase>,
@@ -66,6 +68,7 @@ impl<'a> Timeline<'a> {
             now: 0,
             stack: Vec::new(),
             mpi_call: None,
+            mpi_calls: 0,
             open_barriers: 0,
             awaits_lock: false,
             phases: Vec::new(),
@@ -100,6 +103,7 @@ impl<'a> Timeline<'a> {
             state = caller.state;
         } else if let Kind::MpiCall(event_type, call) = function.kind {
             (track, value) = (event_type, call.into());
+            self.mpi_calls += 1;
             self.mpi_call = Some(MpiCall { event_type, start: self.now });
         } else if self.kind == LocationKind::Stream && state == state::OTHERS {
             state = RUNNING;

@@ -36,6 +36,8 @@ pub struct Translator<'a> {
     pub ends: &'a mut Vec<End>,
     /// The call that started each open request.
     posted: FxHashMap<u64, MpiCall>,
+    /// The number of the call that started each open send.
+    sending: FxHashMap<u64, i64>,
     /// The last reading of each member of each metric.
     readings: FxHashMap<(u32, usize), i64>,
     path: Vec<Function>,
@@ -50,8 +52,8 @@ impl<'a> Translator<'a> {
         findings: &'a mut Findings,
         ends: &'a mut Vec<End>,
     ) -> Self {
-        let (posted, readings) = Default::default();
-        Self { context, timeline, findings, ends, posted, readings, path: Vec::new(), is_sampled: false }
+        let (posted, sending, readings) = Default::default();
+        Self { context, timeline, findings, ends, posted, sending, readings, path: Vec::new(), is_sampled: false }
     }
 
     /// Takes an event at the timeline's time. An error has been mended already.
@@ -79,7 +81,16 @@ impl<'a> Translator<'a> {
                 self.timeline.unwind_to(self.timeline.depth().saturating_sub(1));
                 moved?;
             }
-            Event::Send(transfer) => self.transfer(Side::Send, transfer)?,
+            Event::Send(transfer) => {
+                if transfer.request != NO_REQUEST {
+                    self.sending.insert(transfer.request, timeline.mpi_calls);
+                }
+                self.transfer(Side::Send, transfer)?;
+            }
+            Event::SendComplete(request) => {
+                let started = self.sending.remove(&request).unwrap_or(timeline.mpi_calls);
+                timeline.event(extrae::SEND_COMPLETED, timeline.mpi_calls - started);
+            }
             Event::Receive(transfer) => self.transfer(Side::Receive, transfer)?,
             Event::Post(request) => _ = self.posted.insert(request, self.call()),
             Event::Cancel(request) => {

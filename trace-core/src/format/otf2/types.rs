@@ -17,7 +17,7 @@ pub const IO_BYTES: EventType = 91_000_007;
 // Each of these starts a run of types.
 pub const FIRST_METRIC: EventType = 92_000_000;
 pub const FIRST_PARAMETER: EventType = 93_000_000;
-pub const FIRST_COORDINATE: EventType = 94_000_000;
+pub const FIRST_COORDINATE: EventType = *extrae::COORDINATES.start();
 pub const MOST_IN_A_RUN: u32 = 1_000_000;
 
 type ValueNames = &'static [(u8, &'static str)];
@@ -37,7 +37,7 @@ pub fn name_types<'a>(
 
 pub fn name_fixed_types(definitions: &Definitions, labels: &mut Labels) {
     let begin_end = &[(0, "End"), (1, "Begin")];
-    let fixed: [(EventType, &str, ValueNames); 14] = [
+    let fixed: [(EventType, &str, ValueNames); 15] = [
         (extrae::APPLICATION, "Application", begin_end),
         (extrae::FLUSH, "Flushing Traces", begin_end),
         (extrae::TRACING, "Tracing", &[(0, "Disabled"), (1, "Enabled")]),
@@ -46,6 +46,7 @@ pub fn name_fixed_types(definitions: &Definitions, labels: &mut Labels) {
         (extrae::OPENMP_PARALLEL, "Parallel (OMP)", &[(0, "close"), (3, "REGION (open)")]),
         (extrae::OPENMP_BARRIER, "OpenMP barrier", begin_end),
         (extrae::OPENMP_LOCK, "Lock", &[(0, "Unlocked status"), (3, "Lock"), (5, "Unlock"), (6, "Locked status")]),
+        (extrae::SEND_COMPLETED, "MPI calls since the completed send", &[]),
         (MARK, "Other record", MARKS),
         (TASK_CREATED, "Task created", &[]),
         (TASK_RUNNING, "Task running", &[]),

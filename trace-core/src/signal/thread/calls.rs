@@ -38,6 +38,16 @@ impl FunctionId {
         (event_type, self.0 & ((1 << Self::VALUE_BITS) - 1))
     }
 
+    /// Extrae's number for it, if it is an MPI call.
+    pub fn mpi_call(self) -> Option<i64> {
+        (self.0 >> Self::VALUE_BITS == 0).then_some(self.0)
+    }
+
+    /// Whether it was only seen on the stack at an MPI call.
+    pub fn is_caller(self) -> bool {
+        self.0 >> Self::VALUE_BITS >= Self::NESTING_TYPES.len() as i64
+    }
+
     pub fn name(self, outline: &Outline) -> String {
         let (labels, (event_type, value)) = (&outline.labels, self.event());
         let (name, kind) = match extrae::MPI_CALLS.contains(&event_type) {
@@ -82,6 +92,7 @@ pub(crate) enum Change {
 pub(crate) struct Stacks {
     /// Without instrumented functions, the callers that were recorded at an MPI call stand in for them during it.
     uses_callers: bool,
+    repeats_regions: bool,
     /// Functions with equal names count as one, which is the first. Only the others are here.
     first_of_name: FxHashMap<FunctionId, FunctionId>,
     end: Time,
@@ -107,6 +118,7 @@ impl Stacks {
         }
         Self {
             uses_callers: may_use_callers && !outline.has_events(extrae::USER_FUNCTION),
+            repeats_regions: !outline.is_of_functions(),
             first_of_name,
             end: outline.range().end,
         }
@@ -136,6 +148,13 @@ impl Stacks {
                 else {
                     continue;
                 };
+                // Extrae names a region's function again at each loop in it, and leaves it only once.
+                if self.repeats_regions
+                    && event.event_type == extrae::OPENMP_FUNCTION
+                    && stack.iter().rfind(|frame| frame.0 == kind).is_some_and(|it| it.1 == self.id(kind, event.value))
+                {
+                    continue;
+                }
                 // MPI calls do not nest, so the next one ends a call whose exit was lost.
                 let leaves =
                     if is_mpi { open_of_kind[0] } else { usize::from(event.value == 0).min(open_of_kind[kind]) };

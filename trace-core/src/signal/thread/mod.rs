@@ -10,7 +10,7 @@ mod states;
 
 use std::ops::Range;
 
-use self::call_sites::CallSites;
+pub(crate) use self::call_sites::CallSites;
 pub(crate) use self::calls::{Change, FunctionId, Stacks};
 pub(crate) use self::mailbox::{End, Mailbox};
 pub(super) use self::objects::placements;
@@ -44,7 +44,12 @@ pub enum Records {
 impl ThreadFunction {
     /// Whether Paraver has it. The others choose their own events, and ignore the filter.
     pub fn is_paravers(self) -> bool {
-        !matches!(self, Self::Function | Self::FunctionGroup | Self::CallStack | Self::CallSite)
+        !self.is_analysed() && !matches!(self, Self::Function | Self::FunctionGroup | Self::CallStack | Self::CallSite)
+    }
+
+    /// Whether it needs the wait analysis of the whole trace, and not only one thread's records.
+    pub fn is_analysed(self) -> bool {
+        matches!(self, Self::Wait | Self::CriticalPath)
     }
 
     pub fn records(self) -> Records {

@@ -44,7 +44,7 @@ for number, location in enumerate(archive.ranks(3)):
 archive.close()
 
 NO_REQUEST = 2**64 - 1
-MARKS = dict(MpiIsendComplete=16, MpiRequestTest=20, ThreadCreate=62, ThreadWait=64, CommCreate=87, CommDestroy=88)
+MARKS = dict(MpiRequestTest=20, ThreadCreate=62, ThreadWait=64, CommCreate=87, CommDestroy=88)
 for first, names in {
     35: "RmaWinCreate RmaWinDestroy RmaCollectiveBegin RmaCollectiveEnd RmaGroupSync RmaRequestLock RmaAcquireLock "
         "RmaTryLock RmaReleaseLock RmaSync RmaWaitChange",
@@ -59,6 +59,7 @@ TRANSFER = "(Transfer {{ partner: {0}, communicator: {1}, tag: {2}, bytes: {3}, 
 COLLECTIVE = "Collective(Collective {{ communicator: {1}, root: {2}, sent: {3}, received: {4}, request: {5} }})"
 FORMS = {name: form for names, form in {
     "BufferFlush": "Flush({0})", "Enter": "Enter({0})", "Leave": "Leave({0})",
+    "MpiIsendComplete": "SendComplete({0})",
     "MpiSend MpiIsend": "Send" + TRANSFER, "MpiRecv MpiIrecv": "Receive" + TRANSFER,
     "MpiIrecvRequest NonBlockingCollectiveRequest": "Post({0})", "MpiRequestCancelled": "Cancel({0})",
     "MpiCollectiveBegin": "Skipped", "MpiCollectiveEnd NonBlockingCollectiveComplete": COLLECTIVE,

@@ -63,7 +63,7 @@ pub(crate) struct CollectiveCall {
     pub root: Option<u32>,
     pub sent_bytes: i64,
     pub received_bytes: i64,
-    call: i64,
+    pub call: i64,
 }
 
 /// Each task that makes calls, in order, with its calls by time.
@@ -76,6 +76,8 @@ pub(crate) struct Group {
     pub members: Members,
     /// Whether all made equally many. If not, the trace was cut, and calls are matched by time.
     aligned: bool,
+    /// The places in `members`, in the order of the communicator's ranks.
+    by_rank: Vec<usize>,
 }
 
 /// Every collective call of a trace.
@@ -99,13 +101,19 @@ impl Collectives {
                 _ => members.push((task, calls)),
             }
         }
-        let sizes: FxHashMap<_, _> =
-            outline.communicators.iter().map(|it| ((it.application, Some(it.id)), it.tasks.len())).collect();
+        let ranks: FxHashMap<_, _> =
+            outline.communicators.iter().map(|it| ((it.application, Some(it.id)), &it.tasks[..])).collect();
         let group = |(key, mut members): ((u32, Option<i64>), Members)| {
             members.iter_mut().for_each(|(_, calls)| calls.sort_by_key(|call| call.range.start));
-            let size = sizes.get(&key).copied().unwrap_or(0).max(members.len()) as u32;
+            let ranks = ranks.get(&key).copied().unwrap_or_default();
+            let size = ranks.len().max(members.len()) as u32;
+            let mut by_rank: Vec<usize> =
+                ranks.iter().filter_map(|task| members.binary_search_by_key(task, |(task, _)| *task).ok()).collect();
+            if by_rank.len() != members.len() {
+                by_rank = (0..members.len()).collect();
+            }
             let aligned = members.windows(2).all(|pair| pair[0].1.len() == pair[1].1.len());
-            let mut group = Group { communicator: key.1, size, members, aligned };
+            let mut group = Group { communicator: key.1, size, members, aligned, by_rank };
             group.tell_members_their_roots();
             group
         };
@@ -137,6 +145,19 @@ impl Collectives {
 }
 
 impl Group {
+    /// The operations of which every member's call is recorded: each member's task and call, by rank.
+    pub fn whole_operations(&self) -> impl Iterator<Item = Vec<(u32, &CollectiveCall)>> {
+        let is_whole = self.members.len() == self.size as usize;
+        let fewest = self.members.iter().map(|(_, calls)| calls).min_by_key(|calls| calls.len()).filter(|_| is_whole);
+        fewest.into_iter().flatten().enumerate().filter_map(|(place, call)| {
+            let member = |&member: &usize| {
+                let (task, theirs) = &self.members[member];
+                Some((*task, &theirs[counterpart(call, self.aligned.then_some(place), theirs)?]))
+            };
+            self.by_rank.iter().map(member).collect()
+        })
+    }
+
     /// Only the root's own call says that it is the root.
     fn tell_members_their_roots(&mut self) {
         let all_calls = self.members.iter().flat_map(|(_, calls)| calls.iter().copied().enumerate());

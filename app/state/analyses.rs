@@ -1,0 +1,63 @@
+//! The views that explain a run.
+
+use serde::{Deserialize, Serialize};
+use trace_core::model::Outline;
+use trace_core::query::Metric;
+use trace_core::signal::Signal;
+
+use super::{Paint, Preset, TimelineView, ViewKind};
+
+/// A view of an analysis, with what the user has chosen in it. These are wide, and get the whole row of tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AnalysisView {
+    Waits(WaitsView),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WaitsView {
+    pub metric: Metric,
+    /// A call path's number, which holds only while the trace is open.
+    #[serde(skip)]
+    pub path: Option<u32>,
+    pub task: Option<u32>,
+    pub processes: Processes,
+    /// A grid as the user typed it, like `4x4`.
+    pub grid: String,
+    pub lists_scalascas: bool,
+}
+
+impl Default for WaitsView {
+    fn default() -> Self {
+        let (metric, processes) = (Metric::Waiting, Processes::List);
+        Self { metric, path: None, task: None, processes, grid: String::new(), lists_scalascas: false }
+    }
+}
+
+/// How a metric is shown over the processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Processes {
+    List,
+    Grid,
+    Nodes,
+}
+
+pub(super) fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {
+    (!outline.has_mpi_calls() && !outline.has_openmp()).then_some("the trace has no MPI calls or OpenMP regions")
+}
+
+pub static ANALYSES: &[Preset] = &[
+    Preset {
+        name: "waits",
+        title: "Wait states",
+        about: "Who waited for whom, where in the program, and why",
+        lacks: lacks_parallel_calls,
+        kind: |_| ViewKind::Analysis(AnalysisView::Waits(WaitsView::default())),
+    },
+    Preset {
+        name: "wait-timeline",
+        title: "Wait timeline",
+        about: "When each thread waits, by the kind of wait",
+        lacks: lacks_parallel_calls,
+        kind: |_| ViewKind::Timeline(TimelineView::new(Signal::waits(), Paint::Categories)),
+    },
+];

@@ -1,0 +1,124 @@
+//! What the wait analysis adds to any timeline of threads: hatching, the critical path, flushes, and the trail.
+
+use std::sync::Arc;
+
+use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
+use trace_core::model::{Level, TimeRange};
+use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Timeline, TimelineQuery};
+use trace_core::signal::{ComposeFunction, Meaning, Signal};
+
+use super::layout::Layout;
+use crate::drawing::{Drawing, Picture, text_width};
+use crate::state::{Paint, TimelineView, Trail};
+use crate::theme;
+use crate::views::Scene;
+use crate::worker::Slot;
+
+const STRIPE_PERIOD_PX: usize = 7;
+
+/// Stripes where a black picture is white, and nothing elsewhere.
+struct Hatching(Arc<Picture>);
+
+impl From<Timeline> for Hatching {
+    fn from(timeline: Timeline) -> Self {
+        let [width, height] = timeline.size.map(|side| side as usize);
+        let pixel = |(place, &pixel): (usize, &u32)| {
+            let is_stripe = (place % width + place / width) % STRIPE_PERIOD_PX < 2;
+            Color32::from_black_alpha(if is_stripe { pixel as u8 / 3 } else { 0 })
+        };
+        Self(Picture::new(ColorImage::new([width, height], timeline.pixels.iter().enumerate().map(pixel).collect())))
+    }
+}
+
+#[derive(Default)]
+pub struct WaitMarks {
+    hatching: Slot<TimelineQuery, Hatching>,
+    critical_path: Slot<CriticalPathQuery>,
+    flushes: Slot<FlushesQuery>,
+}
+
+impl WaitMarks {
+    pub fn draw(&mut self, drawing: &mut Drawing, layout: &Layout, view: &TimelineView, scene: &mut Scene) {
+        let workspace = scene.workspace;
+        drawing.clipped(layout.plot(), |drawing| {
+            self.mark_flushes(drawing, layout, scene);
+            if workspace.shows_critical_path && view.paint == Paint::Categories && scene.is_analysed() {
+                self.trace_critical_path(drawing, layout, scene);
+            }
+            scene.trail.into_iter().for_each(|trail| draw_trail(drawing, layout, trail));
+        });
+    }
+
+    /// The stripes for a timeline of calls or states, and their place.
+    pub fn hatching(
+        &mut self,
+        layout: &Layout,
+        size: [u32; 2],
+        view: &TimelineView,
+        scene: &mut Scene,
+    ) -> Option<(Rect, Arc<Picture>)> {
+        let is_of_threads = view.signal.level() == Level::Thread && !layout.rows.is_stack;
+        let shows_calls = view.paint == Paint::Categories && view.signal.meaning() != Meaning::Pattern;
+        if !(scene.workspace.hatches_waits && is_of_threads && shows_calls && scene.is_analysed()) {
+            return None;
+        }
+        let (waits, lanes) =
+            (Signal::waits().composed(ComposeFunction::Sign), layout.rows.lanes.slice(layout.lanes.visible.clone()));
+        let mut query =
+            TimelineQuery::new(waits, layout.time.range, lanes, size, Colouring::Categories(vec![[0; 3], [255; 3]]));
+        query.background = [0; 3];
+        let hatched = self.hatching.ask(scene.worker, query)?;
+        Some((layout.place_of(&hatched.query), Arc::clone(&hatched.answer.0)))
+    }
+
+    fn mark_flushes(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
+        let asked =
+            scene.outline.has_flushes().then(|| self.flushes.ask(scene.worker, FlushesQuery(layout.time.range)));
+        let Some(flushes) = asked.flatten() else { return };
+        for rect in flushes.answer.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
+            let rect = rect.expand2(vec2(0.5, 0.0));
+            drawing.fill(rect.with_max_y(rect.top() + (rect.height() / 4.0).clamp(1.0, 5.0)), layout.colours.mark);
+            if rect.width() > text_width("flush") + 4.0 && rect.height() > 14.0 {
+                drawing.fill(rect, layout.colours.mark);
+                drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
+            }
+        }
+    }
+
+    fn trace_critical_path(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
+        let query = CriticalPathQuery::new(layout.time.range, (layout.time.x.span() / 3.0) as u32 + 1);
+        let Some(path) = self.critical_path.ask(scene.worker, query) else { return };
+        let corners = path.answer.iter().map(|segment| {
+            let y = layout.lanes.centre_of(layout.rows.lane_of(segment.thread)?);
+            let x = layout.time.span_of(segment.range);
+            Some([pos2(x.min, y), pos2(layout.time.x.expand(4.0).clamp(layout.time.x_of(segment.range.end)), y)])
+        });
+        let corners: Vec<_> = corners.collect();
+        // Sharp corners would make spikes, so each stretch and each jump is a line of its own.
+        let jumps = corners.array_windows().filter_map(|[one, next]| Some([(*one)?[1], (*next)?[0]]));
+        jumps.for_each(|jump| drawing.line(jump, 1.0, layout.colours.text));
+        for (width, colour) in [(5.0, layout.colours.canvas), (3.0, layout.colours.text)] {
+            corners.iter().flatten().for_each(|&stretch| drawing.line(stretch, width, colour));
+        }
+    }
+}
+
+/// The waits that have been followed so far, each with an arrow from its cause. The current step is framed.
+fn draw_trail(drawing: &mut Drawing, layout: &Layout, trail: &Trail) {
+    let accent = layout.colours.accent;
+    let frame = |drawing: &mut Drawing, thread: u32, range: TimeRange, width: f32| {
+        for rect in layout.area(thread, range).map(|rect: Rect| rect.shrink2(vec2(0.0, 1.0))).into_iter() {
+            drawing.frame(rect, width + 2.0, layout.colours.canvas);
+            drawing.frame(rect, width, accent);
+        }
+    };
+    for wait in trail.chain.iter().take(trail.step + 1) {
+        frame(drawing, wait.thread, wait.range, 1.0);
+        let from = wait.cause.as_ref().and_then(|it| Some((it.interval.end, layout.rows.lane_of(it.thread)?)));
+        if let Some((from, to)) = from.zip(layout.rows.lane_of(wait.thread)) {
+            layout.draw_arrow(drawing, [from, (wait.range.end, to)], 2.0, layout.colours.text);
+        }
+    }
+    let (thread, range) = trail.focus();
+    frame(drawing, thread, range, 3.0);
+}

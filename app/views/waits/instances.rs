@@ -1,0 +1,92 @@
+//! The last pane: the worst waits of what the others have chosen, or those that Scalasca lists.
+
+use egui::Ui;
+use trace_core::model::{Level, Pattern};
+use trace_core::query::{Metric, ScalascaReport, WaitInstance};
+
+use crate::command::Command;
+use crate::rows::row_name;
+use crate::state::{Place, WaitsView};
+use crate::views::Scene;
+use crate::views::list::{self, Line, Touch};
+use crate::widgets::choice;
+use crate::{palette, sentences, theme, units};
+
+pub fn show(
+    ui: &mut Ui,
+    worst: Option<&[WaitInstance]>,
+    report: Option<&ScalascaReport>,
+    view: &mut WaitsView,
+    scene: &mut Scene,
+) {
+    let sources = [(false, "Weft", "As found here"), (true, "Scalasca", "As listed in trace.stat")];
+    list::title(ui, "Worst waits", "Click one to see it on the timelines, with its cause", |ui| {
+        report.into_iter().for_each(|_| choice(ui, &mut view.lists_scalascas, &sources));
+    });
+    match (report.filter(|_| view.lists_scalascas), worst) {
+        (Some(report), _) => show_scalascas(ui, report, view.metric, scene),
+        (None, Some([])) if matches!(view.metric, Metric::Pattern(it) if it.is_completion()) => {
+            ui.weak(" No thread causes a completion.");
+        }
+        (None, Some([])) => _ = ui.weak(" There are none in sight."),
+        (None, Some(worst)) => show_ours(ui, worst, scene),
+        (None, None) => {}
+    }
+}
+
+fn swatch(pattern: Pattern) -> egui::Color32 {
+    theme::colour(palette::of_name(pattern.title()))
+}
+
+fn show_ours(ui: &mut Ui, worst: &[WaitInstance], scene: &mut Scene) {
+    let longest = worst.iter().map(|wait| wait.range.duration()).max().unwrap_or(1) as f64;
+    let followed = scene.trail.and_then(|trail| trail.chain.first());
+    let line = |place: usize| {
+        let wait = &worst[place];
+        let call = wait.place.split(" at ").next().unwrap_or_default();
+        let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
+        Line {
+            name: format!("{} {what}", row_name(scene.outline, Level::Thread, wait.thread)),
+            values: vec![units::duration(wait.range.duration() as f64)],
+            share: wait.range.duration() as f64 / longest,
+            swatch: Some(swatch(wait.pattern)),
+            is_selected: followed == Some(wait),
+            about: format!(
+                "At {}. {}",
+                units::duration(wait.range.start as f64),
+                sentences::explain(scene.outline, wait)
+            ),
+            ..Line::default()
+        }
+    };
+    if let Some(Touch::Click(place)) = list::show(ui, "worst", worst.len(), line) {
+        scene.commands.push(Command::Visit(Place::of_wait(worst[place].thread, worst[place].range.start)));
+    }
+}
+
+fn show_scalascas(ui: &mut Ui, report: &ScalascaReport, metric: Metric, scene: &mut Scene) {
+    report.warnings.iter().take(3).for_each(|warning| drop(ui.colored_label(ui.visuals().warn_fg_color, warning)));
+    let is_chosen = |pattern: Option<Pattern>| !matches!(metric, Metric::Pattern(chosen) if pattern != Some(chosen));
+    let instances: Vec<_> = report.instances.iter().filter(|it| is_chosen(it.listed.pattern)).collect();
+    if instances.is_empty() {
+        return drop(ui.weak(" The report lists none."));
+    }
+    let line = |place: usize| {
+        let (listed, is_found) = (&instances[place].listed, instances[place].found.is_some());
+        let title = listed.pattern.map_or(listed.metric.as_str(), |pattern| pattern.title());
+        let function = listed.function.as_ref().map_or(String::new(), |name| format!(" in {name}"));
+        Line {
+            name: format!("{}Rank {}, {title}{function}", if is_found { "" } else { "No match: " }, listed.rank),
+            values: vec![units::duration(listed.duration_ns as f64)],
+            swatch: listed.pattern.map(swatch),
+            about: if is_found { "Click to go to it" } else { sentences::NO_MATCH }.to_owned(),
+            ..Line::default()
+        }
+    };
+    if let Some(Touch::Click(place)) = list::show(ui, "scalasca", instances.len(), line) {
+        scene.commands.push(match instances[place].found {
+            Some((thread, range)) => Command::Visit(Place::of_instance(instances[place].listed.pattern, thread, range)),
+            None => Command::Tell("That instance is not in this trace", sentences::NO_MATCH.to_owned()),
+        });
+    }
+}

@@ -1,0 +1,160 @@
+//! The third pane: which process, as a list, over the topology, or over the nodes.
+
+use std::sync::Arc;
+
+use egui::{Sense, TextEdit, Ui};
+use trace_core::model::{Level, Outline};
+use trace_core::query::{Breakdown, BreakdownQuery, Topology, TopologyQuery};
+
+use super::DOUBLE_CLICK;
+use super::map::Map;
+use crate::drawing::Drawing;
+use crate::rows::row_name;
+use crate::state::{Processes, WaitsView};
+use crate::units;
+use crate::views::Scene;
+use crate::views::list::{self, Line, Touch};
+use crate::widgets::{choice, named};
+use crate::worker::{Answered, Slot};
+
+type Shared = Arc<Answered<BreakdownQuery, Breakdown>>;
+
+#[derive(Default)]
+pub struct ProcessesPane {
+    topology: Slot<TopologyQuery>,
+    /// What the lists below were made from: 100,000 ranks take too long to sort in each frame.
+    source: Option<Shared>,
+    by_task: Vec<f64>,
+    largest_first: Vec<u32>,
+    /// With the grid that it is of. None stands for the nodes.
+    map: Option<(Option<Vec<u32>>, Map)>,
+}
+
+impl ProcessesPane {
+    /// Returns whether the user asks for the worst wait of the choice.
+    pub fn show(&mut self, ui: &mut Ui, breakdown: &Shared, view: &mut WaitsView, scene: &mut Scene) -> bool {
+        let (outline, hierarchy) = (scene.outline, &scene.outline.hierarchy);
+        if self.source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, breakdown)) {
+            let sum =
+                |task| hierarchy.children(Level::Task, task).map(|it| breakdown.answer.threads[it as usize]).sum();
+            self.by_task = (0..hierarchy.rows(Level::Task)).map(sum).collect();
+            self.largest_first = (0..hierarchy.rows(Level::Task)).collect();
+            self.largest_first
+                .sort_by(|&one, &other| self.by_task[other as usize].total_cmp(&self.by_task[one as usize]));
+            (self.source, self.map) = (Some(Arc::clone(breakdown)), None);
+        }
+        let choices = [
+            (Processes::List, "Ranks", "A list, the largest first"),
+            (Processes::Grid, "Grid", "A map over the process topology"),
+            (Processes::Nodes, "Nodes", "A map over the nodes"),
+        ];
+        list::title(ui, "Who", "The chosen problem and call path, by process", |ui| {
+            choice(ui, &mut view.processes, &choices)
+        });
+        match view.processes {
+            Processes::List => return self.show_list(ui, view, outline),
+            Processes::Grid => self.show_grid(ui, view, scene),
+            Processes::Nodes if hierarchy.rows(Level::Node) == 0 => _ = ui.weak("The trace does not say where it ran."),
+            Processes::Nodes => {
+                let by_task = &self.by_task;
+                let map = made(&mut self.map, None, || {
+                    let mut by_node = vec![0.0; hierarchy.rows(Level::Node) as usize];
+                    let placed = by_task
+                        .iter()
+                        .zip(0..)
+                        .filter_map(|(value, task)| Some((hierarchy.node_of_task(task)?, value)));
+                    placed.for_each(|(node, value)| by_node[node as usize] += value);
+                    Map::new(
+                        &squarish(by_node.len() as u32),
+                        by_node.into_iter().zip(0..).map(|(value, node)| (node, node, value)),
+                    )
+                });
+                show_map(ui, map, None, |node| row_name(outline, Level::Node, node), scene);
+            }
+        }
+        false
+    }
+
+    fn show_list(&self, ui: &mut Ui, view: &mut WaitsView, outline: &Outline) -> bool {
+        let most = self.largest_first.first().map_or(0.0, |&task| self.by_task[task as usize]).max(1.0);
+        let line = |place: usize| {
+            let task = self.largest_first[place];
+            Line {
+                name: row_name(outline, Level::Task, task),
+                values: vec![units::duration(self.by_task[task as usize])],
+                share: self.by_task[task as usize] / most,
+                is_selected: view.task == Some(task),
+                about: DOUBLE_CLICK.to_owned(),
+                ..Line::default()
+            }
+        };
+        let touch = list::show(ui, "processes", self.largest_first.len(), line);
+        match touch {
+            Some(Touch::Click(place)) => {
+                view.task = Some(self.largest_first[place]).filter(|&task| view.task != Some(task))
+            }
+            Some(Touch::DoubleClick(place)) => view.task = Some(self.largest_first[place]),
+            _ => {}
+        }
+        matches!(touch, Some(Touch::DoubleClick(_)))
+    }
+
+    fn show_grid(&mut self, ui: &mut Ui, view: &mut WaitsView, scene: &mut Scene) {
+        let Some(found) = self.topology.ask(scene.worker, TopologyQuery) else { return drop(ui.weak("Working…")) };
+        let tasks = self.by_task.len() as u32;
+        let (dimensions, places, source) = match (parse_grid(&view.grid, tasks), &found.answer) {
+            (Some(typed), _) => (typed, None, "as typed".to_owned()),
+            _ if !view.grid.trim().is_empty() => (squarish(tasks), None, format!("must hold {tasks} ranks")),
+            (None, Some(Topology { dimensions, places, .. })) => (
+                dimensions.clone(),
+                places.as_ref(),
+                (if places.is_some() { "recorded" } else { "from the messages" }).into(),
+            ),
+            (None, None) => (squarish(tasks), None, "no grid was found".to_owned()),
+        };
+        ui.horizontal(|ui| {
+            let hint: Vec<String> = dimensions.iter().map(u32::to_string).collect();
+            let edit = TextEdit::singleline(&mut view.grid).hint_text(hint.join("x")).desired_width(64.0);
+            named(ui.add(edit), "Size of the grid")
+                .on_hover_text("Like 4x8x2. The last size varies fastest, as in MPI");
+            ui.weak(source);
+        });
+        let place = |task: u32| places.map_or(Some(task), |places| places.get(task as usize).copied()?);
+        let cells = self.by_task.iter().zip(0..).filter_map(|(&value, task)| Some((place(task)?, task, value)));
+        let key = [&dimensions[..], &[places.is_some().into()]].concat();
+        let map = made(&mut self.map, Some(key), || Map::new(&dimensions, cells));
+        let outline = scene.outline;
+        if let Some(task) = show_map(ui, map, view.task, |task| row_name(outline, Level::Task, task), scene) {
+            view.task = Some(task).filter(|&task| view.task != Some(task));
+        }
+    }
+}
+
+fn made(kept: &mut Option<(Option<Vec<u32>>, Map)>, grid: Option<Vec<u32>>, make: impl FnOnce() -> Map) -> &Map {
+    kept.take_if(|(old, _)| *old != grid);
+    &kept.get_or_insert_with(|| (grid, make())).1
+}
+
+/// Returns the row that is clicked.
+fn show_map(ui: &mut Ui, map: &Map, selected: Option<u32>, name: impl Fn(u32) -> String, scene: &Scene) -> Option<u32> {
+    let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK);
+    let mut drawing = Drawing::default();
+    let grid = map.draw(&mut drawing, rect.shrink(4.0), selected, scene.colours);
+    drawing.paint(ui.painter());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Map of the processes"));
+    let (row, value) = map.at(grid, response.hover_pos()?)?;
+    response.on_hover_text_at_pointer(format!("{}: {}", name(row), units::duration(value))).clicked().then_some(row)
+}
+
+fn squarish(cells: u32) -> Vec<u32> {
+    let columns = f64::from(cells.max(1)).sqrt().ceil() as u32;
+    vec![cells.max(1).div_ceil(columns), columns]
+}
+
+/// Sizes like `4x8`, which hold all the tasks and are not mostly empty.
+fn parse_grid(text: &str, tasks: u32) -> Option<Vec<u32>> {
+    let sizes = text.split(['x', 'X', '×', '*', ',', ' ']).filter(|size| !size.is_empty());
+    let sizes: Vec<u32> = sizes.map(|size| size.parse().ok()).collect::<Option<_>>()?;
+    let cells = sizes.iter().try_fold(1_u32, |cells, &size| cells.checked_mul(size))?;
+    (!sizes.is_empty() && (tasks.max(1)..=tasks.saturating_mul(2)).contains(&cells)).then_some(sizes)
+}

@@ -1,0 +1,159 @@
+//! Charges each wait to the work that caused it, and passes its cost on to the waits that delayed that cause.
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{ThreadWaits, Wait};
+use crate::execution::{Execution, PathId, Paths, Tally};
+use crate::model::{Time, TimeRange};
+
+/// What happened on a wait's cause since the two threads were level.
+#[derive(Clone, Default)]
+struct Blame {
+    cause: u32,
+    /// The places of its own waits.
+    waits: Range<u32>,
+    /// How much longer it worked, and how long it waited.
+    whole: f64,
+    in_flushes: f32,
+    /// The share of `whole` that this wait is, up to 1.
+    rate: f32,
+}
+
+/// Visits each path on which the wait's cause worked longer than `thread`, with how much.
+pub fn delays(execution: &Execution, thread: u32, wait: &Wait, tally: &mut Tally, visit: impl FnMut(PathId, Time)) {
+    let Some(cause) = wait.cause else { return };
+    execution.threads[cause as usize].activity.add_work(wait.interval, 1, tally);
+    let own = TimeRange::new(wait.interval.start, wait.range.start);
+    execution.threads[thread as usize].activity.add_work(own, -1, tally);
+    tally.drain(visit);
+}
+
+pub fn charge(execution: &Execution, found: &mut [ThreadWaits]) {
+    let blames = blame(execution, found);
+    let order = pass_costs_back(found, &blames);
+    mark_propagating(found, &blames);
+    if blames.iter().flatten().any(|blame| blame.in_flushes > 0.0) {
+        pass_flushes_on(found, &blames, &order);
+    }
+}
+
+fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Vec<Blame>> {
+    let waited_before: Vec<Vec<Time>> = found.par_iter().map(|own| running_sums(&own.waits)).collect();
+    let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Vec<(Blame, Time)> {
+        let of_wait = |wait: &Wait| {
+            let Some(cause) = wait.cause else { return Default::default() };
+            let (mut delay, mut in_flushes) = (0, 0.0);
+            delays(execution, thread as u32, wait, tally, |path, time| {
+                delay += time;
+                in_flushes = if path == Paths::FLUSH { time as f32 } else { in_flushes };
+            });
+            let (places, sums) = (found[cause as usize].places_in(wait.interval), &waited_before[cause as usize]);
+            let whole = (delay + sums[places.end] - sums[places.start]) as f64;
+            let rate = if whole > 0.0 { (wait.range.duration() as f64 / whole).min(1.0) as f32 } else { 0.0 };
+            (Blame { cause, waits: places.start as u32..places.end as u32, whole, in_flushes, rate }, delay)
+        };
+        own.waits.iter().map(of_wait).collect()
+    };
+    let all: Vec<_> = found.par_iter().enumerate().map_init(|| Tally::new(&execution.paths), of_thread).collect();
+    let note = |(own, blames): (&mut ThreadWaits, Vec<(Blame, Time)>)| {
+        let note_one = |(wait, (blame, delay)): (&mut Wait, (Blame, Time))| {
+            let indirect = f64::from(blame.rate) * (blame.whole - delay as f64) / wait.range.duration() as f64;
+            (wait.rates[0], wait.delay, wait.indirect) = (blame.rate, delay as f32, indirect.min(1.0) as f32);
+            blame
+        };
+        own.waits.iter_mut().zip(blames).map(note_one).collect()
+    };
+    found.par_iter_mut().zip(all).map(note).collect()
+}
+
+fn running_sums(waits: &[Wait]) -> Vec<Time> {
+    let sums = waits.iter().scan(0, |sum, wait| {
+        *sum += wait.range.duration();
+        Some(*sum)
+    });
+    [0].into_iter().chain(sums).collect()
+}
+
+/// Goes through each thread's waits from last to first, and takes a wait only when all that pass cost to it are
+/// done. Returns the threads in the order in which their waits were taken.
+fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) -> Vec<u32> {
+    // At each wait: how many passes that start there are still to come, and by how much the passed rate changes.
+    let mut passes: Vec<Vec<(u32, f64)>> = found.iter().map(|own| vec![(0, 0.0); own.waits.len()]).collect();
+    for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
+        passes[blame.cause as usize][blame.waits.end as usize - 1].0 += 1;
+    }
+    let mut left: Vec<(usize, f64)> = found.iter().map(|own| (own.waits.len(), 0.0)).collect();
+    let (mut ready, mut order): (Vec<usize>, Vec<u32>) = ((0..found.len()).collect(), Vec::new());
+    let mut first_unfinished = 0;
+    loop {
+        // Only wrong clocks make a cycle. A cost that comes too late is lost, so the costs stay within the waiting.
+        let (thread, mut is_forced) = match ready.pop() {
+            Some(thread) => (thread, false),
+            None => match left[first_unfinished..].iter().position(|(count, _)| *count > 0) {
+                Some(offset) => (first_unfinished + offset, true),
+                None => return order,
+            },
+        };
+        first_unfinished = if is_forced { thread } else { first_unfinished };
+        while let Some(place) = left[thread].0.checked_sub(1) {
+            if passes[thread][place].0 > 0 && !std::mem::take(&mut is_forced) {
+                break;
+            }
+            left[thread] = (place, left[thread].1 + passes[thread][place].1);
+            order.push(thread as u32);
+            let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);
+            if blame.whole > 0.0 {
+                wait.rates[1] = (left[thread].1.max(0.0) * wait.range.duration() as f64 / blame.whole) as f32;
+            }
+            let (cause, Range { start, end }) = (blame.cause as usize, blame.waits.clone());
+            if start < end && end as usize <= left[cause].0 {
+                let (rate, passes) = (f64::from(wait.rates[0]) + f64::from(wait.rates[1]), &mut passes[cause]);
+                start.checked_sub(1).into_iter().for_each(|before| passes[before as usize].1 -= rate);
+                let last = &mut passes[end as usize - 1];
+                *last = (last.0 - 1, last.1 + rate);
+                ready.extend((last.0 == 0 && end as usize == left[cause].0).then_some(cause));
+            }
+        }
+    }
+}
+
+/// A wait propagates by the largest rate of the later waits that it has a part in.
+fn mark_propagating(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) {
+    let mut spans: Vec<Vec<(u32, u32, f32)>> = vec![Vec::new(); found.len()];
+    for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
+        spans[blame.cause as usize].push((blame.waits.start, blame.waits.end, blame.rate));
+    }
+    found.par_iter_mut().zip(spans).for_each(|(own, mut spans)| {
+        spans.sort_unstable_by_key(|span| std::cmp::Reverse(span.0));
+        // The bits of floats that are not negative are in the order of their values.
+        let mut open: BinaryHeap<(u32, u32)> = BinaryHeap::new();
+        for (wait, place) in own.waits.iter_mut().zip(0..) {
+            while let Some((_, end, rate)) = spans.pop_if(|span| span.0 <= place) {
+                open.push((rate.to_bits(), end));
+            }
+            while open.peek().is_some_and(|(_, end)| *end <= place) {
+                open.pop();
+            }
+            wait.propagating = open.peek().map_or(0.0, |(rate, _)| f32::from_bits(*rate));
+        }
+    });
+}
+
+/// From the first wait to the last: the share of each that a flush caused, itself or through other waits.
+fn pass_flushes_on(found: &mut [ThreadWaits], blames: &[Vec<Blame>], order: &[u32]) {
+    let mut sums: Vec<Vec<f64>> = vec![vec![0.0]; found.len()];
+    for thread in order.iter().rev().map(|&thread| thread as usize) {
+        let place = sums[thread].len() - 1;
+        let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);
+        let theirs = &sums[blame.cause as usize];
+        let sum = |place: u32| theirs[(place as usize).min(theirs.len() - 1)];
+        let time =
+            f64::from(blame.rate) * (f64::from(blame.in_flushes) + sum(blame.waits.end) - sum(blame.waits.start));
+        wait.from_flushes = (time / wait.range.duration() as f64).min(1.0) as f32;
+        let total = sums[thread][place] + time;
+        sums[thread].push(total);
+    }
+}

@@ -1,0 +1,201 @@
+//! Single waits, each with its cause.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Analysis, Metric, Wait, causes};
+use crate::execution::{Paths, Tally};
+use crate::model::{Outline, Pattern, Time, TimeRange};
+
+const MOST_DELAYS: usize = 3;
+const LONGEST_CHAIN: usize = 1_000;
+
+/// Asks for the waits that add the most to a metric in a range.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WorstWaitsQuery {
+    pub metric: Metric,
+    pub range: TimeRange,
+    /// Only waits on this call path or beneath it; for a cost, only those that it causes.
+    pub path: Option<u32>,
+    /// The same, for the call paths that end in functions of these names.
+    pub functions: Vec<String>,
+    /// Only waits of these runs of threads; for a cost, only those that they cause.
+    pub threads: Option<Vec<Range<u32>>>,
+    pub most: usize,
+}
+
+impl WorstWaitsQuery {
+    pub fn new(metric: Metric, range: TimeRange, most: usize) -> Self {
+        Self { metric, range, path: None, functions: Vec::new(), threads: None, most }
+    }
+}
+
+/// Asks for the wait that a thread is in at a time, then for the wait that caused that, and so on. The last is
+/// caused by work. There are at most 1,000, and none if the thread does not wait.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChainQuery {
+    pub thread: u32,
+    pub time: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaitInstance {
+    pub pattern: Pattern,
+    pub thread: u32,
+    pub range: TimeRange,
+    /// The MPI call or the function that it waits in, with the line if that is known.
+    pub place: String,
+    /// The part that a trace flush caused.
+    pub measurement_ns: u64,
+    pub cause: Option<Cause>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cause {
+    pub thread: u32,
+    /// From when the two threads were last level until this one came.
+    pub interval: TimeRange,
+    /// Where it worked longer than the thread that waits: the largest three.
+    pub delays: Vec<Delay>,
+    /// How much longer it worked in all, at least 0.
+    pub longer_ns: u64,
+    /// How long it waited itself in the interval.
+    pub waited_ns: u64,
+    /// Its longest wait there, if its waiting outweighs its work.
+    pub through: Option<TimeRange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Delay {
+    pub name: String,
+    pub longer_ns: u64,
+    /// Whether this is the tracer's flush, and not the program.
+    pub is_measurement: bool,
+    /// The longest stretch of it in the interval.
+    pub longest: TimeRange,
+}
+
+fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, tally: &mut Tally) -> WaitInstance {
+    let (execution, paths) = (&analysis.execution, &analysis.execution.paths);
+    let mut delays = Vec::new();
+    causes::delays(execution, thread, wait, tally, |path, time| delays.push((Reverse(time), path)));
+    delays.sort_unstable();
+    let mut work = |thread: u32, until: Time| {
+        let mut sum = 0;
+        execution.threads[thread as usize].activity.add_work(TimeRange::new(wait.interval.start, until), 1, tally);
+        tally.drain(|_, time| sum += time as u64);
+        sum
+    };
+    let cause = wait.cause.map(|cause| {
+        let theirs = &analysis.threads[cause as usize];
+        let waits = theirs.waits[theirs.places_in(wait.interval)].iter().map(|wait| wait.range);
+        let waited: Time = waits.clone().map(TimeRange::duration).sum();
+        let delay = |&(Reverse(time), path): &(Reverse<Time>, u32)| {
+            let steps = execution.threads[cause as usize].activity.steps(wait.interval);
+            let parts = steps.filter(|&(_, own, waits)| own == path && !waits).map(|(part, ..)| part);
+            Delay {
+                name: paths.name(outline, path),
+                longer_ns: time as u64,
+                is_measurement: path == Paths::FLUSH,
+                longest: parts.max_by_key(|part| part.duration()).unwrap_or(wait.interval),
+            }
+        };
+        Cause {
+            thread: cause,
+            interval: wait.interval,
+            delays: delays.iter().take(MOST_DELAYS).map(delay).collect(),
+            longer_ns: work(cause, wait.interval.end).saturating_sub(work(thread, wait.range.start)),
+            waited_ns: waited as u64,
+            through: waits.max_by_key(|range| range.duration()).filter(|_| waited as f32 > wait.delay),
+        }
+    });
+    let place = paths.name(outline, wait.path);
+    let measurement_ns = (f64::from(wait.from_flushes) * wait.range.duration() as f64).round() as u64;
+    WaitInstance { pattern: wait.pattern, thread, range: wait.range, place, measurement_ns, cause }
+}
+
+pub(crate) fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) -> Vec<WaitInstance> {
+    let (execution, metric, range) = (&analysis.execution, query.metric, query.range);
+    let ends_so = |path: u32| {
+        let ancestry = std::iter::successors(Some(path), |&path| execution.paths.parent(path));
+        ancestry.zip(query.functions.iter().rev()).all(|(path, name)| execution.paths.name(outline, path) == *name)
+    };
+    let is_chosen = execution.paths.beneath(|path| query.path.is_none_or(|chosen| chosen == path) && ends_so(path));
+    let is_wanted =
+        |thread: u32| query.threads.as_ref().is_none_or(|runs| runs.iter().any(|run| run.contains(&thread)));
+    let weight = |thread: u32, wait: &Wait, tally: &mut Tally| {
+        if !metric.is_cost() {
+            let is_here = is_wanted(thread) && is_chosen[wait.path as usize];
+            return if is_here { metric.share_of(wait) * wait.time_in(range) } else { 0.0 };
+        }
+        let mut delay = if wait.cause.is_some_and(is_wanted) { f64::from(wait.delay) } else { 0.0 };
+        if delay > 0.0 && (query.path.is_some() || !query.functions.is_empty()) {
+            delay = 0.0;
+            let add = |path: u32, time: Time| delay += if is_chosen[path as usize] { time as f64 } else { 0.0 };
+            causes::delays(execution, thread, wait, tally, add);
+        }
+        delay * metric.cost_rate(wait, range)
+    };
+    // The least of the worst is on top.
+    type Worst = BinaryHeap<(Reverse<u64>, Time, u32)>;
+    let keep = |worst: &mut Worst, entry| {
+        if worst.len() < query.most || worst.peek().is_some_and(|least| entry < *least) {
+            worst.push(entry);
+            (worst.len() > query.most).then(|| worst.pop());
+        }
+    };
+    let search = |(mut worst, mut tally): (Worst, Tally), thread: u32| {
+        for wait in analysis.threads[thread as usize].within(range) {
+            let weight = weight(thread, wait, &mut tally).round() as u64;
+            (weight > 0).then(|| keep(&mut worst, (Reverse(weight), wait.range.start, thread)));
+        }
+        (worst, tally)
+    };
+    let threads = (0..analysis.threads.len() as u32).into_par_iter();
+    let parts: Vec<(Worst, Tally)> = threads.fold(|| (Worst::new(), Tally::new(&execution.paths)), search).collect();
+    let (mut worst, mut tally) = (Worst::new(), Tally::new(&execution.paths));
+    parts.into_iter().flat_map(|part| part.0).for_each(|entry| keep(&mut worst, entry));
+    let instance =
+        |(_, time, thread)| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));
+    worst.into_sorted_vec().into_iter().filter_map(instance).collect()
+}
+
+fn wait_at(analysis: &Analysis, thread: u32, time: Time) -> Option<&Wait> {
+    analysis.threads.get(thread as usize)?.within(TimeRange::new(time, time.saturating_add(1))).first()
+}
+
+pub(crate) fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<WaitInstance> {
+    let mut tally = Tally::new(&analysis.execution.paths);
+    let mut link =
+        |thread, time| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));
+    let first = link(query.thread, query.time);
+    let earlier =
+        |later: &WaitInstance| later.cause.as_ref().and_then(|cause| link(cause.thread, cause.through?.start));
+    std::iter::successors(first, earlier).take(LONGEST_CHAIN).collect()
+}
+
+/// The wait or completion of a pattern on some threads that lies nearest to `around`: its thread, its range, and
+/// the gap between the two. Of several that touch `around`, it is the longest.
+pub(crate) fn nearest_wait(
+    analysis: &Analysis,
+    pattern: Pattern,
+    threads: Range<u32>,
+    around: TimeRange,
+) -> Option<(u32, TimeRange, Time)> {
+    let of_thread = |thread: u32| {
+        let found = &analysis.threads[thread as usize];
+        let waits = found.waits.iter().filter(move |wait| wait.is_of(pattern)).map(|wait| wait.range);
+        let completions = found.completions.iter().filter(move |it| it.pattern == pattern).map(|it| it.range);
+        let gap = move |range: TimeRange| (around.start - range.end).max(range.start - around.end).max(0);
+        waits.chain(completions).map(move |range| (thread, range, gap(range)))
+    };
+    threads.flat_map(of_thread).min_by_key(|&(_, range, gap)| (gap, Reverse(range.duration())))
+}

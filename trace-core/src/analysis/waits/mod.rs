@@ -1,0 +1,125 @@
+//! Wait states, their causes and the critical path, by Scalasca's definitions. `docs/waits.md` gives them.
+
+mod breakdown;
+mod causes;
+mod critical_path;
+mod detection;
+mod instances;
+mod signals;
+mod summary;
+mod synchronisation;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+pub(crate) use self::breakdown::breakdown;
+pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
+pub(crate) use self::critical_path::critical_path;
+pub use self::critical_path::{CriticalPathQuery, PathSegment};
+pub use self::instances::{Cause, ChainQuery, Delay, WaitInstance, WorstWaitsQuery};
+pub(crate) use self::instances::{chain, nearest_wait, worst_waits};
+pub(crate) use self::summary::summary;
+pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
+use crate::execution::{Execution, PathId};
+use crate::model::{Pattern, Time, TimeRange};
+use crate::store::Store;
+use crate::{Progress, Result};
+
+/// One thread waits, once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wait {
+    pub range: TimeRange,
+    /// When the two threads last synchronised, and when the cause came. Equal, if there is no cause.
+    pub interval: TimeRange,
+    pub cause: Option<u32>,
+    pub path: PathId,
+    pub pattern: Pattern,
+    pub is_in_wrong_order: bool,
+    /// The short-term and long-term cost of each nanosecond that the cause worked longer.
+    rates: [f32; 2],
+    /// How much longer the cause worked, over all paths.
+    delay: f32,
+    // These three are shares of the wait.
+    pub indirect: f32,
+    propagating: f32,
+    pub from_flushes: f32,
+}
+
+impl Wait {
+    pub fn is_of(&self, pattern: Pattern) -> bool {
+        self.pattern == pattern || (pattern == Pattern::LateSenderWrongOrder && self.is_in_wrong_order)
+    }
+
+    pub fn time_in(&self, range: TimeRange) -> f64 {
+        self.range.intersect(range).duration() as f64
+    }
+
+    /// What the share of it that lies in `range` adds to each of the two costs, for each nanosecond of delay.
+    pub fn rates_in(&self, range: TimeRange) -> [f64; 2] {
+        self.rates.map(|rate| f64::from(rate) * self.time_in(range) / self.range.duration() as f64)
+    }
+}
+
+/// The time that a collective takes after its last member has come and its first has left.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Completion {
+    range: TimeRange,
+    path: PathId,
+    pattern: Pattern,
+}
+
+/// What was found on one thread. Both lists are in order, and their ranges are apart.
+#[derive(Default)]
+pub(crate) struct ThreadWaits {
+    pub waits: Vec<Wait>,
+    completions: Vec<Completion>,
+}
+
+impl ThreadWaits {
+    /// Those that reach into `range`.
+    pub fn within(&self, range: TimeRange) -> &[Wait] {
+        let rest = &self.waits[self.waits.partition_point(|wait| wait.range.end <= range.start)..];
+        &rest[..rest.partition_point(|wait| wait.range.start < range.end)]
+    }
+
+    fn completions_within(&self, range: TimeRange) -> &[Completion] {
+        let rest = &self.completions[self.completions.partition_point(|it| it.range.end <= range.start)..];
+        &rest[..rest.partition_point(|it| it.range.start < range.end)]
+    }
+
+    /// The places of those that lie wholly in `interval`.
+    fn places_in(&self, interval: TimeRange) -> Range<usize> {
+        let first = self.waits.partition_point(|wait| wait.range.start < interval.start);
+        first..first + self.waits[first..].partition_point(|wait| wait.range.end <= interval.end)
+    }
+}
+
+/// A whole run, analysed.
+pub(crate) struct Analysis {
+    pub execution: Execution,
+    pub threads: Vec<ThreadWaits>,
+    /// When a receive ended before its send began, or a collective before a member that it needs came. In order.
+    pub violations: Vec<Time>,
+    /// From its start, without a gap.
+    pub critical_path: Vec<PathSegment>,
+}
+
+impl Analysis {
+    pub fn run(store: &Store, progress: &Progress) -> Result<Self> {
+        let threads = u64::from(store.outline.hierarchy.rows(crate::model::Level::Thread));
+        progress.start(threads * (Execution::STEPS + 2));
+        let mut execution = Execution::read(store, progress)?;
+        let (mut found, violations) = detection::find(&store.outline, &execution);
+        execution.threads.par_iter_mut().zip(&found).for_each(|(thread, found)| {
+            thread.activity.mark_waits(found.waits.iter().map(|wait| (wait.range, wait.path)));
+        });
+        progress.advance(threads);
+        progress.check()?;
+        synchronisation::set_intervals(&execution, &mut found);
+        causes::charge(&execution, &mut found);
+        let critical_path = critical_path::find(&execution, &found);
+        progress.advance(threads);
+        Ok(Self { execution, threads: found, violations, critical_path })
+    }
+}

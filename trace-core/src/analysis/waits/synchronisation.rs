@@ -1,0 +1,60 @@
+//! When the two threads of each wait last synchronised.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::ThreadWaits;
+use crate::execution::{Execution, MeetingKind};
+use crate::model::Time;
+
+/// Threads that meet, whatever the communicator or team, and the times at which they all have come.
+struct Circle {
+    /// In order.
+    threads: Vec<u32>,
+    times: Vec<Time>,
+}
+
+/// A wait ends when its cause comes, so the two threads share one time at which they were level.
+pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
+    let circles = circles(execution);
+    let mut circles_of: Vec<Vec<&Circle>> = vec![Vec::new(); found.len()];
+    for circle in &circles {
+        circle.threads.iter().for_each(|&thread| circles_of[thread as usize].push(circle));
+    }
+    let by_cause = |own: &ThreadWaits| {
+        let mut ends: Vec<(u32, Time)> = own.waits.iter().filter_map(|it| Some((it.cause?, it.interval.end))).collect();
+        ends.sort_unstable();
+        ends
+    };
+    let by_cause: Vec<Vec<(u32, Time)>> = found.par_iter().map(by_cause).collect();
+    let last_wait = |thread: u32, cause: u32, by: Time| {
+        let ends = &by_cause[thread as usize];
+        let before = ends[..ends.partition_point(|&end| end <= (cause, by))].last();
+        before.filter(|(other, _)| *other == cause).map(|(_, time)| *time)
+    };
+    found.par_iter_mut().enumerate().for_each(|(thread, own)| {
+        for wait in &mut own.waits {
+            let (Some(cause), by) = (wait.cause, wait.range.start) else { continue };
+            let shared = circles_of[thread].iter().filter(|circle| circle.threads.binary_search(&cause).is_ok());
+            let met = shared.filter_map(|it| it.times[..it.times.partition_point(|&time| time <= by)].last().copied());
+            let waited = last_wait(thread as u32, cause, by).max(last_wait(cause, thread as u32, by));
+            wait.interval.start = met.chain(waited).max().unwrap_or(0);
+        }
+    });
+}
+
+fn circles(execution: &Execution) -> Vec<Circle> {
+    let mut times: FxHashMap<Vec<u32>, Vec<Time>> = FxHashMap::default();
+    for meeting in execution.meetings.iter().filter(|meeting| meeting.kind.synchronises()) {
+        let members = execution.members(meeting);
+        let awaited = if meeting.kind == MeetingKind::Fork { &[meeting.root] } else { members };
+        let last = awaited.iter().map(|&member| execution.op(member).enter).max();
+        times.entry(members.iter().map(|member| member.thread).collect()).or_default().extend(last);
+    }
+    let circle = |(mut threads, mut times): (Vec<u32>, Vec<Time>)| {
+        threads.sort_unstable();
+        times.sort_unstable();
+        Circle { threads, times }
+    };
+    times.into_iter().map(circle).collect()
+}

@@ -1,0 +1,67 @@
+//! Finds the calls at the two ends of each message.
+
+use std::ops::Range;
+
+use super::{Need, NeedKind, OpKind, OpRef, Thread};
+use crate::model::{Message, Time, TimeRange};
+use crate::store::Store;
+use crate::{Progress, Result};
+
+/// A standard send of this size is taken to wait for its receive, as in BSC's simulator Dimemas.
+const EAGER_LIMIT_BYTES: i64 = 32 << 10;
+
+/// What each of a run of threads needs, and how many of the messages to them have both ends in a call.
+pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Progress) -> Result<(Vec<Vec<Need>>, u64)> {
+    progress.check()?;
+    let mut needs = vec![Vec::new(); run.len()];
+    store.for_each_receive(run.clone(), TimeRange::ALL, |message| {
+        needs[(message.receiver - run.start) as usize].extend(need_of_receiver(threads, message));
+    })?;
+    let linked = needs.iter().map(|own| own.len() as u64).sum();
+    store.for_each_send(run.clone(), TimeRange::ALL, |message| {
+        needs[(message.sender - run.start) as usize].extend(need_of_sender(threads, message));
+    })?;
+    needs.iter_mut().for_each(Vec::shrink_to_fit);
+    progress.advance(run.len() as u64);
+    Ok((needs, linked))
+}
+
+fn need_of_receiver(threads: &[Thread], message: &Message) -> Option<Need> {
+    let (sender, receiver) = (&threads[message.sender as usize], &threads[message.receiver as usize]);
+    let completes = |kind: OpKind| kind.waits_for_messages() || kind == OpKind::Test;
+    let op = ending_op(receiver, message.physical_receive, completes)?;
+    let send = starting_op(sender, message.logical_send, sends)?;
+    let of = OpRef { thread: message.sender, op: send };
+    Some(Need { op, of, time: sender.ops[send as usize].enter, bytes: message.bytes, kind: NeedKind::Send })
+}
+
+/// Only a send that was seen to wait, or is bound to, needs its receive. Extrae does not record which call
+/// completes a non-blocking send, so those need nothing.
+fn need_of_sender(threads: &[Thread], message: &Message) -> Option<Need> {
+    let (sender, receiver) = (&threads[message.sender as usize], &threads[message.receiver as usize]);
+    let op = match sender.send_completions.binary_search_by_key(&message.logical_send, |(start, _)| *start) {
+        Ok(place) => ending_op(sender, sender.send_completions[place].1, |kind| kind == OpKind::Wait)?,
+        Err(_) => starting_op(sender, message.logical_send, sends)?,
+    };
+    let completing = Some(sender.ops[op as usize]).filter(|op| op.kind != OpKind::Post)?;
+    let posts = |kind: OpKind| matches!(kind, OpKind::Receive | OpKind::SendReceive | OpKind::Post);
+    let post = starting_op(receiver, message.logical_receive, posts)?;
+    let time = receiver.ops[post as usize].enter;
+    let is_bound = completing.kind == OpKind::SynchronousSend || message.bytes >= EAGER_LIMIT_BYTES;
+    let of = OpRef { thread: message.receiver, op: post };
+    let need = Need { op, of, time, bytes: message.bytes, kind: NeedKind::Post };
+    (time < completing.leave && (is_bound || time > completing.enter)).then_some(need)
+}
+
+fn sends(kind: OpKind) -> bool {
+    matches!(kind, OpKind::Send | OpKind::SynchronousSend | OpKind::SendReceive | OpKind::Post)
+}
+
+/// Where one call ends as the next starts, a start belongs to the later one.
+fn starting_op(thread: &Thread, time: Time, fits: impl Fn(OpKind) -> bool) -> Option<u32> {
+    thread.ops_touching(time).rfind(|&place| fits(thread.ops[place].kind)).map(|place| place as u32)
+}
+
+fn ending_op(thread: &Thread, time: Time, fits: impl Fn(OpKind) -> bool) -> Option<u32> {
+    thread.ops_touching(time).find(|&place| fits(thread.ops[place].kind)).map(|place| place as u32)
+}

@@ -1,0 +1,94 @@
+//! The kinds of waiting.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! patterns {
+    ($($variant:ident = $name:literal, $title:literal, $scalasca:literal: $about:literal,)*) => {
+        /// A kind of wait state, as Scalasca defines it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Pattern {
+            $(#[doc = $about] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Pattern {
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            /// Like `late_sender`.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            /// Like `Late sender`.
+            pub fn title(self) -> &'static str {
+                [$($title),*][self as usize]
+            }
+
+            pub fn about(self) -> &'static str {
+                [$($about),*][self as usize]
+            }
+
+            /// The names of the metrics that make it up in Scalasca's reports.
+            pub(crate) fn scalasca_names(self) -> impl Iterator<Item = &'static str> {
+                [$($scalasca),*][self as usize].split(' ')
+            }
+        }
+    };
+}
+
+patterns! {
+    LateSender = "late_sender", "Late sender", "mpi_latesender":
+        "A receive waits for a message that has not been sent yet",
+    LateSenderWrongOrder = "late_sender_wrong_order", "Wrong order", "mpi_latesender_wo":
+        "The part of the late senders during which another message was ready, and was received later",
+    LateReceiver = "late_receiver", "Late receiver", "mpi_latereceiver":
+        "A send waits for its receive to be posted",
+    WaitAtBarrier = "wait_at_barrier", "Wait at barrier", "mpi_barrier_wait":
+        "A rank waits in a barrier for the last to arrive",
+    WaitAtNxn = "wait_at_nxn", "Wait at N × N", "mpi_wait_nxn":
+        "A rank waits for the last to arrive, in a collective in which all send to all",
+    LateBroadcast = "late_broadcast", "Late broadcast", "mpi_latebroadcast":
+        "A rank waits for the root of a broadcast or scatter",
+    EarlyReduce = "early_reduce", "Early reduce", "mpi_earlyreduce":
+        "The root of a reduction or gather waits for the first other rank",
+    EarlyScan = "early_scan", "Early scan", "mpi_earlyscan":
+        "A rank waits in a scan for the ranks before it",
+    WaitAtFinalize = "wait_at_finalize", "Wait at finalize", "mpi_finalize_wait":
+        "A rank waits in MPI_Finalize for the last to arrive",
+    OmpBarrier = "omp_barrier", "OpenMP barrier", "omp_ibarrier_wait omp_ebarrier_wait":
+        "A thread waits for the last of its team",
+    OmpLock = "omp_lock", "OpenMP lock", "omp_lock_contention_critical omp_lock_contention_api":
+        "A thread waits to get a lock or to enter a critical section",
+    OmpIdle = "omp_idle", "Idle threads", "omp_idle_threads":
+        "A thread is unused, outside the parallel regions",
+    BarrierCompletion = "barrier_completion", "Barrier completion", "mpi_barrier_completion":
+        "A rank is still in a barrier that another has left",
+    NxnCompletion = "nxn_completion", "N × N completion", "mpi_nxn_completion":
+        "A rank is still in an all-to-all collective that another has left",
+}
+
+impl Pattern {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|pattern| pattern.name() == name.to_lowercase().replace('-', "_"))
+    }
+
+    /// The pattern that a metric of Scalasca's is, or is a part of.
+    pub fn of_scalasca(metric: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|pattern| pattern.scalasca_names().any(|name| name == metric))
+    }
+
+    /// Completions are time in the library, which no other thread causes.
+    pub fn is_completion(self) -> bool {
+        matches!(self, Self::BarrierCompletion | Self::NxnCompletion)
+    }
+
+    /// Whether it counts towards all waiting: it is no completion, and no part of another pattern.
+    pub fn adds_up(self) -> bool {
+        !self.is_completion() && self != Self::LateSenderWrongOrder
+    }
+
+    /// Its value in [`Signal::waits`](crate::signal::Signal::waits).
+    pub fn value(self) -> f64 {
+        f64::from(self as u8 + 1)
+    }
+}
