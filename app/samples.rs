@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub const CAVEAT: &str = "The samples were recorded with Extrae. In them, sleeping stands in for computing.";
+pub const CAVEAT: &str =
+    "The samples were recorded with Extrae. In them, sleeping (in loops, spinning) stands in for computing.";
 
 pub struct Sample {
     pub name: &'static str,
@@ -29,12 +30,16 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 5] = [
+pub static SAMPLES: [Sample; 9] = [
     sample!("matmul", "A matrix product on 16 ranks, in which a master serves one worker at a time"),
     sample!("matmul_fixed", "The same program after tuning, with collectives and no messages"),
     sample!("halo_small", "A halo exchange with a hot spot that drifts from rank to rank"),
     sample!("waits", "Ten phases, each with one planted reason to wait"),
     sample!("hybrid", "MPI with OpenMP: balanced, imbalanced and contended regions"),
+    sample!("regions", "The same regions on four threads, without MPI"),
+    sample!("loops_static", "Three OpenMP loops, of which a static schedule leaves one imbalanced"),
+    sample!("loops_dynamic_1", "The same with dynamic chunks of 1, which cost more than they save"),
+    sample!("loops_dynamic_100", "The same with dynamic chunks of 100, which is healthy"),
 ];
 
 impl Sample {

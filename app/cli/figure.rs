@@ -7,7 +7,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, Rgb, TimelineQuery, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, RegionsQuery, Rgb, TimelineQuery,
+    ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -15,12 +16,14 @@ use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
-use crate::state::{CurveView, HistogramView, MatrixView, Paint, TimelineView, View, ViewKind};
+use crate::state::{
+    AnalysisView, CurveView, HistogramView, MatrixView, OpenMpView, Paint, TimelineView, View, ViewKind,
+};
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, matrix, timeline};
+use crate::views::{curve, matrix, openmp, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -49,6 +52,7 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
+            ViewKind::Analysis(AnalysisView::OpenMp(kind)) => self.openmp(kind)?,
             ViewKind::Analysis(_) => {
                 return Err(bad_usage("this view is made of tables, which its own command prints"));
             }
@@ -179,6 +183,13 @@ impl<'a> Figure<'a> {
         let sheet = Sheet::new(Arc::new(Answered { answer: self.trace.ask(query.clone())?, query }), view);
         HeatMap::new(&sheet, self.body).draw(&mut self.drawing, &sheet, self.trace.outline(), COLOURS);
         Ok(view.spec.statistic.name().to_owned())
+    }
+
+    fn openmp(&mut self, view: &OpenMpView) -> Result<String> {
+        let regions = self.trace.ask(RegionsQuery(self.range))?;
+        let layout = openmp::layout::Layout::new(&regions, view, self.body, COLOURS);
+        layout.draw(&mut self.drawing, 0);
+        Ok(layout.remark())
     }
 
     fn matrix(&mut self, view: &MatrixView) -> Result<String> {

@@ -7,6 +7,7 @@ mod info;
 mod launch;
 mod paramedir;
 mod profile;
+mod regions;
 mod render;
 mod report;
 mod source;
@@ -42,6 +43,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Find the wait states and their causes
     Waits(waits::Arguments),
+    /// Rank the OpenMP regions and their loops by what they could gain
+    Regions(regions::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
@@ -65,6 +68,7 @@ pub fn run() -> ExitCode {
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
+        Some(Command::Regions(arguments)) => regions::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),

@@ -1,5 +1,7 @@
 //! The views that explain a run.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use trace_core::model::Outline;
 use trace_core::query::Metric;
@@ -11,6 +13,16 @@ use super::{Paint, Preset, TimelineView, ViewKind};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AnalysisView {
     Waits(WaitsView),
+    OpenMp(OpenMpView),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OpenMpView {
+    /// The region whose histogram is shown, and its loop. Without one it is that of all the time.
+    pub chosen: Option<(String, Option<String>)>,
+    /// The regions that the user has unfolded or folded.
+    pub unfolded: BTreeMap<String, bool>,
+    pub shows_serial_profile: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,5 +71,12 @@ pub static ANALYSES: &[Preset] = &[
         about: "When each thread waits, by the kind of wait",
         lacks: lacks_parallel_calls,
         kind: |_| ViewKind::Timeline(TimelineView::new(Signal::waits(), Paint::Categories)),
+    },
+    Preset {
+        name: "openmp",
+        title: "OpenMP regions",
+        about: "Serial against parallel time, and what each region and loop could gain",
+        lacks: |outline| (!outline.has_openmp()).then_some("the trace has no OpenMP regions"),
+        kind: |_| ViewKind::Analysis(AnalysisView::OpenMp(OpenMpView::default())),
     },
 ];

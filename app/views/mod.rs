@@ -8,6 +8,7 @@ mod gestures;
 pub mod histogram;
 mod list;
 pub mod matrix;
+pub mod openmp;
 mod overlays;
 pub mod overview;
 pub mod profile;
@@ -135,6 +136,9 @@ impl Panes {
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Calls(kind) => self.pane::<calls::CallsPane>(id).show(ui, id, kind, scene),
             ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Analysis(AnalysisView::OpenMp(kind)) => {
+                self.pane::<openmp::OpenMpPane>(id).show(ui, id, kind, scene)
+            }
             ViewKind::Analysis(AnalysisView::Waits(kind)) => {
                 self.pane::<waits::WaitsPane>(id).show(ui, id, kind, scene)
             }

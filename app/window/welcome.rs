@@ -10,7 +10,7 @@ use crate::widgets::heading;
 const WIDTH: f32 = 600.0;
 
 pub fn show(ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
-    let margin = ((ui.available_size() - vec2(WIDTH, 520.0)) / 2.0).max(vec2(16.0, 16.0));
+    let margin = ((ui.available_size() - vec2(WIDTH, 640.0)) / 2.0).max(vec2(16.0, 16.0));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.add_space(margin.y);
         ui.horizontal(|ui| {
@@ -40,7 +40,7 @@ fn contents(ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
     heading(ui, "Samples");
     for sample in &SAMPLES {
         ui.horizontal(|ui| {
-            if ui.add_sized([110.0, 22.0], Button::new(sample.name)).clicked() {
+            if ui.add_sized([130.0, 22.0], Button::new(sample.name)).clicked() {
                 commands.push(Command::OpenSample(sample));
             }
             ui.label(sample.about);

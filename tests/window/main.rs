@@ -6,5 +6,6 @@ mod driver;
 mod functions;
 mod inspecting;
 mod opening;
+mod openmp;
 mod waiting;
 mod zooming;

@@ -8,6 +8,7 @@ mod details;
 mod flushes;
 mod instances;
 mod kept;
+pub(crate) mod regions;
 mod scalasca;
 mod topology;
 pub(crate) mod waits;

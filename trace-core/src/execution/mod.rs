@@ -20,7 +20,7 @@ pub(crate) use self::collectives::{Collectives, Flow};
 pub(crate) use self::meetings::{Meeting, MeetingKind};
 pub(crate) use self::paths::{Frame, PathId, Paths};
 pub(crate) use self::sweep::{Ready, sweep};
-pub(crate) use self::teams::Region;
+pub(crate) use self::teams::{Code, Lock, LockTime, Member, Region};
 use crate::model::{Time, TimeRange};
 use crate::store::Store;
 use crate::{Progress, Result};

@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use super::{Execution, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
 use crate::model::{Event, EventType, Level, Outline, Time, TimeRange, extrae};
 
-pub const MARK_TYPES: [EventType; 7] = [
+pub const MARK_TYPES: [EventType; 8] = [
     extrae::OPENMP_PARALLEL,
     extrae::OPENMP_FUNCTION,
+    extrae::OPENMP_FUNCTION_LINE,
     extrae::OPENMP_BARRIER,
     extrae::OPENMP_JOIN,
     extrae::OPENMP_LOCK,
@@ -17,12 +18,28 @@ pub const MARK_TYPES: [EventType; 7] = [
 
 /// One instance of a parallel region. One that is nested in another counts as part of that.
 pub(crate) struct Region {
-    /// The value of its function's event.
-    pub function: i64,
+    pub code: Code,
     /// From the master's fork to its join.
     pub range: TimeRange,
     /// The master first.
     pub members: Vec<Member>,
+    /// Whether the closing barrier is not among the members' barriers, but starts where each leaves the function.
+    pub has_unmarked_barrier: bool,
+}
+
+/// Which region of the program an instance is of: the values of its function's event and of its line's, or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Code {
+    pub function: i64,
+    pub line: i64,
+}
+
+impl Code {
+    fn at_start_of(marks: &[Event]) -> Self {
+        let mut instant = marks.iter().take_while(|mark| mark.time == marks[0].time);
+        let line = instant.find(|mark| mark.event_type == extrae::OPENMP_FUNCTION_LINE);
+        Self { function: marks[0].value, line: line.map_or(0, |mark| mark.value) }
+    }
 }
 
 pub(crate) struct Member {
@@ -31,13 +48,28 @@ pub(crate) struct Member {
     pub range: TimeRange,
     /// The barriers in that time.
     pub barriers: Vec<TimeRange>,
+    pub locks: Vec<LockTime>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Lock {
+    UnnamedCritical,
+    /// A lock or a named critical section by its address, which is 0 if the trace has none.
+    At(i64),
+}
+
+/// The time that it takes to get a lock, or to release it.
+pub(crate) struct LockTime {
+    pub range: TimeRange,
+    pub lock: Lock,
+    pub takes: bool,
 }
 
 /// A lock is taken or released.
 struct LockUse {
     thread: u32,
     op: Op,
-    lock: (EventType, i64),
+    lock: Lock,
 }
 
 /// A thread enters an operation.
@@ -65,7 +97,8 @@ pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], marks: Vec<Vec<Eve
 impl Team {
     fn new(outline: &Outline, first: u32, threads: &mut [Thread], marks: &[Vec<Event>]) -> Self {
         let life = threads[0].life;
-        let mut team = Self { regions: regions(first, marks, life.end), meetings: Vec::new(), locks: Vec::new() };
+        let mut team =
+            Self { regions: regions(outline, first, marks, life.end), meetings: Vec::new(), locks: Vec::new() };
         let mut ops: Vec<Vec<Op>> = vec![Vec::new(); threads.len()];
         let mut idle_since: Vec<Option<Time>> = vec![None; threads.len()];
         for region in &team.regions {
@@ -87,8 +120,7 @@ impl Team {
                 let op = |range: &TimeRange| Op::new(OpKind::Barrier, range.start, range.end);
                 meet(MeetingKind::TeamBarrier, &|member| member.barriers.get(barrier).map(op));
             }
-            // A trace of functions has the closing barrier among the others.
-            if !outline.is_of_functions() || region.members[0].barriers.is_empty() {
+            if region.has_unmarked_barrier {
                 meet(MeetingKind::TeamBarrier, &|it| Some(Op::new(OpKind::Join, it.range.end, region.range.end)));
             }
             for member in region.members.iter().filter(|member| member.thread != first) {
@@ -99,6 +131,7 @@ impl Team {
             ops.extend(idle_since[place].map(|since| Op::new(OpKind::Idle, since, life.end)));
             let locks = lock_uses(first + place as u32, &marks[place]);
             ops.extend(locks.iter().map(|lock| lock.op));
+            hand_out(&locks, &mut team.regions);
             team.locks.extend(locks);
             merge(thread, ops);
         }
@@ -135,9 +168,13 @@ impl Team {
     }
 }
 
-fn regions(first: u32, marks: &[Vec<Event>], end: Time) -> Vec<Region> {
+fn regions(outline: &Outline, first: u32, marks: &[Vec<Event>], end: Time) -> Vec<Region> {
+    // Some tracers record no forks, but the master's outermost parallel function tells the same.
+    let has_forks = marks[0].iter().any(|mark| mark.event_type == extrae::OPENMP_PARALLEL);
+    let opener =
+        if has_forks || !outline.is_of_functions() { extrae::OPENMP_PARALLEL } else { extrae::OPENMP_FUNCTION };
     let (mut ranges, mut depth): (Vec<TimeRange>, u32) = (Vec::new(), 0);
-    for mark in marks[0].iter().filter(|mark| mark.event_type == extrae::OPENMP_PARALLEL) {
+    for mark in marks[0].iter().filter(|mark| mark.event_type == opener) {
         match (mark.value != 0, depth) {
             (true, 0) => ranges.push(TimeRange::new(mark.time, end.max(mark.time))),
             (false, 1) => ranges.last_mut().into_iter().for_each(|range| range.end = mark.time),
@@ -145,50 +182,92 @@ fn regions(first: u32, marks: &[Vec<Event>], end: Time) -> Vec<Region> {
         }
         depth = if mark.value == 0 { depth.saturating_sub(1) } else { depth + 1 };
     }
+    // Where a region's function is named again at each loop, only forks tell how deep a thread is.
+    let nester = if outline.is_of_functions() { extrae::OPENMP_FUNCTION } else { extrae::OPENMP_PARALLEL };
     let region = |(place, &range): (usize, &TimeRange)| {
         let next = ranges.get(place + 1).map_or(Time::MAX, |next| next.start);
-        let parts = marks.iter().zip(first..).filter_map(|(marks, thread)| member(thread, marks, range, next));
-        let (functions, members): (Vec<i64>, Vec<Member>) = parts.unzip();
-        (members.first()?.thread == first).then(|| Region { function: functions[0], range, members })
+        let part = |(marks, thread): (&Vec<Event>, u32)| {
+            let marks = marks_in(marks, range, next)?;
+            Some((Code::at_start_of(marks), member(thread, marks, range, nester)))
+        };
+        let (codes, members): (Vec<Code>, Vec<Member>) = marks.iter().zip(first..).filter_map(part).unzip();
+        let master = members.first().filter(|member| member.thread == first)?;
+        // A trace of functions has the closing barrier among the others.
+        let has_unmarked_barrier = !outline.is_of_functions() || master.barriers.is_empty();
+        Some(Region { code: codes[0], range, members, has_unmarked_barrier })
     };
     ranges.iter().enumerate().filter_map(region).collect()
 }
 
-/// A thread's part in a region, and the function that it runs. It may leave that after the master has joined.
-fn member(thread: u32, marks: &[Event], region: TimeRange, next_region: Time) -> Option<(i64, Member)> {
+/// A thread's marks from its entry to a region's function. It may leave that after the master has joined.
+fn marks_in(marks: &[Event], region: TimeRange, next_region: Time) -> Option<&[Event]> {
     let marks = &marks[marks.partition_point(|mark| mark.time < region.start)..];
     let marks = &marks[..marks.partition_point(|mark| mark.time <= next_region)];
-    let is_function =
-        |mark: &Event, enters: bool| mark.event_type == extrae::OPENMP_FUNCTION && (mark.value != 0) == enters;
-    let marks = &marks[marks.iter().position(|mark| is_function(mark, true) && mark.time < region.end)?..];
-    let end = marks.iter().rfind(|mark| is_function(mark, false)).map_or(region.end, |mark| mark.time);
-    let is_barrier = |mark: &&Event| matches!(mark.event_type, extrae::OPENMP_BARRIER | extrae::OPENMP_JOIN);
-    let edges: Vec<&Event> = marks.iter().filter(is_barrier).take_while(|mark| mark.time <= end).collect();
-    // A join with the value 2 does not wait.
-    let barriers = edges.array_windows().filter(|[enter, leave]| enter.value == 1 && leave.value == 0);
-    let barriers = barriers.map(|[enter, leave]| TimeRange::new(enter.time, leave.time)).collect();
-    Some((marks[0].value, Member { thread, range: TimeRange::new(marks[0].time, end), barriers }))
+    let enters = |mark: &Event| mark.event_type == extrae::OPENMP_FUNCTION && mark.value != 0;
+    Some(&marks[marks.iter().position(|mark| enters(mark) && mark.time < region.end)?..])
+}
+
+fn member(thread: u32, marks: &[Event], region: TimeRange, nester: EventType) -> Member {
+    let leaves = |mark: &&Event| mark.event_type == extrae::OPENMP_FUNCTION && mark.value == 0;
+    let end = marks.iter().rfind(leaves).map_or(region.end, |mark| mark.time);
+    let (mut barriers, mut depth, mut entered): (Vec<(i64, TimeRange)>, i64, Option<Time>) = (Vec::new(), 0, None);
+    for mark in marks.iter().take_while(|mark| mark.time <= end) {
+        if mark.event_type == nester {
+            depth += if mark.value == 0 { -1 } else { 1 };
+        } else if matches!(mark.event_type, extrae::OPENMP_BARRIER | extrae::OPENMP_JOIN) {
+            barriers.extend(entered.filter(|_| mark.value == 0).map(|enter| (depth, TimeRange::new(enter, mark.time))));
+            // A join with the value 2 does not wait.
+            entered = (mark.value == 1).then_some(mark.time);
+        }
+    }
+    // The barriers of a nested region are another team's.
+    let own_depth = if nester == extrae::OPENMP_PARALLEL { Some(0) } else { barriers.iter().map(|it| it.0).min() };
+    let barriers = barriers.into_iter().filter(|it| Some(it.0) <= own_depth).map(|it| it.1).collect();
+    Member { thread, range: TimeRange::new(marks[0].time, end), barriers, locks: Vec::new() }
 }
 
 fn lock_uses(thread: u32, marks: &[Event]) -> Vec<LockUse> {
     let (mut uses, mut last): (Vec<LockUse>, Option<&Event>) = (Vec::new(), None);
-    let mut name = 0;
+    // The address comes with one of an operation's two marks. A release without one is of the lock taken last.
+    let (mut address, mut held): (Option<i64>, Vec<i64>) = (None, Vec::new());
     for instant in marks.chunk_by(|one, next| one.time == next.time) {
         let named = instant.iter().find(|mark| mark.event_type == extrae::OPENMP_LOCK_NAME && mark.value != 0);
-        name = named.map_or(name, |mark| mark.value);
+        address = named.map(|mark| mark.value).or(address);
         let is_lock = |mark: &&Event| matches!(mark.event_type, extrae::OPENMP_LOCK | extrae::OPENMP_UNNAMED_LOCK);
         for mark in instant.iter().filter(is_lock) {
             let Some(before) = last.replace(mark) else { continue };
             let kind = match (before.value, mark.value) {
-                (extrae::lock::REQUESTED, extrae::lock::HELD) => OpKind::Lock,
+                // Some tracers record only the wait, and not that the lock is held.
+                (extrae::lock::REQUESTED, extrae::lock::HELD | extrae::lock::FREE) => OpKind::Lock,
                 (extrae::lock::RELEASING, extrae::lock::FREE) => OpKind::Unlock,
                 _ => continue,
             };
-            let lock = (mark.event_type, if mark.event_type == extrae::OPENMP_LOCK { name } else { 0 });
+            let lock = if mark.event_type == extrae::OPENMP_UNNAMED_LOCK {
+                Lock::UnnamedCritical
+            } else {
+                let innermost = if kind == OpKind::Unlock { held.pop() } else { None };
+                let address = address.take().or(innermost).unwrap_or(0);
+                held.extend((mark.value == extrae::lock::HELD).then_some(address));
+                Lock::At(address)
+            };
             uses.push(LockUse { thread, op: Op::new(kind, before.time, mark.time), lock });
         }
     }
     uses
+}
+
+/// Gives a thread's uses of locks, which are in order, to its parts in the regions.
+fn hand_out(uses: &[LockUse], regions: &mut [Region]) {
+    for own in uses {
+        let begun = regions.partition_point(|region| region.range.start <= own.op.enter);
+        let Some(region) = regions[..begun].last_mut().filter(|region| own.op.enter < region.range.end) else {
+            continue;
+        };
+        if let Ok(place) = region.members.binary_search_by_key(&own.thread, |member| member.thread) {
+            let takes = own.op.kind == OpKind::Lock;
+            region.members[place].locks.push(LockTime { range: own.op.range(), lock: own.lock, takes });
+        }
+    }
 }
 
 /// A construct that overlaps another operation is left out. The wait that closes a region belongs to its function.

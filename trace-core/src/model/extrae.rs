@@ -60,6 +60,8 @@ pub const PARALLEL_REGION: i64 = 3;
 pub const OPENMP_BARRIER: EventType = 60_000_005;
 pub const OPENMP_LOCK: EventType = 60_000_006;
 pub const OPENMP_UNNAMED_LOCK: EventType = 60_000_007;
+/// 1 while a thread asks the runtime for a loop's next chunk.
+pub const OPENMP_NEXT_CHUNK: EventType = 60_000_011;
 /// The barrier that ends a loop. Its value is 1 if that waits, and 2 if not.
 pub const OPENMP_JOIN: EventType = 60_000_016;
 pub const OPENMP_LOCK_NAME: EventType = 60_000_032;

@@ -105,7 +105,7 @@ impl Outline {
     }
 
     pub fn has_openmp(&self) -> bool {
-        self.has_events(extrae::OPENMP_PARALLEL)
+        self.has_events(extrae::OPENMP_PARALLEL) || (self.is_of_functions() && self.has_events(extrae::OPENMP_FUNCTION))
     }
 
     pub fn has_collectives(&self) -> bool {

@@ -5,6 +5,7 @@ mod engine;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
+pub use crate::analysis::regions::{LockCost, RegionCost, Regions, RegionsQuery, Serial, SerialPath, Stretch};
 pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
     WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
@@ -85,6 +86,7 @@ queries! {
     Instance: InstanceQuery => Option<Instance>,
     Matrix: MatrixQuery => Matrix,
     Profile: ProfileQuery => Profile,
+    Regions: RegionsQuery => Regions,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),
     Scalasca: ScalascaQuery => Option<ScalascaReport>,

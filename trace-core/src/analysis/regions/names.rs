@@ -1,0 +1,126 @@
+//! The names and source lines of regions, loops and locks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::execution::{Code, Execution, Lock, Paths, Region};
+use crate::model::{EventType, FunctionGroup, Outline, extrae};
+use crate::signal::FunctionId;
+
+/// What GCC, LLVM, Intel's and IBM's compilers add to a function's name, for a region in it.
+const SUFFIXES: [&str; 7] =
+    ["._omp_fn", ".omp_outlined", ".extracted", ".DIR.OMP", "__par_region", "__par_loop", "$$OL"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LockName {
+    Recorded(Lock),
+    /// A lock without an address is known by the construct or the call that takes it.
+    Function(FunctionId),
+}
+
+pub struct Names<'a> {
+    pub outline: &'a Outline,
+    pub paths: &'a Paths,
+    regions: BTreeMap<Code, String>,
+    firsts: BTreeMap<Code, Code>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(outline: &'a Outline, execution: &'a Execution) -> Self {
+        let mut names = Self { outline, paths: &execution.paths, regions: BTreeMap::new(), firsts: BTreeMap::new() };
+        let mut alike: BTreeMap<String, BTreeSet<Code>> = BTreeMap::new();
+        let mut described: BTreeMap<(String, Option<String>), Code> = BTreeMap::new();
+        let mut seen = BTreeSet::new();
+        for code in execution.regions.iter().map(|region| region.code).filter(|&code| seen.insert(code)) {
+            let label = outline.labels.event_value(extrae::OPENMP_FUNCTION, code.function);
+            let label = label.map_or_else(|| format!("region {}", code.function), str::to_owned);
+            let same_name = alike.entry(without_suffix(&label).to_owned()).or_default();
+            let first = *described.entry((label, names.source(code))).or_insert(code);
+            same_name.insert(first);
+            names.firsts.insert(code, first);
+        }
+        for (name, codes) in alike {
+            let sources: BTreeSet<String> = codes.iter().filter_map(|&code| names.source(code)).collect();
+            for (&code, number) in codes.iter().zip(1..) {
+                let name = match names.source(code) {
+                    _ if codes.len() == 1 => name.clone(),
+                    Some(source) if sources.len() == codes.len() => format!("{name} at {source}"),
+                    _ => format!("{name} #{number}"),
+                };
+                names.regions.insert(code, name);
+            }
+        }
+        names
+    }
+
+    /// Processes that load the program at different addresses number one region differently. This is its one code.
+    pub fn code_of(&self, region: &Region) -> Code {
+        self.firsts.get(&region.code).copied().unwrap_or(region.code)
+    }
+
+    pub fn region(&self, code: Code) -> String {
+        self.regions.get(&code).cloned().unwrap_or_default()
+    }
+
+    pub fn source(&self, code: Code) -> Option<String> {
+        let labels = &self.outline.labels;
+        match labels.functions.get(&code.function) {
+            Some(function) => file_and_line(&function.file, function.line),
+            None => parse_source(labels.source_line(extrae::OPENMP_FUNCTION_LINE, code.line)?),
+        }
+    }
+
+    pub fn source_of(&self, function: FunctionId) -> Option<String> {
+        function.source(self.outline).and_then(|(file, line)| file_and_line(file, line))
+    }
+
+    pub fn schedule(&self, (event_type, value): (EventType, i64)) -> Option<String> {
+        self.outline.labels.event_value(event_type, value).map(str::to_owned)
+    }
+
+    pub fn lock(&self, name: LockName) -> String {
+        match name {
+            LockName::Function(function) => function.name(self.outline),
+            LockName::Recorded(Lock::UnnamedCritical) => "unnamed critical section".to_owned(),
+            LockName::Recorded(Lock::At(0)) => "unidentified lock".to_owned(),
+            LockName::Recorded(Lock::At(address)) => {
+                let label = self.outline.labels.event_value(extrae::OPENMP_LOCK_NAME, address);
+                label.map_or_else(|| format!("lock {address:#x}"), str::to_owned)
+            }
+        }
+    }
+}
+
+/// Whether it is a construct that shares work out, like `!$omp for @solve.c:12`.
+pub fn is_worksharing(outline: &Outline, function: FunctionId) -> bool {
+    let is_sharing = |word: &str| ["for", "do", "loop", "sections", "single", "workshare"].contains(&word);
+    function.group(outline) == FunctionGroup::OpenMp
+        && function.name(outline).split('@').next().is_some_and(|it| it.split([' ', '/']).any(is_sharing))
+}
+
+fn without_suffix(label: &str) -> &str {
+    // Extrae shortens a long name with two dots, and adds the whole in brackets.
+    let whole = label.trim().strip_suffix(']').and_then(|it| it.split_once(" ["));
+    let name = whole.filter(|(short, _)| short.contains("..")).map_or(label.trim(), |(_, whole)| whole);
+    let end = SUFFIXES.iter().filter_map(|suffix| name.find(suffix)).min().filter(|&end| end > 0);
+    end.map_or(name, |end| name[..end].trim_end_matches(" [clone "))
+}
+
+/// From `file:line`, or from the older `line (file, binary)`.
+fn parse_source(label: &str) -> Option<String> {
+    let older = || label.split_once(" (").and_then(|(line, rest)| Some((rest.split([',', ')']).next()?, line)));
+    let (file, line) = older().or_else(|| label.rsplit_once(':'))?;
+    file_and_line(file, line.trim().parse().ok()?)
+}
+
+fn file_and_line(file: &str, line: u32) -> Option<String> {
+    let file = file.rsplit('/').next().filter(|file| !file.is_empty() && line > 0)?;
+    Some(format!("{file}:{line}"))
+}
+
+#[test]
+fn labels_lose_what_compilers_and_tracers_add() {
+    let labels = ["a._omp_fn.0 ", "ab..fn.1 [abc._omp_fn.1]", "f(int) [clone ._omp_fn.2]", ".omp_outlined.", "plain"];
+    assert_eq!(labels.map(without_suffix), ["a", "abc", "f(int)", ".omp_outlined.", "plain"]);
+    let sources = ["./src/a.c:9", "92 (b.h, lib.so)", "0 (c.c, c)", "??:0", "End"].map(parse_source);
+    assert_eq!(sources, [Some("a.c:9".to_owned()), Some("b.h:92".to_owned()), None, None, None]);
+}

@@ -1,0 +1,80 @@
+//! The states and loop events of some threads, and a way to walk along such lists.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::model::{Event, EventType, Outline, State, Time, TimeRange, extrae};
+use crate::store::Store;
+
+pub struct Records {
+    first_thread: u32,
+    states: Vec<Vec<State>>,
+    /// Requests for a chunk, and schedules.
+    events: Vec<Vec<Event>>,
+}
+
+impl Records {
+    pub fn read(store: &Store, threads: Range<u32>, range: TimeRange) -> Result<Self> {
+        let outline = &*store.outline;
+        let is_wanted = |&it: &EventType| it == extrae::OPENMP_NEXT_CHUNK || is_schedule(outline, it);
+        let types: Vec<EventType> = outline.event_types.iter().copied().filter(is_wanted).collect();
+        let mut states = store.states(threads.clone(), range)?;
+        for row in &mut states {
+            // Each state ends when the next starts, at the latest.
+            let mut next_start = range.end;
+            for state in row.iter_mut().rev() {
+                state.end = if state.end < 0 { next_start } else { state.end.min(next_start) }.max(state.start);
+                next_start = if state.end > state.start { state.start } else { next_start };
+            }
+            row.retain(|state| state.end > state.start);
+        }
+        Ok(Self { first_thread: threads.start, states, events: store.events(threads, &types, range)? })
+    }
+
+    /// Whether the trace says what the thread does. A filter may have taken the states out.
+    pub fn has_states(&self, thread: u32) -> bool {
+        !self.states[(thread - self.first_thread) as usize].is_empty()
+    }
+
+    /// Those that reach into `range`, in order and apart.
+    pub fn states(&self, thread: u32, range: TimeRange) -> &[State] {
+        reaching(&self.states[(thread - self.first_thread) as usize], range, span)
+    }
+
+    /// The parts of `range` in which the thread works.
+    pub fn work(&self, thread: u32, range: TimeRange) -> impl DoubleEndedIterator<Item = TimeRange> {
+        let running = self.states(thread, range).iter().filter(|state| state.value == extrae::RUNNING);
+        running.map(move |state| span(state).intersect(range))
+    }
+
+    pub fn events(&self, thread: u32, range: TimeRange) -> &[Event] {
+        let events = &self.events[(thread - self.first_thread) as usize];
+        reaching(events, range, |event| TimeRange::new(event.time, event.time + 1))
+    }
+}
+
+/// Tracers have no common number for a loop's schedule, so it is known by its name.
+fn is_schedule(outline: &Outline, event_type: EventType) -> bool {
+    let name = outline.labels.event_type(event_type).unwrap_or_default();
+    name.split(|letter: char| !letter.is_alphabetic()).any(|word| word.eq_ignore_ascii_case("schedule"))
+        && outline.labels.names_values(event_type)
+}
+
+pub fn span(state: &State) -> TimeRange {
+    TimeRange::new(state.start, state.end)
+}
+
+/// Those of `items`, which are in order and apart, that reach into `range`.
+pub fn reaching<T>(items: &[T], range: TimeRange, span: impl Fn(&T) -> TimeRange) -> &[T] {
+    let rest = &items[items.partition_point(|item| span(item).end <= range.start)..];
+    &rest[..rest.partition_point(|item| span(item).start < range.end)]
+}
+
+/// Drops the items that are over at `time`. Returns the one that holds then, and until when that answer holds.
+pub fn advance<'a, T>(items: &mut &'a [T], time: Time, span: impl Fn(&T) -> TimeRange) -> (Option<&'a T>, Time) {
+    *items = &items[items.iter().take_while(|item| span(item).end <= time).count()..];
+    match items.first() {
+        Some(item) if span(item).start <= time => (Some(item), span(item).end),
+        next => (None, next.map_or(Time::MAX, |item| span(item).start)),
+    }
+}
