@@ -81,8 +81,8 @@ impl Process<'_> {
             let (barrier, barrier_end) = advance(&mut barriers, time, |it| *it);
             let is_over = time >= member.range.end;
             // A thread that is slow to leave the barrier before this loop waits for nobody.
-            let is_early = time < own.release
-                && (is_over || barrier.is_some_and(|it| it.start > own.range.start || it.end >= own.release));
+            let is_ahead = |it: &TimeRange| it.start > own.range.start || Some(it) == member.barriers.get(own.place);
+            let is_early = time < own.release && (is_over || barrier.is_some_and(is_ahead));
             let used = match (state.map(|state| state.value), lock) {
                 (Some(RUNNING), _) => Use::Work,
                 (_, Some(lock)) => Use::Lock(lock),
