@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub const CAVEAT: &str =
-    "The samples were recorded with Extrae. In them, sleeping (in loops, spinning) stands in for computing.";
+    "In these Extrae traces, sleeping stands in for computing; in the loops samples, spinning does.";
 
 pub struct Sample {
     pub name: &'static str,

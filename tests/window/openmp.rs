@@ -22,7 +22,6 @@ fn serial_time_opens_the_masters_profile_and_follows_the_zoom() {
     driver.click("OpenMP regions");
     assert!(driver.shows("Lock: unnamed critical section") && !driver.shows("computation before balanced"));
     driver.click("Serial time:");
-    driver.screenshot("tmp-dark");
     driver.click("Show computation before balanced");
     assert_eq!(driver.lanes("States").len(), 4);
     driver.press(Modifiers::NONE, Key::G);

@@ -204,7 +204,10 @@ fn marks_in(marks: &[Event], region: TimeRange, next_region: Time) -> Option<&[E
     let marks = &marks[marks.partition_point(|mark| mark.time < region.start)..];
     let marks = &marks[..marks.partition_point(|mark| mark.time <= next_region)];
     let enters = |mark: &Event| mark.event_type == extrae::OPENMP_FUNCTION && mark.value != 0;
-    Some(&marks[marks.iter().position(|mark| enters(mark) && mark.time < region.end)?..])
+    let marks = &marks[marks.iter().position(|mark| enters(mark) && mark.time < region.end)?..];
+    // With a coarse clock, a thread can enter and leave the next region at the instant of its fork.
+    let next = marks.iter().skip(1).position(|mark| enters(mark) && mark.time == next_region);
+    Some(next.map_or(marks, |place| &marks[..=place]))
 }
 
 fn member(thread: u32, marks: &[Event], region: TimeRange, nester: EventType) -> Member {
