@@ -48,7 +48,12 @@ pub enum Command {
     Measure(TimeRange),
     /// Shows this thread's call stack.
     Unfold(u32),
+    /// Goes to a place that a list leads to, from which the user can come back.
     Visit(Place),
+    /// Goes to a place that was asked for from outside.
+    Arrive(Place),
+    /// Shows the timeline of a prediction, which ends at this time.
+    Predict(View, Time),
     /// Goes to a place in the trace beside this file, which is opened if it is not yet.
     VisitBeside(PathBuf, Place),
     /// Starts a trail at the first wait that answers this.

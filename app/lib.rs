@@ -4,9 +4,11 @@
 #![doc(hidden)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
+mod advice;
 pub mod cli;
 mod command;
 mod drawing;
+mod html;
 mod palette;
 mod rows;
 mod samples;

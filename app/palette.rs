@@ -93,3 +93,8 @@ pub fn gradient() -> Vec<Rgb> {
 pub fn curve_colour(place: usize) -> Rgb {
     [BLUE, VERMILION, SEA, ORANGE, PURPLE, SKY, OLIVE, ROSE][place % 8]
 }
+
+/// The colour of something that is good, or that needs attention.
+pub fn verdict(is_good: bool) -> Rgb {
+    if is_good { SEA } else { VERMILION }
+}

@@ -8,9 +8,12 @@ use crate::units;
 
 pub const NO_MATCH: &str = "The trace has no wait of that pattern on that rank near that time.";
 
-/// A thread's name inside a sentence.
-pub fn thread_name(outline: &Outline, thread: u32) -> String {
-    let name = row_name(outline, Level::Thread, thread);
+fn thread_name(outline: &Outline, thread: u32) -> String {
+    inside_sentence(row_name(outline, Level::Thread, thread))
+}
+
+/// A row's name, which keeps its capital if the trace gave it.
+pub fn inside_sentence(name: String) -> String {
     let is_ours = ["Rank ", "Thread ", "App "].iter().any(|word| name.starts_with(word));
     if is_ours { name[..1].to_lowercase() + &name[1..] } else { name }
 }

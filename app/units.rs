@@ -57,6 +57,16 @@ pub fn percent(share: f64) -> String {
     if share > 0.0 && share < 0.000_05 { "<0.01%".to_owned() } else { format!("{:.2}%", share * 100.0) }
 }
 
+/// Like `12%`.
+pub fn whole_percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+/// A share by which something grows, like `+1.2%`.
+pub fn change(share: f64) -> String {
+    format!("{:+.1}%", share * 100.0)
+}
+
 /// Any number, to three or four digits.
 pub fn number(value: f64) -> String {
     match value.abs() {
@@ -94,6 +104,20 @@ pub fn parse_time(text: &str) -> Result<Time, String> {
     ns.ok_or_else(|| format!("\"{text}\" is not a time from 0 to 73 years"))
 }
 
+/// Reads a bandwidth like `12.5GB/s` or `100 Gbit/s`, as bytes for each second.
+pub fn parse_rate(text: &str) -> Result<f64, String> {
+    let (amount, unit) = text.split_at(text.find(|it: char| it.is_alphabetic()).unwrap_or(text.len()));
+    let unit = unit.trim().trim_end_matches("/s");
+    let (prefix, bytes) =
+        unit.strip_suffix("bit").map(|it| (it, 0.125)).or(unit.strip_suffix('B').map(|it| (it, 1.0))).unzip();
+    let power =
+        ["", "k", "M", "G", "T"].iter().position(|known| prefix.is_some_and(|it| it.eq_ignore_ascii_case(known)));
+    let rate = || Some(amount.trim().parse::<f64>().ok()? * bytes? * 1e3_f64.powi(power? as i32));
+    rate()
+        .filter(|&rate| rate > 0.0)
+        .ok_or_else(|| format!("\"{text}\" is not a bandwidth such as 12.5GB/s or 100Gbit/s"))
+}
+
 /// The text that [`parse_range`] reads back exactly.
 pub fn exact_range(range: TimeRange) -> String {
     format!("{} to {}", exact_time(range.start), exact_time(range.end))
@@ -119,6 +143,12 @@ mod tests {
         for bad in ["", "15", "1,5s", "-1s", "1.2.3s", "s", "999999999h"] {
             assert!(parse_time(bad).is_err(), "{bad}");
         }
+    }
+
+    #[test]
+    fn a_bandwidth_says_whether_it_is_of_bytes_or_bits() {
+        assert_eq!([parse_rate("12.5GB/s"), parse_rate("100 Gbit/s")], [Ok(12.5e9), Ok(12.5e9)]);
+        assert!(["10", "10Gb/s", "0B/s", "GB/s"].iter().all(|bad| parse_rate(bad).is_err()));
     }
 
     #[test]

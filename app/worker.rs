@@ -54,8 +54,14 @@ impl Worker {
         for urgency in THREADS {
             let (shared, trace, wake) = (Arc::clone(&shared), Arc::clone(&trace), wake.clone());
             thread::spawn(move || {
+                // In the shared pool, a picture would queue behind the long jobs of an analysis.
+                let mut pool = None;
                 while let Some(job) = shared.next_job(urgency) {
-                    (job.run)(&trace);
+                    let own = || rayon::ThreadPoolBuilder::new().build().ok();
+                    match (urgency == Urgency::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
+                        Some(pool) => pool.install(|| (job.run)(&trace)),
+                        None => (job.run)(&trace),
+                    }
                     shared.queue.lock().running.retain(|&slot| slot != job.slot);
                     shared.changed.notify_all();
                     wake();
@@ -168,6 +174,11 @@ where
             worker.submit(Job { slot: Arc::as_ptr(&self.mailbox).addr(), urgency, run: Box::new(run) });
         }
         self.latest()
+    }
+
+    /// Like [`Self::ask`], but waits until nothing else is asked, so that it does not slow a zoom down.
+    pub fn ask_when_idle(&mut self, worker: &Worker, query: Q) -> Option<Arc<Answered<Q, T>>> {
+        if worker.is_busy() { self.latest() } else { self.ask(worker, query) }
     }
 
     /// Like [`Self::ask`], but returns only an answer to this very query.

@@ -7,7 +7,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, Rgb, TimelineQuery, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, EfficiencyCurveQuery, HistogramQuery, Rgb, TimelineQuery,
+    ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -15,12 +16,12 @@ use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
-use crate::state::{CurveView, HistogramView, MatrixView, Paint, TimelineView, View, ViewKind};
+use crate::state::{AnalysisView, CurveView, HistogramView, MatrixView, Paint, TimelineView, View, ViewKind};
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, matrix, timeline};
+use crate::views::{curve, efficiency, matrix, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -30,6 +31,7 @@ const MARGIN: f32 = 8.0;
 pub struct Figure<'a> {
     trace: &'a Trace,
     range: TimeRange,
+    rows: RowOptions,
     /// What is left for the view.
     body: Rect,
     drawing: Drawing,
@@ -40,7 +42,11 @@ impl<'a> Figure<'a> {
         let page = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32));
         let mut drawing = Drawing::default();
         drawing.fill(page, COLOURS.canvas);
-        Self { trace, range, body: page.shrink(MARGIN).with_min_y(TITLE_HEIGHT), drawing }
+        Self { trace, range, rows: RowOptions::default(), body: page.shrink(MARGIN).with_min_y(TITLE_HEIGHT), drawing }
+    }
+
+    pub fn with_rows(self, rows: RowOptions) -> Self {
+        Self { rows, ..self }
     }
 
     pub fn draw(mut self, view: &View) -> Result<Drawing> {
@@ -49,6 +55,12 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
+            ViewKind::Analysis(AnalysisView::Efficiency) => {
+                let windows =
+                    self.trace.ask(EfficiencyCurveQuery { range: self.range, windows: efficiency::layout::WINDOWS })?;
+                efficiency::layout::draw(&mut self.drawing, self.body, &windows, COLOURS);
+                "under 80% deserves attention".to_owned()
+            }
             ViewKind::Analysis(_) => {
                 return Err(bad_usage("this view is made of tables, which its own command prints"));
             }
@@ -79,7 +91,7 @@ impl<'a> Figure<'a> {
 
     fn timeline(&mut self, view: &TimelineView) -> Result<String> {
         let (trace, signal) = (self.trace, &view.signal);
-        let rows = RowLayout::new(trace.outline(), signal.level(), &RowOptions::default());
+        let rows = RowLayout::new(trace.outline(), signal.level(), &self.rows);
         let (colouring, categories) = colouring(trace, view, self.range, &rows.lanes)?;
         let mut query = TimelineQuery::new(signal.clone(), self.range, rows.lanes.clone(), [1, 1], colouring);
         query.background = theme::rgb(COLOURS.canvas);

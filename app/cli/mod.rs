@@ -1,13 +1,17 @@
 //! The command line. Every command but the window works with no display.
 
 mod bench;
+mod efficiency;
 mod figure;
+mod findings;
+mod html_report;
 mod import;
 mod info;
 mod launch;
 mod paramedir;
 mod profile;
 mod render;
+mod replay;
 mod report;
 mod source;
 mod waits;
@@ -40,6 +44,14 @@ enum Command {
     Import(import::Arguments),
     /// Sum the time in each MPI call and function, over all threads
     Profile(profile::Arguments),
+    /// Say what is wrong with a run, ranked by the time to be won
+    Findings(findings::Arguments),
+    /// Write the findings and their pictures as one web page
+    Report(html_report::Arguments),
+    /// Give the POP efficiencies
+    Efficiency(efficiency::Arguments),
+    /// Predict the run on another network, or with a function changed
+    Replay(replay::Arguments),
     /// Find the wait states and their causes
     Waits(waits::Arguments),
     /// Draw one view into an image file
@@ -64,6 +76,10 @@ pub fn run() -> ExitCode {
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
+        Some(Command::Findings(arguments)) => findings::run(&arguments),
+        Some(Command::Report(arguments)) => html_report::run(&arguments),
+        Some(Command::Efficiency(arguments)) => efficiency::run(&arguments),
+        Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),

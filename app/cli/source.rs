@@ -15,8 +15,8 @@ use trace_core::{Progress, Trace};
 
 use super::bad_usage;
 use crate::state::{Place, Preset, View};
-use crate::units;
 use crate::window::is_cfg;
+use crate::{sentences, units};
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -67,6 +67,15 @@ impl Analysed {
         Ok((trace, range))
     }
 
+    pub fn warn_of_gaps(&self, trace: &Trace, range: TimeRange) -> Result<()> {
+        gaps(trace, range)?.iter().for_each(|gap| eprintln!("warning: {gap}"));
+        trace
+            .outline()
+            .clock_correction
+            .inspect(|&it| eprintln!("note: clocks were moved by up to {}", units::duration(it as f64)));
+        Ok(())
+    }
+
     /// The command that opens the window on a place in this trace.
     pub fn link(&self, place: &Place) -> String {
         place.command_line(&self.source.trace, self.align_clocks)
@@ -100,6 +109,14 @@ impl Source {
         }
         Ok((trace, range))
     }
+}
+
+/// What may make an analysis of the range wrong, a sentence each.
+pub fn gaps(trace: &Trace, range: TimeRange) -> Result<Vec<String>> {
+    let summary = trace.ask(WaitSummaryQuery(range))?;
+    let violations = Some(summary.clock_violations).filter(|&count| count > 0);
+    let violations = violations.map(|count| format!("{}; --align-clocks corrects them", sentences::violations(count)));
+    Ok(violations.into_iter().chain(sentences::unanalysed(&summary.unanalysed)).collect())
 }
 
 /// A range that reaches the trace's end also holds the records at that very time.

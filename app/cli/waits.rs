@@ -77,7 +77,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         worst: trace.ask(WorstWaitsQuery::new(Metric::Waiting, range, top))?.into_iter().map(worst).collect(),
         scalasca: trace.ask(ScalascaQuery)?,
     };
-    warn(&report);
+    arguments.source.warn_of_gaps(&trace, range)?;
+    report.scalasca.iter().flat_map(|it| &it.warnings).for_each(|warning| eprintln!("warning: {warning}"));
 
     let mut page = Page::default();
     page.table(pattern_table(&report));
@@ -109,20 +110,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn time(ns: u64) -> String {
     units::duration(ns as f64)
-}
-
-fn warn(report: &Report) {
-    if report.summary.clock_violations > 0 {
-        eprintln!("warning: {}; --align-clocks corrects them", sentences::violations(report.summary.clock_violations));
-    }
-    if let Some(correction) = report.clock_correction_ns {
-        eprintln!("note: clocks were moved by up to {}", units::duration(correction as f64));
-    }
-    let of_report = report.scalasca.iter().flat_map(|it| it.warnings.clone());
-    sentences::unanalysed(&report.summary.unanalysed)
-        .into_iter()
-        .chain(of_report)
-        .for_each(|it| eprintln!("warning: {it}"));
 }
 
 fn pattern_table(report: &Report) -> Vec<[String; 7]> {

@@ -2,15 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 use trace_core::model::Outline;
-use trace_core::query::Metric;
+use trace_core::query::{Metric, WhatIf};
 use trace_core::signal::Signal;
 
+use super::presets::lacks_states;
 use super::{Paint, Preset, TimelineView, ViewKind};
 
 /// A view of an analysis, with what the user has chosen in it. These are wide, and get the whole row of tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AnalysisView {
     Waits(WaitsView),
+    Findings,
+    Efficiency,
+    WhatIf(WhatIf),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,11 +45,32 @@ pub enum Processes {
     Nodes,
 }
 
-pub(super) fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {
+pub fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {
     (!outline.has_mpi_calls() && !outline.has_openmp()).then_some("the trace has no MPI calls or OpenMP regions")
 }
 
 pub static ANALYSES: &[Preset] = &[
+    Preset {
+        name: "findings",
+        title: "Findings",
+        about: "What is wrong with the time in sight, ranked by the time to be won",
+        lacks: lacks_parallel_calls,
+        kind: |_| ViewKind::Analysis(AnalysisView::Findings),
+    },
+    Preset {
+        name: "efficiency",
+        title: "Efficiency",
+        about: "How much of the threads' time is useful, and whether the rest goes to imbalance or to communication",
+        lacks: lacks_states,
+        kind: |_| ViewKind::Analysis(AnalysisView::Efficiency),
+    },
+    Preset {
+        name: "what-if",
+        title: "What if",
+        about: "Predict the run on another network, or with a function balanced or made faster",
+        lacks: lacks_parallel_calls,
+        kind: |_| ViewKind::Analysis(AnalysisView::WhatIf(WhatIf::IDEAL_NETWORK)),
+    },
     Preset {
         name: "waits",
         title: "Wait states",

@@ -102,6 +102,21 @@ impl Dock {
         Some(())
     }
 
+    /// Gives a view a row of its own, right under the top one.
+    pub fn put_second(&mut self, id: ViewId) -> Option<()> {
+        let (pane, root) = (self.tree.tiles.find_pane(&id)?, self.tree.root?);
+        let is_column =
+            matches!(self.tree.tiles.get_container(root)?, Container::Linear(it) if it.dir == LinearDir::Vertical);
+        let tabs = is_column.then(|| self.tree.tiles.insert_tab_tile(Vec::new()))?;
+        self.tree.move_tile_to_container(pane, tabs, 0, false);
+        self.tree.move_tile_to_container(tabs, root, 1, false);
+        if let Some(Tile::Container(Container::Linear(column))) = self.tree.tiles.get_mut(root) {
+            column.shares.set_share(tabs, column.shares[column.children[0]]);
+        }
+        self.bring_to_front(id);
+        Some(())
+    }
+
     pub fn remove(&mut self, id: ViewId) {
         if let Some(tile) = self.tree.tiles.find_pane(&id) {
             self.tree.remove_recursively(tile);

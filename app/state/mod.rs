@@ -2,6 +2,7 @@
 
 mod analyses;
 mod dock;
+mod excursion;
 mod gallery;
 mod paraver;
 mod place;
@@ -11,8 +12,9 @@ mod view;
 mod workspace;
 mod zoom;
 
-pub use analyses::{ANALYSES, AnalysisView, Processes, WaitsView};
+pub use analyses::{ANALYSES, AnalysisView, Processes, WaitsView, lacks_parallel_calls};
 pub use dock::Dock;
+pub use excursion::Excursion;
 pub use gallery::GALLERY;
 pub use place::Place;
 pub use presets::{PRESETS, Preset};

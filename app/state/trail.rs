@@ -3,18 +3,13 @@
 use trace_core::model::{Outline, TimeRange};
 use trace_core::query::WaitInstance;
 
-use super::Viewport;
-use crate::rows::{RowOptions, rank_filter};
+use crate::rows::rank_filter;
 
 pub struct Trail {
     /// Each caused by the next, and the last by work. It is never empty.
     pub chain: Vec<WaitInstance>,
     /// The wait that is shown or, past the last, the work.
     pub step: usize,
-    /// What was in sight before.
-    pub origin: (Viewport, RowOptions),
-    /// The time that the last step zoomed to.
-    pub shown: TimeRange,
 }
 
 impl Trail {

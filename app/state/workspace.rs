@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use trace_core::model::{Outline, TimeRange};
+use trace_core::model::{Outline, Time, TimeRange};
 use trace_core::query::Highlight;
 
 use trace_core::signal::Meaning;
@@ -38,6 +38,9 @@ pub struct Workspace {
     pub pick: Option<Pick>,
     pub hatches_waits: bool,
     pub shows_critical_path: bool,
+    /// How far the zoom may go past the end of the trace, for a prediction that is longer.
+    #[serde(skip)]
+    pub horizon: Time,
     next_id: u32,
 }
 
@@ -70,6 +73,7 @@ impl Workspace {
             rows: RowOptions::default(),
             marks: Vec::new(),
             pick: None,
+            horizon: 0,
             hatches_waits: false,
             shows_critical_path: false,
         }

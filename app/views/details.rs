@@ -27,6 +27,9 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: 
     let details = &selected.answer;
     ui.label(RichText::new(title(selected)).strong().size(15.0));
     show_facts(ui, &facts(selected, outline, usize::MAX));
+    if details.call.is_some() && ui.button("Why did it wait?").on_hover_text(Action::ToCause.info().about).clicked() {
+        commands.push(Action::ToCause.into());
+    }
     if details.messages.iter().any(|message| message.receiver == selected.answer.row) {
         action_button(ui, Action::ToSender, None, commands);
     }

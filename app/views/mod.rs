@@ -4,6 +4,8 @@
 mod calls;
 pub mod curve;
 pub mod details;
+pub mod efficiency;
+pub mod findings;
 mod gestures;
 pub mod histogram;
 mod list;
@@ -13,6 +15,7 @@ pub mod overview;
 pub mod profile;
 pub mod timeline;
 mod waits;
+pub mod what_if;
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -25,7 +28,7 @@ use trace_core::query::{Details, DetailsQuery, WaitSummaryQuery};
 use crate::command::Command;
 use crate::palette::Palette;
 use crate::rows::{RowLayout, RowOptions};
-use crate::state::{AnalysisView, Trail, View, ViewId, ViewKind, Viewport, Workspace};
+use crate::state::{AnalysisView, Excursion, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 use crate::theme::Colours;
 use crate::worker::{Answered, Slot, Worker};
 
@@ -49,6 +52,7 @@ pub struct Scene<'a> {
     pub palette: Palette<'a>,
     pub selected: Option<Selected>,
     pub measured: Option<TimeRange>,
+    pub excursion: Option<&'a Excursion>,
     pub trail: Option<&'a Trail>,
     /// Its answer shows that the wait analysis is done.
     pub analysis: &'a mut Slot<WaitSummaryQuery>,
@@ -65,10 +69,10 @@ impl Scene<'_> {
         self.workspace.zoom_of(Some(view)).viewport()
     }
 
-    /// The view's time or, while a trail has the zoom, the time before: a list must not change under the click.
-    pub fn range_for_lists(&self, view: ViewId) -> TimeRange {
-        let time = self.viewport(view).time;
-        self.trail.filter(|trail| trail.shown == time).map_or(time, |trail| trail.origin.0.time)
+    /// The view's time or, while an excursion has the zoom, the time before.
+    pub fn range_for_lists(&self, view: impl Into<Option<ViewId>>) -> TimeRange {
+        let time = self.workspace.zoom_of(view.into()).viewport().time;
+        self.excursion.filter(|it| it.shown == time).map_or(time, |excursion| excursion.viewport.time)
     }
 
     /// Starts the wait analysis. Views ask nothing that needs it until it is done, so that it holds up no other.
@@ -135,6 +139,17 @@ impl Panes {
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Calls(kind) => self.pane::<calls::CallsPane>(id).show(ui, id, kind, scene),
             ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Analysis(AnalysisView::Findings) => {
+                egui::Frame::new()
+                    .inner_margin(8)
+                    .show(ui, |ui| self.pane::<findings::FindingsPane>(id).show(ui, Some(id), scene));
+            }
+            ViewKind::Analysis(AnalysisView::Efficiency) => {
+                self.pane::<efficiency::EfficiencyPane>(id).show(ui, id, scene)
+            }
+            ViewKind::Analysis(AnalysisView::WhatIf(kind)) => {
+                self.pane::<what_if::WhatIfPane>(id).show(ui, id, *kind, scene)
+            }
             ViewKind::Analysis(AnalysisView::Waits(kind)) => {
                 self.pane::<waits::WaitsPane>(id).show(ui, id, kind, scene)
             }

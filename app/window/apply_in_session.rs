@@ -43,6 +43,11 @@ impl Session {
                 (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
             }
             Command::Visit(place) => self.visit(place),
+            Command::Arrive(place) => {
+                self.visit(place);
+                self.excursion = None;
+            }
+            Command::Predict(view, end) => self.show_prediction(view, end),
             Command::ExplainWorst(query) => self.explain_worst(query),
             Command::Unfold(thread) => self.unfold(thread),
             Command::Measure(range) => self.measured = Some(range),
@@ -59,7 +64,7 @@ impl Session {
         match action {
             Action::UndoZoom => self.workspace.zoom_of_mut(view).undo(),
             Action::RedoZoom => self.workspace.zoom_of_mut(view).redo(),
-            Action::FitTime => self.zoom(view, viewport.with_time(self.outline.range()), None),
+            Action::FitTime => self.zoom(view, viewport.with_time(self.extent()), None),
             Action::FitRows => self.zoom(view, Viewport::whole(viewport.time), None),
             Action::ReadableRows => self.show_readable_rows(view, viewport),
             Action::FitSelection => {
@@ -99,14 +104,33 @@ impl Session {
             Action::ToggleCriticalPath => self.workspace.shows_critical_path ^= true,
             Action::Deselect => {
                 (self.selection, self.measured, self.workspace.pick) = (None, None, None);
-                self.end_trail();
+                self.end_excursion();
             }
             _ => {}
         }
     }
 
     fn zoom(&mut self, view: Option<ViewId>, to: Viewport, gesture_s: Option<f64>) {
-        self.workspace.zoom_of_mut(view).set(to, self.outline.range(), gesture_s);
+        let extent = self.extent();
+        self.workspace.zoom_of_mut(view).set(to, extent, gesture_s);
+    }
+
+    /// All that can be zoomed to.
+    fn extent(&self) -> TimeRange {
+        TimeRange::new(0, self.outline.range().end.max(self.workspace.horizon))
+    }
+
+    fn show_prediction(&mut self, view: View, end: Time) {
+        let (viewport, showed_all) = (self.workspace.zoom.viewport(), self.extent());
+        self.workspace.horizon = end;
+        if viewport.time == showed_all {
+            self.zoom(None, viewport.with_time(self.extent()), None);
+        }
+        if self.workspace.titled(&view.title).is_some() {
+            return self.show_view(view, true);
+        }
+        let id = self.workspace.add(view);
+        self.workspace.dock.put_second(id);
     }
 
     /// From the whole run, where nothing can move to the middle, it also zooms in.

@@ -7,7 +7,7 @@ use trace_core::query::{ChainQuery, Metric, WaitInstance, WorstWaitsQuery};
 use super::session::Session;
 use crate::command::{Action, Command};
 use crate::rows::{Grouping, RowLayout, RowOptions};
-use crate::state::{AnalysisView, Place, Preset, Trail, View, ViewKind, Viewport, WaitsView};
+use crate::state::{AnalysisView, Excursion, Place, Preset, Trail, View, ViewKind, Viewport, WaitsView};
 use crate::views::Scene;
 use crate::widgets::action_button;
 use crate::worker::Slot;
@@ -22,10 +22,10 @@ pub enum Lead {
 impl Session {
     pub(super) fn visit(&mut self, place: Place) {
         if place.range.is_some() || place.ranks.is_some() {
-            self.end_trail();
+            self.start_excursion(None);
             self.workspace.rows.filter = place.ranks.clone().unwrap_or_default();
             let time = place.range.unwrap_or(self.workspace.zoom.viewport().time);
-            self.workspace.zoom.set(Viewport::whole(time), self.outline.range(), None);
+            self.zoom_on_excursion(Viewport::whole(time));
         }
         let presets = place.presets().filter(|preset| (preset.lacks)(&self.outline).is_none());
         for view in presets.map(|preset| preset.view(&self.outline)).collect::<Vec<_>>() {
@@ -74,7 +74,7 @@ impl Session {
                 .collect(),
             pattern: views.filter_map(pattern).next(),
             call_path: Vec::new(),
-            wait: self.trail.as_ref().map(|trail| (trail.wait().thread, trail.wait().range.start)),
+            wait: self.trail().map(|trail| (trail.wait().thread, trail.wait().range.start)),
         }
     }
 
@@ -113,33 +113,52 @@ impl Session {
         }
     }
 
+    pub(super) fn trail(&self) -> Option<&Trail> {
+        self.excursion.as_ref()?.trail.as_ref()
+    }
+
+    /// One that is under way goes on, and keeps its way back.
+    fn start_excursion(&mut self, trail: Option<Trail>) {
+        let now = self.workspace.zoom.viewport();
+        let (viewport, rows) = match self.excursion.take() {
+            Some(earlier) => (if earlier.shown == now.time { earlier.viewport } else { now }, earlier.rows),
+            None => (now, self.workspace.rows.clone()),
+        };
+        self.excursion = Some(Excursion { viewport, rows, shown: now.time, trail });
+    }
+
+    fn zoom_on_excursion(&mut self, to: Viewport) {
+        self.workspace.zoom.set(to, self.outline.range(), None);
+        self.excursion.iter_mut().for_each(|excursion| excursion.shown = self.workspace.zoom.viewport().time);
+    }
+
     fn start_trail(&mut self, chain: Vec<WaitInstance>, moves: bool) {
-        let viewport = self.workspace.zoom.viewport();
-        let earlier = self.trail.take().map(|trail| match trail.shown == viewport.time {
-            true => trail.origin,
-            false => (viewport, trail.origin.1),
-        });
-        let origin = earlier.unwrap_or((viewport, self.workspace.rows.clone()));
-        let trail = self.trail.insert(Trail { chain, step: 0, origin, shown: viewport.time });
+        let trail = Trail { chain, step: 0 };
+        let filter = trail.ranks(&self.outline);
+        self.start_excursion(Some(trail));
         self.workspace.hatches_waits = true;
         if moves {
-            self.workspace.rows = RowOptions { grouping: Grouping::Thread, filter: trail.ranks(&self.outline) };
+            self.workspace.rows = RowOptions { grouping: Grouping::Thread, filter };
             self.step_to(0);
         }
     }
 
     fn step_to(&mut self, step: usize) {
-        let Some(trail) = &mut self.trail else { return };
+        let Some(trail) = self.excursion.as_mut().and_then(|excursion| excursion.trail.as_mut()) else { return };
         trail.step = step.min(trail.chain.len());
-        self.workspace.zoom.set(Viewport::whole(trail.range()).zoomed(1.2, 0.5), self.outline.range(), None);
-        trail.shown = self.workspace.zoom.viewport().time;
+        let (range, ranks) = (trail.range(), trail.ranks(&self.outline));
+        // The rows may have been narrowed since.
+        if !self.workspace.rows.filter.is_empty() {
+            self.workspace.rows.filter = ranks;
+        }
+        self.zoom_on_excursion(Viewport::whole(range).zoomed(1.2, 0.5));
         self.selection = None;
     }
 
     /// With a selection, or without a trail, stepping starts from the wait under it or under the pointer.
     pub(super) fn step(&mut self, action: Action) {
         let selected = self.selected.as_ref().filter(|it| it.query.signal.level() == Level::Thread);
-        match (action, &self.trail, selected) {
+        match (action, self.trail(), selected) {
             (Action::ToCause | Action::ToRootCause, _, Some(selected)) => {
                 self.follow(ChainQuery { thread: selected.answer.row, time: selected.query.time }, true)
             }
@@ -154,8 +173,8 @@ impl Session {
     }
 
     /// Brings back the rows and, unless the user has zoomed since, the time.
-    pub(super) fn end_trail(&mut self) {
-        let Some(Trail { origin: (viewport, rows), shown, .. }) = self.trail.take() else { return };
+    pub(super) fn end_excursion(&mut self) {
+        let Some(Excursion { viewport, rows, shown, .. }) = self.excursion.take() else { return };
         let now = self.workspace.zoom.viewport().time;
         self.workspace.rows = rows;
         self.workspace.zoom.set(

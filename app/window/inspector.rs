@@ -1,12 +1,13 @@
-//! The right panel: the legends of the timelines in sight, and the details of the selection.
+//! The right panel: the legends of the timelines in sight, and the findings or the details of the selection.
 
-use egui::{Align2, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use trace_core::query::{Category, Highlight, SourceLine};
+use egui::{Align2, Button, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use trace_core::query::{Category, DetailsQuery, Highlight, SourceLine};
 use trace_core::signal::Signal;
 
 use crate::command::Command;
 use crate::drawing::shortened;
 use crate::state::{Pick, ViewId};
+use crate::views::findings::FindingsPane;
 use crate::views::timeline::Legend;
 use crate::views::{Panes, Scene, details};
 use crate::widgets::heading;
@@ -14,26 +15,50 @@ use crate::{theme, units};
 
 const ENTRY_HEIGHT: f32 = 19.0;
 
-pub fn show(
-    ui: &mut Ui,
-    in_sight: &[ViewId],
-    panes: &Panes,
-    scene: &mut Scene,
-    show_source: impl FnOnce(&mut Ui, &SourceLine),
-) {
-    let height = ui.available_height() * 0.45;
-    Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
-        heading(ui, "Selection");
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &scene.selected {
-            Some(selected) => {
-                details::show_full(ui, selected, scene.outline, scene.commands);
+#[derive(Default)]
+pub struct Inspector {
+    findings: FindingsPane,
+    /// A new selection takes the place of the findings, until the user goes back to them.
+    put_aside: Option<DetailsQuery>,
+}
+
+impl Inspector {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        in_sight: &[ViewId],
+        panes: &Panes,
+        scene: &mut Scene,
+        show_source: impl FnOnce(&mut Ui, &SourceLine),
+    ) {
+        let height = ui.available_height() * 0.6;
+        Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
+            let selected = scene.selected.clone();
+            let mut shows_selection = selected.as_ref().is_some_and(|it| self.put_aside.as_ref() != Some(&it.query));
+            ui.add_space(4.0);
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut shows_selection, false, "Diagnosis")
+                    .on_hover_text("The findings for the time in sight");
+                let tab = ui.add_enabled(selected.is_some(), Button::selectable(shows_selection, "Selection"));
+                shows_selection |= tab.on_disabled_hover_text("Click a timeline to see what its records say").clicked();
+            });
+            self.put_aside = selected.as_ref().filter(|_| !shows_selection).map(|it| it.query.clone());
+            let Some(selected) = selected.filter(|_| shows_selection) else {
+                ui.take_available_height();
+                return self.findings.show(ui, None, scene);
+            };
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                details::show_full(ui, &selected, scene.outline, scene.commands);
                 if let Some(place) = &selected.answer.source {
                     show_source(ui, place);
                 }
-            }
-            None => drop(ui.weak("Click a timeline to see what its records say.")),
+            });
         });
-    });
+        show_legends(ui, in_sight, panes, scene);
+    }
+}
+
+fn show_legends(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let mut listed: Vec<Signal> = Vec::new();
         for id in in_sight {

@@ -97,7 +97,7 @@ impl Window {
     /// Opens the files in turn, and then goes to `place` in the last trace.
     pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, place: Place) {
         self.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
-        self.after_loading.push(Command::Visit(place));
+        self.after_loading.push(Command::Arrive(place));
     }
 
     pub fn listen_to(&mut self, hand_offs: Receiver<anyhow::Result<HandOff>>) {
@@ -109,7 +109,7 @@ impl Window {
             self.after_loading.push(match hand_off {
                 Ok(HandOff { cfg, range }) => {
                     self.loading.extend(cfg.map(Loading::waiting));
-                    Command::Visit(Place { range: Some(range), ..Place::default() })
+                    Command::Arrive(Place { range: Some(range), ..Place::default() })
                 }
                 Err(error) => Command::Report(format!("{error:#}")),
             });

@@ -13,13 +13,14 @@ use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQ
 use trace_core::{SourceWatch, Trace};
 
 use super::following::{self, Lead};
+use super::inspector::Inspector;
 use super::source_code::SourceCode;
-use super::{bars, dock, inspector, sidebar};
+use super::{bars, dock, sidebar};
 use crate::command::Command;
 use crate::palette::Palette;
 use crate::rows::RowLayout;
 use crate::settings::Settings;
-use crate::state::{Trail, ViewId, Workspace};
+use crate::state::{Excursion, ViewId, Workspace};
 use crate::theme::Colours;
 use crate::views::overview::Overview;
 use crate::views::{Panes, Pointer, RowLayouts, Scene, Selected};
@@ -41,7 +42,7 @@ pub struct Session {
     /// The view that keys act on: the last one that the pointer was over.
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
-    pub trail: Option<Trail>,
+    pub excursion: Option<Excursion>,
     pub(super) lead: Option<Lead>,
     pub(super) worker: Worker,
     analysis: Slot<WaitSummaryQuery>,
@@ -50,6 +51,7 @@ pub struct Session {
     finding: Option<Slot<InstanceQuery>>,
     source_code: SourceCode,
     overview: Overview,
+    inspector: Inspector,
     changed_on_disk: Arc<AtomicBool>,
 }
 
@@ -71,7 +73,8 @@ impl Session {
             edited_view: None,
             changed_on_disk: watch(trace.watch(), context.clone()),
             worker: Worker::start(trace, move || waker.request_repaint()),
-            trail: None,
+            excursion: None,
+            inspector: Inspector::default(),
             lead: None,
             analysis: Slot::default(),
             details: Slot::default(),
@@ -90,7 +93,7 @@ impl Session {
             .chain([&mut self.workspace.zoom])
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
         self.workspace.pick = None;
-        old.trail.iter().for_each(|trail| self.workspace.rows = trail.origin.1.clone());
+        old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
     }
 
     pub fn name(&self) -> String {
@@ -152,7 +155,8 @@ impl Session {
             palette: Palette { theme: colours, trace_colours: settings.trace_colours.then_some(&self.outline.labels) },
             selected: self.selected.clone(),
             measured: self.measured,
-            trail: self.trail.as_ref(),
+            trail: self.excursion.as_ref().and_then(|excursion| excursion.trail.as_ref()),
+            excursion: self.excursion.as_ref(),
             analysis: &mut self.analysis,
             pointer: self.pointer,
             next_pointer: None,
@@ -162,7 +166,7 @@ impl Session {
         if self.changed_on_disk.load(Relaxed) {
             Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
         }
-        if let Some(trail) = &self.trail {
+        if let Some(trail) = scene.trail {
             let frame = egui::Frame::new()
                 .fill(colours.panel.blend(colours.accent.gamma_multiply(0.14)))
                 .inner_margin(egui::Margin::symmetric(10, 2));
@@ -174,9 +178,8 @@ impl Session {
             .size_range(120.0..=360.0)
             .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
         Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
-            inspector::show(ui, &in_sight, &self.panes, &mut scene, |ui, place| {
-                self.source_code.show(ui, place, &self.path)
-            });
+            self.inspector
+                .show(ui, &in_sight, &self.panes, &mut scene, |ui, place| self.source_code.show(ui, place, &self.path));
         });
         CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -85,7 +85,11 @@ impl TimelinePane {
                 self.picture.error().or(self.categories.error()).or(self.whole_extent.error()),
             ),
         }
-        if kind.signal.level() == trace_core::model::Level::Thread && !rows.is_stack {
+        // What was recorded has no place on a prediction.
+        if kind.signal.level() == trace_core::model::Level::Thread
+            && !rows.is_stack
+            && kind.signal.meaning() != Meaning::Operation
+        {
             self.wait_marks.draw(&mut drawing, &layout, kind, scene);
             emphasis::dim_bystanders(&mut drawing, &layout, scene);
             self.draw_arrows(&mut drawing, kind, &layout, scene);

@@ -58,7 +58,8 @@ impl WaitMarks {
         scene: &mut Scene,
     ) -> Option<(Rect, Arc<Picture>)> {
         let is_of_threads = view.signal.level() == Level::Thread && !layout.rows.is_stack;
-        let shows_calls = view.paint == Paint::Categories && view.signal.meaning() != Meaning::Pattern;
+        let shows_calls =
+            view.paint == Paint::Categories && !matches!(view.signal.meaning(), Meaning::Pattern | Meaning::Operation);
         if !(scene.workspace.hatches_waits && is_of_threads && shows_calls && scene.is_analysed()) {
             return None;
         }

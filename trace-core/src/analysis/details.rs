@@ -102,7 +102,7 @@ pub(crate) fn details(
         message_count: 0,
         events: Vec::new(),
     };
-    if query.signal.level() != Level::Thread {
+    if query.signal.level() != Level::Thread || query.signal.meaning() == Meaning::Operation {
         return Ok(details);
     }
 

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::Flush;
 use super::flushes::all_flushes;
+use super::replay::{WhatIf, predicted_steps};
 use super::waits::Analysis;
 use crate::execution::Collectives;
 use crate::signal::{Call, Steps, Supplier, ThreadFunction};
@@ -57,6 +58,7 @@ impl Supplier for Kept {
     fn rows(&self, store: &Store, call: &Call<ThreadFunction>) -> Result<Vec<Steps>> {
         let (analysis, end) = (self.waits(store)?, store.outline.range().end);
         Ok(match call.function {
+            ThreadFunction::Predicted => predicted_steps(&store.outline, &analysis.execution, WhatIf::of_call(call)),
             ThreadFunction::CriticalPath => analysis.critical_steps(end),
             _ => (0..analysis.threads.len() as u32).map(|thread| analysis.wait_steps(thread, end)).collect(),
         })

@@ -79,9 +79,12 @@ impl<'a> BinLabels<'a> {
                     ["GB/sec", "MB/sec", "KB/sec", "bytes/sec", "bytes/min", "bytes/hour", "bytes/day"][unit as usize]
                 )
             }
-            Meaning::CallSite | Meaning::Function | Meaning::FunctionGroup | Meaning::Pattern | Meaning::Number => {
-                number
-            }
+            Meaning::CallSite
+            | Meaning::Function
+            | Meaning::FunctionGroup
+            | Meaning::Pattern
+            | Meaning::Operation
+            | Meaning::Number => number,
         }
     }
 }

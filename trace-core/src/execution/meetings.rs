@@ -51,15 +51,22 @@ pub(crate) struct Meeting {
     pub(super) members: Range<usize>,
     /// The first member, if the kind has no root.
     pub root: OpRef,
+    /// The most that a member sends or receives.
+    pub bytes: i64,
 }
 
 impl Execution {
-    pub(super) fn add_meeting(&mut self, kind: MeetingKind, members: &[OpRef], root: Option<OpRef>) {
+    pub(super) fn add_meeting(&mut self, kind: MeetingKind, members: &[OpRef], root: Option<OpRef>, bytes: i64) {
         let Some(root) = root.or(members.first().copied()) else { return };
         let number = self.meetings.len() as u32;
         if members.iter().all(|&member| self.op(member).meeting().is_none()) {
             members.iter().for_each(|at| self.threads[at.thread as usize].ops[at.op as usize].meeting = number);
-            self.meetings.push(Meeting { kind, members: self.members.len()..self.members.len() + members.len(), root });
+            self.meetings.push(Meeting {
+                kind,
+                members: self.members.len()..self.members.len() + members.len(),
+                root,
+                bytes,
+            });
             self.members.extend(members);
         }
     }
@@ -84,7 +91,8 @@ impl Execution {
             let root = calls.iter().position(|(task, call)| call.root == Some(*task));
             let lacks_root = root.is_none() && matches!(kind, MeetingKind::FromRoot | MeetingKind::ToRoot);
             if let Some(members) = members.filter(|_| !lacks_root) {
-                self.add_meeting(kind, &members, root.map(|root| members[root]));
+                let bytes = calls.iter().map(|(_, call)| call.sent_bytes.max(call.received_bytes)).max();
+                self.add_meeting(kind, &members, root.map(|root| members[root]), bytes.unwrap_or(0));
             }
         }
         self.add_by_occurrence(store, OpKind::Init, MeetingKind::Init);
@@ -106,7 +114,7 @@ impl Execution {
                     occurrences[occurrence].push(member);
                 }
             }
-            occurrences.iter().for_each(|members| self.add_meeting(kind, members, None));
+            occurrences.iter().for_each(|members| self.add_meeting(kind, members, None, 0));
         }
     }
 }

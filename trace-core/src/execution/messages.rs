@@ -8,7 +8,7 @@ use crate::store::Store;
 use crate::{Progress, Result};
 
 /// A standard send of this size is taken to wait for its receive, as in BSC's simulator Dimemas.
-const EAGER_LIMIT_BYTES: i64 = 32 << 10;
+pub const EAGER_LIMIT_BYTES: i64 = 32 << 10;
 
 /// What each of a run of threads needs, and how many of the messages to them have both ends in a call.
 pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Progress) -> Result<(Vec<Vec<Need>>, u64)> {

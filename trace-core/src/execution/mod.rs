@@ -18,6 +18,7 @@ pub(crate) use self::activity::{Activity, Tally};
 pub use self::collectives::{Collective, CollectiveMember};
 pub(crate) use self::collectives::{Collectives, Flow};
 pub(crate) use self::meetings::{Meeting, MeetingKind};
+pub(crate) use self::messages::EAGER_LIMIT_BYTES;
 pub(crate) use self::paths::{Frame, PathId, Paths};
 pub(crate) use self::sweep::{Ready, sweep};
 pub(crate) use self::teams::Region;
@@ -145,6 +146,12 @@ impl Thread {
         })
     }
 
+    /// The operations that reach into `range`.
+    pub fn ops_within(&self, range: TimeRange) -> &[Op] {
+        let rest = &self.ops[self.ops.partition_point(|op| op.leave <= range.start)..];
+        &rest[..rest.partition_point(|op| op.enter < range.end)]
+    }
+
     fn list_unmatched(&mut self) {
         let mut completions: Vec<Time> = std::mem::take(&mut self.send_completions).iter().map(|it| it.1).collect();
         completions.sort_unstable();
@@ -212,6 +219,17 @@ impl Execution {
 
     pub fn op(&self, at: OpRef) -> &Op {
         &self.threads[at.thread as usize].ops[at.op as usize]
+    }
+
+    /// From when the last rank has left `MPI_Init` until the last enters `MPI_Finalize`. Where those repeat, it runs
+    /// from the first of the one to the last of the other.
+    pub fn main_phase(&self) -> TimeRange {
+        let lasts = |kind: MeetingKind, time: fn(&Op) -> Time| {
+            let meetings = self.meetings.iter().filter(move |meeting| meeting.kind == kind);
+            meetings.filter_map(move |meeting| self.members(meeting).iter().map(|&it| time(self.op(it))).max())
+        };
+        let start = lasts(MeetingKind::Init, |op| op.leave).min().unwrap_or(0);
+        TimeRange::new(start, lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end))
     }
 
     /// In the order of their ranks.

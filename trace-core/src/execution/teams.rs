@@ -116,7 +116,7 @@ impl Team {
         };
         for (kind, members) in self.meetings {
             let found = members.iter().filter_map(|&(thread, kind, enter)| find(execution, thread, kind, enter));
-            execution.add_meeting(kind, &found.collect::<Vec<_>>(), None);
+            execution.add_meeting(kind, &found.collect::<Vec<_>>(), None, 0);
         }
         // A lock changes hands when it is got, and when its release starts.
         let handover = |it: &LockUse| (it.lock, if it.op.kind == OpKind::Lock { it.op.leave } else { it.op.enter });

@@ -38,6 +38,13 @@ impl TimeRange {
         Self { start, end: self.end.min(other.end).max(start) }
     }
 
+    /// So many equal parts, or fewer if some would be empty.
+    pub(crate) fn parts(self, count: u32) -> Vec<Self> {
+        let count = i128::from(count).min(self.duration().into()).max(1);
+        let edge = |part: i128| self.start + (i128::from(self.duration()) * part / count) as Time;
+        (0..count).map(|part| Self::new(edge(part), edge(part + 1))).collect()
+    }
+
     /// Whether something that lasts from `first` to `last`, both included, is in the range at some time.
     pub(crate) fn touches(self, first: Time, last: Time) -> bool {
         first < self.end && last >= self.start

@@ -35,6 +35,19 @@ impl Engine {
             Request::Breakdown(query) => Answer::Breakdown(waits::breakdown(outline, &*analysed()?, query)),
             Request::Chain(query) => Answer::Chain(waits::chain(outline, &*analysed()?, query)),
             Request::CriticalPath(query) => Answer::CriticalPath(waits::critical_path(&*analysed()?, query)),
+            Request::Efficiency(query) => {
+                Answer::Efficiency(analysis::efficiency(store, &analysed()?.execution, query.range)?)
+            }
+            Request::EfficiencyCurve(query) => {
+                Answer::EfficiencyCurve(analysis::efficiencies(store, &analysed()?.execution, query)?)
+            }
+            Request::Findings(query) => Answer::Findings(analysis::findings(store, &self.kept, query.0)?),
+            Request::Prediction(query) => Answer::Prediction(analysis::predicted_duration(
+                outline,
+                &analysed()?.execution,
+                query.what_if,
+                query.range,
+            )),
             Request::Flushes(query) => Answer::Flushes(analysis::flushes(&self.kept.flushes(store)?, query.0)),
             Request::Scalasca(_) => Answer::Scalasca(match Report::beside(&self.source) {
                 Some(report) => Some(analysis::scalasca(outline, &*analysed()?, report)),

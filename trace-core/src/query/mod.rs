@@ -14,13 +14,17 @@ pub use crate::analysis::{
     EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
     ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, Which,
 };
+pub use crate::analysis::{
+    Effect, Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors, Finding, Findings, FindingsQuery,
+    FunctionChange, Network, PredictionQuery, Problem, Replacement, Spread, WhatIf,
+};
 pub use crate::edit::SavePartQuery;
 pub use crate::execution::{Collective, CollectiveMember};
 pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
     PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
-use crate::model::Counts;
+use crate::model::{Counts, Time};
 pub use crate::table::{
     Arrangement, Binning, Bins, Cell, Histogram, HistogramQuery, HistogramSpec, Matrix, MatrixCell, MatrixLayer,
     MatrixQuery, Plane, Profile, ProfileCell, ProfileQuery, ProfileRow, Statistic, Summary, Totals,
@@ -78,12 +82,16 @@ queries! {
     CriticalPath: CriticalPathQuery => Vec<PathSegment>,
     Curve: CurveQuery => Vec<Curve>,
     Details: DetailsQuery => Details,
+    Efficiency: EfficiencyQuery => Efficiency,
+    EfficiencyCurve: EfficiencyCurveQuery => Vec<Efficiency>,
+    Findings: FindingsQuery => Findings,
     Flags: FlagsQuery => Vec<Flag>,
     Flushes: FlushesQuery => Vec<Flush>,
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
     Instance: InstanceQuery => Option<Instance>,
     Matrix: MatrixQuery => Matrix,
+    Prediction: PredictionQuery => Time,
     Profile: ProfileQuery => Profile,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),

@@ -116,6 +116,7 @@ functions! {
         CallStack = "Call Stack" ("Thread, from 0" = [0.0]): "A row for each depth of one thread's calls. Paraver lacks this function",
         Wait = "Wait State": "The kind of wait that the thread is in. Paraver lacks this function",
         CriticalPath = "Critical Path": "1 while the thread is on the critical path. Paraver lacks this function",
+        Predicted = "Predicted Call" ("Latency and bandwidth" = [0.0], "Path and speed-up" = []): "The call that the thread is in, in a replay. Paraver lacks this function",
         CallSite = "MPI Call Site": "The MPI call with the line that made it. Paraver lacks this function",
 
         LastTag = "Last Tag": "The tag of the latest message to arrive",

@@ -17,6 +17,8 @@ pub enum Meaning {
     Function,
     FunctionGroup,
     Pattern,
+    /// An MPI call or an OpenMP construct.
+    Operation,
     /// A row of this level, from 1.
     Row(Level),
     Duration(TimeUnit),
@@ -24,6 +26,24 @@ pub enum Meaning {
     /// Bytes for each unit of time.
     Bandwidth(TimeUnit),
     Number,
+}
+
+/// The values of [`Meaning::Operation`] that are no MPI call.
+#[derive(Clone, Copy)]
+pub(crate) enum Construct {
+    Idle,
+    Barrier,
+    Lock,
+    Runtime,
+}
+
+impl Construct {
+    const FIRST: i64 = 1 << 16;
+    const NAMES: [&str; 4] = ["Idle threads", "OpenMP barrier", "OpenMP lock", "Scheduling and Fork/Join"];
+
+    pub fn value(self) -> f64 {
+        (Self::FIRST + self as i64) as f64
+    }
 }
 
 impl Signal {
@@ -84,6 +104,7 @@ impl Signal {
                 LastEventValue | LastNonzeroEventValue | NextEventValue | GivenEventValue => Meaning::EventValue,
                 CallSite => Meaning::CallSite,
                 Wait => Meaning::Pattern,
+                Predicted => Meaning::Operation,
                 Function | CallStack => Meaning::Function,
                 FunctionGroup => Meaning::FunctionGroup,
                 StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => Meaning::Duration(unit),
@@ -200,6 +221,11 @@ impl<'a> Namer<'a> {
                     .map(str::to_owned)
             }
             Meaning::CallSite => Some(call_site_name(self.outline, whole)),
+            Meaning::Operation => Some(match Construct::NAMES.get(whole.wrapping_sub(Construct::FIRST) as usize) {
+                Some(&name) => name.to_owned(),
+                None if whole == 0 => "Computing".to_owned(),
+                None => mpi_call_name(self.outline, whole),
+            }),
             Meaning::Pattern => {
                 let pattern = Pattern::ALL.iter().find(|pattern| pattern.value() == value);
                 Some(pattern.map_or("Not waiting", |pattern| pattern.title()).to_owned())

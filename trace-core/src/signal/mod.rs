@@ -21,7 +21,7 @@ pub use functions::{
     Call, CombineFunction, ComposeFunction, DerivedFunction, Function, FunctionInfo, Parameter, ThreadFunction,
 };
 pub use meaning::Meaning;
-pub(crate) use meaning::{Namer, call_site_name};
+pub(crate) use meaning::{Construct, Namer, call_site_name};
 pub(crate) use steps::Steps;
 pub use thread::Records;
 pub(crate) use thread::{CallSites, Change, End, FunctionId, Mailbox, Stacks};

@@ -21,12 +21,12 @@ pub fn retime(
     progress: &Progress,
 ) -> Result<Outline> {
     let (outline, new_time) = (&*store.outline, |thread: u32, time: Time| new_time(thread, time).min(MAX_TIME));
-    let segments = store.estimate_records(TimeRange::ALL) / SEGMENT_RECORDS + 1;
-    let edge = |segment: u64| (i128::from(outline.duration + 1) * i128::from(segment) / i128::from(segments)) as Time;
-    progress.start(segments);
-    let copy = |segment: u64| {
+    let segments = (store.estimate_records(TimeRange::ALL) / SEGMENT_RECORDS + 1) as u32;
+    let segments = TimeRange::new(0, outline.duration + 1).parts(segments);
+    progress.start(segments.len() as u64);
+    let copy = |(segment, during): (usize, TimeRange)| {
         progress.check()?;
-        let (during, mut batch) = (TimeRange::new(edge(segment), edge(segment + 1)), Batch::new(store.groups));
+        let mut batch = Batch::new(store.groups);
         batch.restart(segment as u32);
         let mut messages = Vec::new();
         for threads in (0..store.groups.count()).map(|group| store.groups.threads(group)) {
@@ -49,7 +49,7 @@ pub fn retime(
         sink(&mut batch).map(|()| copied)
     };
     let copied =
-        (0..segments).into_par_iter().map(copy).try_reduce(Counts::default, |one, other| Ok(one.plus(other)))?;
+        segments.into_par_iter().enumerate().map(copy).try_reduce(Counts::default, |one, other| Ok(one.plus(other)))?;
     // The store counts the records itself, and is told only of what is not among them.
     let counts = Counts {
         messages: outline.counts.messages.saturating_sub(copied.messages),

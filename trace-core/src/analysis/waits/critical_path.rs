@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Analysis, ThreadWaits};
 use crate::execution::{Execution, OpKind};
-use crate::model::{Time, TimeRange};
+use crate::model::TimeRange;
 
 /// Asks for the critical path within a range. If it has more segments there than `columns`, the answer has the
 /// segment in the middle of each column instead, stretched over the column.
@@ -66,15 +66,13 @@ impl Analysis {
 }
 
 pub(crate) fn critical_path(analysis: &Analysis, query: &CriticalPathQuery) -> Vec<PathSegment> {
-    let (range, columns) = (query.range, i128::from(query.columns.min(1 << 14)));
-    if analysis.critical_within(range).len() as i128 <= columns {
+    let (range, columns) = (query.range, query.columns.min(1 << 14));
+    if analysis.critical_within(range).len() <= columns as usize {
         return analysis.critical_within(range).collect();
     }
-    let edge = |column: i128| range.start + (i128::from(range.duration()) * column / columns) as Time;
-    let sample = |column: i128| {
-        let range = TimeRange::new(edge(column), edge(column + 1));
+    let sample = |range: TimeRange| {
         let middle = range.start.midpoint(range.end);
         Some(PathSegment { range, ..analysis.critical_within(TimeRange::new(middle, middle + 1)).next()? })
     };
-    (0..columns).filter_map(sample).collect()
+    range.parts(columns).into_iter().filter_map(sample).collect()
 }

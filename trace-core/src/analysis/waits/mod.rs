@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::breakdown::breakdown;
 pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
+pub(crate) use self::causes::delays;
 pub(crate) use self::critical_path::critical_path;
 pub use self::critical_path::{CriticalPathQuery, PathSegment};
 pub use self::instances::{Cause, ChainQuery, Delay, WaitInstance, WorstWaitsQuery};

@@ -49,7 +49,7 @@ impl ThreadFunction {
 
     /// Whether it needs the wait analysis of the whole trace, and not only one thread's records.
     pub fn is_analysed(self) -> bool {
-        matches!(self, Self::Wait | Self::CriticalPath)
+        matches!(self, Self::Wait | Self::CriticalPath | Self::Predicted)
     }
 
     pub fn records(self) -> Records {

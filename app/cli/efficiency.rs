@@ -1,0 +1,48 @@
+//! `weft efficiency`
+
+use anyhow::Result;
+use serde::Serialize;
+use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
+
+use super::report::{Format, Page};
+use super::source::Analysed;
+use crate::units;
+use crate::views::efficiency::tree;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Analysed,
+    /// Also give the factors for each of this many equal parts of the time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
+    windows: Option<u32>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    whole: Efficiency,
+    windows: Vec<Efficiency>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (trace, range) = arguments.source.open()?;
+    arguments.source.warn_of_gaps(&trace, range)?;
+    let windows = arguments.windows.map(|windows| trace.ask(EfficiencyCurveQuery { range, windows }));
+    let report =
+        Report { whole: trace.ask(EfficiencyQuery::new(range))?, windows: windows.transpose()?.unwrap_or_default() };
+    let mut page = Page::default();
+    let line = |it: tree::Factor| [format!("{}{}", "  ".repeat(it.depth as usize), it.name), units::percent(it.value)];
+    page.table(tree::factors(&report.whole).into_iter().map(line));
+    if !report.windows.is_empty() {
+        let header = ["From", "Parallel", "Load balance", "Serialisation", "Transfer"].map(str::to_owned).to_vec();
+        let row = |it: &Efficiency| {
+            let factors = [it.parallel, it.load_balance, it.serialisation, it.transfer].map(units::percent);
+            [units::time_at_scale(it.range.start, range.duration())].into_iter().chain(factors).collect()
+        };
+        page.table([header].into_iter().chain(report.windows.iter().map(row)));
+    }
+    arguments.format.print_page(&report, page)
+}

@@ -1,0 +1,99 @@
+//! `weft report`: the findings and their pictures, on one page that needs no other file.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use trace_core::Trace;
+use trace_core::model::{Level, TimeRange};
+use trace_core::query::FindingsQuery;
+
+use super::bad_usage;
+use super::figure::Figure;
+use super::source::{Analysed, gaps};
+use crate::advice::{self, Advice};
+use crate::html::{self, escape};
+use crate::rows::RowOptions;
+use crate::state::Preset;
+use crate::units;
+use crate::views::efficiency::tree;
+
+const PICTURE_WIDTH: u32 = 960;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Analysed,
+    /// The page to write
+    #[arg(short, long, value_name = "FILE.html")]
+    output: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let output = &arguments.output;
+    if !output.extension().is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm")) {
+        return Err(bad_usage(format!("{}: the page's name must end in .html", output.display())));
+    }
+    let (trace, range) = arguments.source.open()?;
+    let (outline, found) = (trace.outline(), trace.ask(FindingsQuery(range))?);
+    let mut body = String::new();
+    let rows = [(Level::Task, "process"), (Level::Thread, "thread")]
+        .map(|(level, noun)| units::counted(outline.hierarchy.rows(level).into(), noun));
+    let [from, to] =
+        [found.range.start, found.range.end].map(|time| units::time_at_scale(time, found.range.duration()));
+    writeln!(body, r#"<p class="note">{}, {}. Judged from {from} to {to}.</p>"#, rows[0], rows[1])?;
+    writeln!(body, r#"<p class="verdict">{}</p>"#, escape(advice::verdict(&found)))?;
+    for warning in outline.warnings.iter().chain(&gaps(&trace, range)?) {
+        writeln!(body, r#"<p class="warning">{}</p>"#, escape(warning))?;
+    }
+    body += &picture(&trace, &["mpi-calls", "states"], found.range, None)?;
+    for (finding, number) in found.findings.iter().zip(1..) {
+        let (Advice { title, what, remedy }, place) =
+            (Advice::on(outline, finding), advice::evidence(outline, finding));
+        writeln!(
+            body,
+            "<h2>{number}. {} <small>{}</small></h2>",
+            escape(title),
+            escape(advice::gain(finding, &found))
+        )?;
+        writeln!(body, "<p>{}</p>\n<p><b>Try:</b> {}</p>", escape(what), escape(remedy))?;
+        let around = advice::surroundings(finding).intersect(outline.range());
+        body += &picture(
+            &trace,
+            &place.views,
+            Some(around).filter(|it| it.duration() > 0).unwrap_or(range),
+            place.ranks.clone(),
+        )?;
+        writeln!(body, "<pre>{}</pre>", escape(arguments.source.link(&place)))?;
+    }
+    if let Some(efficiency) = &found.efficiency {
+        body += "<h2>Efficiency</h2>\n<table>\n";
+        for factor in tree::factors(efficiency) {
+            let (indent, value) = (factor.depth * 20, units::percent(factor.value));
+            let class = if factor.needs_attention() { "number warning" } else { "number" };
+            writeln!(
+                body,
+                r#"<tr><td style="padding-left:{indent}px">{}<td class="{class}">{value}<td class="note">{}"#,
+                factor.name,
+                escape(factor.about)
+            )?;
+        }
+        body += "</table>\n";
+        body += &picture(&trace, &["efficiency"], found.range, None)?;
+    }
+    let name = trace.path().file_name().unwrap_or_default().to_string_lossy();
+    fs::write(output, html::page(&format!("Findings for {name}"), &body)).with_context(|| output.display().to_string())
+}
+
+/// The first of these views that the trace has.
+fn picture(trace: &Trace, views: &[&str], range: TimeRange, ranks: Option<String>) -> Result<String> {
+    let mut presets = views.iter().filter_map(|name| Preset::named(name));
+    let Some(preset) = presets.find(|preset| (preset.lacks)(trace.outline()).is_none()) else {
+        return Ok(String::new());
+    };
+    let size = [PICTURE_WIDTH, (trace.outline().hierarchy.rows(Level::Thread) * 16 + 150).clamp(260, 420)];
+    let rows = RowOptions { filter: ranks.unwrap_or_default(), ..RowOptions::default() };
+    let drawing = Figure::new(trace, range, size).with_rows(rows).draw(&preset.view(trace.outline()))?;
+    Ok(html::image(&drawing.to_svg(size)?, preset.about))
+}

@@ -1,0 +1,51 @@
+//! The POP efficiencies as a tree, in which each factor is the product of those beneath it.
+
+use trace_core::query::{Efficiency, Factors};
+
+pub struct Factor {
+    pub depth: u32,
+    pub name: &'static str,
+    pub about: &'static str,
+    pub value: f64,
+}
+
+impl Factor {
+    /// POP's rule of thumb.
+    pub const ATTENTION_BELOW: f64 = 0.8;
+
+    pub fn needs_attention(&self) -> bool {
+        self.value < Self::ATTENTION_BELOW
+    }
+}
+
+fn branch(name: &'static str, about: &'static str, it: Factors) -> [Factor; 5] {
+    [
+        (0, name, about, it.parallel),
+        (1, "Load balance", "The mean thread's computing time, over that of the busiest", it.load_balance),
+        (1, "Communication", "The share of the time that the busiest thread computes", it.communication),
+        (
+            2,
+            "Serialisation",
+            "What is left of that on a network that takes no time: threads that take turns lower it",
+            it.serialisation,
+        ),
+        (2, "Transfer", "The time on such a network, over the real time", it.transfer),
+    ]
+    .map(|(depth, name, about, value)| Factor { depth, name, about, value })
+}
+
+pub fn factors(efficiency: &Efficiency) -> Vec<Factor> {
+    let overall = branch(
+        "Parallel efficiency",
+        "The share of all threads' time that is useful computation",
+        efficiency.overall(),
+    );
+    let mpi = efficiency
+        .mpi
+        .map(|it| branch("MPI efficiency", "The share of the master threads' time that is outside MPI", it));
+    let openmp = efficiency
+        .openmp
+        .map(|it| branch("OpenMP efficiency", "The parallel efficiency over MPI's; so are the factors beneath", it));
+    // The network is MPI's alone.
+    overall.into_iter().chain(mpi.into_iter().flatten()).chain(openmp.into_iter().flatten().take(3)).collect()
+}
