@@ -7,8 +7,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, RegionsQuery, Rgb, TimelineQuery,
-    ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, EfficiencyCurveQuery, HistogramQuery, RegionsQuery, Rgb,
+    TimelineQuery, ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -23,7 +23,7 @@ use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, matrix, openmp, timeline};
+use crate::views::{curve, efficiency, matrix, openmp, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -33,6 +33,7 @@ const MARGIN: f32 = 8.0;
 pub struct Figure<'a> {
     trace: &'a Trace,
     range: TimeRange,
+    rows: RowOptions,
     /// What is left for the view.
     body: Rect,
     drawing: Drawing,
@@ -43,7 +44,11 @@ impl<'a> Figure<'a> {
         let page = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32));
         let mut drawing = Drawing::default();
         drawing.fill(page, COLOURS.canvas);
-        Self { trace, range, body: page.shrink(MARGIN).with_min_y(TITLE_HEIGHT), drawing }
+        Self { trace, range, rows: RowOptions::default(), body: page.shrink(MARGIN).with_min_y(TITLE_HEIGHT), drawing }
+    }
+
+    pub fn with_rows(self, rows: RowOptions) -> Self {
+        Self { rows, ..self }
     }
 
     pub fn draw(mut self, view: &View) -> Result<Drawing> {
@@ -53,6 +58,12 @@ impl<'a> Figure<'a> {
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
             ViewKind::Analysis(AnalysisView::OpenMp(kind)) => self.openmp(kind)?,
+            ViewKind::Analysis(AnalysisView::Efficiency) => {
+                let windows =
+                    self.trace.ask(EfficiencyCurveQuery { range: self.range, windows: efficiency::layout::WINDOWS })?;
+                efficiency::layout::draw(&mut self.drawing, self.body, &windows, COLOURS);
+                "under 80% deserves attention".to_owned()
+            }
             ViewKind::Analysis(_) => {
                 return Err(bad_usage("this view is made of tables, which its own command prints"));
             }
@@ -83,7 +94,7 @@ impl<'a> Figure<'a> {
 
     fn timeline(&mut self, view: &TimelineView) -> Result<String> {
         let (trace, signal) = (self.trace, &view.signal);
-        let rows = RowLayout::new(trace.outline(), signal.level(), &RowOptions::default());
+        let rows = RowLayout::new(trace.outline(), signal.level(), &self.rows);
         let (colouring, categories) = colouring(trace, view, self.range, &rows.lanes)?;
         let mut query = TimelineQuery::new(signal.clone(), self.range, rows.lanes.clone(), [1, 1], colouring);
         query.background = theme::rgb(COLOURS.canvas);

@@ -12,7 +12,8 @@ fn a_region_unfolds_into_loops_that_lead_to_the_timeline() {
     driver.screenshot("openmp");
     let whole = driver.time("States");
     driver.click("Show loop 2");
-    assert!(driver.time("States").duration() < whole.duration() / 8 && !driver.shows("main:"));
+    assert!(driver.time("States").duration() < whole.duration() / 8);
+    assert!(driver.shows("main:"), "the list does not change under the click");
 }
 
 #[test]
