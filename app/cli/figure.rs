@@ -7,7 +7,7 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, Rgb, TimelineQuery, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, IterationsQuery, MessagesQuery, Rgb, TimelineQuery, ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -15,12 +15,12 @@ use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
-use crate::state::{CurveView, HistogramView, MatrixView, Paint, TimelineView, View, ViewKind};
+use crate::state::{AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, Paint, TimelineView, View, ViewKind};
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, matrix, timeline};
+use crate::views::{curve, iterations, matrix, messages, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -49,6 +49,8 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
+            ViewKind::Analysis(AnalysisView::Messages(_)) => self.messages()?,
+            ViewKind::Analysis(AnalysisView::Iterations(kind)) => self.iterations(*kind)?,
             ViewKind::Analysis(_) => {
                 return Err(bad_usage("this view is made of tables, which its own command prints"));
             }
@@ -179,6 +181,19 @@ impl<'a> Figure<'a> {
         let sheet = Sheet::new(Arc::new(Answered { answer: self.trace.ask(query.clone())?, query }), view);
         HeatMap::new(&sheet, self.body).draw(&mut self.drawing, &sheet, self.trace.outline(), COLOURS);
         Ok(view.spec.statistic.name().to_owned())
+    }
+
+    fn messages(&mut self) -> Result<String> {
+        let (answer, outline) = (self.trace.ask(MessagesQuery(self.range))?, self.trace.outline());
+        messages::layout::Layout::new(&answer, self.body).draw(&mut self.drawing, outline, COLOURS);
+        Ok(messages::words::summary(&answer))
+    }
+
+    fn iterations(&mut self, view: IterationsView) -> Result<String> {
+        let answer = self.trace.ask(IterationsQuery::new(self.range, view.metric, view.source))?;
+        let (chart, outline) = (iterations::layout::Chart::from(answer), self.trace.outline());
+        iterations::layout::Layout::new(&chart, view.metric, outline, self.body).draw(&mut self.drawing, COLOURS);
+        Ok(iterations::words::summary(&chart.answer, outline))
     }
 
     fn matrix(&mut self, view: &MatrixView) -> Result<String> {

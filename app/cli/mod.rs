@@ -4,7 +4,9 @@ mod bench;
 mod figure;
 mod import;
 mod info;
+mod iterations;
 mod launch;
+mod messages;
 mod paramedir;
 mod profile;
 mod render;
@@ -42,6 +44,10 @@ enum Command {
     Profile(profile::Arguments),
     /// Find the wait states and their causes
     Waits(waits::Arguments),
+    /// Show message time against size, protocol changes, outliers and empty messages
+    Messages(messages::Arguments),
+    /// Go through the run iteration by iteration
+    Iterations(iterations::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
@@ -65,6 +71,8 @@ pub fn run() -> ExitCode {
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
+        Some(Command::Messages(arguments)) => messages::run(&arguments),
+        Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),

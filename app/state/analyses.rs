@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use trace_core::model::Outline;
-use trace_core::query::Metric;
+use trace_core::query::{IterationMetric, IterationSource, Metric};
 use trace_core::signal::Signal;
 
 use super::{Paint, Preset, TimelineView, ViewKind};
@@ -11,6 +11,24 @@ use super::{Paint, Preset, TimelineView, ViewKind};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AnalysisView {
     Waits(WaitsView),
+    Messages(MessagesView),
+    Iterations(IterationsView),
+}
+
+/// What is listed beside the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MessagesView {
+    Outliers,
+    Fits,
+    TinySites,
+    EmptyPairs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IterationsView {
+    pub metric: IterationMetric,
+    /// Without one, the engine chooses.
+    pub source: Option<IterationSource>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,5 +77,22 @@ pub static ANALYSES: &[Preset] = &[
         about: "When each thread waits, by the kind of wait",
         lacks: lacks_parallel_calls,
         kind: |_| ViewKind::Timeline(TimelineView::new(Signal::waits(), Paint::Categories)),
+    },
+    Preset {
+        name: "messages",
+        title: "Message times",
+        about: "How long messages take against their size, and which are slow or empty",
+        lacks: |outline| (outline.counts.messages == 0).then_some("the trace has no point-to-point messages"),
+        kind: |_| ViewKind::Analysis(AnalysisView::Messages(MessagesView::Outliers)),
+    },
+    Preset {
+        name: "iterations",
+        title: "Iterations",
+        about: "The program's main loop, iteration by iteration and rank by rank",
+        lacks: |outline| outline.event_types.is_empty().then_some("the trace has no marks or MPI calls"),
+        kind: |_| {
+            let view = IterationsView { metric: IterationMetric::Useful, source: None };
+            ViewKind::Analysis(AnalysisView::Iterations(view))
+        },
     },
 ];

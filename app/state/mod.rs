@@ -11,7 +11,7 @@ mod view;
 mod workspace;
 mod zoom;
 
-pub use analyses::{ANALYSES, AnalysisView, Processes, WaitsView};
+pub use analyses::{ANALYSES, AnalysisView, IterationsView, MessagesView, Processes, WaitsView};
 pub use dock::Dock;
 pub use gallery::GALLERY;
 pub use place::Place;

@@ -6,12 +6,15 @@ pub mod curve;
 pub mod details;
 mod gestures;
 pub mod histogram;
+pub mod iterations;
 mod list;
 pub mod matrix;
+pub mod messages;
 mod overlays;
 pub mod overview;
 pub mod profile;
 pub mod timeline;
+mod visits;
 mod waits;
 
 use std::any::{Any, TypeId};
@@ -135,6 +138,12 @@ impl Panes {
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Calls(kind) => self.pane::<calls::CallsPane>(id).show(ui, id, kind, scene),
             ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Analysis(AnalysisView::Messages(kind)) => {
+                self.pane::<messages::MessagesPane>(id).show(ui, id, view, *kind, scene)
+            }
+            ViewKind::Analysis(AnalysisView::Iterations(kind)) => {
+                self.pane::<iterations::IterationsPane>(id).show(ui, id, view, *kind, scene)
+            }
             ViewKind::Analysis(AnalysisView::Waits(kind)) => {
                 self.pane::<waits::WaitsPane>(id).show(ui, id, kind, scene)
             }

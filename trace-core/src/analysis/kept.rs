@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::Flush;
 use super::flushes::all_flushes;
+use super::iterations::Detections;
 use super::waits::Analysis;
 use crate::execution::Collectives;
 use crate::signal::{Call, Steps, Supplier, ThreadFunction};
@@ -13,7 +14,7 @@ use crate::store::Store;
 use crate::{Progress, Result};
 
 /// Locked while it is made, so that two queries do not both make it.
-struct Once<T>(Mutex<Option<Arc<T>>>);
+pub(super) struct Once<T>(Mutex<Option<Arc<T>>>);
 
 impl<T> Default for Once<T> {
     fn default() -> Self {
@@ -22,7 +23,7 @@ impl<T> Default for Once<T> {
 }
 
 impl<T> Once<T> {
-    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    pub fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         Ok(Arc::clone(match &mut *self.0.lock() {
             Some(made) => made,
             none => none.insert(Arc::new(make()?)),
@@ -35,6 +36,7 @@ pub(crate) struct Kept {
     collectives: Once<Collectives>,
     flushes: Once<Vec<Flush>>,
     waits: Once<Analysis>,
+    pub iterations: Detections,
     /// Of the wait analysis.
     pub progress: Progress,
 }

@@ -26,11 +26,25 @@ pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Prog
     Ok((needs, linked))
 }
 
+/// The places of the calls at a message's ends.
+impl Thread {
+    pub fn op_sending(&self, message: &Message) -> Option<u32> {
+        starting_op(self, message.logical_send, sends)
+    }
+
+    pub fn op_posting(&self, message: &Message) -> Option<u32> {
+        let posts = |kind: OpKind| matches!(kind, OpKind::Receive | OpKind::SendReceive | OpKind::Post);
+        starting_op(self, message.logical_receive, posts)
+    }
+
+    pub fn op_receiving(&self, message: &Message) -> Option<u32> {
+        ending_op(self, message.physical_receive, |kind| kind.waits_for_messages() || kind == OpKind::Test)
+    }
+}
+
 fn need_of_receiver(threads: &[Thread], message: &Message) -> Option<Need> {
     let (sender, receiver) = (&threads[message.sender as usize], &threads[message.receiver as usize]);
-    let completes = |kind: OpKind| kind.waits_for_messages() || kind == OpKind::Test;
-    let op = ending_op(receiver, message.physical_receive, completes)?;
-    let send = starting_op(sender, message.logical_send, sends)?;
+    let (op, send) = (receiver.op_receiving(message)?, sender.op_sending(message)?);
     let of = OpRef { thread: message.sender, op: send };
     Some(Need { op, of, time: sender.ops[send as usize].enter, bytes: message.bytes, kind: NeedKind::Send })
 }
@@ -44,8 +58,7 @@ fn need_of_sender(threads: &[Thread], message: &Message) -> Option<Need> {
         Err(_) => starting_op(sender, message.logical_send, sends)?,
     };
     let completing = Some(sender.ops[op as usize]).filter(|op| op.kind != OpKind::Post)?;
-    let posts = |kind: OpKind| matches!(kind, OpKind::Receive | OpKind::SendReceive | OpKind::Post);
-    let post = starting_op(receiver, message.logical_receive, posts)?;
+    let post = receiver.op_posting(message)?;
     let time = receiver.ops[post as usize].enter;
     let is_bound = completing.kind == OpKind::SynchronousSend || message.bytes >= EAGER_LIMIT_BYTES;
     let of = OpRef { thread: message.receiver, op: post };

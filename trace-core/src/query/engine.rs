@@ -36,6 +36,10 @@ impl Engine {
             Request::Chain(query) => Answer::Chain(waits::chain(outline, &*analysed()?, query)),
             Request::CriticalPath(query) => Answer::CriticalPath(waits::critical_path(&*analysed()?, query)),
             Request::Flushes(query) => Answer::Flushes(analysis::flushes(&self.kept.flushes(store)?, query.0)),
+            Request::Iterations(query) => {
+                Answer::Iterations(analysis::iterations::iterations(store, &self.kept, query)?)
+            }
+            Request::Messages(query) => Answer::Messages(analysis::messages::messages(store, &*analysed()?, query.0)?),
             Request::Scalasca(_) => Answer::Scalasca(match Report::beside(&self.source) {
                 Some(report) => Some(analysis::scalasca(outline, &*analysed()?, report)),
                 None => None,

@@ -5,6 +5,13 @@ mod engine;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
+pub use crate::analysis::iterations::{
+    Iteration, IterationCluster, IterationMap, IterationMetric, IterationSource, Iterations, IterationsQuery,
+};
+pub use crate::analysis::messages::{
+    EmptyPair, Locality, MessageCell, MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery, ProtocolChange,
+    SlowMessage, TimedMessage, TinySite,
+};
 pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
     WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
@@ -83,7 +90,9 @@ queries! {
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
     Instance: InstanceQuery => Option<Instance>,
+    Iterations: IterationsQuery => Iterations,
     Matrix: MatrixQuery => Matrix,
+    Messages: MessagesQuery => Messages,
     Profile: ProfileQuery => Profile,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),

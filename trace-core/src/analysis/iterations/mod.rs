@@ -1,0 +1,165 @@
+//! The run, iteration by iteration. `docs/iterations.md` gives the rules.
+
+mod clusters;
+mod detection;
+mod marks;
+mod measure;
+mod period;
+mod recurrence;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::clusters::IterationCluster;
+pub(crate) use self::detection::{Detections, Loop};
+use self::measure::Measure;
+use super::Kept;
+use super::waits::Metric;
+use crate::Result;
+use crate::model::{EventType, Level, TimeRange};
+use crate::store::Store;
+
+/// What tells one iteration from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum IterationSource {
+    /// Each event of this type starts one.
+    Marks(EventType),
+    /// The MPI calls repeat.
+    Period,
+}
+
+/// What is measured for each rank in each iteration. All but the duration are summed over the rank's threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum IterationMetric {
+    Duration,
+    /// The time outside MPI calls, waits and trace flushes.
+    Useful,
+    Mpi,
+    /// These two are of the point-to-point messages that the rank sends.
+    Messages,
+    Bytes,
+    Wait(Metric),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct IterationsQuery {
+    /// The iterations whose middle lies here are measured, whole.
+    pub range: TimeRange,
+    pub metric: IterationMetric,
+    /// Without one, it is the best marks, or else the period.
+    pub source: Option<IterationSource>,
+}
+
+impl IterationsQuery {
+    pub fn new(range: TimeRange, metric: IterationMetric, source: Option<IterationSource>) -> Self {
+        Self { range, metric, source }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Iterations {
+    /// None if no iterations were found.
+    pub source: Option<IterationSource>,
+    /// The event types that count up, the likeliest first.
+    pub mark_types: Vec<EventType>,
+    /// In the whole run.
+    pub total: usize,
+    pub iterations: Vec<Iteration>,
+    pub map: IterationMap,
+    /// Those with an iteration in the range, the largest in the whole run first.
+    pub clusters: Vec<IterationCluster>,
+    /// Places in `iterations`: a few from outside the run's largest cluster, the least like it first.
+    pub odd: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Iteration {
+    /// The value of its mark, or its place in the run from 1.
+    pub number: i64,
+    /// From the ranks' mean start to their mean end.
+    pub range: TimeRange,
+    /// These three are of the metric, over the ranks.
+    pub mean: f64,
+    pub least: f64,
+    pub most: f64,
+    /// None if it is like no other.
+    pub cluster: Option<u8>,
+}
+
+/// The metric by rank and iteration. Neighbours share a cell, which holds their mean, if there are too many.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct IterationMap {
+    pub tasks_per_row: usize,
+    pub iterations_per_column: usize,
+    pub columns: usize,
+    /// Row by row.
+    pub cells: Vec<f32>,
+}
+
+impl IterationMap {
+    pub const MOST_ROWS: usize = 128;
+    pub const MOST_COLUMNS: usize = 512;
+
+    pub fn rows(&self) -> usize {
+        self.cells.len() / self.columns.max(1)
+    }
+}
+
+pub(crate) fn iterations(store: &Store, kept: &Kept, query: &IterationsQuery) -> Result<Iterations> {
+    let analysis = &*kept.waits(store)?;
+    let mark_types = kept.iterations.mark_types(store)?;
+    let Some(found) = kept.iterations.get(store, analysis, query.source)? else {
+        return Ok(Iterations { mark_types, ..Iterations::default() });
+    };
+    let places = found.within(query.range);
+    let (spreads, map) = Measure::new(store, analysis, &found, query.metric, places.clone())?.summarise();
+    let clustering = found.clustering(store, analysis)?;
+    let iteration = |(place, spread): (usize, measure::Spread)| Iteration {
+        number: found.numbers[place],
+        range: found.ranges[place],
+        mean: spread.mean,
+        least: spread.least,
+        most: spread.most,
+        cluster: clustering.cluster_of(place),
+    };
+    Ok(Iterations {
+        source: Some(found.source),
+        mark_types,
+        total: found.ranges.len(),
+        iterations: places.clone().zip(spreads).map(iteration).collect(),
+        map,
+        clusters: clustering.clusters(places.clone()),
+        odd: clustering.odd(places),
+    })
+}
+
+/// Each rank's useful time in each iteration of a range.
+#[allow(dead_code, reason = "no finding uses it yet")]
+pub(crate) struct Computation {
+    pub ranges: Vec<TimeRange>,
+    /// Nanoseconds, by task and then by iteration.
+    pub useful: Vec<Vec<f64>>,
+}
+
+/// From the best marks, or else the period. It is empty if there are neither.
+#[allow(dead_code, reason = "no finding uses it yet")]
+pub(crate) fn computation(store: &Store, kept: &Kept, range: TimeRange) -> Result<Computation> {
+    use rayon::prelude::*;
+
+    let analysis = &*kept.waits(store)?;
+    let Some(found) = kept.iterations.get(store, analysis, None)? else {
+        return Ok(Computation { ranges: Vec::new(), useful: Vec::new() });
+    };
+    let places: Range<usize> = found.within(range);
+    let measure = Measure::new(store, analysis, &found, IterationMetric::Useful, places.clone())?;
+    let tasks = (0..store.outline.hierarchy.rows(Level::Task)).into_par_iter();
+    Ok(Computation { ranges: found.ranges[places].to_vec(), useful: tasks.map(|task| measure.of_task(task)).collect() })
+}
