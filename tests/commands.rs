@@ -95,6 +95,34 @@ fn render_draws_every_view_at_the_size_asked_for() {
 }
 
 #[test]
+fn messages_finds_the_eager_limit_and_draws_it() {
+    let shell = Shell::new();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/traces/pingpong.prv.gz"), shell.path("p.prv.gz")).unwrap();
+    let report = shell.json("messages p.prv.gz");
+    assert_eq!((&report["count"], &report["protocol_changes"][0]["bytes"]), (&json!(1_800), &json!(4_903)));
+    assert_eq!(shell.json("messages p.prv.gz --to 2ms")["protocol_changes"], json!([]));
+    assert!(shell.run("messages p.prv.gz").stdout.contains("--ranks 0-1"));
+    assert!(shell.run("messages matmul_fixed.prv.gz").stdout.contains("has no point-to-point messages"));
+    shell.run("render p.prv.gz --view messages -o m.svg");
+    assert!(fs::read_to_string(shell.path("m.svg")).unwrap().contains("3.68 kB to 4.9 kB"));
+}
+
+#[test]
+fn iterations_come_from_marks_or_calls_or_are_said_to_be_missing() {
+    let shell = Shell::new();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/samples/halo_small.prv.gz"), shell.path("h.prv.gz")).unwrap();
+    for (flags, source) in [("", json!({"marks": 1000})), (" --ignore-marks", json!("period"))] {
+        let report = shell.json(&format!("iterations h.prv.gz --metric bytes{flags}"));
+        assert_eq!((&report["source"], &report["iterations"][24]["mean"]), (&source, &json!(8_192.0)));
+    }
+    assert!(shell.run("iterations h.prv.gz --from 400ms").stdout.contains(" of 25 iterations"));
+    assert!(shell.run("iterations matmul_fixed.prv.gz").stdout.contains("the MPI calls have no period"));
+    assert_eq!(["--marks 5", "--metric nope"].map(|it| shell.run(&format!("iterations h.prv.gz {it}")).status), [1, 2]);
+    shell.run("render h.prv.gz --view iterations -o i.svg");
+    assert!(fs::read_to_string(shell.path("i.svg")).unwrap().contains("Rank 3"));
+}
+
+#[test]
 fn the_matrix_of_a_trace_without_messages_shows_its_collectives() {
     let shell = Shell::new();
     shell.run("render matmul_fixed.prv.gz --view matrix -o m.svg");

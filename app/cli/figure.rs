@@ -7,7 +7,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, IterationsQuery, MessagesQuery, Rgb, TimelineQuery, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, HistogramQuery, IterationsQuery, MessagesQuery, Rgb,
+    TimelineQuery, ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -15,7 +16,9 @@ use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
-use crate::state::{AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, Paint, TimelineView, View, ViewKind};
+use crate::state::{
+    AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, Paint, TimelineView, View, ViewKind,
+};
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;

@@ -66,7 +66,8 @@ fn add_table<const N: usize>(page: &mut Page, header: [&str; N], rows: impl Exac
 fn add_times(page: &mut Page, times: &MessageTimes) {
     let size = |size: &MessageSize| {
         let [low, median, high, slowest] =
-            [size.lower_quartile_ns, size.median_ns, size.upper_quartile_ns, size.slowest_ns as f64].map(units::duration);
+            [size.lower_quartile_ns, size.median_ns, size.upper_quartile_ns, size.slowest_ns as f64]
+                .map(units::duration);
         [words::sizes(size.least_bytes, size.most_bytes), units::count(size.count), low, median, high, slowest]
     };
     let header = [times.locality.title(), "Messages", "Lower quartile", "Median", "Upper quartile", "Slowest"];

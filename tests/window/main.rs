@@ -5,6 +5,8 @@ mod cube;
 mod driver;
 mod functions;
 mod inspecting;
+mod iterating;
+mod messaging;
 mod opening;
 mod waiting;
 mod zooming;

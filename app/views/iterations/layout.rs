@@ -10,9 +10,9 @@ use trace_core::query::{Gradient, Iteration, IterationMetric, Iterations};
 use super::words;
 use crate::drawing::axes::{LaneAxis, round_step};
 use crate::drawing::{Drawing, Picture, keys, text_width};
+use crate::palette;
 use crate::rows::row_name;
 use crate::theme::{self, Colours};
-use crate::palette;
 
 /// For the ranks on the left, and for the colour bar on the right.
 const LEFT_MARGIN: f32 = 74.0;
@@ -140,7 +140,12 @@ impl<'a> Layout<'a> {
             let y = y_of(value);
             drawing.line([pos2(area.left(), y), pos2(area.right(), y)], 1.0, colours.line);
             let label = words::amount(self.metric, value);
-            drawing.text(pos2(area.left() - 6.0, y.min(area.bottom() - 4.0)), Align2::RIGHT_CENTER, label, colours.text);
+            drawing.text(
+                pos2(area.left() - 6.0, y.min(area.bottom() - 4.0)),
+                Align2::RIGHT_CENTER,
+                label,
+                colours.text,
+            );
         }
         let (band, mut means) = (colours.canvas.lerp_to_gamma(colours.accent, 0.35), Vec::new());
         for (place, column) in columns.iter().enumerate() {

@@ -165,9 +165,8 @@ impl<'a> Layout<'a> {
             let strength = 0.2 + 0.7 * (cell.count as f32 / size.count as f32).sqrt();
             match cell.are_outliers {
                 true => drawing.fill(Rect::from_center_size(at, vec2(4.0, 4.0)), inks.outlier),
-                false => {
-                    drawing.fill(Rect::from_center_size(at, vec2(width, height)), inks.messages.gamma_multiply(strength))
-                }
+                false => drawing
+                    .fill(Rect::from_center_size(at, vec2(width, height)), inks.messages.gamma_multiply(strength)),
             }
         }
         for size in &times.sizes {

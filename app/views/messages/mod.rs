@@ -81,7 +81,11 @@ fn show_chart(ui: &mut Ui, title: &str, messages: &Messages, scene: &Scene) -> O
         let size = &times.sizes[cell.size];
         let [low, median, high] = [size.lower_quartile_ns, size.median_ns, size.upper_quartile_ns].map(units::duration);
         let sizes = words::sizes(size.least_bytes, size.most_bytes);
-        ui.strong(format!("{} of {sizes}, about {}", units::counted(cell.count, "message"), units::duration(cell.mean_ns)));
+        ui.strong(format!(
+            "{} of {sizes}, about {}",
+            units::counted(cell.count, "message"),
+            units::duration(cell.mean_ns)
+        ));
         ui.label(format!("Of all {} of this size, the middle half take {low} to {high}", units::count(size.count)));
         ui.label(format!("Half take up to {median}, the median"));
         ui.weak(words::TRANSFER_TIME);

@@ -73,7 +73,12 @@ impl Detections {
     }
 
     /// Without a source, it takes the best marks, or else the period.
-    pub fn get(&self, store: &Store, analysis: &Analysis, source: Option<IterationSource>) -> Result<Option<Arc<Loop>>> {
+    pub fn get(
+        &self,
+        store: &Store,
+        analysis: &Analysis,
+        source: Option<IterationSource>,
+    ) -> Result<Option<Arc<Loop>>> {
         let source = match source {
             Some(source) => source,
             None => self.mark_types(store)?.first().map_or(IterationSource::Period, |&it| IterationSource::Marks(it)),

@@ -63,7 +63,8 @@ impl<'a> Measure<'a> {
             IterationMetric::Bytes => sent(store, span, |bytes| bytes.max(0) as f64)?,
             IterationMetric::Duration | IterationMetric::Useful | IterationMetric::Mpi => Vec::new(),
         };
-        let is_other = |path| matches!(path, Paths::NOTHING | Paths::FLUSH) || matches!(paths.frame(path), Frame::Call(_));
+        let is_other =
+            |path| matches!(path, Paths::NOTHING | Paths::FLUSH) || matches!(paths.frame(path), Frame::Call(_));
         let is_useful = paths.beneath(is_other).into_iter().map(|is_other| !is_other).collect();
         Ok(Self { hierarchy, analysis, found, metric, places, portions, is_useful })
     }

@@ -62,7 +62,13 @@ fn calls(thread: &Thread, by_site: bool) -> Vec<Call> {
 fn ranges(calls: &[Call], anchors: &[usize]) -> Vec<TimeRange> {
     let lengths = || anchors.array_windows().map(|[one, next]| next - one);
     let repeats = |back: &usize| calls[anchors[0] - back].symbol == calls[anchors[1] - back].symbol;
-    let lead = (1..lengths().min().unwrap_or(0).min(anchors[0] + 1)).take_while(repeats).count();
+    // The calls before the anchor belong to its iteration as far back as they repeat. That says nothing if the
+    // anchor's own call comes several times in an iteration.
+    let recurs = calls[anchors[0] + 1..anchors[1]].iter().any(|call| call.symbol == calls[anchors[0]].symbol);
+    let (one, next) = (&calls[anchors[0]], &calls[anchors[1]]);
+    let follows_the_work = next.pause > (next.range.start - one.range.start) / 2;
+    let reach = if recurs && follows_the_work { 0 } else { lengths().min().unwrap_or(0).min(anchors[0] + 1) };
+    let lead = (1..reach).take_while(repeats).count();
     let firsts: Vec<usize> = anchors.iter().map(|anchor| anchor - lead).collect();
 
     let (first, last) = (firsts[0], firsts[firsts.len() - 1]);

@@ -1,8 +1,6 @@
 //! Finds a call that comes once in each iteration. Each candidate cuts a thread's calls into pieces, and the one
 //! wins that gives the most pieces that are like their neighbours, in calls and in time.
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use crate::model::{Time, TimeRange};
@@ -12,11 +10,18 @@ const DOUBLINGS: u32 = 6;
 const LEAST_ITERATIONS: usize = 3;
 /// A piece is compared with this many on each side.
 const NEIGHBOURS: usize = 4;
-/// Pieces are alike up to these ratios.
+/// Among many pieces, those with different calls are alike up to these ratios.
+const MANY_PIECES: usize = 12;
 const TIME_RATIO: f64 = 2.0;
 const CALLS_RATIO: f64 = 1.5;
-/// Fewer pieces than this are alike by chance too often, so they must hold the very same calls.
-const FEW_PIECES: usize = 12;
+/// Among fewer, or with calls that differ more, their times must be steadier.
+const SOME_PIECES: usize = 6;
+const STEADY_TIME_RATIO: f64 = 1.2;
+const STEADY_CALLS_RATIO: f64 = 2.0;
+/// Pauses vary with the timing, so they win only with clearly more pieces.
+const PAUSE_WORTH: f64 = 0.8;
+/// A little more than the piece that a spare anchor adds.
+const SPARE_PENALTY: f64 = 1.5;
 /// The regular pieces must fill this share of the time from the first call to the last…
 const LEAST_COVER: f64 = 0.2;
 /// …and this share of what the best candidate fills, which keeps an inner loop from standing for the outer one.
@@ -31,9 +36,20 @@ pub struct Call {
     pub range: TimeRange,
 }
 
+/// What a candidate's anchors have in common.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Call,
+    /// They start the same run of several calls.
+    Run,
+    /// They are the same call after a long pause.
+    Pause,
+}
+
 struct Candidate {
     anchors: Vec<usize>,
-    regular_pieces: usize,
+    /// Grows with the number of regular pieces.
+    worth: f64,
     regular_time: Time,
 }
 
@@ -42,10 +58,10 @@ pub fn anchors(calls: &[Call]) -> Option<Vec<usize>> {
     let span = calls.last()?.range.end - calls[0].range.start;
     let judge = Judge::new(calls);
     let mut candidates: Vec<Candidate> = Vec::new();
-    let mut consider = |anchors: Vec<usize>| {
-        let candidate = judge.weigh(anchors).filter(|it| it.regular_time as f64 >= LEAST_COVER * span as f64);
+    let mut consider = |anchors: Vec<usize>, origin: Origin| {
+        let candidate = judge.weigh(anchors, origin).filter(|it| it.regular_time as f64 >= LEAST_COVER * span as f64);
         let is_outdone = |new: &Candidate| {
-            candidates.iter().any(|old| old.regular_pieces >= new.regular_pieces && old.regular_time >= new.regular_time)
+            candidates.iter().any(|old| old.worth >= new.worth && old.regular_time >= new.regular_time)
         };
         candidates.extend(candidate.filter(|new| !is_outdone(new)));
     };
@@ -53,16 +69,16 @@ pub fn anchors(calls: &[Call]) -> Option<Vec<usize>> {
     for doubling in 0..=DOUBLINGS {
         for places in places_of_each(&runs) {
             if doubling == 0 {
-                after_pauses(calls, &places).for_each(&mut consider);
+                after_pauses(calls, &places).for_each(|anchors| consider(anchors, Origin::Pause));
             }
-            consider(places);
+            consider(places, if doubling == 0 { Origin::Call } else { Origin::Run });
         }
         let later = runs.iter().skip(1 << doubling);
         runs = runs.iter().zip(later).map(|(first, second)| mix(first.rotate_left(1) ^ second)).collect();
     }
     let best = candidates.iter().map(|it| it.regular_time).max()?;
     candidates.retain(|it| it.regular_time as f64 >= LEAST_OF_BEST * best as f64);
-    candidates.into_iter().min_by_key(|it| Reverse(it.regular_pieces)).map(|it| it.anchors)
+    candidates.into_iter().min_by(|one, other| other.worth.total_cmp(&one.worth)).map(|it| it.anchors)
 }
 
 /// The finaliser of SplitMix64.
@@ -99,40 +115,78 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn new(calls: &'a [Call]) -> Self {
-        let sums = calls.iter().scan(0_u64, |sum, call| Some(std::mem::replace(sum, sum.wrapping_add(mix(call.symbol)))));
+        let sums =
+            calls.iter().scan(0_u64, |sum, call| Some(std::mem::replace(sum, sum.wrapping_add(mix(call.symbol)))));
         Self { calls, sums: sums.collect() }
     }
 
     /// None unless most of the pieces between `anchors` are regular.
-    fn weigh(&self, mut anchors: Vec<usize>) -> Option<Candidate> {
-        let piece = |&[from, to]: &[usize; 2]| {
-            let time = self.calls[to].range.start - self.calls[from].range.start;
-            (time, to - from, self.sums[to].wrapping_sub(self.sums[from]))
+    fn weigh(&self, mut anchors: Vec<usize>, origin: Origin) -> Option<Candidate> {
+        let piece = |&[from, to]: &[usize; 2]| Piece {
+            time: self.calls[to].range.start - self.calls[from].range.start,
+            calls: to - from,
+            hash: self.sums[to].wrapping_sub(self.sums[from]),
         };
-        let pieces: Vec<(Time, usize, u64)> = anchors.array_windows().map(piece).collect();
-        let is_within = |one: f64, other: f64, ratio: f64| one.max(other) <= ratio * one.min(other);
-        let has_like_calls = |one: usize, other: usize| match pieces.len() < FEW_PIECES {
-            true => pieces[one].2 == pieces[other].2,
-            false => is_within(pieces[one].1 as f64, pieces[other].1 as f64, CALLS_RATIO),
-        };
+        let pieces: Vec<Piece> = anchors.array_windows().map(piece).collect();
+        let is_alike = |one: usize, other: usize| pieces[one].is_like(&pieces[other], pieces.len(), origin);
         let is_regular = |&own: &usize| {
             let around = own.saturating_sub(NEIGHBOURS)..pieces.len().min(own + NEIGHBOURS + 1);
-            let is_alike = |&other: &usize| {
-                has_like_calls(own, other) && is_within(pieces[own].0 as f64, pieces[other].0 as f64, TIME_RATIO)
-            };
-            around.clone().filter(is_alike).count() * 3 >= around.len() * 2
+            around.clone().filter(|&other| is_alike(own, other)).count() * 3 >= around.len() * 2
         };
         let regular: Vec<usize> = (0..pieces.len()).filter(is_regular).collect();
         let (&first, &last) = regular.first().zip(regular.last())?;
-        // The same call can occur in the set-up. An iteration that is merely slow stays.
-        let from = (0..first).rfind(|&place| !has_like_calls(place, first)).map_or(0, |place| place + 1);
-        let to = (last..pieces.len()).find(|&place| !has_like_calls(place, last)).unwrap_or(pieces.len());
-        let regular_time = regular.iter().map(|&place| pieces[place].0).sum();
+        // The same call can occur before and after the loop. An iteration that is merely slow stays.
+        let is_foreign = |place: usize, inner: usize| {
+            !is_alike(place, inner) && ratio(pieces[place].calls as f64, pieces[inner].calls as f64) > CALLS_RATIO
+        };
+        let from = (0..first).rfind(|&place| is_foreign(place, first)).map_or(0, |place| place + 1);
+        let to = (last..pieces.len()).find(|&place| is_foreign(place, last)).unwrap_or(pieces.len());
         anchors.truncate(to + 1);
         anchors.drain(..from);
-        // Two pieces may be equal by chance, unless they are all that there is.
-        let is_enough = regular.len() >= LEAST_ITERATIONS || self.calls.len() <= anchors.len() * pieces[first].1;
-        (is_enough && anchors.len() >= LEAST_ITERATIONS && regular.len() * 2 >= pieces.len())
-            .then_some(Candidate { anchors, regular_pieces: regular.len(), regular_time })
+        // Two pieces may be equal by chance, unless they are nearly all that there is.
+        let is_whole = self.calls.len() < (anchors.len() + 1) * pieces[first].calls;
+        let is_enough = anchors.len() >= LEAST_ITERATIONS && (regular.len() >= LEAST_ITERATIONS || is_whole);
+        (is_enough && regular.len() * 2 >= pieces.len()).then(|| {
+            let count = regular.len() as f64 - if self.has_spare_anchor(&anchors) { SPARE_PENALTY } else { 0.0 };
+            let worth = count * if origin == Origin::Pause { PAUSE_WORTH } else { 1.0 };
+            Candidate { anchors, worth, regular_time: regular.iter().map(|&place| pieces[place].time).sum() }
+        })
     }
+
+    /// Whether the calls that repeat before the first anchor and from the last are too few for one more iteration.
+    /// That is so where, say, a barrier ends both the set-up and each iteration.
+    fn has_spare_anchor(&self, anchors: &[usize]) -> bool {
+        let symbols = |from: usize, to: usize| self.calls[from..to].iter().map(|call| call.symbol);
+        let is_same = |(one, other): &(u64, u64)| one == other;
+        let (previous, last) = (anchors[anchors.len() - 2], anchors[anchors.len() - 1]);
+        let before = symbols(0, anchors[0]).rev().zip(symbols(anchors[0], anchors[1]).rev()).take_while(is_same);
+        let after = symbols(last, self.calls.len()).zip(symbols(previous, last)).take_while(is_same);
+        let repeated = before.count() + after.count();
+        anchors.array_windows().all(|[one, next]| repeated < next - one)
+    }
+}
+
+/// The calls from one anchor to the next.
+struct Piece {
+    time: Time,
+    calls: usize,
+    hash: u64,
+}
+
+impl Piece {
+    /// The fewer `pieces` there are, the more easily two are alike by chance, and so the more is asked.
+    fn is_like(&self, other: &Self, pieces: usize, origin: Origin) -> bool {
+        let (time, calls) = (ratio(self.time as f64, other.time as f64), ratio(self.calls as f64, other.calls as f64));
+        if self.hash == other.hash {
+            // One call over and over shows no period but in time.
+            return (self.calls > 1 && origin != Origin::Pause) || time <= TIME_RATIO;
+        }
+        let is_steady = origin != Origin::Run && pieces >= SOME_PIECES && time <= STEADY_TIME_RATIO;
+        (pieces >= MANY_PIECES && calls <= CALLS_RATIO && time <= TIME_RATIO)
+            || (is_steady && calls <= STEADY_CALLS_RATIO)
+    }
+}
+
+fn ratio(one: f64, other: f64) -> f64 {
+    one.max(other).max(1.0) / one.min(other).max(1.0)
 }

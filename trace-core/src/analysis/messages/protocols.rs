@@ -86,7 +86,8 @@ fn clarity(below: &[MessageSize], above: &[MessageSize]) -> Option<f64> {
     let (last, first) = (&below[below.len() - 1], &above[0]);
     // Lines that cross in the gap make a bend and no jump.
     let [start, end] = [last, first].map(|size| (upper.at(size.mean_bytes) / lower.at(size.mean_bytes)).ln());
-    let jump = if start * end > 0.0 { start.abs().min(end.abs()) } else { 0.0 };
+    let step = (level(first) / level(last)).ln();
+    let jump = if start * end > 0.0 && start * step > 0.0 { start.abs().min(end.abs()).min(step.abs()) } else { 0.0 };
     let error = |line: Line, size: &MessageSize| {
         let sampling = (size.median_ns - size.lower_quartile_ns) / level(size) / (size.count as f64).sqrt();
         (level(size) / line.at(size.mean_bytes)).ln().abs() + sampling
