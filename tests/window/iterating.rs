@@ -16,7 +16,7 @@ fn a_click_zooms_to_a_typical_or_an_odd_iteration_and_the_view_follows_other_zoo
     driver.screenshot("iterations");
     driver.click_at(driver.point("Iterations", 0.98, 0.9), PointerButton::Primary);
     assert_eq!(driver.time("MPI calls"), odd);
-    driver.click("Zoom back");
+    driver.press(Modifiers::NONE, Key::Escape);
     assert_eq!(driver.time("MPI calls"), whole);
 
     driver.click("Source of the iterations");

@@ -15,7 +15,7 @@ fn an_outlier_and_a_cell_lead_to_the_timeline_while_the_chart_stays() {
     driver.screenshot("messages-by-size");
     driver.click_at(driver.point("Message times", 0.2, 0.92), PointerButton::Primary);
     assert!(driver.time("MPI calls").duration() < 20_000);
-    driver.click("Zoom back");
+    driver.press(Modifiers::NONE, Key::Escape);
     assert_eq!(driver.time("MPI calls"), whole);
 
     driver.click("Fits");

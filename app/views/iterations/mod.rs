@@ -9,7 +9,6 @@ use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations,
 
 use self::layout::{Chart, Layout, cluster_colour};
 use super::list::{self, Line, Touch};
-use super::visits::Visits;
 use super::{Scene, show_placeholder};
 use crate::command::Command;
 use crate::drawing::{Drawing, shortened};
@@ -22,12 +21,11 @@ use crate::worker::Slot;
 #[derive(Default)]
 pub struct IterationsPane {
     chart: Slot<IterationsQuery, Chart>,
-    visits: Visits,
 }
 
 impl IterationsPane {
     pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: IterationsView, scene: &mut Scene) {
-        let query = IterationsQuery::new(self.visits.range(id, scene), kind.metric, kind.source);
+        let query = IterationsQuery::new(scene.range_for_lists(id), kind.metric, kind.source);
         let Some(answered) = self.chart.ask(scene.worker, query) else {
             return show_placeholder(ui, ui.available_rect_before_wrap(), self.chart.error());
         };
@@ -36,7 +34,6 @@ impl IterationsPane {
             let own = if place == 0 {
                 toolbar(ui, |ui| {
                     options(ui, &mut edited, &chart.answer, scene.outline);
-                    self.visits.back_button(ui, scene);
                 });
                 show_chart(ui, &view.title, chart, answered.query.metric, scene)
             } else {
@@ -45,7 +42,7 @@ impl IterationsPane {
             clicked = clicked.or(own);
         });
         if let Some(range) = clicked {
-            self.visits.visit(id, words::place_of(range), scene);
+            scene.commands.push(Command::Visit(words::place_of(range)));
         }
         if edited != kind {
             scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Iterations(edited))));

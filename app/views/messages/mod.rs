@@ -8,7 +8,6 @@ use egui::{Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 use trace_core::query::{Messages, MessagesQuery};
 
 use self::layout::Layout;
-use super::visits::Visits;
 use super::{Scene, list, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
@@ -20,49 +19,45 @@ use crate::worker::Slot;
 #[derive(Default)]
 pub struct MessagesPane {
     messages: Slot<MessagesQuery>,
-    visits: Visits,
 }
 
 impl MessagesPane {
     pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: MessagesView, scene: &mut Scene) {
-        let Some(answered) = self.messages.ask(scene.worker, MessagesQuery(self.visits.range(id, scene))) else {
+        let Some(answered) = self.messages.ask(scene.worker, MessagesQuery(scene.range_for_lists(id))) else {
             return show_placeholder(ui, ui.available_rect_before_wrap(), self.messages.error());
         };
         let (messages, mut edited, mut clicked) = (&answered.answer, kind, None);
         list::columns(ui, [1.85, 1.0], |ui, place| {
             let own = if place == 0 {
-                toolbar(ui, |ui| self.show_summary(ui, messages, scene));
+                toolbar(ui, |ui| show_summary(ui, messages, scene));
                 show_chart(ui, &view.title, messages, scene)
             } else {
                 lists::show(ui, messages, &mut edited, scene.outline)
             };
             clicked = clicked.take().or(own);
         });
-        if let Some(place) = clicked {
-            self.visits.visit(id, place, scene);
-        }
+        scene.commands.extend(clicked.map(Command::Visit));
         if edited != kind {
             scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Messages(edited))));
         }
     }
+}
 
-    fn show_summary(&mut self, ui: &mut Ui, messages: &Messages, scene: &mut Scene) {
-        ui.label(words::summary(messages)).on_hover_ui(|ui| {
-            ui.label(format!("{}.", words::TRANSFER_TIME));
-            ui.label(
-                "At a protocol change, MPI starts to send in another way: for example, it asks the receiver first \
+fn show_summary(ui: &mut Ui, messages: &Messages, scene: &mut Scene) {
+    ui.label(words::summary(messages)).on_hover_ui(|ui| {
+        ui.label(format!("{}.", words::TRANSFER_TIME));
+        ui.label(
+            "At a protocol change, MPI starts to send in another way: for example, it asks the receiver first \
                  instead of sending at once.",
-            );
-            messages.protocol_changes.iter().for_each(|change| _ = ui.label(words::change(change)));
-        });
-        if messages.untimed > 0 {
-            let text = RichText::new(format!("{} not timed", units::count(messages.untimed)));
-            ui.label(text.color(ui.visuals().warn_fg_color)).on_hover_text(words::untimed(messages.untimed));
-        }
-        if messages.untimed > 0 || scene.outline.clock_correction.is_some() {
-            action_toggle(ui, Action::AlignClocks, scene.outline.clock_correction.is_some(), scene.commands);
-        }
-        self.visits.back_button(ui, scene);
+        );
+        messages.protocol_changes.iter().for_each(|change| _ = ui.label(words::change(change)));
+    });
+    if messages.untimed > 0 {
+        let text = RichText::new(format!("{} not timed", units::count(messages.untimed)));
+        ui.label(text.color(ui.visuals().warn_fg_color)).on_hover_text(words::untimed(messages.untimed));
+    }
+    if messages.untimed > 0 || scene.outline.clock_correction.is_some() {
+        action_toggle(ui, Action::AlignClocks, scene.outline.clock_correction.is_some(), scene.commands);
     }
 }
 
