@@ -7,8 +7,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
-    ArrowsQuery, CategoriesQuery, Category, Colouring, EfficiencyCurveQuery, HistogramQuery, RegionsQuery, Rgb,
-    TimelineQuery, ValueExtentQuery,
+    ArrowsQuery, CategoriesQuery, Category, Colouring, EfficiencyCurveQuery, HistogramQuery, IterationsQuery,
+    MessagesQuery, RegionsQuery, Rgb, TimelineQuery, ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -17,13 +17,13 @@ use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
 use crate::state::{
-    AnalysisView, CurveView, HistogramView, MatrixView, OpenMpView, Paint, TimelineView, View, ViewKind,
+    AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, OpenMpView, Paint, TimelineView, View, ViewKind,
 };
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, efficiency, matrix, openmp, timeline};
+use crate::views::{curve, efficiency, iterations, matrix, messages, openmp, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -58,6 +58,8 @@ impl<'a> Figure<'a> {
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
             ViewKind::Analysis(AnalysisView::OpenMp(kind)) => self.openmp(kind)?,
+            ViewKind::Analysis(AnalysisView::Messages(_)) => self.messages()?,
+            ViewKind::Analysis(AnalysisView::Iterations(kind)) => self.iterations(*kind)?,
             ViewKind::Analysis(AnalysisView::Efficiency) => {
                 let windows =
                     self.trace.ask(EfficiencyCurveQuery { range: self.range, windows: efficiency::layout::WINDOWS })?;
@@ -201,6 +203,18 @@ impl<'a> Figure<'a> {
         let layout = openmp::layout::Layout::new(&regions, view, self.body, COLOURS);
         layout.draw(&mut self.drawing, 0);
         Ok(layout.remark())
+    }
+    fn messages(&mut self) -> Result<String> {
+        let (answer, outline) = (self.trace.ask(MessagesQuery(self.range))?, self.trace.outline());
+        messages::layout::Layout::new(&answer, self.body).draw(&mut self.drawing, outline, COLOURS);
+        Ok(messages::words::summary(&answer))
+    }
+
+    fn iterations(&mut self, view: IterationsView) -> Result<String> {
+        let answer = self.trace.ask(IterationsQuery::new(self.range, view.metric, view.source))?;
+        let (chart, outline) = (iterations::layout::Chart::from(answer), self.trace.outline());
+        iterations::layout::Layout::new(&chart, view.metric, outline, self.body).draw(&mut self.drawing, COLOURS);
+        Ok(iterations::words::summary(&chart.answer, outline))
     }
 
     fn matrix(&mut self, view: &MatrixView) -> Result<String> {

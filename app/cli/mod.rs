@@ -7,7 +7,9 @@ mod findings;
 mod html_report;
 mod import;
 mod info;
+mod iterations;
 mod launch;
+mod messages;
 mod paramedir;
 mod profile;
 mod regions;
@@ -57,6 +59,10 @@ enum Command {
     Waits(waits::Arguments),
     /// Rank the OpenMP regions and their loops by what they could gain
     Regions(regions::Arguments),
+    /// Show message time against size, protocol changes, outliers and empty messages
+    Messages(messages::Arguments),
+    /// Go through the run iteration by iteration
+    Iterations(iterations::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
@@ -85,6 +91,8 @@ pub fn run() -> ExitCode {
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Regions(arguments)) => regions::run(&arguments),
+        Some(Command::Messages(arguments)) => messages::run(&arguments),
+        Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),

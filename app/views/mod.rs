@@ -8,8 +8,10 @@ pub mod efficiency;
 pub mod findings;
 mod gestures;
 pub mod histogram;
+pub mod iterations;
 mod list;
 pub mod matrix;
+pub mod messages;
 pub mod openmp;
 mod overlays;
 pub mod overview;
@@ -142,6 +144,12 @@ impl Panes {
             ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
             ViewKind::Analysis(AnalysisView::OpenMp(kind)) => {
                 self.pane::<openmp::OpenMpPane>(id).show(ui, id, kind, scene)
+            }
+            ViewKind::Analysis(AnalysisView::Messages(kind)) => {
+                self.pane::<messages::MessagesPane>(id).show(ui, id, view, *kind, scene)
+            }
+            ViewKind::Analysis(AnalysisView::Iterations(kind)) => {
+                self.pane::<iterations::IterationsPane>(id).show(ui, id, view, *kind, scene)
             }
             ViewKind::Analysis(AnalysisView::Findings) => {
                 egui::Frame::new()

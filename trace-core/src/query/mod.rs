@@ -5,6 +5,13 @@ mod engine;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
+pub use crate::analysis::iterations::{
+    Iteration, IterationCluster, IterationMap, IterationMetric, IterationSource, Iterations, IterationsQuery,
+};
+pub use crate::analysis::messages::{
+    EmptyPair, Locality, MessageCell, MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery, ProtocolChange,
+    SlowMessage, TimedMessage, TinySite,
+};
 pub use crate::analysis::regions::{LockCost, RegionCost, Regions, RegionsQuery, Serial, SerialPath, Stretch};
 pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
@@ -91,7 +98,9 @@ queries! {
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
     Instance: InstanceQuery => Option<Instance>,
+    Iterations: IterationsQuery => Iterations,
     Matrix: MatrixQuery => Matrix,
+    Messages: MessagesQuery => Messages,
     Prediction: PredictionQuery => Time,
     Profile: ProfileQuery => Profile,
     Regions: RegionsQuery => Regions,
