@@ -16,6 +16,7 @@ mod lod;
 pub mod model;
 mod progress;
 pub mod query;
+pub mod runs;
 pub mod signal;
 mod store;
 mod table;

@@ -39,6 +39,8 @@ pub struct FunctionTime {
     /// The least and the most inclusive time that a process has.
     pub least_ns: u64,
     pub most_ns: u64,
+    /// The longest single call, with the functions that it calls. It is 0 if a profile does not say.
+    pub longest_ns: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,7 @@ struct Cost {
     calls: u64,
     inclusive: u64,
     exclusive: u64,
+    longest: u64,
 }
 
 impl Cost {
@@ -70,6 +73,7 @@ impl Cost {
         self.calls += more.calls;
         self.inclusive = self.inclusive.saturating_add(more.inclusive);
         self.exclusive = self.exclusive.saturating_add(more.exclusive);
+        self.longest = self.longest.max(more.longest);
     }
 }
 
@@ -126,6 +130,7 @@ impl Spread {
             exclusive_ns: self.total.exclusive,
             least_ns: times().min().filter(|_| is_in_all).unwrap_or(0),
             most_ns: times().max().unwrap_or(0),
+            longest_ns: self.total.longest,
         }
     }
 }
@@ -202,7 +207,8 @@ fn walk_run(store: &Store, stacks: &Stacks, threads: Range<u32>, range: TimeRang
                         touched.push(place);
                         Cost::default()
                     });
-                    cost.add(Cost { calls: is_new.into(), inclusive, exclusive: inclusive - in_callees });
+                    let exclusive = inclusive - in_callees;
+                    cost.add(Cost { calls: is_new.into(), inclusive, exclusive, longest: inclusive });
                 }
             }
         });

@@ -10,6 +10,7 @@ mod instances;
 mod kept;
 mod scalasca;
 mod topology;
+mod useful_counters;
 pub(crate) mod waits;
 
 pub(crate) use arrows::arrows;
@@ -30,3 +31,5 @@ pub(crate) use scalasca::scalasca;
 pub use scalasca::{ScalascaInstance, ScalascaQuery, ScalascaReport};
 pub(crate) use topology::topology;
 pub use topology::{Topology, TopologyQuery};
+pub(crate) use useful_counters::useful_counters;
+pub use useful_counters::{UsefulCounters, UsefulCountersQuery};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Profile, Region, Scope, SystemKind};
+use super::{Profile, Region, Scope, SystemKind, Values};
 use crate::model::FunctionGroup;
 use crate::query::FunctionTime;
 use crate::{Error, Result};
@@ -13,6 +13,7 @@ struct Sums {
     calls: f64,
     inclusive_seconds: f64,
     exclusive_seconds: f64,
+    longest_seconds: f64,
     /// The call paths before this place are within a call whose inclusive time is counted.
     counted_until: usize,
     group: FunctionGroup,
@@ -24,11 +25,8 @@ impl Profile {
     /// The `visits` and `time` of each region's name, over all call paths and locations. The one with the most time
     /// of its own comes first.
     pub fn functions(&self) -> Result<Vec<FunctionTime>> {
-        let values = |name: &str| {
-            let missing = || Error::bad_input(self.path(), format!("there is no metric \"{name}\""));
-            self.values(self.metric_named(name).ok_or_else(missing)?)
-        };
-        let (time, visits) = (values("time")?, values("visits")?);
+        let (time, visits) = (self.values_named("time")?, self.values_named("visits")?);
+        let longest = self.values_named("max_time").ok();
         let system = self.system();
         let processes: Vec<usize> =
             (0..system.len()).filter(|&node| system[node].kind == SystemKind::Process).collect();
@@ -37,6 +35,8 @@ impl Profile {
             let sums = by_name.entry(&call.region.name).or_default();
             sums.calls += visits.of_call_path(path, Scope::Exclusive);
             sums.exclusive_seconds += time.of_call_path(path, Scope::Exclusive);
+            let own_longest = longest.as_ref().map_or(0.0, |it| it.of_call_path(path, Scope::Exclusive));
+            sums.longest_seconds = sums.longest_seconds.max(own_longest);
             if path >= sums.counted_until {
                 sums.inclusive_seconds += time.of_call_path(path, Scope::Inclusive);
                 sums.group = group_of(&call.region);
@@ -50,6 +50,11 @@ impl Profile {
         functions.retain(|function| function.calls > 0 || function.inclusive_ns > 0);
         functions.sort_by_key(|function| Reverse(function.exclusive_ns));
         Ok(functions)
+    }
+
+    pub(crate) fn values_named(&self, name: &str) -> Result<Values> {
+        let missing = || Error::bad_input(self.path(), format!("there is no metric \"{name}\""));
+        self.values(self.metric_named(name).ok_or_else(missing)?)
     }
 }
 
@@ -66,12 +71,13 @@ impl Sums {
             exclusive_ns: nanoseconds(self.exclusive_seconds),
             least_ns: by_process().min().unwrap_or(0),
             most_ns: by_process().max().unwrap_or(0),
+            longest_ns: nanoseconds(self.longest_seconds),
         }
     }
 }
 
 /// Old profiles name no paradigm.
-fn group_of(region: &Region) -> FunctionGroup {
+pub(crate) fn group_of(region: &Region) -> FunctionGroup {
     match region.paradigm.to_ascii_lowercase().as_str() {
         "mpi" | "shmem" => FunctionGroup::Mpi,
         "openmp" | "pthread" => FunctionGroup::OpenMp,

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use self::anchor::Anchor;
 use self::archive::Archive;
 use self::data::Rows;
+pub(crate) use self::functions::group_of;
 pub use self::model::{Aggregation, CallPath, Metric, Region, SystemKind, SystemNode};
 pub use self::report::{Report, Severity, cubex_in};
 pub use self::tree::Tree;

@@ -62,6 +62,7 @@ impl Engine {
             }
             Request::SavePart(query) => Answer::SavePart(edit::save_part(store, query)?),
             Request::Timeline(query) => Answer::Timeline(lod::timeline(store, &self.signals, query)?),
+            Request::UsefulCounters(query) => Answer::UsefulCounters(analysis::useful_counters(store, query.0)?),
             Request::ValueExtent(query) => Answer::ValueExtent(lod::value_extent(&*quantity(&query.signal)?, query)),
         })
     }

@@ -12,7 +12,7 @@ pub use crate::analysis::waits::{
 pub use crate::analysis::{
     Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
     EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
-    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, Which,
+    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
 pub use crate::edit::SavePartQuery;
 pub use crate::execution::{Collective, CollectiveMember};
@@ -90,6 +90,7 @@ queries! {
     Scalasca: ScalascaQuery => Option<ScalascaReport>,
     Timeline: TimelineQuery => Timeline,
     Topology: TopologyQuery => Option<Topology>,
+    UsefulCounters: UsefulCountersQuery => Option<UsefulCounters>,
     ValueExtent: ValueExtentQuery => Option<ValueExtent>,
     WaitSummary: WaitSummaryQuery => WaitSummary,
     WorstWaits: WorstWaitsQuery => Vec<WaitInstance>,

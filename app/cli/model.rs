@@ -1,0 +1,184 @@
+//! `weft model`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use egui::{Pos2, Rect, vec2};
+use trace_core::cube::{Profile, is_cubex};
+use trace_core::model::TimeRange;
+use trace_core::runs::{Factor, Measure, Modelled, Run, Scaling, ScalingOptions};
+use trace_core::{Progress, Trace};
+
+use super::render::{is_svg, parse_size, write_image};
+use super::report::{Format, Page};
+use super::source::{self, Span};
+use super::{bad_usage, launch};
+use crate::drawing::Drawing;
+use crate::runs::{heat_map, plots, words};
+use crate::theme::Colours;
+use crate::units;
+use crate::window::{ScalingSetup, report_or_trace};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Runs of one program, each a trace or a .cubex. Runs with the same parameter are repeats
+    #[arg(value_name = "TRACE", required = true)]
+    traces: Vec<PathBuf>,
+    /// The parameter of each run, in their order, such as 1,2,4,8,16. By default it is the number of ranks
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_positive)]
+    parameters: Vec<f64>,
+    /// Project to this number of ranks, or value of the parameter. By default it is four times the largest
+    #[arg(long, value_name = "P", value_parser = parse_positive)]
+    at: Option<f64>,
+    /// Model the time of all threads together, in core-seconds, as strong scaling needs
+    #[arg(long)]
+    effort: bool,
+    /// The problem grows with the threads: scale the speed-up and POP's factors by that
+    #[arg(long)]
+    weak: bool,
+    /// List, draw and export call paths, not functions
+    #[arg(long)]
+    call_paths: bool,
+    /// How many functions or call paths to list
+    #[arg(long, value_name = "N", default_value_t = 15)]
+    top: usize,
+    /// Write the measurements in Extra-P's text format
+    #[arg(long, value_name = "FILE")]
+    extra_p: Option<PathBuf>,
+    /// Draw a plot into a .png or an .svg
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Which plot to draw
+    #[arg(long, default_value = "models", requires = "output")]
+    plot: Plot,
+    /// Its width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "900x520", value_parser = parse_size, requires = "output")]
+    size: [u32; 2],
+    /// Open the runs in the window, on the Scaling tab
+    #[arg(long, conflicts_with_all = ["json", "output", "extra_p", "from", "to"])]
+    window: bool,
+    #[command(flatten)]
+    span: Span,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Plot {
+    Models,
+    SpeedUp,
+    Efficiency,
+}
+
+fn parse_positive(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite()).ok_or("it is no positive number")
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let paths: Vec<PathBuf> = arguments.traces.iter().cloned().map(report_or_trace).collect();
+    let (given, range) = (&arguments.parameters, arguments.span.range()?);
+    if !given.is_empty() && given.len() != paths.len() {
+        return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
+    }
+    // A wrong name must not cost the time to read the runs.
+    arguments.output.as_deref().map(is_svg).transpose()?;
+    let mut options = ScalingOptions::default();
+    options.measure = if arguments.effort { Measure::Effort } else { Measure::Time };
+    (options.is_weak, options.target) = (arguments.weak, arguments.at);
+    if arguments.window {
+        let file = |path: &PathBuf| if is_cubex(path) { Ok(path.clone()) } else { Trace::locate(path) };
+        let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;
+        let parameters = files.into_iter().zip(given.iter().copied()).collect();
+        let setup = ScalingSetup { options, parameters, shows_call_paths: arguments.call_paths };
+        return launch::run_with(&paths, crate::command::Command::ShowScaling(setup));
+    }
+
+    // One at a time, so that memory does not grow with the series.
+    let runs = paths.iter().map(|path| summarise(path, range)).collect::<Result<Vec<Run>>>()?;
+    let parameter = |(place, run): (usize, &Run)| given.get(place).copied().unwrap_or(run.ranks().into());
+    let series: Vec<(&Run, f64)> = runs.iter().zip(runs.iter().enumerate().map(parameter)).collect();
+    let scaling = Scaling::of(&series, options)?;
+    scaling.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let ranked = if arguments.call_paths { &scaling.call_paths } else { &scaling.functions };
+    if let Some(path) = &arguments.extra_p {
+        source::protect(&paths, path)?;
+        fs::write(path, scaling.to_extra_p(ranked)).with_context(|| path.display().to_string())?;
+    }
+    if let Some(path) = &arguments.output {
+        write_image(&draw(arguments, &scaling, ranked), arguments.size, path)?;
+    }
+    arguments.format.print_page(&scaling, page(arguments, &scaling, ranked))
+}
+
+fn summarise(path: &Path, range: Option<TimeRange>) -> Result<Run> {
+    if is_cubex(path) {
+        if range.is_some() {
+            return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
+        }
+        return Ok(Run::of_profile(&Profile::open(path, &Progress::default())?)?);
+    }
+    let trace = source::open(path)?;
+    let range = range.unwrap_or(TimeRange::ALL).intersect(trace.outline().range());
+    if range.duration() == 0 {
+        bail!("{}: the trace ends before --from", path.display());
+    }
+    source::with_bar("Analysing {wide_bar}", trace.analysis_progress(), || Run::of_trace(&trace, range))
+}
+
+fn draw(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Drawing {
+    let whole = Rect::from_min_size(Pos2::ZERO, vec2(arguments.size[0] as f32, arguments.size[1] as f32));
+    let (mut drawing, rect, colours) = (Drawing::default(), whole.shrink(6.0), Colours::LIGHT);
+    drawing.fill(whole, colours.canvas);
+    let shown = ranked.iter().enumerate().take(arguments.top.min(plots::MOST_CURVES));
+    match arguments.plot {
+        Plot::Models => drop(plots::models(scaling, shown).draw(&mut drawing, rect, colours)),
+        Plot::SpeedUp => drop(plots::speed_up(scaling).draw(&mut drawing, rect, colours)),
+        Plot::Efficiency => drop(heat_map::draw(&mut drawing, rect, scaling, colours)),
+    }
+    drawing
+}
+
+fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
+    let row = |title: &str, cell: &dyn Fn(&trace_core::runs::Point) -> String| -> Vec<String> {
+        [title.to_owned()].into_iter().chain(scaling.points.iter().map(cell)).collect()
+    };
+    let mut rows = vec![
+        row(words::parameter(scaling), &|point| units::number(point.parameter)),
+        row("Runs", &|point| point.runs.len().to_string()),
+        row("Run time", &|point| units::duration(point.runtime_ns)),
+        row(if scaling.is_weak { "Scaled speed-up" } else { "Speed-up" }, &|point| format!("{:.2}", point.speed_up)),
+    ];
+    let known = Factor::ALL.iter().filter(|it| scaling.points.iter().any(|point| point.efficiency.contains_key(it)));
+    rows.extend(known.map(|factor| {
+        let title = format!("{}{}", "  ".repeat(factor.depth()), factor.title());
+        row(&title, &|point| point.efficiency.get(factor).copied().map(words::share).unwrap_or_default())
+    }));
+
+    let largest = units::number(scaling.points.last().map_or(0.0, |point| point.parameter));
+    let target = units::number(scaling.target);
+    let header = [
+        (if arguments.call_paths { "Call path" } else { "Function" }).to_owned(),
+        "Model (log is base 2)".to_owned(),
+        "Fit, error".to_owned(),
+        format!("Share at {largest}"),
+        format!("Share at {target}"),
+        format!("At {target}"),
+        String::new(),
+    ];
+    let line = |it: &Modelled| {
+        [
+            it.name.clone(),
+            words::formula(&it.model, scaling.measure),
+            words::fit(&it.fit),
+            words::share(it.measured_share),
+            words::share(it.projected_share),
+            words::amount(scaling.measure)(it.projected_ns),
+            (if it.takes_over { "takes over" } else { "" }).to_owned(),
+        ]
+    };
+    let mut page = Page::default();
+    page.table(rows);
+    page.table([header].into_iter().chain(ranked.iter().take(arguments.top).chain([&scaling.whole_run]).map(line)));
+    page
+}
