@@ -9,7 +9,7 @@ use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 use crate::rows::RowOptions;
 use crate::samples::Sample;
 use crate::state::{Pick, Place, View, ViewId, ViewKind, Viewport};
-use crate::window::Export;
+use crate::window::{Export, ScalingSetup};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -32,6 +32,9 @@ pub enum Command {
     /// Adds a view derived from these two.
     Combine(ViewId, ViewId),
     Export(Export, PathBuf),
+    /// Asks where to write this, starting from the given path.
+    SaveAs(Export, String),
+    ShowScaling(ScalingSetup),
     CloseView(ViewId),
     /// `None` is the shared zoom. The many small steps of one `gesture` are undone as one.
     Zoom {
@@ -101,6 +104,8 @@ pub enum Action {
     AlignClocks,
     CopyLink,
     Deselect,
+    Scaling,
+    ScorePFilter,
     ToggleTraceColours,
     Search,
     ListKeys,
@@ -172,6 +177,8 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::AlignClocks, "Align clocks", None, "Correct the clocks from collectives and messages, or go back to the recorded times"),
     info(Action::CopyLink, "Copy link", None, "Copy the command that opens the window on this picture"),
     info(Action::Deselect, "Deselect", key(Key::Escape), "Clear the selection, the measurement and the highlight"),
+    info(Action::Scaling, "Scaling", None, "Compare all open runs over their numbers of ranks, and predict a larger one"),
+    info(Action::ScorePFilter, "Score-P filter", None, "Choose the functions that the next run need not record"),
     info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
     info(Action::ListKeys, "Mouse and keys", key(Key::Questionmark), "List what the mouse and the keys do"),

@@ -9,6 +9,7 @@ mod command;
 mod drawing;
 mod palette;
 mod rows;
+mod runs;
 mod samples;
 mod sentences;
 mod settings;

@@ -65,6 +65,11 @@ impl Worker {
         Self { trace, shared }
     }
 
+    /// For work on a thread of its own.
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.trace
+    }
+
     /// How much of the wait analysis is done, from 0 to 1.
     pub fn analysis_progress(&self) -> f32 {
         let (done, all) = self.trace.analysis_progress().bytes();

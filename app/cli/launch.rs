@@ -13,6 +13,7 @@ use trace_core::model::{Pattern, Time};
 
 use super::report::Format;
 use super::{info, profile, source};
+use crate::command::Command;
 use crate::samples::{SAMPLES, Sample};
 use crate::state::{Place, Preset};
 use crate::units;
@@ -95,6 +96,12 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         info::print(&trace, trace.outline().range(), &Format::default())?;
     }
     bail!("the window cannot open: {advice}\n{WITHOUT_A_WINDOW}")
+}
+
+/// Opens the window on these runs, and then carries out `command`.
+pub fn run_with(paths: &[PathBuf], command: Command) -> Result<()> {
+    open_window(|window, _| window.open_then(paths, command))
+        .map_err(|advice| anyhow::anyhow!("the window cannot open: {advice}"))
 }
 
 /// The error says what is missing and how to get it.

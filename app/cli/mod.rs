@@ -2,9 +2,11 @@
 
 mod bench;
 mod figure;
+mod filter;
 mod import;
 mod info;
 mod launch;
+mod model;
 mod paramedir;
 mod profile;
 mod render;
@@ -44,6 +46,10 @@ enum Command {
     Waits(waits::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
+    /// Model how a series of runs scales, and predict a larger one
+    Model(model::Arguments),
+    /// Make a Score-P filter file from a trace or a .cubex
+    Filter(filter::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
     /// Stand in for Paraver's batch tool
@@ -66,6 +72,8 @@ pub fn run() -> ExitCode {
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Model(arguments)) => model::run(&arguments),
+        Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),
     };

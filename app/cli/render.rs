@@ -1,13 +1,14 @@
 //! `weft render`
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::bad_usage;
 use super::figure::Figure;
 use super::source::{Source, choose_view};
+use crate::drawing::Drawing;
 
 const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
 
@@ -26,7 +27,7 @@ pub struct Arguments {
     output: PathBuf,
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
+pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| SIDE_PIXELS.contains(side));
     let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| {
@@ -36,12 +37,21 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { source, view, size, output } = arguments;
+    is_svg(output)?;
+    let (trace, range) = source.open()?;
+    write_image(&Figure::new(&trace, range, *size).draw(&choose_view(view, &trace)?)?, *size, output)
+}
+
+/// Any name but an `.svg` or a `.png` is bad usage.
+pub fn is_svg(output: &Path) -> Result<bool> {
     let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
     if extension != "png" && extension != "svg" {
         return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
     }
-    let (trace, range) = source.open()?;
-    let drawing = Figure::new(&trace, range, *size).draw(&choose_view(view, &trace)?)?;
-    let bytes = if extension == "svg" { drawing.to_svg(*size)?.into_bytes() } else { drawing.to_png(*size)? };
+    Ok(extension == "svg")
+}
+
+pub fn write_image(drawing: &Drawing, size: [u32; 2], output: &Path) -> Result<()> {
+    let bytes = if is_svg(output)? { drawing.to_svg(size)?.into_bytes() } else { drawing.to_png(size)? };
     fs::write(output, bytes).with_context(|| output.display().to_string())
 }

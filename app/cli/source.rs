@@ -109,9 +109,18 @@ pub fn with_last_instant(trace: &Trace, range: TimeRange) -> TimeRange {
 
 pub fn open(path: &Path) -> Result<Trace> {
     if is_cubex(path) {
-        bail!("{}: this is a Cube profile, which only the window and `weft profile` take", path.display());
+        bail!("{}: this is a Cube profile, which has no records; the window, `profile`, `model` and `filter` take it", path.display());
     }
     with_progress(|progress| Trace::open(path, progress))
+}
+
+/// Refuses to write over a run that was read, as a slip of the shell's completion would.
+pub fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+        return Err(bad_usage(format!("{}: this is one of the runs, and is not written over", output.display())));
+    }
+    Ok(())
 }
 
 /// A built-in view by its name, or the last view of a `.cfg`.
@@ -148,7 +157,7 @@ pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) 
     Ok(trace)
 }
 
-fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> trace_core::Result<T>) -> Result<T> {
+pub fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> trace_core::Result<T>) -> Result<T> {
     let bar = &ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
     thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();

@@ -66,7 +66,7 @@ impl Chart {
             return Vec::new();
         }
         let x = Axis { values: *x_low..=*x_high, is_logarithmic: true, positions: plot.x_range().shrink(12.0) };
-        let y = Axis { values: *y_low..=*y_high, is_logarithmic, positions: plot.y_range().flip() };
+        let y = Axis { values: *y_low..=*y_high, is_logarithmic, positions: plot.y_range().flipped() };
 
         if let Some(from) = self.projected_from {
             let shaded = plot.with_min_x(x.position(from));

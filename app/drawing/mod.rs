@@ -1,6 +1,7 @@
 //! A view is laid out once, as a list of marks, which the window and the image files all paint.
 
 pub mod axes;
+pub mod chart;
 mod file;
 pub mod keys;
 mod screen;

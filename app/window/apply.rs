@@ -7,6 +7,7 @@ use super::dialogs::Dialog;
 use super::loading::{Loading, Opened};
 use super::search::Search;
 use super::session::Session;
+use super::tools::Tool;
 use super::{Export, Window, is_cfg};
 use crate::command::{Action, Command};
 use crate::state::{Place, ViewId};
@@ -36,6 +37,13 @@ impl Window {
             }
             Command::Tell(title, message) => self.tell(title, message),
             Command::Report(problem) => self.tell("That did not work", problem),
+            Command::ShowScaling(setup) => self.open_scaling(context, Some(setup)),
+            Command::SaveAs(export, path) => self.dialog = Some(Dialog::Save { export, path }),
+            Command::Export(Export::ExtraP | Export::Filter, path) => {
+                if let Err(error) = self.export_tool(&path) {
+                    self.apply(context, Command::Report(format!("{error:#}")));
+                }
+            }
             Command::Export(export, path) => {
                 if let Some(Err(error)) =
                     self.sessions.get_mut(self.current).map(|session| session.export(export, &path))
@@ -71,6 +79,12 @@ impl Window {
             }
             (Action::CloseTrace, None) if let Some(place) = self.current_profile() => {
                 self.profiles.remove(place);
+                self.switch_to(context, self.current.saturating_sub(1));
+            }
+            (Action::Scaling, _) => self.open_scaling(context, None),
+            (Action::ScorePFilter, _) => self.open_filter(context),
+            (Action::CloseTrace, None) if let Some(place) = self.current_tool() => {
+                self.tools.remove(place);
                 self.switch_to(context, self.current.saturating_sub(1));
             }
             (_, None) => {}
@@ -174,9 +188,10 @@ impl Window {
         self.switch_to(context, self.sessions.len() + place);
     }
 
-    fn switch_to(&mut self, context: &Context, tab: usize) {
+    pub(super) fn switch_to(&mut self, context: &Context, tab: usize) {
         self.current = tab;
-        let name = self.sessions.iter().map(Session::name).chain(self.profiles.iter().map(CubeTab::name)).nth(tab);
+        let name = self.sessions.iter().map(Session::name).chain(self.profiles.iter().map(CubeTab::name));
+        let name = name.chain(self.tools.iter().map(Tool::name)).nth(tab);
         let title = name.map_or("Weft".to_owned(), |name| format!("{name} - Weft"));
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }

@@ -4,6 +4,7 @@ use egui::{Align, Button, Layout, MenuBar, RichText, ThemePreference, Ui};
 
 use super::cube::CubeTab;
 use super::session::Session;
+use super::tools::Tool;
 use crate::command::{Action, Command};
 use crate::rows::tasks_name;
 use crate::samples::SAMPLES;
@@ -17,17 +18,19 @@ pub fn menu(
     ui: &mut Ui,
     sessions: &[Session],
     profiles: &[CubeTab],
+    tools: &[Tool],
     current: usize,
     settings: &Settings,
     commands: &mut Vec<Command>,
 ) {
     MenuBar::new().ui(ui, |ui| {
         let session = sessions.get(current);
-        let tabs = sessions.len() + profiles.len();
+        let tabs = sessions.len() + profiles.len() + tools.len();
         ui.menu_button("File", |ui| file_menu(ui, session.is_some(), tabs > 0, settings, commands));
         ui.menu_button("View", |ui| view_menu(ui, session.is_some(), settings, commands));
-        ui.add_enabled_ui(session.is_some(), |ui| {
-            ui.menu_button("Analyse", |ui| session.map(|session| analyse_menu(ui, session, commands)));
+        ui.menu_button("Analyse", |ui| {
+            actions(ui, true, &[Action::Scaling, Action::ScorePFilter], commands);
+            session.map(|session| analyse_menu(ui, session, commands))
         });
         ui.menu_button("Help", |ui| {
             action_button(ui, Action::ListKeys, None, commands);
@@ -38,6 +41,11 @@ pub fn menu(
         for (place, (name, path)) in traces.chain(profiles.iter().map(|it| (it.name(), it.path()))).enumerate() {
             let tab = ui.selectable_label(place == current && tabs > 1, name);
             if tab.on_hover_text(path.display().to_string()).clicked() {
+                commands.push(Command::SwitchTo(place));
+            }
+        }
+        for (tool, place) in tools.iter().zip(tabs - tools.len()..) {
+            if ui.selectable_label(place == current, tool.name()).clicked() {
                 commands.push(Command::SwitchTo(place));
             }
         }

@@ -15,6 +15,9 @@ pub enum Export {
     View(ViewId),
     Table(ViewId),
     VisiblePart,
+    /// These two are of the tool in sight, not of a trace.
+    ExtraP,
+    Filter,
 }
 
 impl Export {
@@ -23,6 +26,8 @@ impl Export {
             Self::View(_) => "Save the view for Paraver as",
             Self::Table(_) => "Export the table as",
             Self::VisiblePart => "Save the time and rows in sight as",
+            Self::ExtraP => "Export the measurements for Extra-P as",
+            Self::Filter => "Save the Score-P filter as",
         }
     }
 
@@ -31,6 +36,8 @@ impl Export {
             Self::View(_) => "cfg",
             Self::Table(_) => "csv",
             Self::VisiblePart => "prv",
+            Self::ExtraP => "txt",
+            Self::Filter => "filter",
         }
     }
 }
@@ -53,7 +60,7 @@ impl Session {
             Export::View(id) | Export::Table(id) => {
                 self.workspace.views.get(&id).map(|view| view.title.to_lowercase()).unwrap_or_default()
             }
-            Export::VisiblePart => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
+            _ => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
         };
         let name = format!("{}.{}", stem.replace(|it: char| !it.is_alphanumeric(), "_"), export.extension());
         std::env::current_dir().unwrap_or_default().join(name).display().to_string()
@@ -78,6 +85,7 @@ impl Session {
                 self.save_visible_part(path.to_owned());
                 Ok(())
             }
+            Export::ExtraP | Export::Filter => Err(anyhow!("a trace has no such file")),
         }
     }
 }

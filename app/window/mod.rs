@@ -18,6 +18,7 @@ mod session;
 mod sidebar;
 mod source_code;
 mod stepping;
+mod tools;
 mod welcome;
 
 use std::path::PathBuf;
@@ -34,6 +35,8 @@ pub use self::hand_off::HandOff;
 use self::loading::Loading;
 pub(crate) use self::loading::report_or_trace;
 use self::session::Session;
+pub(crate) use self::tools::ScalingSetup;
+use self::tools::Tool;
 use crate::command::Command;
 use crate::samples::Sample;
 use crate::settings::Settings;
@@ -57,7 +60,8 @@ pub struct Window {
     settings: Settings,
     sessions: Vec<Session>,
     profiles: Vec<CubeTab>,
-    /// The tab in sight, counting the sessions and then the profiles.
+    tools: Vec<Tool>,
+    /// The tab in sight, counting the sessions, the profiles and then the tools.
     current: usize,
     /// The first is being read, and the others wait.
     loading: Vec<Loading>,
@@ -80,6 +84,7 @@ impl Window {
             settings,
             sessions,
             profiles,
+            tools: Vec::new(),
             current: 0,
             loading,
             after_loading,
@@ -98,6 +103,11 @@ impl Window {
     pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, place: Place) {
         self.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
         self.after_loading.push(Command::Visit(place));
+    }
+
+    pub(crate) fn open_then(&mut self, paths: &[PathBuf], command: Command) {
+        self.loading.extend(paths.iter().cloned().map(Loading::waiting));
+        self.after_loading.push(command);
     }
 
     pub fn listen_to(&mut self, hand_offs: Receiver<anyhow::Result<HandOff>>) {
@@ -127,6 +137,7 @@ impl Window {
             || !self.after_loading.is_empty()
             || self.sessions.iter().any(Session::is_busy)
             || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
+            || self.current_tool().is_some_and(|place| self.tools[place].is_busy())
     }
 
     /// The times and the lanes of threads that the view with this title shows.
@@ -150,15 +161,16 @@ impl Window {
         }
         input::read_drops(ui.ctx(), &mut self.commands);
         Panel::top("menu").show(ui, |ui| {
-            bars::menu(ui, &self.sessions, &self.profiles, self.current, &self.settings, &mut self.commands)
+            bars::menu(ui, &self.sessions, &self.profiles, &self.tools, self.current, &self.settings, &mut self.commands)
         });
-        let profile = self.current_profile();
+        let (profile, tool) = (self.current_profile(), self.current_tool());
         match (self.loading.first(), self.sessions.get_mut(self.current)) {
             (Some(loading), _) => {
                 drop(CentralPanel::default_margins().show(ui, |ui| loading.show(ui, &mut self.commands)))
             }
             (None, Some(session)) => session.show(ui, &self.settings, &mut self.commands),
             (None, None) if let Some(place) = profile => self.profiles[place].show(ui, &mut self.commands),
+            (None, None) if let Some(place) = tool => self.show_tool(ui, place),
             (None, None) => {
                 let frame = Frame::new().fill(ui.visuals().extreme_bg_color);
                 CentralPanel::no_frame()

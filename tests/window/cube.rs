@@ -1,5 +1,5 @@
 #[path = "../../trace-core/tests/cubex/mod.rs"]
-mod cubex;
+pub mod cubex;
 
 use std::path::{Path, PathBuf};
 

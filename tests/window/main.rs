@@ -5,6 +5,7 @@ mod cube;
 mod driver;
 mod functions;
 mod inspecting;
+mod modelling;
 mod opening;
 mod waiting;
 mod zooming;

@@ -61,6 +61,10 @@ impl CubeTab {
         self.profile.path()
     }
 
+    pub fn profile(&self) -> &Arc<Profile> {
+        &self.profile
+    }
+
     pub fn name(&self) -> String {
         self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
