@@ -14,7 +14,8 @@ use serde_json::Value;
 
 /// Runs in `folder`, on the recorded runs with these numbers of ranks.
 fn weft(folder: &Path, words: &str, ranks: &[u32]) -> Assert {
-    let traces = ranks.iter().map(|ranks| format!("{}/tests/series/scaling_{ranks}.prv.gz", env!("CARGO_MANIFEST_DIR")));
+    let traces =
+        ranks.iter().map(|ranks| format!("{}/tests/series/scaling_{ranks}.prv.gz", env!("CARGO_MANIFEST_DIR")));
     let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
     command.current_dir(folder).env("WEFT_CACHE_DIR", folder.join("cache")).args(words.split(' ')).args(traces).assert()
 }
@@ -38,7 +39,9 @@ fn the_planted_laws_are_found_and_four_runs_predict_the_fifth() {
     let outcome = weft(folder.path(), "model --json --at 32", &[2, 4, 8, 16]);
     assert!(stderr(&outcome).contains("only 4 values"));
     let smaller = json(outcome);
-    for (name, exponent, log_exponent) in [("solve", 0.0, 0), ("coarsen", 0.0, 1), ("partition", 1.0, 0), ("assemble", 2.0, 0)] {
+    for (name, exponent, log_exponent) in
+        [("solve", 0.0, 0), ("coarsen", 0.0, 1), ("partition", 1.0, 0), ("assemble", 2.0, 0)]
+    {
         let found = function(&all, name);
         assert!(found["exponent"] == exponent && found["log_exponent"] == log_exponent, "{found}");
         assert_eq!(found["takes_over"], name == "assemble");
@@ -62,7 +65,8 @@ fn plots_and_the_export_are_written() {
     let folder = tempfile::tempdir().unwrap();
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     for (plot, text) in [("models", ">assemble<"), ("speed-up", ">Ideal<"), ("efficiency", ">Load balance<")] {
-        weft(folder.path(), &format!("model --effort --extra-p runs.txt --plot {plot} -o plot.svg"), &[2, 4, 8]).success();
+        weft(folder.path(), &format!("model --effort --extra-p runs.txt --plot {plot} -o plot.svg"), &[2, 4, 8])
+            .success();
         assert!(read("plot.svg").contains(text) && !read("plot.svg").contains("NaN"), "{plot}");
     }
     assert!(read("runs.txt").starts_with("PARAMETER p\nPOINTS 2 4 8\nMETRIC effort\n\nREGION "));

@@ -7,13 +7,14 @@ use anyhow::{Context, Result, bail};
 use egui::{Pos2, Rect, vec2};
 use trace_core::cube::{Profile, is_cubex};
 use trace_core::model::TimeRange;
-use trace_core::runs::{Factor, Measure, Modelled, Run, Scaling, ScalingOptions};
+use trace_core::runs::{Factor, Measure, Modelled, Point, Run, Scaling, ScalingOptions};
 use trace_core::{Progress, Trace};
 
-use super::render::{is_svg, parse_size, write_image};
+use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use super::{bad_usage, launch};
+use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::runs::{heat_map, plots, words};
 use crate::theme::Colours;
@@ -72,7 +73,11 @@ enum Plot {
 }
 
 fn parse_positive(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite()).ok_or("it is no positive number")
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&number: &f64| number > 0.0 && number.is_finite())
+        .ok_or("it is no positive number")
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -81,8 +86,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if !given.is_empty() && given.len() != paths.len() {
         return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
     }
-    // A wrong name must not cost the time to read the runs.
-    arguments.output.as_deref().map(is_svg).transpose()?;
     let mut options = ScalingOptions::default();
     options.measure = if arguments.effort { Measure::Effort } else { Measure::Time };
     (options.is_weak, options.target) = (arguments.weak, arguments.at);
@@ -91,7 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;
         let parameters = files.into_iter().zip(given.iter().copied()).collect();
         let setup = ScalingSetup { options, parameters, shows_call_paths: arguments.call_paths };
-        return launch::run_with(&paths, crate::command::Command::ShowScaling(setup));
+        return launch::run_with(&paths, Command::ShowScaling(setup));
     }
 
     // One at a time, so that memory does not grow with the series.
@@ -106,7 +109,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         fs::write(path, scaling.to_extra_p(ranked)).with_context(|| path.display().to_string())?;
     }
     if let Some(path) = &arguments.output {
-        write_image(&draw(arguments, &scaling, ranked), arguments.size, path)?;
+        write_image(path, arguments.size, |_| Ok(draw(arguments, &scaling, ranked)))?;
     }
     arguments.format.print_page(&scaling, page(arguments, &scaling, ranked))
 }
@@ -140,7 +143,7 @@ fn draw(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Drawin
 }
 
 fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
-    let row = |title: &str, cell: &dyn Fn(&trace_core::runs::Point) -> String| -> Vec<String> {
+    let row = |title: &str, cell: &dyn Fn(&Point) -> String| -> Vec<String> {
         [title.to_owned()].into_iter().chain(scaling.points.iter().map(cell)).collect()
     };
     let mut rows = vec![

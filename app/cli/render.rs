@@ -9,6 +9,7 @@ use super::bad_usage;
 use super::figure::Figure;
 use super::source::{Source, choose_view};
 use crate::drawing::Drawing;
+use crate::rows::RowOptions;
 
 const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
 
@@ -19,6 +20,9 @@ pub struct Arguments {
     /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix or ipc
     #[arg(long, value_name = "NAME|CFG")]
     view: String,
+    /// Show only these ranks, such as 0-3,8
+    #[arg(long, value_name = "LIST")]
+    ranks: Option<String>,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = parse_size)]
     size: [u32; 2],
@@ -36,22 +40,21 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { source, view, size, output } = arguments;
-    is_svg(output)?;
-    let (trace, range) = source.open()?;
-    write_image(&Figure::new(&trace, range, *size).draw(&choose_view(view, &trace)?)?, *size, output)
+    let Arguments { source, view, ranks, size, output } = arguments;
+    write_image(output, *size, |size| {
+        let (trace, range) = source.open()?;
+        let rows = RowOptions { filter: ranks.clone().unwrap_or_default(), ..RowOptions::default() };
+        Figure::new(&trace, range, size).with_rows(rows).draw(&choose_view(view, &trace)?)
+    })
 }
 
-/// Any name but an `.svg` or a `.png` is bad usage.
-pub fn is_svg(output: &Path) -> Result<bool> {
+/// The name is checked first, since drawing may take a while.
+pub fn write_image(output: &Path, size: [u32; 2], draw: impl FnOnce([u32; 2]) -> Result<Drawing>) -> Result<()> {
     let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
     if extension != "png" && extension != "svg" {
         return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
     }
-    Ok(extension == "svg")
-}
-
-pub fn write_image(drawing: &Drawing, size: [u32; 2], output: &Path) -> Result<()> {
-    let bytes = if is_svg(output)? { drawing.to_svg(size)?.into_bytes() } else { drawing.to_png(size)? };
+    let drawing = draw(size)?;
+    let bytes = if extension == "svg" { drawing.to_svg(size)?.into_bytes() } else { drawing.to_png(size)? };
     fs::write(output, bytes).with_context(|| output.display().to_string())
 }

@@ -102,7 +102,7 @@ impl Window {
     /// Opens the files in turn, and then goes to `place` in the last trace.
     pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, place: Place) {
         self.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
-        self.after_loading.push(Command::Visit(place));
+        self.after_loading.push(Command::Arrive(place));
     }
 
     pub(crate) fn open_then(&mut self, paths: &[PathBuf], command: Command) {
@@ -119,7 +119,7 @@ impl Window {
             self.after_loading.push(match hand_off {
                 Ok(HandOff { cfg, range }) => {
                     self.loading.extend(cfg.map(Loading::waiting));
-                    Command::Visit(Place { range: Some(range), ..Place::default() })
+                    Command::Arrive(Place { range: Some(range), ..Place::default() })
                 }
                 Err(error) => Command::Report(format!("{error:#}")),
             });
@@ -161,7 +161,15 @@ impl Window {
         }
         input::read_drops(ui.ctx(), &mut self.commands);
         Panel::top("menu").show(ui, |ui| {
-            bars::menu(ui, &self.sessions, &self.profiles, &self.tools, self.current, &self.settings, &mut self.commands)
+            bars::menu(
+                ui,
+                &self.sessions,
+                &self.profiles,
+                &self.tools,
+                self.current,
+                &self.settings,
+                &mut self.commands,
+            )
         });
         let (profile, tool) = (self.current_profile(), self.current_tool());
         match (self.loading.first(), self.sessions.get_mut(self.current)) {

@@ -11,7 +11,10 @@ use crate::driver::Driver;
 
 fn open_runs(driver: &mut Driver, ranks: &[u32]) {
     for ranks in ranks {
-        driver.harness.state_mut().open(format!("{}/tests/series/scaling_{ranks}.prv.gz", env!("CARGO_MANIFEST_DIR")).into());
+        driver
+            .harness
+            .state_mut()
+            .open(format!("{}/tests/series/scaling_{ranks}.prv.gz", env!("CARGO_MANIFEST_DIR")).into());
     }
     driver.settle();
 }

@@ -24,13 +24,15 @@ fn profile(ranks: usize, tree: &[Call]) -> Profile {
 /// `main` calls each function once, for its seconds.
 fn flat(ranks: usize, functions: &[(&str, f64)]) -> Run {
     let below = functions.iter().map(|&(name, seconds)| (1, name, 1.0, seconds, seconds));
-    Run::of_profile(&profile(ranks, &[(0, "main", 1.0, 0.0, 0.0)].into_iter().chain(below).collect::<Vec<_>>())).unwrap()
+    Run::of_profile(&profile(ranks, &[(0, "main", 1.0, 0.0, 0.0)].into_iter().chain(below).collect::<Vec<_>>()))
+        .unwrap()
 }
 
 fn over_ranks(runs: &[Run], set: impl FnOnce(&mut ScalingOptions)) -> Result<Scaling, String> {
     let mut options = ScalingOptions::default();
     set(&mut options);
-    Scaling::of(&runs.iter().map(|run| (run, run.ranks().into())).collect::<Vec<_>>(), options).map_err(|it| it.to_string())
+    Scaling::of(&runs.iter().map(|run| (run, run.ranks().into())).collect::<Vec<_>>(), options)
+        .map_err(|it| it.to_string())
 }
 
 #[track_caller]
@@ -168,7 +170,10 @@ fn no_caller_of_a_long_visit_or_of_mpi_is_ever_excluded() {
             stack.push(name);
             kept.extend(stack.iter().filter(|_| is_important(name)));
         }
-        assert!(filter.functions.iter().all(|it| (it.verdict != Verdict::Excluded) == kept.contains(&*it.name)), "{seed}");
+        assert!(
+            filter.functions.iter().all(|it| (it.verdict != Verdict::Excluded) == kept.contains(&*it.name)),
+            "{seed}"
+        );
         excluded_in_all += filter.excluded().count();
     }
     assert!(excluded_in_all > 100);

@@ -96,7 +96,8 @@ fn thresholds(ui: &mut Ui, options: &mut FilterOptions) {
     heading(ui, "But keep those with");
     let about = "A function that once took this long stays, and so do its callers";
     add(ui, "One visit of", about, time_slider(&mut options.keep_single_ns, 1_000..=1_000_000_000_000));
-    let about = "A function that takes this much of all threads' time, less the cost of recording it, stays with its callers";
+    let about =
+        "A function that takes this much of all threads' time, less the cost of recording it, stays with its callers";
     let share = Slider::new(&mut options.keep_total_share, 0.001..=1.0)
         .custom_formatter(|share, _| words::share(share))
         .custom_parser(|text| Some(text.trim().trim_end_matches('%').parse::<f64>().ok()? / 100.0));
@@ -145,7 +146,11 @@ fn functions(ui: &mut Ui, filter: &Filter) {
         Column::right("Longest", 80.0, "Its longest call. Some profiles do not say"),
         Column::right("Total", 80.0, "The time in all its calls, over all threads"),
         Column::right("Of the trace", 88.0, "The bytes that recording it takes"),
-        Column::left("Verdict", 180.0, "Only the program's own functions can be excluded. Their time then counts as their callers'"),
+        Column::left(
+            "Verdict",
+            180.0,
+            "Only the program's own functions can be excluded. Their time then counts as their callers'",
+        ),
     ];
     let row = |place: usize| {
         let it = &filter.functions[place];

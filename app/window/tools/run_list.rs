@@ -88,7 +88,8 @@ impl RunList {
             let mut takes_part = !self.left_out.contains(file);
             ui.horizontal(|ui| {
                 let tick = named(ui.add(Checkbox::without_text(&mut takes_part)), &format!("Use {name}"));
-                if tick.on_hover_text("Whether this run is part of the series").changed() && !self.left_out.remove(file) {
+                if tick.on_hover_text("Whether this run is part of the series").changed() && !self.left_out.remove(file)
+                {
                     self.left_out.insert(file.clone());
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -93,7 +93,11 @@ impl ScalingTab {
         ui.separator();
         let measures = [
             (Measure::Time, "Time", "Model the time of the average thread. It suits weak scaling"),
-            (Measure::Effort, "Effort", "Model the time of all threads together, which perfect strong scaling keeps constant"),
+            (
+                Measure::Effort,
+                "Effort",
+                "Model the time of all threads together, which perfect strong scaling keeps constant",
+            ),
         ];
         choice(ui, &mut self.options.measure, &measures);
         ui.separator();
@@ -112,7 +116,10 @@ impl ScalingTab {
             ui.separator();
         }
         let export = ui.add_enabled(scaling.is_some(), Button::new("Export for Extra-P…"));
-        if export.on_hover_text("Write the measurements of this list in the text format of the modelling tool Extra-P").clicked() {
+        if export
+            .on_hover_text("Write the measurements of this list in the text format of the modelling tool Extra-P")
+            .clicked()
+        {
             commands.push(save_as(Export::ExtraP, "scaling"));
         }
     }
@@ -182,13 +189,29 @@ impl ScalingTab {
         let names = if self.shows_call_paths { "Call path" } else { "Function" };
         let model_width = if scaling.measure == Measure::Effort { 250.0 } else { 200.0 };
         [
-            Column::left(names, 0.0, "Each has only its own time, without what it calls. The largest at the target is first"),
-            Column::left("Model", model_width, "The formula in p that best predicts each run from the others. log is base 2"),
-            Column::right("Fit, error", 78.0, "How far off the model is for a run that it was not told of. Under 5% is good, and over 20% poor"),
+            Column::left(
+                names,
+                0.0,
+                "Each has only its own time, without what it calls. The largest at the target is first",
+            ),
+            Column::left(
+                "Model",
+                model_width,
+                "The formula in p that best predicts each run from the others. log is base 2",
+            ),
+            Column::right(
+                "Fit, error",
+                78.0,
+                "How far off the model is for a run that it was not told of. Under 5% is good, and over 20% poor",
+            ),
             Column::right(format!("At {largest}"), 58.0, "Its measured share of the largest run"),
             Column::right(format!("At {target}"), 66.0, "Its predicted share at the target"),
             Column::right("Predicted", 84.0, "What the model gives at the target"),
-            Column::left("Trend", 70.0, "It takes over if it gains a tenth of the whole by the target, or becomes the largest"),
+            Column::left(
+                "Trend",
+                70.0,
+                "It takes over if it gains a tenth of the whole by the target, or becomes the largest",
+            ),
         ]
     }
 }
@@ -221,6 +244,10 @@ fn show_efficiency(ui: &Ui, rect: Rect, scaling: &Scaling) {
     for (row, factor) in rows {
         let response = ui.interact(row, ui.scope_id().with(factor.title()), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::ListItem, true, spoken(factor)));
-        response.on_hover_text_at_pointer(format!("{}. Under 80% deserves attention.\n{}", factor.about(), spoken(factor)));
+        response.on_hover_text_at_pointer(format!(
+            "{}. Under 80% deserves attention.\n{}",
+            factor.about(),
+            spoken(factor)
+        ));
     }
 }

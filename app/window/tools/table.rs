@@ -62,7 +62,8 @@ pub fn show<const N: usize>(
 fn show_row<const N: usize>(ui: &mut Ui, columns: &[Column; N], row: &Row<N>) -> Response {
     let colours = Colours::of(ui.visuals());
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    let filled = || columns.iter().zip(&row.cells).map(|(column, cell)| (column, &*cell.0)).filter(|it| !it.1.is_empty());
+    let filled =
+        || columns.iter().zip(&row.cells).map(|(column, cell)| (column, &*cell.0)).filter(|it| !it.1.is_empty());
     let spoken = || filled().map(|(_, text)| text).collect::<Vec<_>>().join("; ");
     response.widget_info(|| WidgetInfo::selected(Role::ListItem, true, row.is_selected, spoken()));
     if row.is_selected || response.hovered() || response.has_focus() {
@@ -91,7 +92,8 @@ fn show_row<const N: usize>(ui: &mut Ui, columns: &[Column; N], row: &Row<N>) ->
 fn cells(row: Rect, columns: &[Column]) -> impl Iterator<Item = Rect> {
     let fixed: f32 = columns.iter().skip(1).map(|column| column.width).sum();
     let scale = (row.width() / (fixed + LEAST_NAME_WIDTH)).min(1.0);
-    let widths = [row.width() - fixed * scale].into_iter().chain(columns.iter().skip(1).map(move |it| it.width * scale));
+    let widths =
+        [row.width() - fixed * scale].into_iter().chain(columns.iter().skip(1).map(move |it| it.width * scale));
     widths.scan(row.left(), move |left, width| {
         *left += width;
         Some(row.with_min_x(*left - width).with_max_x(*left))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::calls::{Calls, PathCost, sum_by_location};
 use crate::cube::{Profile, Scope};
 use crate::model::{FunctionGroup, TimeRange};
-use crate::query::{UsefulCounters, UsefulCountersQuery};
+use crate::query::{EfficiencyQuery, UsefulCounters, UsefulCountersQuery};
 use crate::{Result, Trace};
 
 /// The summary of a trace or a profile. Its size follows the number of call paths, not of records.
@@ -31,17 +31,19 @@ impl Run {
     /// This runs the wait analysis, unless the trace has done so before.
     pub fn of_trace(trace: &Trace, range: TimeRange) -> Result<Self> {
         let range = range.intersect(trace.outline().range());
-        //EFF
+        let efficiency = trace.ask(EfficiencyQuery::new(range))?;
+        // A trace that records no computation has no factors.
+        let known = |factor: f64| (efficiency.useful_ns > 0).then_some(factor);
         Ok(Self {
             path: trace.path().to_owned(),
             format: trace.outline().format.clone(),
             calls: Calls::of_trace(trace, range)?,
-            useful_ns: 0.0,
-            load_balance: None,
-            communication: None,
-            parallel: None,
-            serialisation: None,
-            transfer: None,
+            useful_ns: efficiency.useful_ns as f64,
+            load_balance: known(efficiency.load_balance),
+            communication: known(efficiency.communication),
+            parallel: known(efficiency.parallel),
+            serialisation: known(efficiency.serialisation),
+            transfer: known(efficiency.transfer),
             counters: trace.ask(UsefulCountersQuery(range))?,
         })
     }

@@ -9,7 +9,8 @@ pub type Call<'a> = (usize, &'a str, f64, f64, f64);
 
 pub fn write(path: &Path, ranks: usize, calls: &[Call]) {
     let metrics = [("visits", "DOUBLE"), ("time", "DOUBLE"), ("max_time", "MAXDOUBLE")].iter().enumerate();
-    let metrics: String = metrics.map(|(id, (name, kind))| cubex::metric(id, [name, name, "EXCLUSIVE", kind, ""], "")).collect();
+    let metrics: String =
+        metrics.map(|(id, (name, kind))| cubex::metric(id, [name, name, "EXCLUSIVE", kind, ""], "")).collect();
     let tree: Vec<(usize, &str)> = calls.iter().map(|call| (call.0, call.1)).collect();
     let mut members = vec![cubex::anchor(&metrics, &tree, ranks, 1)];
     let places: Vec<u32> = (0..calls.len() as u32).collect();

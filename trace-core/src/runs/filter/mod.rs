@@ -178,7 +178,9 @@ impl Filter {
             trace_bytes: sums.bytes,
         };
         let mut functions: Vec<_> = sums.into_iter().filter(|(_, sums)| sums.visits > 0).map(function).collect();
-        functions.sort_by(|one, other| (Reverse(one.trace_bytes), &one.name).cmp(&(Reverse(other.trace_bytes), &other.name)));
+        functions.sort_by(|one, other| {
+            (Reverse(one.trace_bytes), &one.name).cmp(&(Reverse(other.trace_bytes), &other.name))
+        });
         let kept = functions.iter().filter(|function| function.verdict != Verdict::Excluded);
         let with_filter = predict(calls, kept, options);
         Self { options, with_filter, without_filter: predict(calls, functions.iter(), options), functions }
@@ -227,7 +229,11 @@ fn sum_by_name(calls: &Calls) -> FxHashMap<&str, Sums> {
     by_name
 }
 
-fn predict<'a>(calls: &Calls, recorded: impl Iterator<Item = &'a FilteredFunction>, options: FilterOptions) -> Prediction {
+fn predict<'a>(
+    calls: &Calls,
+    recorded: impl Iterator<Item = &'a FilteredFunction>,
+    options: FilterOptions,
+) -> Prediction {
     let (visits, trace_bytes) = recorded.fold((0_u64, 0_u64), |(visits, bytes), function| {
         (visits.saturating_add(function.visits), bytes.saturating_add(function.trace_bytes))
     });

@@ -61,7 +61,9 @@ pub fn refuse(runs: &[(&Run, f64)], names: &[String], options: ScalingOptions) -
         let is_foreign = |other: &FxHashSet<&str>| !own.is_empty() && !other.is_empty() && own.is_disjoint(other);
         if let Some(other) = functions[..place].iter().position(is_foreign) {
             let other = &names[other];
-            return refusal(format!("{other} and {name} share none of their own functions, so they are not runs of one program"));
+            return refusal(format!(
+                "{other} and {name} share none of their own functions, so they are not runs of one program"
+            ));
         }
     }
     if least == largest {
@@ -92,7 +94,10 @@ pub fn warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Ve
         listed(scaling, |it| it.model.formula_at(scaling.target) < 0.0)
             .map(|names| format!("the model of {names} falls below zero before the target, and counts as zero there")),
         runs.iter().zip(names).find(|((run, _), _)| run.format != runs[0].0.format).map(|(_, name)| {
-            format!("{} and {name} are of different formats, whose tools measure and disturb a run differently", names[0])
+            format!(
+                "{} and {name} are of different formats, whose tools measure and disturb a run differently",
+                names[0]
+            )
         }),
         unlike_functions(runs, names),
     ];
@@ -101,7 +106,8 @@ pub fn warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Ve
 
 fn too_few_points(scaling: &Scaling) -> Option<String> {
     let count = scaling.points.len();
-    let outcome = if count < LEAST_POINTS_FOR_A_TERM { "every model is only the mean" } else { "noise can decide a model" };
+    let outcome =
+        if count < LEAST_POINTS_FOR_A_TERM { "every model is only the mean" } else { "noise can decide a model" };
     (count < ENOUGH_POINTS)
         .then(|| format!("with only {count} values of the parameter, {outcome}; measure at least {ENOUGH_POINTS}"))
 }

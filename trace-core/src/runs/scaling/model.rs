@@ -116,7 +116,10 @@ impl Fitter {
             return (constant, Fit { error, r_squared: None, quality: Quality::of(error) });
         };
         let squares = |it: Model| -> f64 {
-            term.iter().zip(values).map(|(term, value)| (it.constant_ns + it.coefficient_ns * term - value).powi(2)).sum()
+            term.iter()
+                .zip(values)
+                .map(|(term, value)| (it.constant_ns + it.coefficient_ns * term - value).powi(2))
+                .sum()
         };
         let r_squared = Some(1.0 - squares(model) / squares(constant));
         (model, Fit { error: least_error, r_squared, quality: Quality::of(least_error) })
