@@ -177,11 +177,13 @@ fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
             words::share(it.measured_share),
             words::share(it.projected_share),
             words::amount(scaling.measure)(it.projected_ns),
-            (if it.takes_over { "takes over" } else { "" }).to_owned(),
+            words::trend(it).to_owned(),
         ]
     };
     let mut page = Page::default();
     page.table(rows);
     page.table([header].into_iter().chain(ranked.iter().take(arguments.top).chain([&scaling.whole_run]).map(line)));
+    let total = words::amount(scaling.measure)(scaling.projected_total_ns);
+    page.paragraph([format!("At {target}, all functions add up to {total}.")]);
     page
 }

@@ -16,12 +16,17 @@ const MOST_CELL: egui::Vec2 = vec2(150.0, 48.0);
 
 /// Each class from its least value. Blue against orange suits colour-blind readers; POP draws the line at 80%.
 const CLASSES: [(f64, Rgb, &str); 5] = [
-    (0.9, [103, 169, 207], "90% and over"),
-    (0.8, [209, 229, 240], "80%"),
-    (0.6, [253, 219, 199], "60%"),
-    (0.4, [239, 138, 98], "40%"),
-    (0.0, [178, 24, 43], "under 40%"),
+    (0.9, [103, 169, 207], "over 90%"),
+    (0.8, [209, 229, 240], "80 to 90"),
+    (0.6, [253, 219, 199], "60 to 80"),
+    (0.4, [239, 138, 98], "40 to 60"),
+    (0.0, [178, 24, 43], "under 40"),
 ];
+
+/// The width at which every cell has room for its digits.
+pub fn width(scaling: &Scaling) -> f32 {
+    NAMES_WIDTH + 16.0 + 50.0 * scaling.points.len().max(3) as f32
+}
 
 /// Returns where each factor's row is.
 pub fn draw(drawing: &mut Drawing, rect: Rect, scaling: &Scaling, colours: Colours) -> Vec<(Rect, Factor)> {

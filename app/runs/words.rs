@@ -1,6 +1,6 @@
 //! Models and predictions in words.
 
-use trace_core::runs::{Filter, Fit, Measure, Model, Prediction, Scaling};
+use trace_core::runs::{Filter, Fit, Measure, Model, Modelled, Prediction, Quality, Scaling};
 
 use crate::units;
 
@@ -48,6 +48,15 @@ fn term(model: &Model) -> String {
 
 pub fn fit(fit: &Fit) -> String {
     format!("{}, {}", fit.quality.name(), share(fit.error))
+}
+
+/// A model that fits poorly is no ground for more than a "may".
+pub fn trend(it: &Modelled) -> &'static str {
+    match (it.takes_over, it.fit.quality) {
+        (false, _) => "",
+        (true, Quality::Poor) => "may take over",
+        (true, _) => "takes over",
+    }
 }
 
 /// To one decimal, since no prediction is finer.

@@ -40,10 +40,10 @@ fn the_open_runs_are_modelled_and_projected() {
     driver.click("Scaling");
     assert!(driver.shows("choose weak scaling"));
     driver.click("Weak");
-    assert!(driver.shows("µs · p²; good") && driver.count("takes over") == 1 && driver.shows("Transfer: 9"));
+    assert!(driver.shows("µs · p²; good") && driver.count("takes over") == 1 && driver.shows("Transfer: 100.0%"));
     driver.click("Target");
     replace_text(&mut driver, "512");
-    assert!(driver.shows("At 512") && driver.shows("16 times the largest run"));
+    assert!(driver.shows("Share at 512") && driver.shows("16 times the largest run"));
     driver.screenshot("model");
 
     assert!(saved(&mut driver, "Export for Extra-P…", "runs.txt").contains("POINTS 2 4 8 16 32\n"));
@@ -63,7 +63,7 @@ fn the_scaling_tab_says_why_it_is_empty_and_follows_what_is_open() {
     open_runs(&mut driver, &[2, 4]);
     driver.click("Scaling");
     assert!(driver.shows("only 2 values"));
-    driver.click("scaling_4.prv.gz");
+    driver.click_at(driver.rect("scaling_4.prv.gz").center(), PointerButton::Primary);
     driver.press(Modifiers::COMMAND, Key::W);
     driver.click("Scaling");
     assert!(driver.shows("needs at least two runs"));

@@ -82,6 +82,8 @@ fn runs_that_are_no_series_are_refused_with_the_reason() {
     assert!(refusal(&[solver(2), solver(2)]).contains("is 2 in every run"));
     assert!(refusal(&[solver(2), flat(4, &[("render", 1.0)])]).contains("not runs of one program"));
     assert!(refusal(&[solver(2), flat(4, &[("solve", 0.0)])]).contains("no time"));
+    let [waiting, working] = ["MPI_Recv", "smooth"].map(|name| [("solve", 1.0), (name, 2.0)]);
+    assert!(refusal(&[flat(2, &waiting), flat(4, &working)]).contains("instrumented differently"));
     let twice = solver(2);
     assert!(refusal(&[twice.clone(), twice, solver(4)]).contains("twice"));
     let grown = over_ranks(&[solver(2), flat(4, &[("solve", 1.0), ("balance", 1.0)])], |_| ()).unwrap();

@@ -130,12 +130,15 @@ impl ScalingTab {
         ui.add_space(4.0);
         action_button(ui, Action::OpenDialog, None, commands);
         let Some(scaling) = scaling else { return };
-        heading(ui, "Whole run");
-        let Modelled { model, fit, projected_ns, .. } = &scaling.whole_run;
-        let projected = words::amount(scaling.measure)(*projected_ns);
-        ui.label(format!("{projected} at p = {}", units::number(scaling.target)));
-        ui.weak(format!("{}\nFit: {}", words::formula(model, scaling.measure), words::fit(fit)))
-            .on_hover_text("A model of the run time itself. With one term only, it can differ from the functions' sum");
+        heading(ui, &format!("Whole run at {}", units::number(scaling.target)));
+        let (amount, whole) = (words::amount(scaling.measure), &scaling.whole_run);
+        ui.label(format!("{} as the sum of the functions", amount(scaling.projected_total_ns)))
+            .on_hover_text("Each function's own model, added up");
+        ui.weak(format!("{} from a single model", amount(whole.projected_ns))).on_hover_text(format!(
+            "{} (fit: {}). One term cannot follow parts that grow at different rates",
+            words::formula(&whole.model, scaling.measure),
+            words::fit(&whole.fit)
+        ));
         if !scaling.warnings.is_empty() {
             heading(ui, "Warnings");
         }
@@ -147,10 +150,14 @@ impl ScalingTab {
 
     fn results(&mut self, ui: &mut Ui, scaling: &Scaling) {
         let (whole, colours) = (ui.available_rect_before_wrap(), Colours::of(ui.visuals()));
-        let (left, right) = whole.split_left_right_at_fraction(0.61);
-        let [(list, table), (models, speed_up)] = [left, right].map(|it| it.split_top_bottom_at_fraction(0.56));
-        ui.painter().vline(right.left(), whole.y_range(), (1.0, colours.line));
-        ui.painter().hline(whole.x_range(), table.top(), (1.0, colours.line));
+        let (list, below) = whole.split_top_bottom_at_fraction(0.4);
+        let table_width = heat_map::width(scaling).min(below.width() * 0.45);
+        let (charts, table) = below.split_left_right_at_x(below.right() - table_width);
+        let (models, speed_up) = charts.split_left_right_at_fraction(0.64);
+        ui.painter().hline(whole.x_range(), below.top(), (1.0, colours.line));
+        for pane in [speed_up, table] {
+            ui.painter().vline(pane.left(), below.y_range(), (1.0, colours.line));
+        }
 
         let ranked = self.ranked(scaling);
         let selected = ranked.iter().position(|it| Some(&it.name) == self.selected.as_ref());
@@ -165,7 +172,7 @@ impl ScalingTab {
                     (words::share(it.measured_share), false),
                     (words::share(it.projected_share), it.takes_over),
                     (words::amount(scaling.measure)(it.projected_ns), false),
-                    ((if it.takes_over { "takes over" } else { "" }).to_owned(), true),
+                    (words::trend(it).to_owned(), true),
                 ],
                 swatch: plotted.contains(&place).then(|| theme::colour(curve_colour(place))),
                 share: it.projected_share,
@@ -187,7 +194,6 @@ impl ScalingTab {
         let largest = units::number(scaling.points.last().map_or(0.0, |point| point.parameter));
         let target = units::number(scaling.target);
         let names = if self.shows_call_paths { "Call path" } else { "Function" };
-        let model_width = if scaling.measure == Measure::Effort { 250.0 } else { 200.0 };
         [
             Column::left(
                 names,
@@ -196,20 +202,20 @@ impl ScalingTab {
             ),
             Column::left(
                 "Model",
-                model_width,
+                290.0,
                 "The formula in p that best predicts each run from the others. log is base 2",
             ),
             Column::right(
                 "Fit, error",
-                78.0,
+                90.0,
                 "How far off the model is for a run that it was not told of. Under 5% is good, and over 20% poor",
             ),
-            Column::right(format!("At {largest}"), 58.0, "Its measured share of the largest run"),
-            Column::right(format!("At {target}"), 66.0, "Its predicted share at the target"),
-            Column::right("Predicted", 84.0, "What the model gives at the target"),
+            Column::right(format!("Share at {largest}"), 100.0, "Its measured share of the largest run"),
+            Column::right(format!("Share at {target}"), 110.0, "Its predicted share at the target"),
+            Column::right("Predicted", 94.0, "What the model gives at the target"),
             Column::left(
                 "Trend",
-                70.0,
+                96.0,
                 "It takes over if it gains a tenth of the whole by the target, or becomes the largest",
             ),
         ]

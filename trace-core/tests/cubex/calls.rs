@@ -11,7 +11,8 @@ pub fn write(path: &Path, ranks: usize, calls: &[Call]) {
     let metrics = [("visits", "DOUBLE"), ("time", "DOUBLE"), ("max_time", "MAXDOUBLE")].iter().enumerate();
     let metrics: String =
         metrics.map(|(id, (name, kind))| cubex::metric(id, [name, name, "EXCLUSIVE", kind, ""], "")).collect();
-    let tree: Vec<(usize, &str)> = calls.iter().map(|call| (call.0, call.1)).collect();
+    let names: Vec<String> = calls.iter().map(|call| call.1.replace('&', "&amp;")).collect();
+    let tree: Vec<(usize, &str)> = calls.iter().zip(&names).map(|(call, name)| (call.0, name.as_str())).collect();
     let mut members = vec![cubex::anchor(&metrics, &tree, ranks, 1)];
     let places: Vec<u32> = (0..calls.len() as u32).collect();
     for id in 0..3 {

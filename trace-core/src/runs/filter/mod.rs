@@ -13,8 +13,8 @@ use crate::model::FunctionGroup;
 /// An OTF2 enter and leave, each a timestamp of 9 bytes and a record of 3.
 const VISIT_BYTES: u64 = 24;
 
-/// About one record of a send, a receive or a collective, which most MPI calls add.
-const MESSAGE_BYTES: u64 = 12;
+/// About one record of a send, a receive or a collective, which most MPI calls add. See `docs/filter.md`.
+const MESSAGE_BYTES: u64 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -66,6 +66,15 @@ pub fn refuse(runs: &[(&Run, f64)], names: &[String], options: ScalingOptions) -
             ));
         }
     }
+    let shares = foreign_shares(runs);
+    let mut pairs = (0..runs.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+    if let Some((one, other)) = pairs.find(|&(one, other)| shares[one][other].min(shares[other][one]) > 0.5) {
+        return refusal(format!(
+            "{} and {} each spend most of their time in functions that the other lacks, so they are different \
+             programs, or instrumented differently",
+            names[one], names[other]
+        ));
+    }
     if least == largest {
         let differ_in_threads = runs.iter().any(|(run, _)| run.threads() != first.threads());
         let example = if differ_in_threads { "its number of threads" } else { "its problem size" };
@@ -79,7 +88,7 @@ pub fn refuse(runs: &[(&Run, f64)], names: &[String], options: ScalingOptions) -
 
 /// Those that tell one program from another.
 fn own_functions(run: &Run) -> FxHashSet<&str> {
-    const IN_ANY_PROGRAM: [&str; 5] = ["main", "MAIN__", "_start", "Unresolved", "_NOT_Found"];
+    const IN_ANY_PROGRAM: [&str; 6] = ["main", "??", "MAIN__", "_start", "Unresolved", "_NOT_Found"];
     let own = run.calls.paths.iter().filter(|path| path.group == FunctionGroup::Application);
     own.map(|path| path.name.as_str()).filter(|name| !IN_ANY_PROGRAM.contains(name)).collect()
 }
@@ -115,7 +124,7 @@ fn too_few_points(scaling: &Scaling) -> Option<String> {
 fn too_far(scaling: &Scaling) -> Option<String> {
     let reach = scaling.target / scaling.points.last()?.parameter;
     (reach > FAR).then(|| {
-        format!("the target is {reach:.0} times the largest run; what only sets in on the way there is in no model")
+        format!("the target is {reach:.0} times the largest run; no model knows of effects that begin on the way")
     })
 }
 
@@ -137,17 +146,24 @@ fn listed(scaling: &Scaling, has_fault: impl Fn(&Modelled) -> bool) -> Option<St
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// The first run that spends notable time in functions that another lacks.
+/// Names the first run that spends notable time in functions that another lacks.
 fn unlike_functions(runs: &[(&Run, f64)], names: &[String]) -> Option<String> {
-    runs.iter().zip(names).find_map(|((lacking, _), lacking_name)| {
-        let known: FxHashSet<&str> = lacking.calls.paths.iter().map(|path| path.name.as_str()).collect();
-        runs.iter().zip(names).find_map(|((run, _), name)| {
-            let unknown = run.calls.paths.iter().filter(|path| !known.contains(path.name.as_str()));
-            let share = unknown.map(|path| path.exclusive_ns).sum::<f64>() / run.calls.effort_ns();
-            (share >= NOTABLE_SHARE).then(|| {
-                let percent = share * 100.0;
-                format!("{name} spends {percent:.0}% of its time in functions that {lacking_name} lacks; they count as zero there")
-            })
-        })
+    foreign_shares(runs).into_iter().zip(names).find_map(|(shares, name)| {
+        let (share, other) = shares.into_iter().zip(names).find(|(share, _)| *share >= NOTABLE_SHARE)?;
+        let percent = share * 100.0;
+        Some(format!(
+            "{name} spends {percent:.0}% of its time in functions that {other} lacks; they count as zero there"
+        ))
     })
+}
+
+/// For each run, the share of its time in functions that each of the runs lacks.
+fn foreign_shares(runs: &[(&Run, f64)]) -> Vec<Vec<f64>> {
+    let known: Vec<FxHashSet<&str>> =
+        runs.iter().map(|(run, _)| run.calls.paths.iter().map(|path| path.name.as_str()).collect()).collect();
+    let share = |run: &Run, known: &FxHashSet<&str>| {
+        let foreign = run.calls.paths.iter().filter(|path| !known.contains(path.name.as_str()));
+        foreign.map(|path| path.exclusive_ns).sum::<f64>() / run.calls.effort_ns()
+    };
+    runs.iter().map(|(run, _)| known.iter().map(|known| share(run, known)).collect()).collect()
 }

@@ -54,7 +54,10 @@ pub struct Scaling {
     pub is_over_ranks: bool,
     /// One for each value of the parameter, from the least, which is the reference.
     pub points: Vec<Point>,
+    /// One model of the run time itself. It cannot follow parts that grow at different rates, as their sum can.
     pub whole_run: Modelled,
+    /// The sum of the functions' projections.
+    pub projected_total_ns: f64,
     /// Each with its own time, without its callees'. The largest at the target comes first.
     pub functions: Vec<Modelled>,
     /// Likewise. A name is like `main->solve`.
@@ -122,6 +125,7 @@ impl Scaling {
             target,
             is_over_ranks: runs.iter().all(|(run, parameter)| f64::from(run.ranks()) == *parameter),
             whole_run: modelled(series::of_whole_run(&runs)),
+            projected_total_ns: functions.iter().map(|it| it.projected_ns).sum(),
             points,
             functions,
             call_paths,

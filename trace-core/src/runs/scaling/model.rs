@@ -11,6 +11,8 @@ const EXPONENTS: [f64; 19] = [
 /// A term that is under this share of every measured value only follows noise.
 const LEAST_CONTRIBUTION: f64 = 0.01;
 
+const NEGLIGIBLE: f64 = 0.000_5;
+
 /// With one of them left out, two must remain to fit two coefficients.
 pub(super) const LEAST_POINTS_FOR_A_TERM: usize = 3;
 
@@ -101,7 +103,7 @@ impl Fitter {
         for (shape, term) in &self.terms {
             let error = mean_error(values, |left_out| {
                 let (offset, slope) = least_squares(term, values, Some(left_out));
-                offset + slope * term[left_out]
+                without_residue(offset, values, left_out) + slope * term[left_out]
             });
             if error < least_error {
                 let (constant_ns, coefficient_ns) = least_squares(term, values, None);
@@ -124,6 +126,15 @@ impl Fitter {
         let r_squared = Some(1.0 - squares(model) / squares(constant));
         (model, Fit { error: least_error, r_squared, quality: Quality::of(least_error) })
     }
+}
+
+/// Any prediction but 0 is 200% off for a value of 0, as of a message on one rank. So a negligible constant is
+/// dropped in cross-validation, by Extra-P's rule for values in seconds.
+fn without_residue(constant_ns: f64, values: &[f64], left_out: usize) -> f64 {
+    let others = values.iter().enumerate().filter(|(place, _)| *place != left_out);
+    let least = others.fold(f64::INFINITY, |least, (_, &value)| least.min(value));
+    let scale_ns = if least == 0.0 { 1e9 } else { least };
+    if constant_ns.abs() < NEGLIGIBLE * scale_ns { 0.0 } else { constant_ns }
 }
 
 fn mean_error(values: &[f64], predict: impl Fn(usize) -> f64) -> f64 {
@@ -164,6 +175,12 @@ mod tests {
                 assert_eq!(fit.quality, Quality::Good);
             }
         }
+    }
+
+    #[test]
+    fn what_is_absent_on_one_rank_can_still_fit_well() {
+        let (model, fit) = Fitter::new(&[1.0, 2.0, 4.0, 8.0, 16.0]).fit(&[0.0, 1e8, 2.0001e8, 3e8, 4e8]);
+        assert_eq!((model.exponent, model.log_exponent, fit.quality), (0.0, 1, Quality::Good));
     }
 
     #[test]
