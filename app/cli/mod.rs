@@ -3,6 +3,7 @@
 mod bench;
 mod efficiency;
 mod figure;
+mod filter;
 mod findings;
 mod html_report;
 mod import;
@@ -10,6 +11,7 @@ mod info;
 mod iterations;
 mod launch;
 mod messages;
+mod model;
 mod paramedir;
 mod profile;
 mod regions;
@@ -65,6 +67,10 @@ enum Command {
     Iterations(iterations::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
+    /// Model how a series of runs scales, and predict a larger one
+    Model(model::Arguments),
+    /// Make a Score-P filter file from a trace or a .cubex
+    Filter(filter::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
     /// Stand in for Paraver's batch tool
@@ -94,6 +100,8 @@ pub fn run() -> ExitCode {
         Some(Command::Messages(arguments)) => messages::run(&arguments),
         Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Model(arguments)) => model::run(&arguments),
+        Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),
     };
