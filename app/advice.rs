@@ -145,7 +145,7 @@ impl Advice {
             ),
             Problem::Lock { lock } => (
                 format!("Lock contention in {place}"),
-                format!("The threads queue for {lock}, and those that are through wait for the rest."),
+                format!("The threads queue for a lock ({lock}), and those that are through wait for the rest."),
                 "Hold the lock for less time, or use a reduction, an atomic update or a copy for each thread.".into(),
             ),
             Problem::LoopImbalance => (

@@ -98,3 +98,14 @@ pub fn curve_colour(place: usize) -> Rgb {
 pub fn verdict(is_good: bool) -> Rgb {
     if is_good { SEA } else { VERMILION }
 }
+
+/// From less, through `middle` for no change, to more.
+pub fn diverging(middle: Rgb) -> Vec<Rgb> {
+    let shade = |step: i32| {
+        let (end, share) = (if step < 0 { BLUE } else { VERMILION }, (step.abs() as f32 / 127.0).sqrt());
+        std::array::from_fn(|channel| {
+            egui::lerp(f32::from(middle[channel])..=f32::from(end[channel]), share).round() as u8
+        })
+    };
+    (-127..=127).map(shade).collect()
+}

@@ -236,3 +236,37 @@ fn without_a_display_it_prints_the_summary_and_what_to_do() {
             && !outcome.stderr.contains("panic")
     );
 }
+
+#[test]
+fn diff_fails_above_its_limit_with_a_status_of_its_own() {
+    let shell = Shell::new();
+    let slower = "diff matmul_fixed.prv.gz matmul.prv.gz";
+    let statuses = ["5%", "500%", "5"].map(|limit| shell.run(&format!("{slower} --fail-above {limit}")).status);
+    assert_eq!(statuses, [3, 0, 2]);
+    assert!(shell.run(slower).stdout.starts_with("Slower, +"));
+    assert!(shell.run("diff matmul.prv.gz matmul.prv.gz --fail-above 0%").stdout.contains("may be noise"));
+}
+
+#[test]
+fn the_report_stands_alone_and_keeps_the_traces_text_as_text() {
+    let shell = Shell::new();
+    let pcf = fs::read_to_string(shell.path("matmul.pcf")).unwrap().replace("matmul.c:", "<script>alert(1)</script>:");
+    fs::write(shell.path("matmul.pcf"), pcf).unwrap();
+    assert_eq!(shell.run("report matmul.prv.gz -o r.html").status, 0);
+    let page = fs::read_to_string(shell.path("r.html")).unwrap();
+    assert!(page.contains("is a master") && page.contains("&lt;script&gt;") && !page.contains("<script"));
+    assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/svg+xml").count());
+}
+
+#[test]
+fn replay_names_the_functions_when_one_is_mistyped_and_waits_lists_commands() {
+    let shell = Shell::new();
+    let mistyped = shell.run("replay matmul.prv.gz --balance solve");
+    assert!(mistyped.status == 1 && mistyped.stderr.contains("computation before MPI_Ssend"), "{}", mistyped.stderr);
+    let ideal: Value = serde_json::from_str(&shell.run("replay matmul.prv.gz --ideal-network --json").stdout).unwrap();
+    assert!(ideal["predicted_ns"].as_i64() < ideal["recorded_ns"].as_i64());
+    let waits: Value = serde_json::from_str(&shell.run("waits matmul.prv.gz --json").stdout).unwrap();
+    let command = waits["worst"][0]["command"].as_str().unwrap();
+    // With no display, a command that is understood gets as far as the window.
+    assert!(shell.run(command.strip_prefix("weft ").unwrap()).stderr.contains("the window cannot open"), "{command}");
+}

@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Correct the processes' clocks from collectives and messages first
     #[arg(long)]
     align_clocks: bool,
+    /// Show the traces together, and what changed from the first to the second
+    #[arg(long)]
+    compare: bool,
 }
 
 fn parse_wait(text: &str) -> Result<(u32, Time), String> {
@@ -83,7 +86,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     }
     let prepare = |window: &mut Window, own: &egui::Context| {
         context.get_or_init(|| own.clone());
-        window.open_at(&traces, arguments.align_clocks, place);
+        window.open_at(&traces, arguments.align_clocks, arguments.compare, place);
         hand_offs.into_iter().for_each(|hand_offs| window.listen_to(hand_offs));
     };
     let Err(advice) = open_window(prepare) else { return Ok(()) };

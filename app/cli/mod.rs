@@ -1,6 +1,7 @@
 //! The command line. Every command but the window works with no display.
 
 mod bench;
+mod diff;
 mod efficiency;
 mod figure;
 mod filter;
@@ -67,6 +68,8 @@ enum Command {
     Iterations(iterations::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
+    /// Say what changed from one run to another, and why
+    Diff(diff::Arguments),
     /// Model how a series of runs scales, and predict a larger one
     Model(model::Arguments),
     /// Make a Score-P filter file from a trace or a .cubex
@@ -78,7 +81,7 @@ enum Command {
     Paramedir(paramedir::Arguments),
 }
 
-/// Exits with 0 when done, 1 on bad input, and 2 on bad usage.
+/// Exits with 0 when done, 1 on bad input, 2 on bad usage, and 3 when `diff` finds a run too slow.
 pub fn run() -> ExitCode {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let program = words.first().and_then(|program| Path::new(program).file_stem()).unwrap_or_default().to_owned();
@@ -100,6 +103,7 @@ pub fn run() -> ExitCode {
         Some(Command::Messages(arguments)) => messages::run(&arguments),
         Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Model(arguments)) => model::run(&arguments),
         Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
@@ -114,7 +118,7 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     eprintln!("error: {error:#}");
-    ExitCode::FAILURE
+    if error.is::<diff::Regression>() { ExitCode::from(3) } else { ExitCode::FAILURE }
 }
 
 /// An error that exits with the status for bad usage.

@@ -94,19 +94,12 @@ impl Source {
 
     fn open_aligned(&self, aligns_clocks: bool) -> Result<(Trace, TimeRange)> {
         let wanted = self.span.range()?.unwrap_or(TimeRange::ALL);
-        let mut trace = open(&self.trace)?;
+        let mut trace = open_from(&self.trace, wanted)?;
         if aligns_clocks {
             let progress = &Progress::default();
             trace = with_bar("Aligning {wide_bar}", progress, || trace.with_aligned_clocks(progress))?;
         }
         let range = wanted.intersect(trace.outline().range());
-        if range.duration() == 0 {
-            bail!(
-                "{}: the trace ends at {}, before --from",
-                self.trace.display(),
-                units::exact_time(trace.outline().duration)
-            );
-        }
         Ok((trace, range))
     }
 }
@@ -141,6 +134,15 @@ pub fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
         return Err(bad_usage(format!("{}: this is one of the runs, and is not written over", output.display())));
     }
     Ok(())
+}
+
+/// Refuses a trace that has none of `wanted`.
+pub fn open_from(path: &Path, wanted: TimeRange) -> Result<Trace> {
+    let trace = open(path)?;
+    if wanted.intersect(trace.outline().range()).duration() == 0 {
+        bail!("{}: the trace ends at {}, before --from", path.display(), units::exact_time(trace.outline().duration));
+    }
+    Ok(trace)
 }
 
 /// A built-in view by its name, or the last view of a `.cfg`.

@@ -68,8 +68,9 @@ impl TimeAxis {
             drawing.text(at, Align2::RIGHT_CENTER, format!("{} +", units::exact_time(origin)), colours.text);
         }
         let unit = units::time_unit(self.range.end - origin);
-        let ticks =
-            std::iter::successors(Some((self.range.start + step - 1) / step * step), |tick| tick.checked_add(step));
+        let ticks = std::iter::successors(Some((self.range.start.max(0) + step - 1) / step * step), |tick| {
+            tick.checked_add(step)
+        });
         for tick in ticks.take_while(|&tick| tick <= self.range.end) {
             let (x, label) = (self.x_of(tick).round() + 0.5, units::time_in(tick - origin, unit));
             drawing.line([pos2(x, y.min + 3.0), pos2(x, y.max)], 1.0, colours.weak_text.gamma_multiply(0.6));

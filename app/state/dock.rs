@@ -13,11 +13,13 @@ const MOST_STACKED: usize = 4;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dock {
     pub tree: Tree<ViewId>,
+    /// New views become tabs, whatever their kind.
+    is_tabbed: bool,
 }
 
 impl Default for Dock {
     fn default() -> Self {
-        Self { tree: Tree::empty(egui::Id::unique("dock")) }
+        Self { tree: Tree::empty(egui::Id::unique("dock")), is_tabbed: false }
     }
 }
 
@@ -47,7 +49,17 @@ impl Dock {
             column.push((insert_line(&mut tiles, LinearDir::Horizontal, &tables), 1.7));
         }
         let root = insert_line(&mut tiles, LinearDir::Vertical, &column);
-        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles) }
+        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), is_tabbed: false }
+    }
+
+    pub fn tabbed(views: impl Iterator<Item = ViewId>) -> Self {
+        Self { tree: Tree::new_tabs(egui::Id::unique("dock"), views.collect()), is_tabbed: true }
+    }
+
+    /// Docks that are shown at once need identities of their own.
+    pub fn copy(&self, number: usize) -> Self {
+        let (id, tiles) = (egui::Id::unique(("dock", number)), self.tree.tiles.clone());
+        Self { tree: self.tree.root.map_or_else(|| Tree::empty(id), |root| Tree::new(id, root, tiles)), ..*self }
     }
 
     /// A view that runs in time goes below the others that do or, once they are crowded, in a tab beside the lowest.
@@ -56,8 +68,13 @@ impl Dock {
         let (timelines, tables): (Vec<ViewId>, Vec<ViewId>) =
             self.in_sight().into_iter().partition(|&it| other_runs_in_time(it));
         let tree = &mut self.tree;
-        let neighbour =
-            if runs_in_time { timelines.last().filter(|_| timelines.len() >= MOST_STACKED) } else { tables.first() };
+        let neighbour = if self.is_tabbed {
+            timelines.first().or(tables.first())
+        } else if runs_in_time {
+            timelines.last().filter(|_| timelines.len() >= MOST_STACKED)
+        } else {
+            tables.first()
+        };
         let tabs = neighbour.and_then(|view| tree.tiles.parent_of(tree.tiles.find_pane(view)?));
         let pane = tree.tiles.insert_pane(id);
         if let Some(Tile::Container(Container::Tabs(tabs))) = tabs.and_then(|tabs| tree.tiles.get_mut(tabs)) {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use trace_core::model::{Outline, Time, TimeRange};
+use trace_core::model::{Outline, TimeRange};
 use trace_core::query::Highlight;
 
-use trace_core::signal::Meaning;
+use trace_core::signal::{Meaning, Signal};
 
 use super::dock::Dock;
 use super::{AnalysisView, PRESETS, Preset, View, ViewId, ViewKind, Viewport, Zoom};
@@ -38,9 +38,9 @@ pub struct Workspace {
     pub pick: Option<Pick>,
     pub hatches_waits: bool,
     pub shows_critical_path: bool,
-    /// How far the zoom may go past the end of the trace, for a prediction that is longer.
+    /// How far the zoom may go beyond the trace, for a prediction or another run.
     #[serde(skip)]
-    pub horizon: Time,
+    pub horizon: TimeRange,
     next_id: u32,
 }
 
@@ -73,10 +73,35 @@ impl Workspace {
             rows: RowOptions::default(),
             marks: Vec::new(),
             pick: None,
-            horizon: 0,
+            horizon: TimeRange::default(),
             hatches_waits: false,
             shows_critical_path: false,
         }
+    }
+
+    /// The same views, as tabs: several runs leave room for one at a time.
+    pub fn for_comparison(outline: &Outline) -> Self {
+        let workspace = Self::for_trace(outline);
+        Self { dock: Dock::tabbed(workspace.views.keys().copied()), ..workspace }
+    }
+
+    /// Takes all but the zoom from the workspace of another trace. `number` tells the copies apart.
+    pub fn copy_views(&mut self, other: &Self, number: usize) {
+        // Each trace numbers its functions and call sites in its own way.
+        let is_common = |pick: &Pick| match pick {
+            Pick::Value { highlight, .. } => {
+                [Signal::mpi_calls(), Signal::states(), Signal::waits()].contains(&highlight.signal)
+            }
+            Pick::Traffic { .. } => false,
+        };
+        let (zoom, marks) = (self.zoom.clone(), std::mem::take(&mut self.marks));
+        *self = Self {
+            dock: other.dock.copy(number),
+            pick: other.pick.clone().filter(is_common),
+            zoom,
+            marks,
+            ..other.clone()
+        };
     }
 
     /// A title that is taken gets a number.

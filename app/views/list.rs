@@ -15,6 +15,8 @@ pub struct Line {
     pub name: String,
     /// From left to right.
     pub values: Vec<String>,
+    /// For each value, if the usual room is too little.
+    pub value_width: Option<f32>,
     /// The length of the bar, from 0 to 1.
     pub share: f64,
     pub swatch: Option<Color32>,
@@ -75,7 +77,7 @@ fn show_line(ui: &mut Ui, place: usize, line: &Line) -> Option<Touch> {
     let (mut right, y) = (rect.right() - 6.0, rect.center().y - 1.0);
     for value in line.values.iter().rev() {
         painter.text(pos2(right, y), Align2::RIGHT_CENTER, value, font.clone(), colours.text);
-        right -= VALUE_WIDTH;
+        right -= line.value_width.unwrap_or(VALUE_WIDTH);
     }
     let name = shortened(&line.name, (right - left) * 1.12).unwrap_or_default();
     painter.with_clip_rect(rect.with_max_x(right + 8.0)).text(

@@ -9,7 +9,7 @@ pub mod findings;
 mod gestures;
 pub mod histogram;
 pub mod iterations;
-mod list;
+pub mod list;
 pub mod matrix;
 pub mod messages;
 pub mod openmp;
@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use egui::{Align2, FontId, ProgressBar, Rangef, Rect, Ui, vec2};
 use trace_core::model::{Level, Outline, Time, TimeRange};
-use trace_core::query::{Details, DetailsQuery, WaitSummaryQuery};
+use trace_core::query::{Details, DetailsQuery, ValueExtent, WaitSummaryQuery};
 
 use crate::command::Command;
 use crate::palette::Palette;
@@ -64,12 +64,22 @@ pub struct Scene<'a> {
     pub next_pointer: Option<Pointer>,
     /// Where the shared ruler is. A view that does not line up with it draws its own.
     pub ruler_x: Rangef,
+    /// Given while several runs are compared.
+    pub scales: Option<&'a mut Scales>,
     pub commands: &'a mut Vec<Command>,
 }
 
 impl Scene<'_> {
     pub fn viewport(&self, view: ViewId) -> Viewport {
-        self.workspace.zoom_of(Some(view)).viewport()
+        let viewport = self.workspace.zoom_of(Some(view)).viewport();
+        let runs_in_time = self.workspace.views.get(&view).is_none_or(|view| view.kind.runs_in_time());
+        // The zoom can go past the trace, which a table's shares must not count.
+        if runs_in_time { viewport } else { viewport.with_time(viewport.time.intersect(self.outline.range())) }
+    }
+
+    /// The view's own extent or, in a comparison, one that holds those of all runs.
+    pub fn scale(&mut self, view: ViewId, own: Option<ValueExtent>) -> Option<ValueExtent> {
+        self.scales.as_mut().map_or(own, |scales| scales.share(view, own))
     }
 
     /// The view's time or, while an excursion has the zoom, the time before.
@@ -98,6 +108,29 @@ impl Scene<'_> {
 
     pub fn rows(&mut self, level: Level) -> RowLayout {
         self.layouts.get(self.outline, level, &self.workspace.rows)
+    }
+}
+
+/// The values that each view has in any of the compared runs.
+#[derive(Default)]
+pub struct Scales {
+    last_frame: HashMap<ViewId, ValueExtent>,
+    this_frame: HashMap<ViewId, ValueExtent>,
+}
+
+impl Scales {
+    /// Returns whether the scales have changed.
+    pub fn next_frame(&mut self) -> bool {
+        std::mem::replace(&mut self.last_frame, std::mem::take(&mut self.this_frame)) != self.last_frame
+    }
+
+    fn share(&mut self, view: ViewId, own: Option<ValueExtent>) -> Option<ValueExtent> {
+        let union = |one: Option<ValueExtent>, other: Option<&ValueExtent>| {
+            let all = one.into_iter().chain(other.copied());
+            all.reduce(|one, other| ValueExtent { least: one.least.min(other.least), most: one.most.max(other.most) })
+        };
+        self.this_frame.extend(union(own, self.this_frame.get(&view)).map(|extent| (view, extent)));
+        union(own, self.last_frame.get(&view))
     }
 }
 

@@ -81,6 +81,7 @@ impl Window {
                 self.profiles.remove(place);
                 self.switch_to(context, self.current.saturating_sub(1));
             }
+            (Action::Compare, _) => self.toggle_comparison(context),
             (Action::Scaling, _) => self.open_scaling(context, None),
             (Action::ScorePFilter, _) => self.open_filter(context),
             (Action::CloseTrace, None) if let Some(place) = self.current_tool() => {
@@ -115,6 +116,9 @@ impl Window {
             }
             (Action::CloseTrace, _) => {
                 self.sessions.remove(self.current);
+                if self.comparison.is_some() && self.sessions.len() < 2 {
+                    self.toggle_comparison(context);
+                }
                 self.switch_to(context, self.current.saturating_sub(1));
             }
             (Action::CopyTime, Some(session)) => {

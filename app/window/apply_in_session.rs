@@ -117,12 +117,12 @@ impl Session {
 
     /// All that can be zoomed to.
     fn extent(&self) -> TimeRange {
-        TimeRange::new(0, self.outline.range().end.max(self.workspace.horizon))
+        self.outline.range().union(self.workspace.horizon)
     }
 
     fn show_prediction(&mut self, view: View, end: Time) {
         let (viewport, showed_all) = (self.workspace.zoom.viewport(), self.extent());
-        self.workspace.horizon = end;
+        self.workspace.horizon = TimeRange::new(0, end);
         if viewport.time == showed_all {
             self.zoom(None, viewport.with_time(self.extent()), None);
         }

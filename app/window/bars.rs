@@ -29,7 +29,7 @@ pub fn menu(
         ui.menu_button("File", |ui| file_menu(ui, session.is_some(), tabs > 0, settings, commands));
         ui.menu_button("View", |ui| view_menu(ui, session.is_some(), settings, commands));
         ui.menu_button("Analyse", |ui| {
-            actions(ui, true, &[Action::Scaling, Action::ScorePFilter], commands);
+            actions(ui, true, &[Action::Compare, Action::Scaling, Action::ScorePFilter], commands);
             session.map(|session| analyse_menu(ui, session, commands))
         });
         ui.menu_button("Help", |ui| {

@@ -3,6 +3,7 @@
 mod apply;
 mod apply_in_session;
 mod bars;
+mod comparison;
 mod cube;
 mod dialogs;
 mod dock;
@@ -28,16 +29,17 @@ use egui::{CentralPanel, Context, Frame, Panel, Ui};
 use trace_core::Trace;
 use trace_core::model::TimeRange;
 
+use self::comparison::Comparison;
 use self::cube::CubeTab;
 use self::dialogs::Dialog;
 pub(crate) use self::files::{Export, is_cfg};
 pub use self::hand_off::HandOff;
 use self::loading::Loading;
 pub(crate) use self::loading::report_or_trace;
-use self::session::Session;
+use self::session::{Part, Session};
 pub(crate) use self::tools::ScalingSetup;
 use self::tools::Tool;
-use crate::command::Command;
+use crate::command::{Action, Command};
 use crate::samples::Sample;
 use crate::settings::Settings;
 use crate::state::Place;
@@ -61,6 +63,8 @@ pub struct Window {
     sessions: Vec<Session>,
     profiles: Vec<CubeTab>,
     tools: Vec<Tool>,
+    /// Set while the sessions are shown together.
+    comparison: Option<Comparison>,
     /// The tab in sight, counting the sessions, the profiles and then the tools.
     current: usize,
     /// The first is being read, and the others wait.
@@ -85,6 +89,7 @@ impl Window {
             sessions,
             profiles,
             tools: Vec::new(),
+            comparison: None,
             current: 0,
             loading,
             after_loading,
@@ -100,8 +105,9 @@ impl Window {
     }
 
     /// Opens the files in turn, and then goes to `place` in the last trace.
-    pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, place: Place) {
+    pub(crate) fn open_at(&mut self, paths: &[PathBuf], aligns_clocks: bool, compares: bool, place: Place) {
         self.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
+        self.after_loading.extend(compares.then_some(Action::Compare.into()));
         self.after_loading.push(Command::Arrive(place));
     }
 
@@ -176,7 +182,8 @@ impl Window {
             (Some(loading), _) => {
                 drop(CentralPanel::default_margins().show(ui, |ui| loading.show(ui, &mut self.commands)))
             }
-            (None, Some(session)) => session.show(ui, &self.settings, &mut self.commands),
+            (None, Some(_)) if self.comparison.is_some() => self.show_comparison(ui),
+            (None, Some(session)) => session.show(ui, &self.settings, Part::Whole, &mut self.commands),
             (None, None) if let Some(place) = profile => self.profiles[place].show(ui, &mut self.commands),
             (None, None) if let Some(place) = tool => self.show_tool(ui, place),
             (None, None) => {

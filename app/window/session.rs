@@ -12,6 +12,7 @@ use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery};
 use trace_core::{SourceWatch, Trace};
 
+use super::comparison::Compared;
 use super::following::{self, Lead};
 use super::inspector::Inspector;
 use super::source_code::SourceCode;
@@ -23,10 +24,17 @@ use crate::settings::Settings;
 use crate::state::{Excursion, ViewId, Workspace};
 use crate::theme::Colours;
 use crate::views::overview::Overview;
-use crate::views::{Panes, Pointer, RowLayouts, Scene, Selected};
+use crate::views::{Panes, Pointer, RowLayouts, Scales, Scene, Selected};
 use crate::worker::{Slot, Worker};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
+
+/// What of a session is shown. In a comparison, one run has the panels and each has its views.
+pub enum Part<'a> {
+    Whole,
+    Panels,
+    Views(&'a mut Scales),
+}
 
 pub struct Session {
     pub path: PathBuf,
@@ -43,6 +51,7 @@ pub struct Session {
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
     pub excursion: Option<Excursion>,
+    pub compared: Compared,
     pub(super) lead: Option<Lead>,
     pub(super) worker: Worker,
     analysis: Slot<WaitSummaryQuery>,
@@ -75,6 +84,7 @@ impl Session {
             worker: Worker::start(trace, move || waker.request_repaint()),
             excursion: None,
             inspector: Inspector::default(),
+            compared: Compared::default(),
             lead: None,
             analysis: Slot::default(),
             details: Slot::default(),
@@ -87,13 +97,21 @@ impl Session {
 
     /// Takes over the views of the session that this one reloads.
     pub fn continue_from(&mut self, old: &Self) {
-        self.workspace = old.workspace.clone();
+        self.workspace = old.compared.put_aside.as_ref().unwrap_or(&old.workspace).clone();
+        self.compared.role = old.compared.role;
         let own_zooms = self.workspace.views.values_mut().filter_map(|view| view.own_zoom.as_mut());
         own_zooms
             .chain([&mut self.workspace.zoom])
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
         self.workspace.pick = None;
         old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
+    }
+
+    /// Lets go of all that belongs to the old one, and returns it.
+    pub fn swap_workspace(&mut self, new: Workspace) -> Workspace {
+        self.end_excursion();
+        (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
+        std::mem::replace(&mut self.workspace, new)
     }
 
     pub fn name(&self) -> String {
@@ -135,7 +153,8 @@ impl Session {
         });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, settings: &Settings, part: Part, commands: &mut Vec<Command>) {
+        let (has_panels, has_views) = (!matches!(part, Part::Views(_)), !matches!(part, Part::Panels));
         self.report_saved_parts(commands);
         self.take_lead(commands);
         if let Some(call) = self.finding.take_if(|slot| slot.latest().is_some()).and_then(|slot| slot.latest()?.answer)
@@ -161,39 +180,46 @@ impl Session {
             pointer: self.pointer,
             next_pointer: None,
             ruler_x: Rangef::NOTHING,
+            scales: if let Part::Views(scales) = part { Some(scales) } else { None },
             commands,
         };
-        if self.changed_on_disk.load(Relaxed) {
-            Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
+        if has_panels {
+            show_bars(ui, self.changed_on_disk.load(Relaxed), &mut scene);
+            let sidebar = Panel::left("views").default_size(186.0).size_range(120.0..=360.0);
+            sidebar.show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
+            Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
+                self.inspector.show(ui, &in_sight, &self.panes, &mut scene, |ui, place| {
+                    self.source_code.show(ui, place, &self.path)
+                });
+            });
         }
-        if let Some(trail) = scene.trail {
-            let frame = egui::Frame::new()
-                .fill(colours.panel.blend(colours.accent.gamma_multiply(0.14)))
-                .inner_margin(egui::Margin::symmetric(10, 2));
-            Panel::top("trail").frame(frame).exact_size(42.0).show(ui, |ui| following::show_bar(ui, trail, &mut scene));
+        if has_views {
+            CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                has_panels.then(|| self.overview.show(ui, &mut scene));
+                dock::show(ui, &mut dock, &mut self.panes, &mut scene);
+            });
+            let pointer = scene.next_pointer;
+            if pointer != self.pointer {
+                ui.ctx().request_repaint();
+            }
+            self.pointer = pointer;
+            self.active_view = pointer.map(|pointer| pointer.view).or(self.active_view);
         }
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, &mut scene));
-        Panel::left("views")
-            .default_size(186.0)
-            .size_range(120.0..=360.0)
-            .show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
-        Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
-            self.inspector
-                .show(ui, &in_sight, &self.panes, &mut scene, |ui, place| self.source_code.show(ui, place, &self.path));
-        });
-        CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            self.overview.show(ui, &mut scene);
-            dock::show(ui, &mut dock, &mut self.panes, &mut scene);
-        });
-        let pointer = scene.next_pointer;
-        if pointer != self.pointer {
-            ui.ctx().request_repaint();
-        }
-        self.pointer = pointer;
-        self.active_view = pointer.map(|pointer| pointer.view).or(self.active_view);
         self.workspace.dock = dock;
     }
+}
+
+fn show_bars(ui: &mut Ui, has_changed_on_disk: bool, scene: &mut Scene) {
+    if has_changed_on_disk {
+        Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
+    }
+    if let Some(trail) = scene.trail {
+        let fill = scene.colours.panel.blend(scene.colours.accent.gamma_multiply(0.14));
+        let frame = egui::Frame::new().fill(fill).inner_margin(egui::Margin::symmetric(10, 2));
+        Panel::top("trail").frame(frame).exact_size(42.0).show(ui, |ui| following::show_bar(ui, trail, scene));
+    }
+    Panel::bottom("status").show(ui, |ui| bars::status(ui, scene));
 }
 
 /// Polls on a thread, so that an idle window draws nothing. Change events would miss a cluster's file system.

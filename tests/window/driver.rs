@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Theme, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use trace_core::model::TimeRange;
 use weft::window::{Places, Window};
 
@@ -84,6 +84,18 @@ impl Driver {
 
     pub fn rect(&self, label: &str) -> Rect {
         self.harness.get_all_by_label(label).next().unwrap().rect()
+    }
+
+    /// From top to bottom.
+    pub fn rects(&self, label: &str) -> Vec<Rect> {
+        let mut rects: Vec<Rect> = self.harness.get_all_by_label(label).map(|node| node.rect()).collect();
+        rects.sort_by(|one, other| one.top().total_cmp(&other.top()));
+        rects
+    }
+
+    /// The names of the widgets, as opposed to the texts, that hold `part`.
+    pub fn labels(&self, part: &str) -> Vec<String> {
+        self.harness.query_all_by_label_contains(part).filter_map(|node| node.accesskit_node().label()).collect()
     }
 
     /// The point that is `x` and `y` of the way across and down a view's plot.

@@ -1,7 +1,9 @@
 //! The window, used as a person would. These tests also write `screenshots/`.
 
+mod comparing;
 mod configuring;
 mod cube;
+mod diagnosing;
 mod driver;
 mod functions;
 mod inspecting;

@@ -13,6 +13,7 @@ mod error;
 mod execution;
 mod format;
 mod lod;
+mod memory;
 pub mod model;
 mod progress;
 pub mod query;

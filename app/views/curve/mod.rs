@@ -35,7 +35,7 @@ impl CurvePane {
         let Some((extent, curves)) = extent.zip(curves) else {
             return show_placeholder(ui, surface.rect, self.extent.error().or(self.curves.error()));
         };
-        let values = ValueAxis::new(extent.answer, surface.rect);
+        let values = ValueAxis::new(scene.scale(id, extent.answer), surface.rect);
         let mut grid = Drawing::default();
         values.draw(&mut grid, surface.time.x, kind, scene.colours);
         grid.paint(ui.painter());

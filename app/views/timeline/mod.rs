@@ -68,7 +68,7 @@ impl TimelinePane {
 
         let mut drawing = Drawing::default();
         layout.draw_names(&mut drawing);
-        match self.ask_picture(pixel_size(ui, layout.plot()), kind, &layout, scene) {
+        match self.ask_picture(id, pixel_size(ui, layout.plot()), kind, &layout, scene) {
             Some(painted) => {
                 let categories = self.categories.latest();
                 layout.draw_picture(
@@ -173,10 +173,11 @@ impl TimelinePane {
 
     fn ask_picture(
         &mut self,
+        id: ViewId,
         size: [u32; 2],
         kind: &TimelineView,
         layout: &Layout,
-        scene: &Scene,
+        scene: &mut Scene,
     ) -> Option<Arc<Answered<TimelineQuery, Painted>>> {
         let colouring = match kind.paint {
             Paint::Categories => {
@@ -189,10 +190,8 @@ impl TimelinePane {
             Paint::Gradient { scale: None, logarithmic } => {
                 let query =
                     ValueExtentQuery::new(kind.signal.clone(), scene.outline.range(), layout.rows.lanes.clone());
-                layout::amounts_colouring(
-                    kind,
-                    layout::gradient(self.whole_extent.ask(scene.worker, query)?.answer, logarithmic),
-                )
+                let own = self.whole_extent.ask(scene.worker, query)?.answer;
+                layout::amounts_colouring(kind, layout::gradient(scene.scale(id, own), logarithmic))
             }
         };
         let lanes = layout.rows.lanes.slice(layout.lanes.visible.clone());

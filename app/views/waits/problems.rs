@@ -79,12 +79,12 @@ pub fn show(
             share: value / summary.waiting.total_ns.max(1) as f64,
             swatch: pattern.map(|pattern| theme::colour(palette::of_name(pattern.title()))),
             is_selected: metric == view.metric,
-            is_open: None,
             about: format!(
                 "{about}.\n{} of all time{}.\n{DOUBLE_CLICK}",
                 units::percent(share),
                 count.unwrap_or_default()
             ),
+            ..Line::default()
         }
     };
     let touch = list::show(ui, "problems", metrics.len(), line);

@@ -200,11 +200,7 @@ impl ScalingTab {
                 0.0,
                 "Each has only its own time, without what it calls. The largest at the target is first",
             ),
-            Column::left(
-                "Model",
-                290.0,
-                "The formula in p that best predicts each run from the others. log is base 2",
-            ),
+            Column::left("Model", 290.0, "The formula in p that best predicts each run from the others. log is base 2"),
             Column::right(
                 "Fit, error",
                 90.0,

@@ -103,7 +103,8 @@ fn cells(row: Rect, columns: &[Column]) -> impl Iterator<Item = Rect> {
 
 fn paint(ui: &Ui, cell: Rect, text: &str, align: Align, colour: Color32) {
     let cell = cell.shrink2(vec2(PADDING, 0.0));
-    let mut job = LayoutJob::simple_singleline(without_outer_callers(text, cell.width()), FontId::proportional(12.0), colour);
+    let mut job =
+        LayoutJob::simple_singleline(without_outer_callers(text, cell.width()), FontId::proportional(12.0), colour);
     job.wrap = TextWrapping::truncate_at_width(cell.width().max(0.0));
     let galley = ui.painter().layout_job(job);
     let left = cell.left() + (cell.width() - galley.size().x) * align.to_factor();

@@ -22,6 +22,8 @@ pub struct InstanceQuery {
 #[non_exhaustive]
 pub enum Which {
     Longest,
+    /// The earliest of the calls that are the one at this place, from 0, on their threads.
+    Nth(u32),
     /// The first after this time and thread.
     After(Time, u32),
     /// The last before this time and thread.
@@ -44,6 +46,7 @@ pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<In
         let (start, thread) = (found.range.start, i64::from(found.thread));
         match query.which {
             Which::Longest => Some((-found.range.duration(), start, thread)),
+            Which::Nth(_) => Some((0, start, thread)),
             Which::After(time, of) => ((start, thread) > (time, of.into())).then_some((0, start, thread)),
             Which::Before(time, of) => ((start, thread) < (time, of.into())).then_some((0, -start, -thread)),
         }
@@ -56,11 +59,15 @@ pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<In
         for (events, thread) in
             store.events(threads.clone(), &stacks.event_types(&store.outline), TimeRange::ALL)?.iter().zip(threads)
         {
-            let mut frames = Vec::new();
+            let (mut frames, mut calls) = (Vec::new(), 0);
             stacks.walk(events, |time, change| match change {
                 Change::Enter(function) | Change::Resume(function) => frames.push((function, time)),
                 Change::Leave => {
                     if let Some((_, start)) = frames.pop().filter(|(function, _)| *function == wanted) {
+                        calls += 1;
+                        if matches!(query.which, Which::Nth(place) if u64::from(place) + 1 != calls) {
+                            return;
+                        }
                         best = better(
                             best,
                             Some(Instance { thread, depth: frames.len() as u32, range: TimeRange::new(start, time) }),

@@ -10,11 +10,12 @@ use super::iterations::Detections;
 use super::replay::{WhatIf, predicted_steps};
 use super::waits::Analysis;
 use crate::execution::Collectives;
+use crate::memory::Held;
 use crate::signal::{Call, Steps, Supplier, ThreadFunction};
 use crate::store::Store;
 use crate::{Progress, Result};
 
-/// Locked while it is made, so that two queries do not both make it.
+/// For what is too small to count against the memory budget. It is locked while it is made, so that two queries do not both make it.
 pub(super) struct Once<T>(Mutex<Option<Arc<T>>>);
 
 impl<T> Default for Once<T> {
@@ -34,9 +35,9 @@ impl<T> Once<T> {
 
 #[derive(Default)]
 pub(crate) struct Kept {
-    collectives: Once<Collectives>,
+    collectives: Held<Collectives>,
     flushes: Once<Vec<Flush>>,
-    waits: Once<Analysis>,
+    waits: Held<Analysis>,
     pub iterations: Detections,
     /// Of the wait analysis.
     pub progress: Progress,

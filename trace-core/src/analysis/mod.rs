@@ -1,5 +1,6 @@
 //! Questions that need the records themselves, and not only a signal.
 
+mod account;
 mod arrows;
 mod call_tree;
 mod clocks;
@@ -19,6 +20,8 @@ mod topology;
 mod useful_counters;
 pub(crate) mod waits;
 
+pub(crate) use account::account;
+pub use account::{Account, AccountQuery, Part};
 pub(crate) use arrows::arrows;
 pub use arrows::{Arrow, Arrows, ArrowsQuery};
 pub(crate) use call_tree::call_tree;

@@ -96,6 +96,10 @@ impl Activity {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.starts[..]) + size_of_val(&self.paths[..]) + size_of_val(&self.sums[..])
+    }
+
     fn step_at(&self, time: Time) -> usize {
         self.starts[1..].partition_point(|&start| start <= time)
     }

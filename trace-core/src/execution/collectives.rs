@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::memory::Weighed;
 use crate::model::{Event, Level, Outline, Time, TimeRange, extrae};
 use crate::store::Store;
 
@@ -227,5 +228,11 @@ fn add_thread(
             received_bytes: argument(extrae::COLLECTIVE_RECEIVED_BYTES).unwrap_or(0),
             call: entry.value,
         });
+    }
+}
+
+impl Weighed for Collectives {
+    fn bytes(&self) -> usize {
+        self.groups.iter().flat_map(|group| &group.members).map(|(_, calls)| size_of_val(&calls[..])).sum()
     }
 }

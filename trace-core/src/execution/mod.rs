@@ -217,19 +217,29 @@ impl Execution {
         Ok(execution)
     }
 
+    pub fn bytes(&self) -> usize {
+        let of_thread = |it: &Thread| {
+            size_of::<Thread>() + size_of_val(&it.ops[..]) + size_of_val(&it.needs[..]) + it.activity.bytes()
+        };
+        self.threads.iter().map(of_thread).sum::<usize>()
+            + size_of_val(&self.members[..])
+            + size_of_val(&self.meetings[..])
+    }
+
     pub fn op(&self, at: OpRef) -> &Op {
         &self.threads[at.thread as usize].ops[at.op as usize]
     }
 
-    /// From when the last rank has left `MPI_Init` until the last enters `MPI_Finalize`. Where those repeat, it runs
-    /// from the first of the one to the last of the other.
-    pub fn main_phase(&self) -> TimeRange {
+    /// The part of `range` from when the last rank has left `MPI_Init` until the last enters `MPI_Finalize`. Where those repeat, it runs
+    /// from the first of the one to the last of the other. A range that has none of that is taken whole.
+    pub fn main_part(&self, range: TimeRange) -> TimeRange {
         let lasts = |kind: MeetingKind, time: fn(&Op) -> Time| {
             let meetings = self.meetings.iter().filter(move |meeting| meeting.kind == kind);
             meetings.filter_map(move |meeting| self.members(meeting).iter().map(|&it| time(self.op(it))).max())
         };
         let start = lasts(MeetingKind::Init, |op| op.leave).min().unwrap_or(0);
-        TimeRange::new(start, lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end))
+        let end = lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end);
+        Some(range.intersect(TimeRange::new(start, end))).filter(|part| part.duration() > 0).unwrap_or(range)
     }
 
     /// In the order of their ranks.

@@ -70,9 +70,10 @@ impl<'a> Canvas<'a> {
         let (columns, times) = (self.columns, &row.steps.times[..]);
         let edges = &columns.edges[..];
         let end = columns.range().end.min(times[times.len() - 1]);
-        let mut time = edges[0];
+        // Lined up with another run, a picture can start before the trace does.
+        let mut time = edges[0].max(0);
         let mut step = row.steps.at(time);
-        let mut column = 0;
+        let mut column = if time < end { columns.holding(time) } else { 0 };
         while time < end {
             let column_end = edges[column + 1];
             let step_end = times[step + 1].min(end);

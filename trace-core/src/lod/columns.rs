@@ -16,7 +16,7 @@ pub struct Columns {
 impl Columns {
     /// `wanted` columns, or one for each nanosecond if the range has fewer.
     pub fn new(range: TimeRange, wanted: u32) -> Result<Self> {
-        if range.duration() == 0 || range.intersect(TimeRange::ALL) != range {
+        if range.duration() == 0 || range.start < -TimeRange::ALL.end || range.end > TimeRange::ALL.end {
             return Err(Error::BadQuery(format!("there is no time from {} ns to {} ns", range.start, range.end)));
         }
         if !(1..=MAX_PIXELS).contains(&wanted) {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pyramid::{Extremes, Piece, SumLevel, cover, extremes_pyramid, sum_pyramid};
 use crate::Result;
+use crate::memory::Weighed;
 use crate::model::TimeRange;
 use crate::signal::{Evaluator, Namer, Signal, Steps, Supplier};
 use crate::store::Store;
@@ -97,8 +98,10 @@ impl Indexed {
     pub fn select<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = &'a IndexedRow> {
         rows.iter().filter_map(|&row| self.rows.get(row as usize))
     }
+}
 
-    pub fn bytes(&self) -> usize {
+impl Weighed for Indexed {
+    fn bytes(&self) -> usize {
         let row_bytes = |row: &IndexedRow| {
             let pyramids =
                 row.sums.iter().map(SumLevel::bytes).chain(row.extremes.iter().map(|level| size_of_val(&level[..])));

@@ -38,6 +38,11 @@ impl TimeRange {
         Self { start, end: self.end.min(other.end).max(start) }
     }
 
+    /// The least range that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
     /// So many equal parts, or fewer if some would be empty.
     pub(crate) fn parts(self, count: u32) -> Vec<Self> {
         let count = i128::from(count).min(self.duration().into()).max(1);

@@ -32,6 +32,7 @@ impl Engine {
         let (collectives, analysed) = (|| self.kept.collectives(store), || self.kept.waits(store));
         let outline = &*store.outline;
         Ok(match request {
+            Request::Account(query) => Answer::Account(analysis::account(store, &self.kept, query.0)?),
             Request::Breakdown(query) => Answer::Breakdown(waits::breakdown(outline, &*analysed()?, query)),
             Request::Chain(query) => Answer::Chain(waits::chain(outline, &*analysed()?, query)),
             Request::CriticalPath(query) => Answer::CriticalPath(waits::critical_path(&*analysed()?, query)),

@@ -17,6 +17,7 @@ pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
     WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
 };
+pub use crate::analysis::{Account, AccountQuery, Part};
 pub use crate::analysis::{
     Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
     EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
@@ -81,6 +82,7 @@ macro_rules! queries {
 }
 
 queries! {
+    Account: AccountQuery => Account,
     Arrows: ArrowsQuery => Arrows,
     Breakdown: BreakdownQuery => Breakdown,
     CallTree: CallTreeQuery => CallTree,

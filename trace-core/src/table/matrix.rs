@@ -35,12 +35,14 @@ pub struct MatrixQuery {
     pub receivers: Range<u32>,
     /// With more processes than this on a side, neighbours share a cell.
     pub most_cells_a_side: u32,
+    /// So that the cells of runs of different sizes can stand for the same processes.
+    pub least_tasks_per_cell: u32,
 }
 
 impl MatrixQuery {
     /// For all processes.
     pub fn new(layer: MatrixLayer, range: TimeRange, most_cells_a_side: u32) -> Self {
-        Self { layer, range, senders: 0..u32::MAX, receivers: 0..u32::MAX, most_cells_a_side }
+        Self { layer, range, senders: 0..u32::MAX, receivers: 0..u32::MAX, most_cells_a_side, least_tasks_per_cell: 1 }
     }
 }
 
@@ -122,7 +124,10 @@ pub(crate) fn matrix(
     let (senders, receivers) = (existing(&query.senders), existing(&query.receivers));
     let side = senders.len().max(receivers.len()).max(1) as u32;
     // Programs group ranks by powers of two, and cells of any other size would show patterns that are not there.
-    let tasks_per_cell = side.div_ceil(query.most_cells_a_side.clamp(1, MOST_CELLS_A_SIDE)).next_power_of_two();
+    let tasks_per_cell = side
+        .div_ceil(query.most_cells_a_side.clamp(1, MOST_CELLS_A_SIDE))
+        .max(query.least_tasks_per_cell.min(1 << 30))
+        .next_power_of_two();
     let mut matrix = Matrix { senders, receivers, tasks_per_cell, cells: Vec::new() };
     matrix.cells = vec![MatrixCell::default(); matrix.rows() * matrix.columns()];
     match query.layer {

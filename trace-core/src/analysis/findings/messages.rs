@@ -3,11 +3,24 @@
 use super::{Evidence, Finding, Problem};
 use crate::Result;
 use crate::analysis::Efficiency;
+use crate::analysis::messages::{TinySite, messages};
 use crate::execution::PathId;
 use crate::model::TimeRange;
 
-pub fn tiny_messages(_evidence: &Evidence) -> Result<Vec<Finding>> {
-    Ok(Vec::new())
+/// Fewer tiny messages than this for each process are no flood.
+const LEAST_FLOOD: u64 = 200;
+
+pub fn tiny_messages(evidence: &Evidence) -> Result<Vec<Finding>> {
+    let sites = messages(evidence.store, evidence.analysis, evidence.range)?.tiny_sites;
+    let finding = |site: TinySite| {
+        let around = 20 * site.example.duration();
+        let example =
+            TimeRange::new(site.example.start - around / 10, site.example.end + around).intersect(evidence.range);
+        let problem = Problem::TinyMessages { count: site.count, empty: site.empty };
+        let finding = Finding::new(problem, site.call_ns / f64::from(evidence.tasks), site.name, example);
+        Finding { tasks: vec![evidence.task_of[site.thread as usize]], ..finding }
+    };
+    Ok(sites.into_iter().filter(|site| site.count >= LEAST_FLOOD * u64::from(evidence.tasks)).map(finding).collect())
 }
 
 /// What an ideal network would save, less what the `explained` findings do.

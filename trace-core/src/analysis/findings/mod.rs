@@ -4,6 +4,7 @@ mod delays;
 mod messages;
 mod openmp;
 mod overhead;
+mod slowdown;
 mod traffic;
 
 use serde::{Deserialize, Serialize};
@@ -155,8 +156,7 @@ impl Evidence<'_> {
 
 pub(crate) fn findings(store: &Store, kept: &Kept, range: TimeRange) -> Result<Findings> {
     let (outline, analysis) = (&*store.outline, &*kept.waits(store)?);
-    let range = range.intersect(outline.range());
-    let range = Some(range.intersect(analysis.execution.main_phase())).filter(|it| it.duration() > 0).unwrap_or(range);
+    let range = analysis.execution.main_part(range.intersect(outline.range()));
     let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
     let evidence = Evidence { store, outline, analysis, range, threads: task_of.len().max(1) as f64, task_of, tasks };
     let measure = || (outline.counts.states > 0).then(|| efficiency(store, &analysis.execution, range)).transpose();
@@ -177,6 +177,7 @@ pub(crate) fn findings(store: &Store, kept: &Kept, range: TimeRange) -> Result<F
     findings.extend(others);
     findings.extend(openmp::findings(&evidence)?);
     findings.extend(overhead::tiny_functions(&evidence));
+    findings.extend(slowdown::finding(&evidence, kept, &findings)?);
 
     let share = |finding: &Finding| finding.gain_ns as f64 / range.duration().max(1) as f64;
     findings.retain(|finding| evidence.is_worth_telling(finding.gain_ns as f64));

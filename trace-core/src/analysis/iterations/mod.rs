@@ -7,8 +7,6 @@ mod measure;
 mod period;
 mod recurrence;
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 pub use self::clusters::IterationCluster;
@@ -17,7 +15,7 @@ use self::measure::Measure;
 use super::Kept;
 use super::waits::Metric;
 use crate::Result;
-use crate::model::{EventType, Level, TimeRange};
+use crate::model::{EventType, TimeRange};
 use crate::store::Store;
 
 /// What tells one iteration from the next.
@@ -139,27 +137,4 @@ pub(crate) fn iterations(store: &Store, kept: &Kept, query: &IterationsQuery) ->
         clusters: clustering.clusters(places.clone()),
         odd: clustering.odd(places),
     })
-}
-
-/// Each rank's useful time in each iteration of a range.
-#[allow(dead_code, reason = "no finding uses it yet")]
-pub(crate) struct Computation {
-    pub ranges: Vec<TimeRange>,
-    /// Nanoseconds, by task and then by iteration.
-    pub useful: Vec<Vec<f64>>,
-}
-
-/// From the best marks, or else the period. It is empty if there are neither.
-#[allow(dead_code, reason = "no finding uses it yet")]
-pub(crate) fn computation(store: &Store, kept: &Kept, range: TimeRange) -> Result<Computation> {
-    use rayon::prelude::*;
-
-    let analysis = &*kept.waits(store)?;
-    let Some(found) = kept.iterations.get(store, analysis, None)? else {
-        return Ok(Computation { ranges: Vec::new(), useful: Vec::new() });
-    };
-    let places: Range<usize> = found.within(range);
-    let measure = Measure::new(store, analysis, &found, IterationMetric::Useful, places.clone())?;
-    let tasks = (0..store.outline.hierarchy.rows(Level::Task)).into_par_iter();
-    Ok(Computation { ranges: found.ranges[places].to_vec(), useful: tasks.map(|task| measure.of_task(task)).collect() })
 }

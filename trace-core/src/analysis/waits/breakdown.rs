@@ -138,7 +138,7 @@ impl Sums {
 }
 
 /// Each call path's own value on each thread, where that is above 0.
-pub(crate) fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(PathId, u32), f64> {
+fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(PathId, u32), f64> {
     if matches!(metric, Metric::CriticalPath | Metric::CriticalImbalance) {
         let imbalances =
             (metric == Metric::CriticalImbalance).then(|| imbalances(analysis, range, &work(analysis, range)));
@@ -179,7 +179,7 @@ fn on_critical_path(analysis: &Analysis, range: TimeRange, mut visit: impl FnMut
 }
 
 /// For each path, the time of all threads on it, but for waiting.
-pub(super) fn work(analysis: &Analysis, range: TimeRange) -> Vec<f64> {
+pub(crate) fn work(analysis: &Analysis, range: TimeRange) -> Vec<f64> {
     let paths = &analysis.execution.paths;
     let (mut sums, mut tally) = (vec![0.0; paths.len()], Tally::new(paths));
     for thread in &analysis.execution.threads {

@@ -14,8 +14,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub(crate) use self::breakdown::breakdown;
 pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
+pub(crate) use self::breakdown::{breakdown, work};
 pub(crate) use self::causes::delays;
 pub(crate) use self::critical_path::critical_path;
 pub use self::critical_path::{CriticalPathQuery, PathSegment};
@@ -25,6 +25,7 @@ pub(crate) use self::portions::portions;
 pub(crate) use self::summary::summary;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
 use crate::execution::{Execution, PathId};
+use crate::memory::Weighed;
 use crate::model::{Pattern, Time, TimeRange};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -124,5 +125,12 @@ impl Analysis {
         let critical_path = critical_path::find(&execution, &found);
         progress.advance(threads);
         Ok(Self { execution, threads: found, violations, critical_path })
+    }
+}
+
+impl Weighed for Analysis {
+    fn bytes(&self) -> usize {
+        let of_thread = |found: &ThreadWaits| size_of_val(&found.waits[..]) + size_of_val(&found.completions[..]);
+        self.execution.bytes() + self.threads.iter().map(of_thread).sum::<usize>()
     }
 }
