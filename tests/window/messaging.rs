@@ -11,7 +11,7 @@ fn an_outlier_and_a_cell_lead_to_the_timeline_while_the_chart_stays() {
     driver.click("Message times");
     driver.click("Rank 1 to Rank 0: 870 kB, 178 µs");
     assert!(driver.time("MPI calls").contains(11_700_000) && driver.time("MPI calls").duration() < 600_000);
-    assert!(driver.shows("1,800 messages"));
+    assert!(driver.shows("1,800 messages, "));
     driver.screenshot("messages-by-size");
     driver.click_at(driver.point("Message times", 0.2, 0.92), PointerButton::Primary);
     assert!(driver.time("MPI calls").duration() < 20_000);
@@ -24,5 +24,5 @@ fn an_outlier_and_a_cell_lead_to_the_timeline_while_the_chart_stays() {
     assert!(driver.shows("MPI_Send at pingpong.c:11: 240, 0"));
     driver.press(Modifiers::NONE, Key::G);
     driver.type_and_enter("8ms to 12ms");
-    assert!(!driver.shows("1,800 messages") && driver.shows("No message in this range is tiny"));
+    assert!(!driver.shows("1,800 messages, ") && driver.shows("No message in this range is tiny"));
 }

@@ -9,6 +9,7 @@ mod recurrence;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::clusters::IterationCluster;
@@ -152,8 +153,6 @@ pub(crate) struct Computation {
 /// From the best marks, or else the period. It is empty if there are neither.
 #[allow(dead_code, reason = "no finding uses it yet")]
 pub(crate) fn computation(store: &Store, kept: &Kept, range: TimeRange) -> Result<Computation> {
-    use rayon::prelude::*;
-
     let analysis = &*kept.waits(store)?;
     let Some(found) = kept.iterations.get(store, analysis, None)? else {
         return Ok(Computation { ranges: Vec::new(), useful: Vec::new() });

@@ -61,14 +61,7 @@ fn calls(thread: &Thread, by_site: bool) -> Vec<Call> {
 /// two anchors, each somewhere in its iteration.
 fn ranges(calls: &[Call], anchors: &[usize]) -> Vec<TimeRange> {
     let lengths = || anchors.array_windows().map(|[one, next]| next - one);
-    let repeats = |back: &usize| calls[anchors[0] - back].symbol == calls[anchors[1] - back].symbol;
-    // The calls before the anchor belong to its iteration as far back as they repeat. That says nothing if the
-    // anchor's own call comes several times in an iteration.
-    let recurs = calls[anchors[0] + 1..anchors[1]].iter().any(|call| call.symbol == calls[anchors[0]].symbol);
-    let (one, next) = (&calls[anchors[0]], &calls[anchors[1]]);
-    let follows_the_work = next.pause > (next.range.start - one.range.start) / 2;
-    let reach = if recurs && follows_the_work { 0 } else { lengths().min().unwrap_or(0).min(anchors[0] + 1) };
-    let lead = (1..reach).take_while(repeats).count();
+    let lead = lead(calls, anchors, lengths().min().unwrap_or(0));
     let firsts: Vec<usize> = anchors.iter().map(|anchor| anchor - lead).collect();
 
     let (first, last) = (firsts[0], firsts[firsts.len() - 1]);
@@ -80,4 +73,17 @@ fn ranges(calls: &[Call], anchors: &[usize]) -> Vec<TimeRange> {
     let inner = firsts[1..].iter().map(|&place| calls[place - 1].range.end);
     let edges: Vec<i64> = [start].into_iter().chain(inner).chain([end]).collect();
     edges.array_windows().map(|&[start, end]| TimeRange::new(start, end)).collect()
+}
+
+/// How many calls an iteration makes before its anchor: as many as repeat before the first anchor, and as the calls
+/// that repeat from the last one leave room for in the `shortest` iteration.
+fn lead(calls: &[Call], anchors: &[usize], shortest: usize) -> usize {
+    let (first, second) = (anchors[0], anchors[1]);
+    // Repetition says nothing if the anchor's call comes all through the iteration. Then the work before it does.
+    let recurs = calls[first + 1..second].iter().any(|call| call.symbol == calls[first].symbol);
+    if recurs && calls[second].pause > (calls[second].range.start - calls[first].range.start) / 2 {
+        return 0;
+    }
+    let (before, after) = recurrence::repeats_at_the_ends(calls, anchors);
+    before.min(shortest.saturating_sub(after))
 }

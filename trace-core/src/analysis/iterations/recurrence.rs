@@ -81,6 +81,17 @@ pub fn anchors(calls: &[Call]) -> Option<Vec<usize>> {
     candidates.into_iter().min_by(|one, other| other.worth.total_cmp(&one.worth)).map(|it| it.anchors)
 }
 
+/// How many calls before the first anchor are those before the second, and how many from the last anchor on are
+/// those from the one before it. There are at least two anchors.
+pub fn repeats_at_the_ends(calls: &[Call], anchors: &[usize]) -> (usize, usize) {
+    let symbols = |from: usize, to: usize| calls[from..to].iter().map(|call| call.symbol);
+    let is_same = |(one, other): &(u64, u64)| one == other;
+    let (previous, last) = (anchors[anchors.len() - 2], anchors[anchors.len() - 1]);
+    let before = symbols(0, anchors[0]).rev().zip(symbols(anchors[0], anchors[1]).rev()).take_while(is_same);
+    let after = symbols(last, calls.len()).zip(symbols(previous, last)).take_while(is_same);
+    (before.count(), after.count())
+}
+
 /// The finaliser of SplitMix64.
 fn mix(value: u64) -> u64 {
     let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -156,13 +167,8 @@ impl<'a> Judge<'a> {
     /// Whether the calls that repeat before the first anchor and from the last are too few for one more iteration.
     /// That is so where, say, a barrier ends both the set-up and each iteration.
     fn has_spare_anchor(&self, anchors: &[usize]) -> bool {
-        let symbols = |from: usize, to: usize| self.calls[from..to].iter().map(|call| call.symbol);
-        let is_same = |(one, other): &(u64, u64)| one == other;
-        let (previous, last) = (anchors[anchors.len() - 2], anchors[anchors.len() - 1]);
-        let before = symbols(0, anchors[0]).rev().zip(symbols(anchors[0], anchors[1]).rev()).take_while(is_same);
-        let after = symbols(last, self.calls.len()).zip(symbols(previous, last)).take_while(is_same);
-        let repeated = before.count() + after.count();
-        anchors.array_windows().all(|[one, next]| repeated < next - one)
+        let (before, after) = repeats_at_the_ends(self.calls, anchors);
+        anchors.array_windows().all(|[one, next]| before + after < next - one)
     }
 }
 
