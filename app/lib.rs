@@ -11,6 +11,7 @@ mod drawing;
 mod html;
 mod palette;
 mod rows;
+mod runs;
 mod samples;
 mod sentences;
 mod settings;

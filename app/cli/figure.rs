@@ -8,7 +8,7 @@ use trace_core::Trace;
 use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{
     ArrowsQuery, CategoriesQuery, Category, Colouring, EfficiencyCurveQuery, HistogramQuery, IterationsQuery,
-    MessagesQuery, Rgb, TimelineQuery, ValueExtentQuery,
+    MessagesQuery, RegionsQuery, Rgb, TimelineQuery, ValueExtentQuery,
 };
 
 use super::bad_usage;
@@ -17,13 +17,13 @@ use crate::drawing::{Drawing, keys, text_width};
 use crate::palette::{self, Palette};
 use crate::rows::{RowLayout, RowOptions, row_name};
 use crate::state::{
-    AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, Paint, TimelineView, View, ViewKind,
+    AnalysisView, CurveView, HistogramView, IterationsView, MatrixView, OpenMpView, Paint, TimelineView, View, ViewKind,
 };
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::views::{curve, efficiency, iterations, matrix, messages, timeline};
+use crate::views::{curve, efficiency, iterations, matrix, messages, openmp, timeline};
 use crate::worker::Answered;
 
 const COLOURS: Colours = Colours::LIGHT;
@@ -57,6 +57,7 @@ impl<'a> Figure<'a> {
             ViewKind::Curve(kind) => self.curve(kind)?,
             ViewKind::Matrix(kind) => self.matrix(kind)?,
             ViewKind::Histogram(kind) => self.histogram(kind)?,
+            ViewKind::Analysis(AnalysisView::OpenMp(kind)) => self.openmp(kind)?,
             ViewKind::Analysis(AnalysisView::Messages(_)) => self.messages()?,
             ViewKind::Analysis(AnalysisView::Iterations(kind)) => self.iterations(*kind)?,
             ViewKind::Analysis(AnalysisView::Efficiency) => {
@@ -197,6 +198,12 @@ impl<'a> Figure<'a> {
         Ok(view.spec.statistic.name().to_owned())
     }
 
+    fn openmp(&mut self, view: &OpenMpView) -> Result<String> {
+        let regions = self.trace.ask(RegionsQuery(self.range))?;
+        let layout = openmp::layout::Layout::new(&regions, view, self.body, COLOURS);
+        layout.draw(&mut self.drawing, 0);
+        Ok(layout.remark())
+    }
     fn messages(&mut self) -> Result<String> {
         let (answer, outline) = (self.trace.ask(MessagesQuery(self.range))?, self.trace.outline());
         messages::layout::Layout::new(&answer, self.body).draw(&mut self.drawing, outline, COLOURS);

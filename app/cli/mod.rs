@@ -3,6 +3,7 @@
 mod bench;
 mod efficiency;
 mod figure;
+mod filter;
 mod findings;
 mod html_report;
 mod import;
@@ -10,8 +11,10 @@ mod info;
 mod iterations;
 mod launch;
 mod messages;
+mod model;
 mod paramedir;
 mod profile;
+mod regions;
 mod render;
 mod replay;
 mod report;
@@ -56,12 +59,18 @@ enum Command {
     Replay(replay::Arguments),
     /// Find the wait states and their causes
     Waits(waits::Arguments),
+    /// Rank the OpenMP regions and their loops by what they could gain
+    Regions(regions::Arguments),
     /// Show message time against size, protocol changes, outliers and empty messages
     Messages(messages::Arguments),
     /// Go through the run iteration by iteration
     Iterations(iterations::Arguments),
     /// Draw one view into an image file
     Render(render::Arguments),
+    /// Model how a series of runs scales, and predict a larger one
+    Model(model::Arguments),
+    /// Make a Score-P filter file from a trace or a .cubex
+    Filter(filter::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
     /// Stand in for Paraver's batch tool
@@ -87,9 +96,12 @@ pub fn run() -> ExitCode {
         Some(Command::Efficiency(arguments)) => efficiency::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
+        Some(Command::Regions(arguments)) => regions::run(&arguments),
         Some(Command::Messages(arguments)) => messages::run(&arguments),
         Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Model(arguments)) => model::run(&arguments),
+        Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),
     };

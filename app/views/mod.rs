@@ -12,6 +12,7 @@ pub mod iterations;
 mod list;
 pub mod matrix;
 pub mod messages;
+pub mod openmp;
 mod overlays;
 pub mod overview;
 pub mod profile;
@@ -141,6 +142,9 @@ impl Panes {
             ViewKind::Histogram(kind) => self.histograms.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Calls(kind) => self.pane::<calls::CallsPane>(id).show(ui, id, kind, scene),
             ViewKind::Matrix(kind) => self.pane::<matrix::MatrixPane>(id).show(ui, id, view, kind, scene),
+            ViewKind::Analysis(AnalysisView::OpenMp(kind)) => {
+                self.pane::<openmp::OpenMpPane>(id).show(ui, id, kind, scene)
+            }
             ViewKind::Analysis(AnalysisView::Messages(kind)) => {
                 self.pane::<messages::MessagesPane>(id).show(ui, id, view, *kind, scene)
             }

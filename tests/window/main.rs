@@ -7,6 +7,8 @@ mod functions;
 mod inspecting;
 mod iterating;
 mod messaging;
+mod modelling;
 mod opening;
+mod openmp;
 mod waiting;
 mod zooming;

@@ -12,6 +12,7 @@ pub use crate::analysis::messages::{
     EmptyPair, Locality, MessageCell, MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery, ProtocolChange,
     SlowMessage, TimedMessage, TinySite,
 };
+pub use crate::analysis::regions::{LockCost, RegionCost, Regions, RegionsQuery, Serial, SerialPath, Stretch};
 pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
     WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
@@ -19,7 +20,7 @@ pub use crate::analysis::waits::{
 pub use crate::analysis::{
     Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
     EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
-    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, Which,
+    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
 pub use crate::analysis::{
     Effect, Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors, Finding, Findings, FindingsQuery,
@@ -102,11 +103,13 @@ queries! {
     Messages: MessagesQuery => Messages,
     Prediction: PredictionQuery => Time,
     Profile: ProfileQuery => Profile,
+    Regions: RegionsQuery => Regions,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),
     Scalasca: ScalascaQuery => Option<ScalascaReport>,
     Timeline: TimelineQuery => Timeline,
     Topology: TopologyQuery => Option<Topology>,
+    UsefulCounters: UsefulCountersQuery => Option<UsefulCounters>,
     ValueExtent: ValueExtentQuery => Option<ValueExtent>,
     WaitSummary: WaitSummaryQuery => WaitSummary,
     WorstWaits: WorstWaitsQuery => Vec<WaitInstance>,
