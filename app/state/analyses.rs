@@ -1,8 +1,10 @@
 //! The views that explain a run.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use trace_core::model::Outline;
-use trace_core::query::{Metric, WhatIf};
+use trace_core::query::{IterationMetric, IterationSource, Metric, WhatIf};
 use trace_core::signal::Signal;
 
 use super::presets::lacks_states;
@@ -15,6 +17,34 @@ pub enum AnalysisView {
     Findings,
     Efficiency,
     WhatIf(WhatIf),
+    OpenMp(OpenMpView),
+    Messages(MessagesView),
+    Iterations(IterationsView),
+}
+
+/// What is listed beside the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MessagesView {
+    Outliers,
+    Fits,
+    TinySites,
+    EmptyPairs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IterationsView {
+    pub metric: IterationMetric,
+    /// Without one, the engine chooses.
+    pub source: Option<IterationSource>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OpenMpView {
+    /// The region whose histogram is shown, and its loop. Without one it is that of all the time.
+    pub chosen: Option<(String, Option<String>)>,
+    /// The regions that the user has unfolded or folded.
+    pub unfolded: BTreeMap<String, bool>,
+    pub shows_serial_profile: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,5 +114,29 @@ pub static ANALYSES: &[Preset] = &[
         about: "When each thread waits, by the kind of wait",
         lacks: lacks_parallel_calls,
         kind: |_| ViewKind::Timeline(TimelineView::new(Signal::waits(), Paint::Categories)),
+    },
+    Preset {
+        name: "openmp",
+        title: "OpenMP regions",
+        about: "Serial against parallel time, and what each region and loop could gain",
+        lacks: |outline| (!outline.has_openmp()).then_some("the trace has no OpenMP regions"),
+        kind: |_| ViewKind::Analysis(AnalysisView::OpenMp(OpenMpView::default())),
+    },
+    Preset {
+        name: "messages",
+        title: "Message times",
+        about: "How long messages take against their size, and which are slow or empty",
+        lacks: |outline| (outline.counts.messages == 0).then_some("the trace has no point-to-point messages"),
+        kind: |_| ViewKind::Analysis(AnalysisView::Messages(MessagesView::Outliers)),
+    },
+    Preset {
+        name: "iterations",
+        title: "Iterations",
+        about: "The program's main loop, iteration by iteration and rank by rank",
+        lacks: |outline| outline.event_types.is_empty().then_some("the trace has no marks or MPI calls"),
+        kind: |_| {
+            let view = IterationsView { metric: IterationMetric::Useful, source: None };
+            ViewKind::Analysis(AnalysisView::Iterations(view))
+        },
     },
 ];

@@ -12,7 +12,9 @@ mod view;
 mod workspace;
 mod zoom;
 
-pub use analyses::{ANALYSES, AnalysisView, Processes, WaitsView, lacks_parallel_calls};
+pub use analyses::{
+    ANALYSES, AnalysisView, IterationsView, MessagesView, OpenMpView, Processes, WaitsView, lacks_parallel_calls,
+};
 pub use dock::Dock;
 pub use excursion::Excursion;
 pub use gallery::GALLERY;

@@ -5,6 +5,14 @@ mod engine;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::engine::Engine;
+pub use crate::analysis::iterations::{
+    Iteration, IterationCluster, IterationMap, IterationMetric, IterationSource, Iterations, IterationsQuery,
+};
+pub use crate::analysis::messages::{
+    EmptyPair, Locality, MessageCell, MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery, ProtocolChange,
+    SlowMessage, TimedMessage, TinySite,
+};
+pub use crate::analysis::regions::{LockCost, RegionCost, Regions, RegionsQuery, Serial, SerialPath, Stretch};
 pub use crate::analysis::waits::{
     Breakdown, BreakdownQuery, Cause, ChainQuery, CriticalPathQuery, Delay, Metric, PathSegment, PathValue, Unanalysed,
     WaitInstance, WaitSummary, WaitSummaryQuery, WaitTotal, WorstWaitsQuery,
@@ -90,9 +98,12 @@ queries! {
     Functions: FunctionsQuery => Vec<FunctionTime>,
     Histogram: HistogramQuery => Histogram,
     Instance: InstanceQuery => Option<Instance>,
+    Iterations: IterationsQuery => Iterations,
     Matrix: MatrixQuery => Matrix,
+    Messages: MessagesQuery => Messages,
     Prediction: PredictionQuery => Time,
     Profile: ProfileQuery => Profile,
+    Regions: RegionsQuery => Regions,
     RowCount: RowCountQuery => u32,
     SavePart: SavePartQuery => (),
     Scalasca: ScalascaQuery => Option<ScalascaReport>,
