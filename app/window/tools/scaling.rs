@@ -73,7 +73,7 @@ impl ScalingTab {
         let scaling = outcome.as_ref().and_then(|outcome| outcome.as_deref().ok());
         let bar = Frame::new().fill(ui.visuals().panel_fill);
         Panel::top("scaling options").frame(bar).show(ui, |ui| toolbar(ui, |ui| self.options(ui, scaling, commands)));
-        Panel::left("scaling runs").default_size(220.0).size_range(160.0..=420.0).show(ui, |ui| {
+        Panel::left("scaling runs").default_size(240.0).size_range(160.0..=420.0).show(ui, |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sidebar(ui, scaling, commands));
         });
         let canvas = Frame::new().fill(Colours::of(ui.visuals()).canvas);
@@ -200,7 +200,7 @@ impl ScalingTab {
                 0.0,
                 "Each has only its own time, without what it calls. The largest at the target is first",
             ),
-            Column::left("Model", 290.0, "The formula in p that best predicts each run from the others. log is base 2"),
+            Column::left("Model", 270.0, "The formula in p that best predicts each run from the others. log is base 2"),
             Column::right(
                 "Fit, error",
                 90.0,

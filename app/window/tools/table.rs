@@ -3,7 +3,7 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align, Color32, FontId, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use crate::drawing::text_width;
+use crate::drawing::LETTER_WIDTH;
 use crate::theme::Colours;
 
 const ROW_HEIGHT: f32 = 20.0;
@@ -104,7 +104,7 @@ fn cells(row: Rect, columns: &[Column]) -> impl Iterator<Item = Rect> {
 fn paint(ui: &Ui, cell: Rect, text: &str, align: Align, colour: Color32) {
     let cell = cell.shrink2(vec2(PADDING, 0.0));
     let mut job =
-        LayoutJob::simple_singleline(without_outer_callers(text, cell.width()), FontId::proportional(12.0), colour);
+        LayoutJob::simple_singleline(end_of_call_path(text, cell.width()), FontId::proportional(12.0), colour);
     job.wrap = TextWrapping::truncate_at_width(cell.width().max(0.0));
     let galley = ui.painter().layout_job(job);
     let left = cell.left() + (cell.width() - galley.size().x) * align.to_factor();
@@ -112,10 +112,11 @@ fn paint(ui: &Ui, cell: Rect, text: &str, align: Align, colour: Color32) {
 }
 
 /// A call path that is too long loses its start, since paths differ at their ends.
-fn without_outer_callers(text: &str, width: f32) -> String {
-    let mut rest = text;
-    while let Some((_, inner)) = rest.split_once("->").filter(|_| text_width(rest) > width) {
-        rest = inner;
+fn end_of_call_path(text: &str, width: f32) -> String {
+    let excess = text.chars().count().saturating_sub((width / LETTER_WIDTH) as usize);
+    if excess > 0 && text.contains("->") {
+        "…".chars().chain(text.chars().skip(excess + 1)).collect()
+    } else {
+        text.to_owned()
     }
-    if rest.len() < text.len() { format!("…{rest}") } else { text.to_owned() }
 }
