@@ -84,7 +84,8 @@ impl Chart {
             let colour = theme::colour(series.colour);
             drawing.line(series.solid.iter().map(place).collect::<Vec<_>>(), 1.6, colour);
             dash(drawing, &series.dashed.iter().map(place).collect::<Vec<_>>(), colour);
-            for dot in &series.dots {
+            // A logarithmic axis has no place for 0.
+            for dot in series.dots.iter().filter(|dot| dot[1] >= *y_low) {
                 drawing.fill(Rect::from_center_size(place(dot), vec2(DOT, DOT)), colour);
                 dots.push((place(dot), number, *dot));
             }

@@ -90,6 +90,16 @@ fn runs_that_are_no_series_are_refused_with_the_reason() {
     assert!(grown.warnings.iter().any(|it| it.contains("50% of its time")), "{:?}", grown.warnings);
 }
 
+#[test]
+fn executables_of_different_names_line_up() {
+    let run = |(ranks, root)| {
+        Run::of_profile(&profile(ranks, &[(0, root, 1.0, 3.0, 0.0), (1, "MPI_Bcast", 1.0, 1.0, 0.0)])).unwrap()
+    };
+    let scaling = over_ranks(&[(4, "bt.B.4"), (9, "bt.B.9")].map(run), |_| ()).unwrap();
+    let names: Vec<&str> = scaling.call_paths.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["(program)", "(program)->MPI_Bcast"]);
+}
+
 /// Two ranks compute from the start, and then spin in MPI until the end.
 fn counted(useful_ns: u32, instructions: u32, cycles: u32) -> trace_core::Trace {
     let rank = |rank: u32| {

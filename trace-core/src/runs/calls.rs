@@ -62,10 +62,16 @@ impl Calls {
         let (tree, visits) = (profile.call_tree(), profile.values_named("visits")?);
         let longest = profile.values_named("max_time").ok();
         let own = |values: &Values, path| amount(values.of_call_path(path, Scope::Exclusive));
+        // Score-P makes up a root for the program. Where only MPI is recorded, its own time is the computation.
+        let is_whole_program = |path: usize| {
+            let region = &tree[path].region;
+            let is_made_up = region.paradigm == "measurement" || region.name == "PARALLEL";
+            is_made_up && tree.parent(path).is_none() && tree.subtree(path).len() > 1
+        };
         let cost = |path: usize| PathCost {
             parent: tree.parent(path),
             name: tree[path].region.name.clone(),
-            group: group_of(&tree[path].region),
+            group: if is_whole_program(path) { FunctionGroup::Application } else { group_of(&tree[path].region) },
             is_instrumented: tree[path].region.paradigm != "sampling",
             visits: own(&visits, path).round() as u64,
             exclusive_ns: own(time, path) * 1e9,

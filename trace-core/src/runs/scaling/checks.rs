@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::model::LEAST_POINTS_FOR_A_TERM;
+use super::series::PROGRAM;
 use super::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
 use crate::model::FunctionGroup;
 use crate::runs::Run;
@@ -88,7 +89,8 @@ pub fn refuse(runs: &[(&Run, f64)], names: &[String], options: ScalingOptions) -
 
 /// Those that tell one program from another.
 fn own_functions(run: &Run) -> FxHashSet<&str> {
-    const IN_ANY_PROGRAM: [&str; 6] = ["main", "??", "MAIN__", "_start", "Unresolved", "_NOT_Found"];
+    const IN_ANY_PROGRAM: [&str; 8] =
+        [PROGRAM, "PARALLEL", "main", "??", "MAIN__", "_start", "Unresolved", "_NOT_Found"];
     let own = run.calls.paths.iter().filter(|path| path.group == FunctionGroup::Application);
     own.map(|path| path.name.as_str()).filter(|name| !IN_ANY_PROGRAM.contains(name)).collect()
 }

@@ -88,6 +88,8 @@ impl Scaling {
     /// Each run comes with its value of the parameter, usually [`Run::ranks`]. Runs with equal values are repeats.
     pub fn of(runs: &[(&Run, f64)], options: ScalingOptions) -> Result<Self, Incomparable> {
         let mut runs = runs.to_vec();
+        let renamed = series::with_one_root(&runs);
+        runs.iter_mut().zip(renamed.iter().flatten()).for_each(|(run, renamed)| run.0 = renamed);
         runs.sort_by(|one, other| one.1.total_cmp(&other.1));
         let names = distinct_names(&runs.iter().map(|(run, _)| run.path()).collect::<Vec<_>>());
         checks::refuse(&runs, &names, options)?;

@@ -11,6 +11,8 @@ const MOST_DEPTH: usize = 64;
 /// The time in no recorded function. In a trace of MPI calls alone, it is the computation.
 const OUTSIDE: &str = "(outside functions)";
 
+pub const PROGRAM: &str = "(program)";
+
 pub struct Series {
     pub name: String,
     pub group: FunctionGroup,
@@ -22,6 +24,23 @@ impl Series {
     fn empty(name: String, group: FunctionGroup, runs: usize) -> Self {
         Self { name, group, totals_ns: vec![0.0; runs] }
     }
+}
+
+/// Score-P names the root after the executable, which is often built anew for each size. If the roots' names differ,
+/// returns copies of the runs in which they are one.
+pub fn with_one_root(runs: &[(&Run, f64)]) -> Option<Vec<Run>> {
+    let is_program = |run: &Run| match &run.calls.paths[..] {
+        [root, next, ..] => root.group == FunctionGroup::Application && next.parent == Some(0),
+        _ => false,
+    };
+    let is_everywhere = |name: &str| runs.iter().all(|(run, _)| run.calls.paths.iter().any(|path| path.name == name));
+    let renamed = |(run, _): &(&Run, f64)| {
+        let mut run = Run::clone(run);
+        run.calls.paths[0].name = PROGRAM.to_owned();
+        run
+    };
+    let roots_differ = runs.iter().all(|(run, _)| is_program(run) && !is_everywhere(&run.calls.paths[0].name));
+    roots_differ.then(|| runs.iter().map(renamed).collect())
 }
 
 pub fn of_whole_run(runs: &[(&Run, f64)]) -> Series {
