@@ -106,13 +106,15 @@ impl Fitter {
                 without_residue(offset, values, left_out) + slope * term[left_out]
             });
             if error < least_error {
-                let (constant_ns, coefficient_ns) = least_squares(term, values, None);
-                let counts = |(term, value): (&f64, &f64)| (coefficient_ns * term).abs() > LEAST_CONTRIBUTION * value;
-                if term.iter().zip(values).any(counts) {
-                    (least_error, best) = (error, Some((Model { constant_ns, coefficient_ns, ..*shape }, term)));
-                }
+                (least_error, best) = (error, Some((shape, term)));
             }
         }
+        // Only the best is judged by its size. A wrong shape can reach any size, at the constant's expense.
+        let best = best.and_then(|(shape, term)| {
+            let (constant_ns, coefficient_ns) = least_squares(term, values, None);
+            let counts = |(term, value): (&f64, &f64)| (coefficient_ns * term).abs() > LEAST_CONTRIBUTION * value;
+            term.iter().zip(values).any(counts).then_some((Model { constant_ns, coefficient_ns, ..*shape }, term))
+        });
         let Some((model, term)) = best else {
             let error = mean_error(values, |left_out| (sum - values[left_out]) / (count - 1.0).max(1.0));
             return (constant, Fit { error, r_squared: None, quality: Quality::of(error) });
