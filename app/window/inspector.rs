@@ -59,6 +59,10 @@ impl Inspector {
 }
 
 fn show_legends(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
+    let lines = (ui.available_height() / ENTRY_HEIGHT) as usize;
+    let with_legends = in_sight.iter().filter(|id| panes.timelines.get(id).is_some_and(|pane| pane.legend().is_some()));
+    // Each has a heading, and may have a line that offers the rest.
+    let room = (lines / with_legends.count().max(1)).saturating_sub(2).max(3);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let mut listed: Vec<Signal> = Vec::new();
         for id in in_sight {
@@ -68,18 +72,25 @@ fn show_legends(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Sce
             if let Some((legend, view)) = legend.zip(scene.workspace.views.get(id)) {
                 listed.push(legend.categories.query.0.clone());
                 heading(ui, &format!("{} · % of range", view.title));
-                show_legend(ui, &legend, scene);
+                show_legend(ui, *id, &legend, room, scene);
             }
         }
     });
 }
 
-fn show_legend(ui: &mut Ui, legend: &Legend, scene: &mut Scene) {
+/// Past `room` entries, the rest are folded away.
+fn show_legend(ui: &mut Ui, view: ViewId, legend: &Legend, room: usize, scene: &mut Scene) {
     let shares = legend.painted.answer.shares.iter().copied();
     let mut entries: Vec<(&Category, f64)> =
         legend.categories.answer.iter().zip(shares).filter(|(_, share)| *share > 0.0).collect();
     entries.sort_by(|one, other| other.1.total_cmp(&one.1));
     ui.spacing_mut().item_spacing.y = 0.0;
+    let unfolded = egui::Id::unique(("legend", view));
+    let (is_unfolded, beyond) =
+        (ui.data(|data| data.get_temp(unfolded)).unwrap_or(false), entries.len().saturating_sub(room));
+    if beyond > 1 && !is_unfolded {
+        entries.truncate(room);
+    }
     for (category, share) in entries {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ENTRY_HEIGHT), Sense::click());
         if !ui.is_rect_visible(rect) {
@@ -114,5 +125,8 @@ fn show_legend(ui: &mut Ui, legend: &Legend, scene: &mut Scene) {
         {
             scene.commands.push(Command::Pick(pick));
         }
+    }
+    if beyond > 1 && ui.link(if is_unfolded { "  Fewer".to_owned() } else { format!("  {beyond} more") }).clicked() {
+        ui.data_mut(|data| data.insert_temp(unfolded, !is_unfolded));
     }
 }

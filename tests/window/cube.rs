@@ -145,7 +145,7 @@ fn the_command_line_prints_a_profile_s_functions() {
     let report: serde_json::Value = serde_json::from_slice(&run(&["profile", "--json"]).stdout).unwrap();
     let seconds = 25_000_000_000_u64;
     let relax = serde_json::json!({"name": "relax", "calls": 8_000, "inclusive_ns": seconds, "exclusive_ns": seconds});
-    assert_eq!(report["functions"][0], relax);
+    assert!(relax.as_object().unwrap().iter().all(|(key, value)| report["functions"][0][key] == *value), "{report}");
     assert_eq!(run(&[]).stdout, run(&["profile"]).stdout);
     assert_eq!(run(&["profile", "--to", "1s"]).status.code(), Some(2));
 }

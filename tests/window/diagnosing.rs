@@ -37,7 +37,7 @@ fn a_prediction_is_shown_under_the_real_timeline() {
     driver.click("Function to change");
     driver.click("computation before MPI_Gather");
     driver.click("Faster");
-    assert!(driver.shows("(-1"), "{:?}", driver.texts("in place of"));
+    assert!(driver.shows("353 ms in place of 465 ms"), "{:?}", driver.texts("in place of"));
     driver.screenshot("what-if");
     driver.click("Another");
     driver.click("Latency");

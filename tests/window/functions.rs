@@ -13,6 +13,50 @@ fn a_row_unfolds_into_its_call_stack() {
     let stack = driver.rect("Call stack of Rank 1 plot");
     driver.click_at(stack.center_top() + vec2(0.0, 10.0), PointerButton::Primary);
     assert!(driver.shows("Rank 1 (THREAD 1.2.1)") && driver.shows("halo.c:"));
+}
+
+/// A multigrid cycle on four ranks, which halves its work at each level.
+fn write_multigrid(path: &std::path::Path) {
+    fn call(records: &mut String, rank: u32, now: &mut i64, function: u32, body: impl FnOnce(&mut String, &mut i64)) {
+        let event_type = if function == 10 { 50_000_002 } else { 60_000_019 };
+        *records += &format!("2:0:1:{rank}:1:{now}:{event_type}:{function}\n");
+        body(records, now);
+        *records += &format!("2:0:1:{rank}:1:{now}:{event_type}:0\n");
+    }
+    fn cycle(records: &mut String, rank: u32, now: &mut i64, work: i64) {
+        call(records, rank, now, 2, |records, now| {
+            call(records, rank, now, 3, |_, now| *now += work + work * i64::from(rank) / 8);
+            (work > 2_000_000).then(|| cycle(records, rank, now, work / 2));
+            call(records, rank, now, 4, |_, now| *now += work / 2);
+        });
+    }
+    let mut records = "#Paraver (01/01/2026 at 00:00):1_ns:0:1:4(1:0,1:0,1:0,1:0)\n".to_owned();
+    for rank in 1..=4 {
+        call(&mut records, rank, &mut 0, 1, |records, now| {
+            for step in 1..=2 {
+                cycle(records, rank, now, 16_000_000);
+                call(records, rank, now, 10, |_, now| *now = step * 62_000_000);
+            }
+        });
+    }
+    std::fs::write(path, records).unwrap();
+    let names = "EVENT_TYPE\n0 60000019 User function\nVALUES\n1 main\n2 v_cycle\n3 smooth\n4 prolong\n";
+    std::fs::write(path.with_extension("pcf"), names).unwrap();
+}
+
+#[test]
+fn a_recursive_function_makes_a_flame_chart_and_counts_its_time_once() {
+    let mut driver = Driver::new(Theme::Dark);
+    let path = driver.folder.path().join("multigrid.prv");
+    write_multigrid(&path);
+    driver.harness.state_mut().open(path);
+    driver.settle();
+    driver.click("Function summary");
+    assert!(driver.shows("v_cycle, Visits: 32") && driver.shows("v_cycle, Inclusive: 435 ms"));
+    driver.click("Tree");
+    driver.click_at(driver.rect("Row names").lerp_inside(vec2(0.5, 0.4)), PointerButton::Primary);
+    driver.click_at(driver.point("Call stack of Rank 1", 0.1, 0.0) + vec2(0.0, 55.0), PointerButton::Primary);
+    assert!(driver.shows("20 ms"));
     driver.screenshot("call-stack");
 }
 

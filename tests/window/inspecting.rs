@@ -34,7 +34,7 @@ fn a_selected_call_shows_its_message_and_caller_and_leads_to_the_sender() {
     driver.press(Modifiers::NONE, Key::CloseBracket);
     assert!(driver.shows("Rank 2 (THREAD 1.3.1)"));
     driver.press(Modifiers::NONE, Key::Escape);
-    assert!(driver.shows("Click a timeline"));
+    assert!(!driver.shows("THREAD 1.3.1"));
 }
 
 #[test]

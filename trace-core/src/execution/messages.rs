@@ -63,7 +63,8 @@ fn need_of_sender(threads: &[Thread], message: &Message) -> Option<Need> {
     let is_bound = completing.kind == OpKind::SynchronousSend || message.bytes >= EAGER_LIMIT_BYTES;
     let of = OpRef { thread: message.receiver, op: post };
     let need = Need { op, of, time, bytes: message.bytes, kind: NeedKind::Post };
-    (time < completing.leave && (is_bound || time > completing.enter)).then_some(need)
+    (if is_bound { time <= completing.leave } else { completing.enter < time && time < completing.leave })
+        .then_some(need)
 }
 
 fn sends(kind: OpKind) -> bool {
