@@ -16,6 +16,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 PROFILE_CFG = SHARED / "paraver/cfgs/bsc/mpi/analysis/mpi_stats.cfg"
 REPEATS = 3
 PARAVER_CANNOT_LOAD = {"wide", "long10"}
+OTF2 = "otf2"
 
 
 @dataclass
@@ -23,10 +24,13 @@ class Cost:
     seconds: float
     megabytes: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
 
 def measure(command: list[str | Path], environment: dict[str, str]) -> Cost:
     started = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")
@@ -37,64 +41,87 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(statistics.median(cost.seconds for cost in costs), statistics.median(cost.megabytes for cost in costs))
 
 
-def paraver_cost(trace: Path, scratch: Path) -> Cost | None:
+def repeated(command: list[str | Path], environment: dict[str, str]) -> Cost:
+    return median([measure(command, environment) for _ in range(REPEATS)])
+
+
+def grown(name: str) -> Path:
+    return Path(subprocess.check_output(["bash", SHARED / "tools/big-trace", name], text=True).strip())
+
+
+def recorded_archive() -> Path:
+    """21 million events of the halo exchange, recorded once beside the other traces. It needs Open MPI and EZTrace."""
+    folder = grown("small").parent / OTF2
+    anchor = folder / "halo_trace/eztrace_log.otf2"
+    if not anchor.exists():
+        folder.mkdir(exist_ok=True)
+        subprocess.check_call(["mpicc", "-O2", "-o", "halo", SHARED / "traces/recorded/programs/halo.c", "-lm"], cwd=folder)
+        flags = "--allow-run-as-root --oversubscribe --mca btl self,vader --mca mpi_yield_when_idle 1 -np 8".split()
+        subprocess.check_call(["mpirun", *flags, "eztrace", "-t", "openmpi", "./halo", "100000", "0"], cwd=folder)
+    return anchor
+
+
+def peer_cost(trace: Path, scratch: Path) -> Cost | None:
+    if trace.suffix == ".otf2":
+        return repeated(["otf2-print", "--silent", trace], {})
     paramedir = os.environ.get("PARAMEDIR")
     if not paramedir or trace.stem in PARAVER_CANNOT_LOAD:
         return None
-    return median([measure([paramedir, trace, PROFILE_CFG, scratch / "profile.csv"], {}) for _ in range(REPEATS)])
+    return repeated([paramedir, trace, PROFILE_CFG, scratch / "profile.csv"], {})
 
 
 def zoom_cells(weft: Path, trace: Path, view: str, environment: dict[str, str]) -> list[str]:
     bench = [weft, "bench", trace, "--view", view, "--json"]
-    runs = [json.loads(subprocess.check_output(bench, env=os.environ | environment)) for _ in range(REPEATS)]
+    runs = [json.loads(subprocess.check_output(bench, env=os.environ | environment, stderr=subprocess.DEVNULL)) for _ in range(REPEATS)]
     keys = ["first_picture_ms", "zoom_p50_ms", "zoom_p95_ms"]
     return [f"{statistics.median(run[key] for run in runs):.1f} ms" for key in keys]
 
 
-def weft_row(weft: Path, trace: Path, threads: int, cache: Path, paraver: Cost | None) -> list[str]:
-    environment = {"WEFT_CACHE_DIR": str(cache), "RAYON_NUM_THREADS": str(threads)}
+def weft_row(weft: Path, trace: Path, environment: dict[str, str], peer: Cost | None) -> list[str]:
+    """An archive is only imported, since that is all that its peer does."""
+    is_archive, cache = trace.suffix == ".otf2", Path(environment["WEFT_CACHE_DIR"])
     costs = []
     for _ in range(REPEATS):
         shutil.rmtree(cache, ignore_errors=True)
-        costs.append(measure([weft, "profile", trace], environment))
+        costs.append(measure([weft, "import" if is_archive else "profile", trace], environment))
     cost = median(costs)
-    store_share = sum(file.stat().st_size for file in cache.iterdir()) / trace.stat().st_size
-    against = "not run"
-    if paraver:
-        against = f"{paraver.seconds / cost.seconds:.1f}× faster in {cost.megabytes / paraver.megabytes:.0%} of the memory"
-    return [
-        f"`{trace.stem}`",
-        str(threads),
-        f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB",
-        against,
-        f"{store_share:.1%}",
-        *zoom_cells(weft, trace, "mpi-calls", environment),
-    ]
+    source = trace.with_suffix("").iterdir() if is_archive else [trace]
+    store_share = sum(file.stat().st_size for file in cache.iterdir()) / sum(file.stat().st_size for file in source)
+    against = f"{peer.seconds / cost.seconds:.1f}× as fast, {cost.megabytes / peer.megabytes:.0%} of the memory" if peer else ""
+    return [str(cost), against, f"{store_share:.1%}", *zoom_cells(weft, trace, "mpi-calls", environment)]
 
 
 def print_row(cells: list[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def print_header(cells: list[str]) -> None:
+    print_row(cells)
+    print_row(["---"] * len(cells))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path)
-    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide"])
+    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide", OTF2])
     arguments = parser.parse_args()
-    header = ["Trace", "Threads", "Profile, no cache", "Against Paraver", "Store", "First picture", "Zoom p50", "Zoom p95"]
-    print_row(header)
-    print_row(["---"] * len(header))
+    weft, analyses = arguments.weft, []
+    print_header(["Trace", "Threads", "No cache", "Against its peer", "Store", "First picture", "Zoom p50", "Zoom p95"])
     for name in arguments.traces:
-        trace = Path(subprocess.check_output(["bash", SHARED / "tools/big-trace", name], text=True).strip())
+        trace = recorded_archive() if name == OTF2 else grown(name)
         with tempfile.TemporaryDirectory() as scratch:
-            paraver = paraver_cost(trace, Path(scratch))
+            peer, environment = peer_cost(trace, Path(scratch)), {"WEFT_CACHE_DIR": str(Path(scratch, "cache"))}
             for threads in sorted({1, len(os.sched_getaffinity(0))}):
-                print_row(weft_row(arguments.weft, trace, threads, Path(scratch, "cache"), paraver))
+                print_row([f"`{name}`", str(threads), *weft_row(weft, trace, environment | {"RAYON_NUM_THREADS": str(threads)}, peer)])
             if name == "long":
-                cells = zoom_cells(arguments.weft, trace, "ipc", {"WEFT_CACHE_DIR": str(Path(scratch, "cache"))})
-                print_row(["`long`, IPC view", str(threads), *[""] * 3, *cells])
-            if paraver:
-                print_row([f"`{name}`", "Paraver", f"{paraver.seconds:.1f} s, {paraver.megabytes:.0f} MB", *[""] * 5])
+                print_row(["`long`, IPC view", str(threads), *[""] * 3, *zoom_cells(weft, trace, "ipc", environment)])
+            if peer:
+                print_row([f"`{name}`", "its peer", str(peer), *[""] * 5])
+            analyses.append([f"`{name}`", *(str(repeated([weft, it, trace], environment)) for it in ("waits", "findings"))])
+    print()
+    print_header(["Trace", "`weft waits`", "`weft findings`"])
+    for row in analyses:
+        print_row(row)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use resvg::{tiny_skia, usvg};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
 use trace_core::model::{Pattern, Time};
@@ -111,6 +112,7 @@ pub fn run_with(paths: &[PathBuf], command: Command) -> Result<()> {
 fn open_window(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("weft")
+        .with_icon(icon().unwrap_or_default())
         .with_inner_size([1_500.0, 940.0])
         .with_min_inner_size([640.0, 420.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
@@ -147,6 +149,14 @@ fn open_window(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), 
                 .to_owned())
         }
     }
+}
+
+fn icon() -> Option<egui::IconData> {
+    let svg = include_str!("../../assets/desktop/weft.svg");
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &usvg::Resolvers::default()).ok()?;
+    let mut pixmap = tiny_skia::Pixmap::new(tree.size().width() as u32, tree.size().height() as u32)?;
+    resvg::render(&tree, tiny_skia::Transform::identity(), &mut pixmap.as_mut());
+    Some(egui::IconData { width: pixmap.width(), height: pixmap.height(), rgba: pixmap.take_demultiplied() })
 }
 
 fn missing_library(cause: &str) -> String {

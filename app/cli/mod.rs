@@ -11,6 +11,7 @@ mod import;
 mod info;
 mod iterations;
 mod launch;
+mod manual;
 mod messages;
 mod model;
 mod paramedir;
@@ -29,7 +30,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A fast viewer for traces of parallel programs.
 #[derive(Parser)]
@@ -79,6 +80,10 @@ enum Command {
     /// Stand in for Paraver's batch tool
     #[command(disable_help_flag = true)]
     Paramedir(paramedir::Arguments),
+    /// Write the manual pages
+    Man(manual::ManArguments),
+    /// Print the script that completes commands in a shell
+    Completions(manual::CompletionsArguments),
 }
 
 /// Exits with 0 when done, 1 on bad input, 2 on bad usage, and 3 when `diff` finds a run too slow.
@@ -107,6 +112,8 @@ pub fn run() -> ExitCode {
         Some(Command::Model(arguments)) => model::run(&arguments),
         Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
+        Some(Command::Man(arguments)) => manual::write_pages(Arguments::command(), &arguments),
+        Some(Command::Completions(arguments)) => manual::print_completions(Arguments::command(), &arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
