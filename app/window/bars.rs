@@ -1,6 +1,6 @@
 //! The menu bar, the status bar, and the offer to reload.
 
-use egui::{Align, Button, Layout, MenuBar, RichText, ThemePreference, Ui};
+use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, ThemePreference, Ui};
 
 use super::cube::CubeTab;
 use super::session::Session;
@@ -102,15 +102,19 @@ fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     action_toggle(ui, Action::ToggleCriticalPath, session.workspace.shows_critical_path, commands);
     action_toggle(ui, Action::AlignClocks, session.outline.clock_correction.is_some(), commands);
     ui.separator();
-    for preset in Preset::all() {
-        if ui
-            .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
-            .on_hover_text(preset.about)
-            .clicked()
-        {
-            commands.push(Command::Show(preset.view(&session.outline)));
+    // On a small screen the views outgrow the window.
+    let height = ui.ctx().content_rect().height() * 0.6;
+    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
+        for preset in Preset::all() {
+            if ui
+                .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
+                .on_hover_text(preset.about)
+                .clicked()
+            {
+                commands.push(Command::Show(preset.view(&session.outline)));
+            }
         }
-    }
+    });
 }
 
 pub fn changed_on_disk(ui: &mut Ui, commands: &mut Vec<Command>) {
