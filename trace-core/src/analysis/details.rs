@@ -113,7 +113,7 @@ pub(crate) fn details(
     let call = if is_function && details.label != name { 0.0 } else { call };
     let focus = if call == 0.0 { range } else { call_range };
     let at_start = TimeRange::new(focus.start, focus.start + 1);
-    let events = store.events(thread..thread + 1, &outline.event_types, at_start)?.concat();
+    let events = store.events(thread..thread + 1, &outline.event_types, at_start)?.remove(0);
     if call != 0.0 {
         let is_collective =
             events.iter().any(|event| event.event_type == extrae::MPI_COLLECTIVE && event.value as f64 == call);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::memory::Column;
 use crate::Result;
 use crate::model::{TimeRange, extrae};
 use crate::store::Store;
@@ -26,7 +27,7 @@ pub struct Flush {
 pub(crate) fn all_flushes(store: &Store) -> Result<Vec<Flush>> {
     let of_run = |threads: Range<u32>| {
         let rows = store.events(threads.clone(), &[extrae::FLUSH], TimeRange::ALL)?;
-        let of_thread = |(events, thread): (&Vec<_>, u32)| {
+        let of_thread = |(events, thread): (&Column<_>, u32)| {
             extrae::flushes(events).into_iter().map(move |range| Flush { thread, range })
         };
         Ok(rows.iter().zip(threads).flat_map(of_thread).collect())

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::memory::Column;
 use super::{PathId, Paths};
 use crate::model::{Time, TimeRange};
 
@@ -10,17 +11,17 @@ const WAITING: PathId = 1 << 31;
 
 /// Step `i` lasts from `starts[i]` to `starts[i + 1]`, and the last one for ever. None is without duration.
 pub(crate) struct Activity {
-    starts: Vec<Time>,
-    paths: Vec<PathId>,
+    starts: Column<Time>,
+    paths: Column<PathId>,
     /// The paths that the thread works on, once [`Self::index`] has run.
     worked: Vec<PathId>,
     /// The work on each of those before every `stride`th step.
-    sums: Vec<Time>,
+    sums: Column<Time>,
 }
 
 impl Default for Activity {
     fn default() -> Self {
-        Self { starts: vec![0], paths: vec![Paths::NOTHING], worked: Vec::new(), sums: Vec::new() }
+        Self { starts: [0].into(), paths: [Paths::NOTHING].into(), worked: Vec::new(), sums: Column::default() }
     }
 }
 
@@ -47,8 +48,8 @@ impl Activity {
         }
         let room = self.starts.len() + ranges.len() * 2;
         let (starts, paths) = (
-            std::mem::replace(&mut self.starts, Vec::with_capacity(room)),
-            std::mem::replace(&mut self.paths, Vec::with_capacity(room)),
+            std::mem::replace(&mut self.starts, Column::with_capacity(room)),
+            std::mem::replace(&mut self.paths, Column::with_capacity(room)),
         );
         let mut next = 0;
         for (range, path) in ranges.filter(|(range, _)| range.duration() > 0) {
@@ -62,14 +63,19 @@ impl Activity {
         }
         self.starts.extend(&starts[next..]);
         self.paths.extend(&paths[next..]);
-        self.starts.shrink_to_fit();
-        self.paths.shrink_to_fit();
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.starts.settle();
+        self.paths.settle();
+        self.sums.settle();
     }
 
     /// Marks the waits, which are in order and apart, and prepares [`Self::add_work`] for long ranges.
     pub fn mark_waits(&mut self, waits: impl ExactSizeIterator<Item = (TimeRange, PathId)>) {
         self.overlay(waits.map(|(range, path)| (range, path | WAITING)));
         self.index();
+self.settle();
     }
 
     /// So far apart that the sums take a sixth of the steps' memory at most.
@@ -96,9 +102,9 @@ impl Activity {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.starts[..]) + size_of_val(&self.paths[..]) + size_of_val(&self.sums[..])
-    }
+    pub(super) fn weight(&self) -> usize {
+self.starts.weight() + self.paths.weight() + self.sums.weight()
+}
 
     fn step_at(&self, time: Time) -> usize {
         self.starts[1..].partition_point(|&start| start <= time)

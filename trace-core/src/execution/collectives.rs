@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::memory::Weighed;
+use crate::memory::{Column, Weighed};
 use crate::model::{Event, Level, Outline, Time, TimeRange, extrae};
 use crate::store::Store;
 
@@ -68,7 +68,7 @@ pub(crate) struct CollectiveCall {
 }
 
 /// Each task that makes calls, in order, with its calls by time.
-type Members = Vec<(u32, Vec<CollectiveCall>)>;
+type Members = Vec<(u32, Column<CollectiveCall>)>;
 
 /// The calls on one communicator.
 pub(crate) struct Group {
@@ -87,7 +87,7 @@ pub(crate) struct Collectives {
 }
 
 /// The calls of one task on one communicator, by application, communicator and task.
-type CallLists = BTreeMap<(u32, Option<i64>, u32), Vec<CollectiveCall>>;
+type CallLists = BTreeMap<(u32, Option<i64>, u32), Column<CollectiveCall>>;
 
 impl Collectives {
     pub fn find(store: &Store) -> Result<Self> {
@@ -134,7 +134,7 @@ impl Collectives {
                 .rev()
                 .take_while(|&place| calls[place].range.start == start)
                 .find(|&it| calls[it].thread == thread)?;
-            let member = |(_, theirs): &(u32, Vec<CollectiveCall>)| {
+            let member = |(_, theirs): &(u32, Column<CollectiveCall>)| {
                 let CollectiveCall { thread, range, sent_bytes, received_bytes, .. } =
                     theirs[counterpart(&calls[place], group.aligned.then_some(place), theirs)?];
                 Some(CollectiveMember { thread, range, sent_bytes, received_bytes })
@@ -162,7 +162,7 @@ impl Group {
     /// Only the root's own call says that it is the root.
     fn tell_members_their_roots(&mut self) {
         let all_calls = self.members.iter().flat_map(|(_, calls)| calls.iter().copied().enumerate());
-        let roots: Vec<(usize, CollectiveCall)> = all_calls.filter(|(_, call)| call.root.is_some()).collect();
+        let roots: Column<(usize, CollectiveCall)> = all_calls.filter(|(_, call)| call.root.is_some()).collect();
         for (place, root) in roots {
             for (_, calls) in &mut self.members {
                 if let Some(theirs) = counterpart(&root, self.aligned.then_some(place), calls) {
@@ -195,6 +195,7 @@ fn calls_of(store: &Store, threads: Range<u32>) -> Result<CallLists> {
     for (events, thread) in store.events(threads.clone(), &types, TimeRange::ALL)?.iter().zip(threads) {
         add_thread(&store.outline, thread, events, &mut flows, &mut lists);
     }
+    lists.values_mut().for_each(Column::settle);
     Ok(lists)
 }
 
@@ -233,6 +234,6 @@ fn add_thread(
 
 impl Weighed for Collectives {
     fn bytes(&self) -> usize {
-        self.groups.iter().flat_map(|group| &group.members).map(|(_, calls)| size_of_val(&calls[..])).sum()
+        self.groups.iter().flat_map(|group| &group.members).map(|(_, calls)| calls.weight()).sum()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::memory::Column;
 use super::{Need, NeedKind, OpKind, OpRef, Thread};
 use crate::model::{Message, Time, TimeRange};
 use crate::store::Store;
@@ -11,9 +12,9 @@ use crate::{Progress, Result};
 pub const EAGER_LIMIT_BYTES: i64 = 32 << 10;
 
 /// What each of a run of threads needs, and how many of the messages to them have both ends in a call.
-pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Progress) -> Result<(Vec<Vec<Need>>, u64)> {
+pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Progress) -> Result<(Vec<Column<Need>>, u64)> {
     progress.check()?;
-    let mut needs = vec![Vec::new(); run.len()];
+    let mut needs = vec![Column::default(); run.len()];
     store.for_each_receive(run.clone(), TimeRange::ALL, |message| {
         needs[(message.receiver - run.start) as usize].extend(need_of_receiver(threads, message));
     })?;
@@ -21,7 +22,7 @@ pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Prog
     store.for_each_send(run.clone(), TimeRange::ALL, |message| {
         needs[(message.sender - run.start) as usize].extend(need_of_sender(threads, message));
     })?;
-    needs.iter_mut().for_each(Vec::shrink_to_fit);
+    needs.iter_mut().for_each(Column::settle);
     progress.advance(run.len() as u64);
     Ok((needs, linked))
 }

@@ -22,6 +22,7 @@ pub(crate) use self::messages::EAGER_LIMIT_BYTES;
 pub(crate) use self::paths::{Frame, PathId, Paths};
 pub(crate) use self::sweep::{Ready, sweep};
 pub(crate) use self::teams::{Code, Lock, LockTime, Member, Region};
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -123,17 +124,17 @@ pub(crate) struct Need {
 
 #[derive(Default)]
 pub(crate) struct Thread {
-    pub ops: Vec<Op>,
+    pub ops: Column<Op>,
     /// In the order of their operations.
-    pub needs: Vec<Need>,
+    pub needs: Column<Need>,
     pub activity: Activity,
     /// From its start to its end, where the trace records those.
     pub life: TimeRange,
     pub last_event: Time,
     /// The operations that may have waited, but whose partners the trace lacks.
-    pub unmatched: Vec<u32>,
+    pub unmatched: Column<u32>,
     /// Where the trace records it: when each non-blocking send's call is entered, and when the send is complete.
-    send_completions: Vec<(Time, Time)>,
+    send_completions: Column<(Time, Time)>,
 }
 
 impl Thread {
@@ -182,8 +183,8 @@ impl Thread {
 
 pub(crate) struct Execution {
     pub threads: Vec<Thread>,
-    pub meetings: Vec<Meeting>,
-    members: Vec<OpRef>,
+    pub meetings: Column<Meeting>,
+    members: Column<OpRef>,
     /// Task by task, and then by time.
     pub regions: Vec<Region>,
     pub paths: Paths,
@@ -199,7 +200,7 @@ impl Execution {
         let (mut threads, marks, paths) = threads::read(store, progress)?;
         let teams = teams::add_ops(&store.outline, &mut threads, marks);
         let mut execution =
-            Self { threads, meetings: Vec::new(), members: Vec::new(), regions: Vec::new(), paths, linked_messages: 0 };
+            Self { threads, meetings: Column::default(), members: Column::default(), regions: Vec::new(), paths, linked_messages: 0 };
         let linked: Vec<_> = store
             .thread_runs()
             .map(|run| messages::needs(store, &execution.threads, run, progress))
@@ -213,17 +214,20 @@ impl Execution {
         execution.threads.par_iter_mut().for_each(|thread| {
             thread.needs.sort_by_key(|need| need.op);
             thread.list_unmatched();
+thread.ops.settle();
+thread.needs.settle();
+thread.unmatched.settle();
         });
         Ok(execution)
     }
 
-    pub fn bytes(&self) -> usize {
+    pub fn weight(&self) -> usize {
         let of_thread = |it: &Thread| {
-            size_of::<Thread>() + size_of_val(&it.ops[..]) + size_of_val(&it.needs[..]) + it.activity.bytes()
+            size_of::<Thread>() + it.ops.weight() + it.needs.weight() + it.activity.weight()
         };
         self.threads.iter().map(of_thread).sum::<usize>()
-            + size_of_val(&self.members[..])
-            + size_of_val(&self.meetings[..])
+            + self.members.weight()
+            + self.meetings.weight()
     }
 
     pub fn op(&self, at: OpRef) -> &Op {

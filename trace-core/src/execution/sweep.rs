@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use crate::memory::Column;
 use super::{Execution, MeetingKind, Need, Op, OpRef};
 use crate::model::{Time, TimeRange};
 
@@ -31,7 +32,7 @@ struct Attendance {
 struct Cursor {
     ops: Range<usize>,
     /// The new entries of the operations in `ops`, as far as they are known. The last is the one being waited in.
-    enters: Vec<Time>,
+    enters: Column<Time>,
     next_need: usize,
     /// The threads to wake when this one has entered an operation, earliest first.
     sleepers: BinaryHeap<Reverse<(u32, u32)>>,
@@ -53,9 +54,8 @@ pub(crate) fn sweep(
 ) -> Vec<(Time, Time)> {
     let cursor = |thread: &super::Thread| {
         let first = thread.ops.partition_point(|op| op.leave < range.start);
-        Cursor {
-            ops: first..thread.ops.partition_point(|op| op.enter <= range.end).max(first),
-            enters: Vec::new(),
+        let ops = first..thread.ops.partition_point(|op| op.enter <= range.end).max(first);
+        Cursor { enters: Column::with_capacity(ops.len()), ops,
             next_need: thread.needs.partition_point(|need| (need.op as usize) < first),
             sleepers: BinaryHeap::new(),
             left: (range.start, range.start),

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::memory::Column;
 use super::{Execution, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
 use crate::model::{Event, EventType, Level, Outline, Time, TimeRange, extrae};
 
@@ -83,7 +84,7 @@ pub struct Team {
 }
 
 /// Adds the constructs to each thread's operations.
-pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], marks: Vec<Vec<Event>>) -> Vec<Team> {
+pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], marks: Vec<Column<Event>>) -> Vec<Team> {
     let hierarchy = &outline.hierarchy;
     let tasks = (0..hierarchy.rows(Level::Task)).map(|task| hierarchy.children(Level::Task, task));
     let tasks: Vec<_> = tasks.filter_map(|own| Some((own.start, threads.split_off_mut(..own.len())?))).collect();
@@ -95,11 +96,11 @@ pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], marks: Vec<Vec<Eve
 }
 
 impl Team {
-    fn new(outline: &Outline, first: u32, threads: &mut [Thread], marks: &[Vec<Event>]) -> Self {
+    fn new(outline: &Outline, first: u32, threads: &mut [Thread], marks: &[Column<Event>]) -> Self {
         let life = threads[0].life;
         let mut team =
             Self { regions: regions(outline, first, marks, life.end), meetings: Vec::new(), locks: Vec::new() };
-        let mut ops: Vec<Vec<Op>> = vec![Vec::new(); threads.len()];
+        let mut ops: Vec<Column<Op>> = vec![Column::default(); threads.len()];
         let mut idle_since: Vec<Option<Time>> = vec![None; threads.len()];
         for region in &team.regions {
             let mut meet = |kind: MeetingKind, op_of: &dyn Fn(&Member) -> Option<Op>| {
@@ -168,7 +169,7 @@ impl Team {
     }
 }
 
-fn regions(outline: &Outline, first: u32, marks: &[Vec<Event>], end: Time) -> Vec<Region> {
+fn regions(outline: &Outline, first: u32, marks: &[Column<Event>], end: Time) -> Vec<Region> {
     // Some tracers record no forks, but the master's outermost parallel function tells the same.
     let has_forks = marks[0].iter().any(|mark| mark.event_type == extrae::OPENMP_PARALLEL);
     let opener =
@@ -186,7 +187,7 @@ fn regions(outline: &Outline, first: u32, marks: &[Vec<Event>], end: Time) -> Ve
     let nester = if outline.is_of_functions() { extrae::OPENMP_FUNCTION } else { extrae::OPENMP_PARALLEL };
     let region = |(place, &range): (usize, &TimeRange)| {
         let next = ranges.get(place + 1).map_or(Time::MAX, |next| next.start);
-        let part = |(marks, thread): (&Vec<Event>, u32)| {
+        let part = |(marks, thread): (&Column<Event>, u32)| {
             let marks = marks_in(marks, range, next)?;
             Some((Code::at_start_of(marks), member(thread, marks, range, nester)))
         };
@@ -274,7 +275,7 @@ fn hand_out(uses: &[LockUse], regions: &mut [Region]) {
 }
 
 /// A construct that overlaps another operation is left out. The wait that closes a region belongs to its function.
-fn merge(thread: &mut Thread, mut constructs: Vec<Op>) {
+fn merge(thread: &mut Thread, mut constructs: Column<Op>) {
     constructs.sort_by_key(|op| (op.enter, op.leave));
     let mut free_from = 0;
     constructs.retain(|op| {

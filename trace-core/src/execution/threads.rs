@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::memory::Column;
 use super::teams::MARK_TYPES;
 use super::{Frame, Op, OpKind, PathId, Paths, Thread};
 use crate::model::{Event, EventType, Level, Outline, TimeRange, extrae};
@@ -13,7 +14,7 @@ use crate::store::Store;
 use crate::{Progress, Result};
 
 /// The threads, the OpenMP events of each, and the paths.
-pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Vec<Event>>, Paths)> {
+pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Column<Event>>, Paths)> {
     let outline = &*store.outline;
     let (stacks, sites) = (Stacks::new(outline, true), CallSites::new(outline));
     let more = [extrae::APPLICATION, extrae::FLUSH, extrae::SEND_COMPLETED]
@@ -29,9 +30,9 @@ pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Vec<
         progress.check()?;
         let mut reader =
             Reader { outline, stacks: &stacks, sites: &sites, paths: Paths::default(), kinds: FxHashMap::default() };
-        let read_thread = |(events, thread): (Vec<Event>, u32)| {
-            let marks: Vec<Event> = events.iter().filter(|it| MARK_TYPES.contains(&it.event_type)).copied().collect();
-            (reader.thread(thread, &events), marks)
+        let read_thread = |(events, thread): (Column<Event>, u32)| {
+            let marks: Column<Event> = events.iter().filter(|it| MARK_TYPES.contains(&it.event_type)).copied().collect();
+            (reader.thread(thread, &events), marks.settled())
         };
         let rows = store.events(run.clone(), &types, TimeRange::ALL)?;
         let threads: Vec<_> = rows.into_iter().zip(run).map(read_thread).collect();
@@ -108,6 +109,8 @@ impl Reader<'_> {
         thread.life.end = thread.life.end.max(thread.ops.last().map_or(0, |op| op.leave));
         thread.activity.overlay([(TimeRange::new(thread.life.end, TimeRange::ALL.end), Paths::NOTHING)].into_iter());
         thread.activity.overlay(extrae::flushes(events).into_iter().map(|range| (range, Paths::FLUSH)));
+        thread.activity.settle();
+        thread.ops.settle();
         thread
     }
 

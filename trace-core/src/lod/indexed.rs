@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pyramid::{Extremes, Piece, SumLevel, cover, extremes_pyramid, sum_pyramid};
 use crate::Result;
-use crate::memory::Weighed;
+use crate::memory::{Column, Weighed};
 use crate::model::TimeRange;
 use crate::signal::{Evaluator, Namer, Signal, Steps, Supplier};
 use crate::store::Store;
@@ -58,9 +58,9 @@ pub(crate) struct Indexed {
 pub(crate) struct IndexedRow {
     pub steps: Steps,
     /// Each step's place in [`Indexed::categories`]. Empty for a quantity.
-    pub categories: Vec<u16>,
+    pub categories: Column<u16>,
     pub(super) sums: Vec<SumLevel>,
-    extremes: Vec<Vec<Extremes>>,
+    extremes: Vec<Column<Extremes>>,
 }
 
 impl Indexed {
@@ -73,7 +73,10 @@ impl Indexed {
     pub(super) fn of_rows(mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
         // Infinities and NaNs would spoil every sum that they touch. Adding 0 turns -0 into 0.
         let tame = |value: &mut f64| *value = if value.is_finite() { *value + 0.0 } else { 0.0 };
-        rows.par_iter_mut().for_each(|steps| steps.values.iter_mut().for_each(tame));
+        rows.par_iter_mut().for_each(|steps| {
+            steps.values.iter_mut().for_each(tame);
+            steps.settle();
+        });
         if reading != Reading::Categories {
             let index = if reading == Reading::Quantity { IndexedRow::of_quantity } else { IndexedRow::of_steps };
             return Self { rows: rows.into_par_iter().map(index).collect(), categories: Vec::new(), reading };
@@ -103,9 +106,9 @@ impl Indexed {
 impl Weighed for Indexed {
     fn bytes(&self) -> usize {
         let row_bytes = |row: &IndexedRow| {
-            let pyramids =
-                row.sums.iter().map(SumLevel::bytes).chain(row.extremes.iter().map(|level| size_of_val(&level[..])));
-            size_of::<IndexedRow>() + row.steps.len() * 16 + row.categories.len() * 2 + pyramids.sum::<usize>()
+            let pyramids = row.sums.iter().map(SumLevel::weight).chain(row.extremes.iter().map(Column::weight));
+            let steps = row.steps.times.weight() + row.steps.values.weight() + row.categories.weight();
+            size_of::<IndexedRow>() + steps + pyramids.sum::<usize>()
         };
         self.rows.iter().map(row_bytes).sum()
     }
@@ -113,16 +116,16 @@ impl Weighed for Indexed {
 
 impl IndexedRow {
     fn of_steps(steps: Steps) -> Self {
-        Self { steps, categories: Vec::new(), sums: Vec::new(), extremes: Vec::new() }
+        Self { steps, categories: Column::default(), sums: Vec::new(), extremes: Vec::new() }
     }
 
     fn of_categories(steps: Steps, places: &FxHashMap<u64, u16>) -> Self {
         let other = places.len() as u16;
-        let categories: Vec<u16> =
+        let categories: Column<u16> =
             steps.values.iter().map(|value| places.get(&key(*value)).copied().unwrap_or(other)).collect();
         let amounts = |run: Range<usize>| run.map(|step| (categories[step], steps.range(step).duration() as f64));
         let sums = sum_pyramid(steps.len(), places.len() + 1, amounts);
-        Self { steps, categories, sums, extremes: Vec::new() }
+        Self { steps, categories: categories.settled(), sums, extremes: Vec::new() }
     }
 
     fn of_quantity(steps: Steps) -> Self {
@@ -135,7 +138,7 @@ impl IndexedRow {
         Self {
             sums: sum_pyramid(steps.len(), 2, amounts),
             extremes: extremes_pyramid(&steps),
-            categories: Vec::new(),
+            categories: Column::default(),
             steps,
         }
     }

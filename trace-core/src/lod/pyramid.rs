@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::memory::Column;
 use crate::signal::Steps;
 
 const LEAF_STEPS: usize = 16;
@@ -48,9 +49,9 @@ fn level_sizes(steps: usize) -> impl Iterator<Item = usize> {
 /// For each node, the sum on each plane that its steps add to. See [`Canvas`](super::canvas::Canvas) for planes.
 #[derive(Default)]
 pub struct SumLevel {
-    starts: Vec<u32>,
-    planes: Vec<u16>,
-    sums: Vec<f64>,
+    starts: Column<u32>,
+    planes: Column<u16>,
+    sums: Column<f64>,
 }
 
 impl SumLevel {
@@ -60,8 +61,8 @@ impl SumLevel {
         self.planes[entries.clone()].iter().copied().zip(self.sums[entries].iter().copied())
     }
 
-    pub fn bytes(&self) -> usize {
-        self.starts.len() * 4 + self.planes.len() * 10
+    pub fn weight(&self) -> usize {
+        size_of::<Self>() + self.starts.weight() + self.planes.weight() + self.sums.weight()
     }
 }
 
@@ -72,7 +73,7 @@ where
 {
     let mut levels: Vec<SumLevel> = Vec::new();
     for nodes in level_sizes(steps) {
-        let mut level = SumLevel { starts: vec![0], ..SumLevel::default() };
+        let mut level = SumLevel { starts: [0].into(), ..SumLevel::default() };
         // Where each plane was last entered; it is in the current node if that is at or past the node's start.
         let mut entry_of_plane = vec![usize::MAX; planes];
         for node in 0..nodes {
@@ -93,7 +94,7 @@ where
             }
             level.starts.push(level.planes.len() as u32);
         }
-        levels.push(level);
+        levels.push(SumLevel { starts: level.starts.settled(), planes: level.planes.settled(), sums: level.sums.settled() });
     }
     levels
 }
@@ -126,14 +127,14 @@ impl Extremes {
     }
 }
 
-pub fn extremes_pyramid(steps: &Steps) -> Vec<Vec<Extremes>> {
-    let mut levels: Vec<Vec<Extremes>> = Vec::new();
+pub fn extremes_pyramid(steps: &Steps) -> Vec<Column<Extremes>> {
+    let mut levels: Vec<Column<Extremes>> = Vec::new();
     for nodes in level_sizes(steps.len()) {
         let node = |node: usize| match levels.last() {
             None => Extremes::of_steps(steps, node * LEAF_STEPS..(node + 1) * LEAF_STEPS),
             Some(below) => Extremes::union(below[node * FAN_OUT..][..FAN_OUT].iter().copied()),
         };
-        levels.push((0..nodes).map(node).collect());
+        levels.push(Column::from_iter((0..nodes).map(node)).settled());
     }
     levels
 }

@@ -52,7 +52,7 @@ pub fn walk_together(left: &Steps, right: &Steps, mut visit: impl FnMut(Time, us
 /// A step wherever either has one, with the value that `join` gives for their step numbers.
 #[inline]
 pub fn merge(left: &Steps, right: &Steps, mut join: impl FnMut(usize, usize) -> f64) -> Steps {
-    let mut merged = Steps::with_capacity(left.len().max(right.len()));
+    let mut merged = Steps::with_capacity(left.len() + right.len());
     walk_together(left, right, |start, in_left, in_right| merged.push(start, join(in_left, in_right)));
     merged.finish(left.times[left.len()])
 }

@@ -51,8 +51,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn in_runs(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
-        let runs: Vec<Vec<Steps>> =
-            self.runs(signal, rows).into_par_iter().map(|run| self.rows(signal, run)).collect::<Result<_>>()?;
+        let runs = self.runs(signal, rows);
+        if let [run] = &runs[..] {
+            return self.rows(signal, run.clone());
+        }
+        let settled = |run| {
+            let mut rows = self.rows(signal, run)?;
+            rows.iter_mut().for_each(Steps::settle);
+            Ok(rows)
+        };
+        let runs: Vec<Vec<Steps>> = runs.into_par_iter().map(settled).collect::<Result<_>>()?;
         Ok(runs.into_iter().flatten().collect())
     }
 

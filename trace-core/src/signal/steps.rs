@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 
 /// Step `i` has `values[i]` from `times[i]` to `times[i + 1]`. The steps cover the whole trace without gaps.
 /// A step can last no time: each record makes one, so that counts and running sums see every record.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Steps {
-    pub times: Vec<Time>,
-    pub values: Vec<f64>,
+    pub times: Column<Time>,
+    pub values: Column<f64>,
 }
 
 impl Steps {
     pub fn with_capacity(steps: usize) -> Self {
-        Self { times: Vec::with_capacity(steps + 1), values: Vec::with_capacity(steps) }
+        Self { times: Column::with_capacity(steps + 1), values: Column::with_capacity(steps) }
     }
 
     /// The first step, 0 until the first record, with room for `more`.
@@ -25,7 +26,7 @@ impl Steps {
     }
 
     pub fn constant(value: f64, end: Time) -> Self {
-        Self { times: vec![0, end], values: vec![value] }
+        Self { times: [0, end].into(), values: [value].into() }
     }
 
     #[inline]
@@ -38,6 +39,12 @@ impl Steps {
     pub fn finish(mut self, end: Time) -> Self {
         self.times.push(end);
         self
+    }
+
+    /// For a row that is kept while others are made.
+    pub fn settle(&mut self) {
+        self.times.settle();
+        self.values.settle();
     }
 
     /// Keeps the first step, and those for which `keep` holds, given the value of the last step kept and the

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use memmap2::Mmap;
 use rayon::prelude::*;
 
+use crate::memory::Column;
 use super::blocks::{self, Side, StoredEvent};
 use super::codec::ColumnReader;
 use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
@@ -84,7 +85,7 @@ impl Store {
     }
 
     /// For each of `threads`, the states that touch `during`, by start and then in the source's order.
-    pub fn states(&self, threads: Range<u32>, during: TimeRange) -> Result<Vec<Vec<State>>> {
+    pub fn states(&self, threads: Range<u32>, during: TimeRange) -> Result<Vec<Column<State>>> {
         let mut rows = self.rows_with_room(&[Track::States], &threads, during);
         for entry in self.blocks(Track::States, &threads, during) {
             for (thread, state) in self.decode(entry, |input| blocks::read_states(input, entry.first))? {
@@ -94,12 +95,12 @@ impl Store {
                 }
             }
         }
-        rows.iter_mut().for_each(|row| row.sort_by_key(|state| state.start));
+        sort_each(&mut rows, |state| state.start);
         Ok(rows)
     }
 
     /// For each of `threads`, the events of `types` in `during`, by time and then in the source's order.
-    pub fn events(&self, threads: Range<u32>, types: &[EventType], during: TimeRange) -> Result<Vec<Vec<Event>>> {
+    pub fn events(&self, threads: Range<u32>, types: &[EventType], during: TimeRange) -> Result<Vec<Column<Event>>> {
         let tracks: Vec<Track> = types.iter().map(|&event_type| Track::Events(event_type)).collect();
         let mut rows = self.rows_with_room(&tracks, &threads, during);
         let mut stored: Vec<(StoredEvent, EventType)> = Vec::new();
@@ -128,7 +129,7 @@ impl Store {
                 }
             }
         }
-        rows.iter_mut().for_each(|row| row.sort_by_key(|event| event.time));
+        sort_each(&mut rows, |event| event.time);
         Ok(rows)
     }
 
@@ -181,12 +182,12 @@ impl Store {
         entries.iter().filter(move |entry| during.touches(entry.first, entry.last))
     }
 
-    /// An empty list for each thread, with room for an even share of the tracks' records.
-    fn rows_with_room<T>(&self, tracks: &[Track], threads: &Range<u32>, during: TimeRange) -> Vec<Vec<T>> {
+    /// An empty list for each thread, with room for a little more than an even share of the tracks' records.
+    fn rows_with_room<T>(&self, tracks: &[Track], threads: &Range<u32>, during: TimeRange) -> Vec<Column<T>> {
         let blocks = tracks.iter().flat_map(|&track| self.blocks(track, threads, during));
         let records: usize = blocks.map(|entry| entry.records as usize).sum();
         let sharers: usize = self.groups.covering(threads).map(|group| self.groups.threads(group).len()).sum();
-        threads.clone().map(|_| Vec::with_capacity(records.div_ceil(sharers))).collect()
+        threads.clone().map(|_| Column::with_capacity(records.div_ceil(sharers) * 9 / 8)).collect()
     }
 
     fn stored_bytes(&self, entry: &BlockEntry) -> Result<&[u8]> {
@@ -216,6 +217,11 @@ impl Store {
     fn damaged(&self, why: &'static str) -> Error {
         Error::DamagedStore { path: self.path.clone(), why }
     }
+}
+
+/// A stable sort asks for half the row's memory again, even if the row is in order.
+fn sort_each<T>(rows: &mut [Column<T>], time: impl Fn(&T) -> i64) {
+    rows.iter_mut().filter(|row| !row.is_sorted_by_key(&time)).for_each(|row| row.sort_by_key(&time));
 }
 
 fn read_index(file: &[u8]) -> Option<(Vec<BlockEntry>, Contents)> {

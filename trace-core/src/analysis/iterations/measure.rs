@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::memory::Column;
 use super::{IterationMap, IterationMetric, Loop};
 use crate::Result;
 use crate::analysis::waits::{Analysis, portions};
@@ -34,7 +35,7 @@ pub struct Measure<'a> {
     metric: IterationMetric,
     places: Range<usize>,
     /// For a metric that cannot be read off a rank's own threads: by thread, amounts that are spread over times.
-    portions: Vec<Vec<(TimeRange, f64)>>,
+    portions: Vec<Column<(TimeRange, f64)>>,
     /// By call path.
     is_useful: Vec<bool>,
 }
@@ -53,7 +54,7 @@ impl<'a> Measure<'a> {
         let span = span.unwrap_or_default();
         let portions = match metric {
             IterationMetric::Wait(metric) => {
-                let mut all = vec![Vec::new(); analysis.threads.len()];
+                let mut all = vec![Column::default(); analysis.threads.len()];
                 portions(analysis, metric, span, |thread, range, amount| {
                     all[thread as usize].extend((amount > 0.0).then_some((range, amount)));
                 });
@@ -129,9 +130,9 @@ fn span(ranges: &[TimeRange]) -> Option<TimeRange> {
 }
 
 /// By thread, the `amount` of each message's size, in the nanosecond in which it is sent.
-fn sent(store: &Store, span: TimeRange, amount: fn(i64) -> f64) -> Result<Vec<Vec<(TimeRange, f64)>>> {
+fn sent(store: &Store, span: TimeRange, amount: fn(i64) -> f64) -> Result<Vec<Column<(TimeRange, f64)>>> {
     let read_run = |run: Range<u32>| {
-        let mut threads = vec![Vec::new(); run.len()];
+        let mut threads = vec![Column::default(); run.len()];
         store.for_each_send(run.clone(), span, |message| {
             let instant = TimeRange::new(message.logical_send, message.logical_send + 1);
             threads[(message.sender - run.start) as usize].push((instant, amount(message.bytes)));

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use crate::memory::Column;
 use crate::Result;
 use crate::model::{Event, EventType, Outline, State, Time, TimeRange, extrae};
 use crate::store::Store;
 
 pub struct Records {
     first_thread: u32,
-    states: Vec<Vec<State>>,
+    states: Vec<Column<State>>,
     /// Requests for a chunk, and schedules.
-    events: Vec<Vec<Event>>,
+    events: Vec<Column<Event>>,
 }
 
 impl Records {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::memory::Column;
 use crate::execution::{Execution, Thread};
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
 
@@ -24,7 +25,7 @@ pub enum Effect {
 }
 
 /// For each thread, the start of each gap between operations that has some of the function, and what it saves.
-pub struct Savings(Vec<Vec<(Time, Time)>>);
+pub struct Savings(Vec<Column<(Time, Time)>>);
 
 impl Savings {
     pub fn new(outline: &Outline, execution: &Execution, change: FunctionChange, range: TimeRange) -> Self {
@@ -32,7 +33,7 @@ impl Savings {
         let name = ((change.path as usize) < paths.len()).then(|| paths.name(outline, change.path));
         let is_changed = paths.beneath(|path| name.as_ref() == Some(&paths.name(outline, path)));
         let mut gaps: Vec<_> = execution.threads.par_iter().map(|thread| times(thread, &is_changed, range)).collect();
-        let running: Vec<&Vec<(Time, Time)>> = gaps.iter().filter(|own| !own.is_empty()).collect();
+        let running: Vec<&Column<(Time, Time)>> = gaps.iter().filter(|own| !own.is_empty()).collect();
         let total = |own: &[(Time, Time)]| own.iter().map(|gap| gap.1 as f64).sum::<f64>();
         let mean_total = running.iter().map(|own| total(own)).sum::<f64>() / running.len() as f64;
         let mean_call = |call: usize| running.iter().map(|own| own[call].1 as f64).sum::<f64>() / running.len() as f64;
@@ -59,7 +60,7 @@ impl Savings {
 }
 
 /// The start of each gap in `range`, and its time on the changed paths, where it has any.
-fn times(thread: &Thread, is_changed: &[bool], range: TimeRange) -> Vec<(Time, Time)> {
+fn times(thread: &Thread, is_changed: &[bool], range: TimeRange) -> Column<(Time, Time)> {
     let ops = &thread.ops[thread.ops.partition_point(|op| op.leave < range.start)..];
     let ops = &ops[..ops.partition_point(|op| op.enter <= range.end)];
     let starts = [range.start].into_iter().chain(ops.iter().map(|op| op.leave));

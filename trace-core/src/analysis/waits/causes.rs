@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::memory::Column;
 use super::{ThreadWaits, Wait};
 use crate::execution::{Execution, PathId, Paths, Tally};
 use crate::model::{Time, TimeRange};
@@ -40,9 +41,9 @@ pub fn charge(execution: &Execution, found: &mut [ThreadWaits]) {
     }
 }
 
-fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Vec<Blame>> {
-    let waited_before: Vec<Vec<Time>> = found.par_iter().map(|own| running_sums(&own.waits)).collect();
-    let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Vec<(Blame, Time)> {
+fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Column<Blame>> {
+    let waited_before: Vec<Column<Time>> = found.par_iter().map(|own| running_sums(&own.waits)).collect();
+    let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Column<(Blame, Time)> {
         let of_wait = |wait: &Wait| {
             let Some(cause) = wait.cause else { return Default::default() };
             let (mut delay, mut in_flushes) = (0, 0.0);
@@ -55,21 +56,21 @@ fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Vec<Blame>> {
             let rate = if whole > 0.0 { (wait.range.duration() as f64 / whole).min(1.0) as f32 } else { 0.0 };
             (Blame { cause, waits: places.start as u32..places.end as u32, whole, in_flushes, rate }, delay)
         };
-        own.waits.iter().map(of_wait).collect()
+        Column::from_iter(own.waits.iter().map(of_wait)).settled()
     };
     let all: Vec<_> = found.par_iter().enumerate().map_init(|| Tally::new(&execution.paths), of_thread).collect();
-    let note = |(own, blames): (&mut ThreadWaits, Vec<(Blame, Time)>)| {
+    let note = |(own, blames): (&mut ThreadWaits, Column<(Blame, Time)>)| {
         let note_one = |(wait, (blame, delay)): (&mut Wait, (Blame, Time))| {
             let indirect = f64::from(blame.rate) * (blame.whole - delay as f64) / wait.range.duration() as f64;
             (wait.rates[0], wait.delay, wait.indirect) = (blame.rate, delay as f32, indirect.min(1.0) as f32);
             blame
         };
-        own.waits.iter_mut().zip(blames).map(note_one).collect()
+        Column::from_iter(own.waits.iter_mut().zip(blames).map(note_one)).settled()
     };
     found.par_iter_mut().zip(all).map(note).collect()
 }
 
-fn running_sums(waits: &[Wait]) -> Vec<Time> {
+fn running_sums(waits: &[Wait]) -> Column<Time> {
     let sums = waits.iter().scan(0, |sum, wait| {
         *sum += wait.range.duration();
         Some(*sum)
@@ -79,14 +80,14 @@ fn running_sums(waits: &[Wait]) -> Vec<Time> {
 
 /// Goes through each thread's waits from last to first, and takes a wait only when all that pass cost to it are
 /// done. Returns the threads in the order in which their waits were taken.
-fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) -> Vec<u32> {
+fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Column<Blame>]) -> Column<u32> {
     // At each wait: how many passes that start there are still to come, and by how much the passed rate changes.
-    let mut passes: Vec<Vec<(u32, f64)>> = found.iter().map(|own| vec![(0, 0.0); own.waits.len()]).collect();
+    let mut passes: Vec<Column<(u32, f64)>> = found.iter().map(|own| own.waits.iter().map(|_| (0, 0.0)).collect()).collect();
     for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
         passes[blame.cause as usize][blame.waits.end as usize - 1].0 += 1;
     }
     let mut left: Vec<(usize, f64)> = found.iter().map(|own| (own.waits.len(), 0.0)).collect();
-    let (mut ready, mut order): (Vec<usize>, Vec<u32>) = ((0..found.len()).collect(), Vec::new());
+    let (mut ready, mut order): (Vec<usize>, Column<u32>) = ((0..found.len()).collect(), Column::default());
     let mut first_unfinished = 0;
     loop {
         // Only wrong clocks make a cycle. A cost that comes too late is lost, so the costs stay within the waiting.
@@ -121,17 +122,18 @@ fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) -> Vec<u32>
 }
 
 /// A wait propagates by the largest rate of the later waits that it has a part in.
-fn mark_propagating(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) {
-    let mut spans: Vec<Vec<(u32, u32, f32)>> = vec![Vec::new(); found.len()];
+fn mark_propagating(found: &mut [ThreadWaits], blames: &[Column<Blame>]) {
+    let mut spans: Vec<Column<(u32, u32, f32)>> = vec![Column::default(); found.len()];
     for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
         spans[blame.cause as usize].push((blame.waits.start, blame.waits.end, blame.rate));
     }
     found.par_iter_mut().zip(spans).for_each(|(own, mut spans)| {
-        spans.sort_unstable_by_key(|span| std::cmp::Reverse(span.0));
+        spans.sort_unstable_by_key(|span| span.0);
+let mut spans = spans.into_iter().peekable();
         // The bits of floats that are not negative are in the order of their values.
         let mut open: BinaryHeap<(u32, u32)> = BinaryHeap::new();
         for (wait, place) in own.waits.iter_mut().zip(0..) {
-            while let Some((_, end, rate)) = spans.pop_if(|span| span.0 <= place) {
+            while let Some((_, end, rate)) = spans.next_if(|span| span.0 <= place) {
                 open.push((rate.to_bits(), end));
             }
             while open.peek().is_some_and(|(_, end)| *end <= place) {
@@ -143,8 +145,8 @@ fn mark_propagating(found: &mut [ThreadWaits], blames: &[Vec<Blame>]) {
 }
 
 /// From the first wait to the last: the share of each that a flush caused, itself or through other waits.
-fn pass_flushes_on(found: &mut [ThreadWaits], blames: &[Vec<Blame>], order: &[u32]) {
-    let mut sums: Vec<Vec<f64>> = vec![vec![0.0]; found.len()];
+fn pass_flushes_on(found: &mut [ThreadWaits], blames: &[Column<Blame>], order: &[u32]) {
+    let mut sums: Vec<Column<f64>> = vec![[0.0].into(); found.len()];
     for thread in order.iter().rev().map(|&thread| thread as usize) {
         let place = sums[thread].len() - 1;
         let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);

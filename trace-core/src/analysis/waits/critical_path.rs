@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::memory::Column;
 use super::{Analysis, ThreadWaits};
 use crate::execution::{Execution, OpKind};
 use crate::model::TimeRange;
@@ -29,7 +30,7 @@ pub struct PathSegment {
     pub range: TimeRange,
 }
 
-pub fn find(execution: &Execution, found: &[ThreadWaits]) -> Vec<PathSegment> {
+pub fn find(execution: &Execution, found: &[ThreadWaits]) -> Column<PathSegment> {
     let threads = || execution.threads.iter().zip(0_u32..);
     let finalizes = threads().filter_map(|(thread, number)| {
         Some((thread.ops.iter().rfind(|op| op.kind == OpKind::Finalize)?.enter, number))
@@ -38,10 +39,10 @@ pub fn find(execution: &Execution, found: &[ThreadWaits]) -> Vec<PathSegment> {
         let (thread, number) = threads().max_by_key(|(thread, number)| (thread.last_event, u32::MAX - number))?;
         Some((thread.life.end, number))
     };
-    let Some((mut time, mut thread)) = finalizes.max().or_else(last_to_end) else { return Vec::new() };
+    let Some((mut time, mut thread)) = finalizes.max().or_else(last_to_end) else { return Column::default() };
     // Each wait is taken once at most, so that not even wrong clocks make a loop.
     let mut untaken: Vec<usize> = found.iter().map(|own| own.waits.len()).collect();
-    let mut segments = Vec::new();
+    let mut segments = Column::default();
     loop {
         let waits = &found[thread as usize].waits[..untaken[thread as usize]];
         let earlier = &waits[..waits.partition_point(|wait| wait.range.start < time)];

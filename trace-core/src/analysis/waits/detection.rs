@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::memory::Column;
 use super::{Completion, ThreadWaits, Wait};
 use crate::execution::{Execution, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
@@ -51,13 +52,13 @@ impl Attendance {
 }
 
 /// Each thread's waits, and the times of the clock violations.
-pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Vec<Time>) {
+pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Column<Time>) {
     let attendances: Vec<Attendance> = execution.meetings.par_iter().map(|it| Attendance::of(execution, it)).collect();
     let search = |(number, thread): (usize, &Thread)| {
         let hierarchy = &outline.hierarchy;
         let master = hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, number as u32)).start;
         let mut search = Search { thread, found: ThreadWaits::default(), in_order: Vec::new(), late_senders: 0 };
-        let mut violations = Vec::new();
+        let mut violations = Column::default();
         for (place, op, needs) in thread.ops_with_needs() {
             let sends = needs.iter().filter(|need| need.kind == NeedKind::Send);
             violations.extend(sends.filter(|send| send.time > op.leave).map(|_| op.leave));
@@ -71,13 +72,14 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Vec<
                 None => search.for_messages(op, needs),
             }
         }
-        search.found.waits.shrink_to_fit();
+        search.found.waits.settle();
+search.found.completions.settle();
         (search.found, violations)
     };
-    let (found, violations): (Vec<_>, Vec<Vec<Time>>) = execution.threads.par_iter().enumerate().map(search).unzip();
+    let (found, violations): (Vec<_>, Vec<Column<Time>>) = execution.threads.par_iter().enumerate().map(search).unzip();
     let in_meetings =
         attendances.iter().zip(&execution.meetings).filter_map(|(it, meeting)| it.violation(meeting.kind));
-    let mut violations: Vec<Time> = violations.into_iter().flatten().chain(in_meetings).collect();
+    let mut violations: Column<Time> = violations.into_iter().flatten().chain(in_meetings).collect();
     violations.sort_unstable();
     (found, violations)
 }

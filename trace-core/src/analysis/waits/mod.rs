@@ -25,7 +25,7 @@ pub(crate) use self::portions::portions;
 pub(crate) use self::summary::summary;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
 use crate::execution::{Execution, PathId};
-use crate::memory::Weighed;
+use crate::memory::{Column, Weighed};
 use crate::model::{Pattern, Time, TimeRange};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -76,8 +76,8 @@ pub(crate) struct Completion {
 /// What was found on one thread. Both lists are in order, and their ranges are apart.
 #[derive(Default)]
 pub(crate) struct ThreadWaits {
-    pub waits: Vec<Wait>,
-    completions: Vec<Completion>,
+    pub waits: Column<Wait>,
+    completions: Column<Completion>,
 }
 
 impl ThreadWaits {
@@ -104,9 +104,9 @@ pub(crate) struct Analysis {
     pub execution: Execution,
     pub threads: Vec<ThreadWaits>,
     /// When a receive ended before its send began, or a collective before a member that it needs came. In order.
-    pub violations: Vec<Time>,
+    pub violations: Column<Time>,
     /// From its start, without a gap.
-    pub critical_path: Vec<PathSegment>,
+    pub critical_path: Column<PathSegment>,
 }
 
 impl Analysis {
@@ -130,7 +130,7 @@ impl Analysis {
 
 impl Weighed for Analysis {
     fn bytes(&self) -> usize {
-        let of_thread = |found: &ThreadWaits| size_of_val(&found.waits[..]) + size_of_val(&found.completions[..]);
-        self.execution.bytes() + self.threads.iter().map(of_thread).sum::<usize>()
+        let of_thread = |found: &ThreadWaits| found.waits.weight() + found.completions.weight();
+        self.execution.weight() + self.threads.iter().map(of_thread).sum::<usize>()
     }
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::memory::Column;
 use super::ThreadWaits;
 use crate::execution::{Execution, MeetingKind};
 use crate::model::Time;
@@ -22,11 +23,11 @@ pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
         circle.threads.iter().for_each(|&thread| circles_of[thread as usize].push(circle));
     }
     let by_cause = |own: &ThreadWaits| {
-        let mut ends: Vec<(u32, Time)> = own.waits.iter().filter_map(|it| Some((it.cause?, it.interval.end))).collect();
+        let mut ends: Column<(u32, Time)> = own.waits.iter().filter_map(|it| Some((it.cause?, it.interval.end))).collect();
         ends.sort_unstable();
         ends
     };
-    let by_cause: Vec<Vec<(u32, Time)>> = found.par_iter().map(by_cause).collect();
+    let by_cause: Vec<Column<(u32, Time)>> = found.par_iter().map(by_cause).collect();
     let last_wait = |thread: u32, cause: u32, by: Time| {
         let ends = &by_cause[thread as usize];
         let before = ends[..ends.partition_point(|&end| end <= (cause, by))].last();

@@ -1,5 +1,6 @@
 //! The calls, functions and phases that a thread is in, worked out from its events.
 
+use crate::memory::Column;
 use crate::model::{Event, EventType, Labels, extrae};
 
 /// A type that is only ever entered must not fill the memory.
@@ -56,7 +57,7 @@ impl Entered {
 
     /// Takes out of the first `events` of a part the exits that only end what came before it, so that no call
     /// of no length is made up.
-    pub fn settle_exits(&mut self, events: &mut Vec<Event>, start: i64) {
+    pub fn settle_exits(&mut self, events: &mut Column<Event>, start: i64) {
         let mut entered_anew = Vec::new();
         events.retain(|event| {
             let is_open =

@@ -1,5 +1,6 @@
 //! Functions of the events on either side of a step.
 
+use crate::memory::Column;
 use super::mailbox::{End, Mailbox, Moment};
 use super::{Job, Records};
 use crate::Result;
@@ -8,7 +9,7 @@ use crate::signal::{Filter, Steps, ThreadFunction};
 
 /// The events that pass a job's filter, and the numbers that their values stand for.
 pub struct Filtered {
-    pub rows: Vec<Vec<Event>>,
+    pub rows: Vec<Column<Event>>,
     /// The types whose values have decimals.
     scales: Vec<(EventType, f64)>,
 }
@@ -46,7 +47,7 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
         Records::EventsAndMessages => Mailbox::read(job.store, job.threads.clone(), job.filter, job.unit)?,
         _ => Vec::new(),
     };
-    let row = |(place, events): (usize, &Vec<Event>)| {
+    let row = |(place, events): (usize, &Column<Event>)| {
         let moments = mailboxes.get(place).map(Mailbox::moments).unwrap_or_default();
         let mut steps = Steps::with_capacity(events.len() + 1);
         let mut previous = 0.0;

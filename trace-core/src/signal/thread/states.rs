@@ -1,5 +1,6 @@
 //! Functions of the state that a thread is in.
 
+use crate::memory::Column;
 use super::Job;
 use crate::Result;
 use crate::model::{State, Time, TimeRange, extrae};
@@ -10,7 +11,7 @@ pub type Edge<'a> = (Time, Option<&'a State>);
 
 pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
     let listed = |state: i64| job.call.list(0).contains(&(state as f64));
-    let row = |states: Vec<State>| {
+    let row = |states: Column<State>| {
         let edges = edges(&states);
         let mut steps = Steps::starting_at_zero(edges.len());
         for (place, &(time, record)) in edges.iter().enumerate() {
@@ -42,8 +43,8 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
 
 /// The latest start or end decides: a state holds until another starts or any ends, and after an end there is a
 /// gap unless a state starts at that very time.
-fn edges(states: &[State]) -> Vec<Edge<'_>> {
-    let mut edges: Vec<Edge> = Vec::with_capacity(states.len() + 1);
+fn edges(states: &[State]) -> Column<Edge<'_>> {
+    let mut edges: Column<Edge> = Column::with_capacity(states.len() + 1);
     for (place, state) in states.iter().enumerate() {
         edges.push((state.start, Some(state)));
         if state.end >= 0 && states.get(place + 1).is_none_or(|next| next.start != state.end) {

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 
 use crate::Result;
 
-/// The built-in views and the wait analysis of a 1 GB trace take about three quarters of this.
-const BUDGET_BYTES: usize = 2 << 30;
+/// Counted in [weights](super::Column::weight), so it also bounds the scratch files, at some 12 GB.
+const BUDGET_BYTES: usize = 832 << 20;
 
 static SHARED: Budget = Budget::new(BUDGET_BYTES);
 
