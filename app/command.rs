@@ -9,7 +9,7 @@ use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 use crate::rows::RowOptions;
 use crate::samples::Sample;
 use crate::state::{Pick, Place, View, ViewId, ViewKind, Viewport};
-use crate::window::{Export, ScalingSetup};
+use crate::window::{Export, LabCommand, ScalingSetup};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -61,6 +61,7 @@ pub enum Command {
     VisitBeside(PathBuf, Place),
     /// Starts a trail at the first wait that answers this.
     ExplainWorst(WorstWaitsQuery),
+    Lab(LabCommand),
 }
 
 /// A command without arguments, as menus, keys and the search box offer it.
@@ -113,6 +114,7 @@ pub enum Action {
     Scaling,
     ScorePFilter,
     ToggleTraceColours,
+    GoToLab,
     Search,
     ListKeys,
     ListWarnings,
@@ -187,6 +189,7 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::Scaling, "Scaling", None, "Compare all open runs over their numbers of ranks, and predict a larger one"),
     info(Action::ScorePFilter, "Score-P filter", None, "Choose the functions that the next run need not record"),
     info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
+    info(Action::GoToLab, "Go to the lab", key(Key::F6), "Move the keyboard to the lab's question, or choose a lab"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
     info(Action::ListKeys, "Mouse and keys", key(Key::Questionmark), "List what the mouse and the keys do"),
     info(Action::ListWarnings, "Warnings", None, "List what was wrong with the trace's files"),

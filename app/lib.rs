@@ -9,6 +9,7 @@ pub mod cli;
 mod command;
 mod drawing;
 mod html;
+mod lab;
 mod palette;
 mod rows;
 mod runs;

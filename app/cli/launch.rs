@@ -15,6 +15,7 @@ use trace_core::model::{Pattern, Time};
 use super::report::Format;
 use super::{info, profile, source};
 use crate::command::Command;
+use crate::lab::{self, Lab};
 use crate::samples::{SAMPLES, Sample};
 use crate::state::{Place, Preset};
 use crate::units;
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Open a trace that is built in
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
     sample: Option<String>,
+    /// Take a lab: one that `weft lab list` names, or a lab's folder
+    #[arg(long, value_name = "NAME|DIR")]
+    lab: Option<PathBuf>,
     #[command(flatten)]
     span: source::Span,
     /// Show only these ranks, such as 0-3,8
@@ -78,6 +82,8 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         wait: arguments.explain,
     };
     let mut traces: Vec<PathBuf> = arguments.traces.into_iter().map(report_or_trace).collect();
+    let lab = traces.extract_if(.., |path| lab::is_lab(path)).last();
+    let lab = arguments.lab.or(lab).map(|name| Lab::find(&name)).transpose()?;
     if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
         traces.insert(0, sample.unpack(&Trace::cache_folder())?);
     }
@@ -88,6 +94,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     let prepare = |window: &mut Window, own: &egui::Context| {
         context.get_or_init(|| own.clone());
         window.open_at(&traces, arguments.align_clocks, arguments.compare, place);
+        lab.into_iter().for_each(|lab| window.start_lab(lab));
         hand_offs.into_iter().for_each(|hand_offs| window.listen_to(hand_offs));
     };
     let Err(advice) = open_window(prepare) else { return Ok(()) };

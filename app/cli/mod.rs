@@ -10,6 +10,7 @@ mod html_report;
 mod import;
 mod info;
 mod iterations;
+mod lab;
 mod launch;
 mod manual;
 mod messages;
@@ -75,6 +76,8 @@ enum Command {
     Model(model::Arguments),
     /// Make a Score-P filter file from a trace or a .cubex
     Filter(filter::Arguments),
+    /// List the bundled labs, check a lab, or write one out to start from
+    Lab(lab::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
     /// Stand in for Paraver's batch tool
@@ -111,6 +114,7 @@ pub fn run() -> ExitCode {
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Model(arguments)) => model::run(&arguments),
         Some(Command::Filter(arguments)) => filter::run(&arguments),
+        Some(Command::Lab(arguments)) => lab::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Man(arguments)) => manual::write_pages(Arguments::command(), &arguments),
         Some(Command::Completions(arguments)) => manual::print_completions(Arguments::command(), &arguments),

@@ -15,6 +15,7 @@ use crate::units;
 
 impl Window {
     pub(super) fn apply(&mut self, context: &Context, command: Command) {
+        let Some(command) = self.apply_in_lab(context, command) else { return };
         match command {
             Command::Open(path) => self.loading.push(Loading::waiting(path)),
             Command::OpenSample(sample) => {

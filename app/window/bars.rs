@@ -3,6 +3,7 @@
 use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, ThemePreference, Ui};
 
 use super::cube::CubeTab;
+use super::lab;
 use super::session::Session;
 use super::tools::Tool;
 use crate::command::{Action, Command};
@@ -32,6 +33,7 @@ pub fn menu(
             actions(ui, true, &[Action::Compare, Action::Scaling, Action::ScorePFilter], commands);
             session.map(|session| analyse_menu(ui, session, commands))
         });
+        ui.menu_button("Labs", |ui| lab::menu(ui, commands));
         ui.menu_button("Help", |ui| {
             action_button(ui, Action::ListKeys, None, commands);
             ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));
@@ -105,7 +107,7 @@ fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     // On a small screen the views outgrow the window.
     let height = ui.ctx().content_rect().height() * 0.6;
     ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
-        for preset in Preset::all() {
+        for preset in Preset::all().filter(|preset| session.hidden.allows(preset)) {
             if ui
                 .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
                 .on_hover_text(preset.about)

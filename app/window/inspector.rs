@@ -4,6 +4,7 @@ use egui::{Align2, Button, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, Wid
 use trace_core::query::{Category, DetailsQuery, Highlight, SourceLine};
 use trace_core::signal::Signal;
 
+use super::lab::Hidden;
 use crate::command::Command;
 use crate::drawing::shortened;
 use crate::state::{Pick, ViewId};
@@ -28,6 +29,7 @@ impl Inspector {
         ui: &mut Ui,
         in_sight: &[ViewId],
         panes: &Panes,
+        hidden: Hidden,
         scene: &mut Scene,
         show_source: impl FnOnce(&mut Ui, &SourceLine),
     ) {
@@ -45,12 +47,17 @@ impl Inspector {
             self.put_aside = selected.as_ref().filter(|_| !shows_selection).map(|it| it.query.clone());
             let Some(selected) = selected.filter(|_| shows_selection) else {
                 ui.take_available_height();
+                if hidden.findings {
+                    return drop(ui.weak("The lab keeps the findings for a later step."));
+                }
                 return self.findings.show(ui, None, scene);
             };
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 details::show_full(ui, &selected, scene.outline, scene.commands);
-                if let Some(place) = &selected.answer.source {
-                    show_source(ui, place);
+                match &selected.answer.source {
+                    Some(_) if hidden.source => drop(ui.weak("The lab keeps the source for a later step.")),
+                    Some(place) => show_source(ui, place),
+                    None => {}
                 }
             });
         });

@@ -13,6 +13,7 @@ mod following;
 mod hand_off;
 mod input;
 mod inspector;
+mod lab;
 mod loading;
 mod search;
 mod session;
@@ -34,6 +35,8 @@ use self::cube::CubeTab;
 use self::dialogs::Dialog;
 pub(crate) use self::files::{Export, is_cfg};
 pub use self::hand_off::HandOff;
+pub(crate) use self::lab::LabCommand;
+use self::lab::Labs;
 use self::loading::Loading;
 pub(crate) use self::loading::report_or_trace;
 use self::session::{Part, Session};
@@ -73,6 +76,7 @@ pub struct Window {
     after_loading: Vec<Command>,
     hand_offs: Option<Receiver<anyhow::Result<HandOff>>>,
     dialog: Option<Dialog>,
+    labs: Labs,
     copied_range: Option<TimeRange>,
     commands: Vec<Command>,
 }
@@ -95,6 +99,7 @@ impl Window {
             after_loading,
             hand_offs: None,
             dialog: None,
+            labs: Labs::default(),
             copied_range: None,
             commands,
         }
@@ -141,6 +146,7 @@ impl Window {
         !self.commands.is_empty()
             || !self.loading.is_empty()
             || !self.after_loading.is_empty()
+            || self.labs.is_busy()
             || self.sessions.iter().any(Session::is_busy)
             || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
             || self.current_tool().is_some_and(|place| self.tools[place].is_busy())
@@ -162,7 +168,7 @@ impl Window {
         if self.loading.is_empty() {
             self.commands.append(&mut self.after_loading);
         }
-        if self.dialog.is_none() {
+        if self.dialog.is_none() && !self.labs.has_keyboard() {
             input::read_keys(ui.ctx(), &mut self.commands);
         }
         input::read_drops(ui.ctx(), &mut self.commands);
@@ -177,6 +183,7 @@ impl Window {
                 &mut self.commands,
             )
         });
+        self.show_lab(ui);
         let (profile, tool) = (self.current_profile(), self.current_tool());
         match (self.loading.first(), self.sessions.get_mut(self.current)) {
             (Some(loading), _) => {

@@ -4,6 +4,7 @@ use egui::{Align, Button, Key, Layout, Modifiers, Ui};
 use trace_core::query::Highlight;
 
 use super::dialogs::{go_to_command, text_box};
+use super::lab;
 use super::session::Session;
 use crate::command::{ACTIONS, Command};
 use crate::rows::RowOptions;
@@ -53,6 +54,7 @@ impl Search {
             note: key_text(ui, it.action),
             command: it.action.into(),
         }));
+        found.extend(lab::search_entries().map(|(label, command)| Found { label, note: "lab".into(), command }));
         found.retain(|found| text.split_whitespace().all(|word| found.label.to_lowercase().contains(word)));
         if !text.is_empty() {
             // The shortest match is the most exact.
@@ -84,7 +86,8 @@ fn in_trace(session: &Session) -> Vec<Found> {
             found.push(Found { label: name.clone(), note: "highlight".into(), command });
         }
     }
-    let presets = Preset::all().filter(|preset| (preset.lacks)(outline).is_none()).map(|preset| preset.view(outline));
+    let presets = Preset::all().filter(|preset| (preset.lacks)(outline).is_none() && session.hidden.allows(preset));
+    let presets = presets.map(|preset| preset.view(outline));
     let views = presets.chain(outline.event_types.iter().map(|&event_type| View::of_event_type(outline, event_type)));
     found.extend(views.map(|view| Found {
         label: view.title.clone(),

@@ -15,6 +15,7 @@ use trace_core::{SourceWatch, Trace};
 use super::comparison::Compared;
 use super::following::{self, Lead};
 use super::inspector::Inspector;
+use super::lab::Hidden;
 use super::source_code::SourceCode;
 use super::{bars, dock, sidebar};
 use crate::command::Command;
@@ -52,6 +53,7 @@ pub struct Session {
     pub edited_view: Option<ViewId>,
     pub excursion: Option<Excursion>,
     pub compared: Compared,
+    pub hidden: Hidden,
     pub(super) lead: Option<Lead>,
     pub(super) worker: Worker,
     analysis: Slot<WaitSummaryQuery>,
@@ -85,6 +87,7 @@ impl Session {
             excursion: None,
             inspector: Inspector::default(),
             compared: Compared::default(),
+            hidden: Hidden::default(),
             lead: None,
             analysis: Slot::default(),
             details: Slot::default(),
@@ -185,10 +188,12 @@ impl Session {
         };
         if has_panels {
             show_bars(ui, self.changed_on_disk.load(Relaxed), &mut scene);
-            let sidebar = Panel::left("views").default_size(186.0).size_range(120.0..=360.0);
-            sidebar.show(ui, |ui| sidebar::show(ui, &in_sight, &mut scene));
+            if !self.hidden.sidebar {
+                let sidebar = Panel::left("views").default_size(186.0).size_range(120.0..=360.0);
+                sidebar.show(ui, |ui| sidebar::show(ui, &in_sight, self.hidden, &mut scene));
+            }
             Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
-                self.inspector.show(ui, &in_sight, &self.panes, &mut scene, |ui, place| {
+                self.inspector.show(ui, &in_sight, &self.panes, self.hidden, &mut scene, |ui, place| {
                     self.source_code.show(ui, place, &self.path)
                 });
             });

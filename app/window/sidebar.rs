@@ -3,6 +3,7 @@
 use egui::{Align, Button, CollapsingHeader, Frame, Layout, Margin, Panel, ScrollArea, TextEdit, Ui};
 use trace_core::model::Level;
 
+use super::lab::Hidden;
 use crate::command::Command;
 use crate::rows::Grouping;
 use crate::state::{ANALYSES, PRESETS, Preset, View, ViewId};
@@ -13,7 +14,7 @@ use crate::widgets::{choice, heading};
 /// The search box finds the rest.
 const MOST_EVENT_TYPES: usize = 200;
 
-pub fn show(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
+pub fn show(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {
     Panel::bottom("rows").frame(Frame::new().inner_margin(Margin { bottom: 6, ..Margin::ZERO })).show(ui, |ui| {
         heading(ui, "Rows");
         rows(ui, scene);
@@ -21,7 +22,7 @@ pub fn show(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         heading(ui, "Views");
-        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| views(ui, in_sight, scene));
+        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| views(ui, in_sight, hidden, scene));
         heading(ui, "Trace");
         let (hierarchy, counts) = (&scene.outline.hierarchy, scene.outline.counts);
         let rows = [(Level::Task, "process"), (Level::Thread, "thread")]
@@ -34,7 +35,7 @@ pub fn show(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
     });
 }
 
-fn views(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
+fn views(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {
     let (outline, open) = (scene.outline, &scene.workspace.views);
     let entry = |title: &str| {
         let is_shown = in_sight.iter().any(|id| open.get(id).is_some_and(|view| view.title == title));
@@ -46,6 +47,9 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], scene: &mut Scene) {
             heading(ui, "Analyses");
         } else if place == PRESETS.len() + ANALYSES.len() {
             heading(ui, "Gallery");
+        }
+        if !hidden.allows(preset) {
+            continue;
         }
         let lacks = (preset.lacks)(outline);
         let button = ui.add_enabled(lacks.is_none(), entry(preset.title)).on_hover_text(preset.about);

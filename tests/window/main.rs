@@ -8,6 +8,7 @@ mod driver;
 mod functions;
 mod inspecting;
 mod iterating;
+mod labs;
 mod messaging;
 mod modelling;
 mod opening;
