@@ -15,10 +15,13 @@ mod format;
 mod lod;
 mod memory;
 pub mod model;
+mod opening;
 mod progress;
 pub mod query;
 pub mod runs;
 pub mod signal;
+mod simd;
+mod sketch;
 mod store;
 mod table;
 #[cfg(test)]
@@ -27,4 +30,5 @@ mod trace;
 
 pub use error::{Error, Result};
 pub use progress::Progress;
+pub use sketch::Sketch;
 pub use trace::{SourceWatch, Trace};

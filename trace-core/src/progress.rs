@@ -2,7 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use parking_lot::Mutex;
+
+use crate::model::{Batch, Time};
+use crate::sketch::Sketcher;
+use crate::{Error, Result, Sketch};
 
 /// How far an import or an analysis has come. Share it by reference or in an `Arc`.
 #[derive(Debug, Default)]
@@ -10,9 +14,20 @@ pub struct Progress {
     done_bytes: AtomicU64,
     total_bytes: AtomicU64,
     cancelled: AtomicBool,
+    sketcher: Option<Mutex<Option<Sketcher>>>,
 }
 
 impl Progress {
+    /// One that also keeps a [sketch](Self::sketch) of what an import has read.
+    pub fn sketching() -> Self {
+        Self { sketcher: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// There is none before the trace's header is read, or if it comes from the cache.
+    pub fn sketch(&self) -> Option<Sketch> {
+        Some(self.sketcher.as_ref()?.lock().as_ref()?.sketch.clone())
+    }
+
     /// The bytes of the source read so far, and its size. Both are 0 until an import starts. An analysis counts steps.
     pub fn bytes(&self) -> (u64, u64) {
         (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed))
@@ -26,6 +41,18 @@ impl Progress {
     pub(crate) fn start(&self, total_bytes: u64) {
         self.done_bytes.store(0, Relaxed);
         self.total_bytes.store(total_bytes, Relaxed);
+    }
+
+    pub(crate) fn start_sketch(&self, duration: Time, threads: u32) {
+        if let Some(sketcher) = &self.sketcher {
+            *sketcher.lock() = Sketcher::new(duration, threads);
+        }
+    }
+
+    pub(crate) fn add_to_sketch(&self, batch: &Batch) {
+        if let Some(sketcher) = self.sketcher.as_ref().map(Mutex::lock).as_deref_mut().and_then(Option::as_mut) {
+            sketcher.add(batch);
+        }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {

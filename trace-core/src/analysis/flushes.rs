@@ -5,8 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::memory::Column;
 use crate::Result;
+use crate::memory::Column;
 use crate::model::{TimeRange, extrae};
 use crate::store::Store;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::memory::Column;
 use super::{PathId, Paths};
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 
 /// Set in a step's path while the thread waits.
@@ -75,7 +75,7 @@ impl Activity {
     pub fn mark_waits(&mut self, waits: impl ExactSizeIterator<Item = (TimeRange, PathId)>) {
         self.overlay(waits.map(|(range, path)| (range, path | WAITING)));
         self.index();
-self.settle();
+        self.settle();
     }
 
     /// So far apart that the sums take a sixth of the steps' memory at most.
@@ -103,8 +103,8 @@ self.settle();
     }
 
     pub(super) fn weight(&self) -> usize {
-self.starts.weight() + self.paths.weight() + self.sums.weight()
-}
+        self.starts.weight() + self.paths.weight() + self.sums.weight()
+    }
 
     fn step_at(&self, time: Time) -> usize {
         self.starts[1..].partition_point(|&start| start <= time)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::memory::Column;
 use super::{Need, NeedKind, OpKind, OpRef, Thread};
+use crate::memory::Column;
 use crate::model::{Message, Time, TimeRange};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -12,7 +12,12 @@ use crate::{Progress, Result};
 pub const EAGER_LIMIT_BYTES: i64 = 32 << 10;
 
 /// What each of a run of threads needs, and how many of the messages to them have both ends in a call.
-pub fn needs(store: &Store, threads: &[Thread], run: Range<u32>, progress: &Progress) -> Result<(Vec<Column<Need>>, u64)> {
+pub fn needs(
+    store: &Store,
+    threads: &[Thread],
+    run: Range<u32>,
+    progress: &Progress,
+) -> Result<(Vec<Column<Need>>, u64)> {
     progress.check()?;
     let mut needs = vec![Column::default(); run.len()];
     store.for_each_receive(run.clone(), TimeRange::ALL, |message| {

@@ -199,8 +199,14 @@ impl Execution {
     pub fn read(store: &Store, progress: &Progress) -> Result<Self> {
         let (mut threads, marks, paths) = threads::read(store, progress)?;
         let teams = teams::add_ops(&store.outline, &mut threads, marks);
-        let mut execution =
-            Self { threads, meetings: Column::default(), members: Column::default(), regions: Vec::new(), paths, linked_messages: 0 };
+        let mut execution = Self {
+            threads,
+            meetings: Column::default(),
+            members: Column::default(),
+            regions: Vec::new(),
+            paths,
+            linked_messages: 0,
+        };
         let linked: Vec<_> = store
             .thread_runs()
             .map(|run| messages::needs(store, &execution.threads, run, progress))
@@ -214,20 +220,16 @@ impl Execution {
         execution.threads.par_iter_mut().for_each(|thread| {
             thread.needs.sort_by_key(|need| need.op);
             thread.list_unmatched();
-thread.ops.settle();
-thread.needs.settle();
-thread.unmatched.settle();
+            thread.ops.settle();
+            thread.needs.settle();
+            thread.unmatched.settle();
         });
         Ok(execution)
     }
 
     pub fn weight(&self) -> usize {
-        let of_thread = |it: &Thread| {
-            size_of::<Thread>() + it.ops.weight() + it.needs.weight() + it.activity.weight()
-        };
-        self.threads.iter().map(of_thread).sum::<usize>()
-            + self.members.weight()
-            + self.meetings.weight()
+        let of_thread = |it: &Thread| size_of::<Thread>() + it.ops.weight() + it.needs.weight() + it.activity.weight();
+        self.threads.iter().map(of_thread).sum::<usize>() + self.members.weight() + self.meetings.weight()
     }
 
     pub fn op(&self, at: OpRef) -> &Op {

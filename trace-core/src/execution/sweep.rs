@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use crate::memory::Column;
 use super::{Execution, MeetingKind, Need, Op, OpRef};
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 
 /// An operation whose dependencies have all been entered.
@@ -55,7 +55,9 @@ pub(crate) fn sweep(
     let cursor = |thread: &super::Thread| {
         let first = thread.ops.partition_point(|op| op.leave < range.start);
         let ops = first..thread.ops.partition_point(|op| op.enter <= range.end).max(first);
-        Cursor { enters: Column::with_capacity(ops.len()), ops,
+        Cursor {
+            enters: Column::with_capacity(ops.len()),
+            ops,
             next_need: thread.needs.partition_point(|need| (need.op as usize) < first),
             sleepers: BinaryHeap::new(),
             left: (range.start, range.start),

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::memory::Column;
 use super::{Execution, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
+use crate::memory::Column;
 use crate::model::{Event, EventType, Level, Outline, Time, TimeRange, extrae};
 
 pub const MARK_TYPES: [EventType; 8] = [

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::memory::Column;
 use super::teams::MARK_TYPES;
 use super::{Frame, Op, OpKind, PathId, Paths, Thread};
+use crate::memory::Column;
 use crate::model::{Event, EventType, Level, Outline, TimeRange, extrae};
 use crate::signal::{CallSites, Change, FunctionId, Stacks};
 use crate::store::Store;
@@ -31,7 +31,8 @@ pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Colu
         let mut reader =
             Reader { outline, stacks: &stacks, sites: &sites, paths: Paths::default(), kinds: FxHashMap::default() };
         let read_thread = |(events, thread): (Column<Event>, u32)| {
-            let marks: Column<Event> = events.iter().filter(|it| MARK_TYPES.contains(&it.event_type)).copied().collect();
+            let marks: Column<Event> =
+                events.iter().filter(|it| MARK_TYPES.contains(&it.event_type)).copied().collect();
             (reader.thread(thread, &events), marks.settled())
         };
         let rows = store.events(run.clone(), &types, TimeRange::ALL)?;

@@ -1,8 +1,11 @@
 //! Sums rows into columns.
 
+use std::ops::Range;
+
 use super::columns::Columns;
 use super::indexed::{Indexed, IndexedRow, NONZERO_TIME, Reading, VALUE_TIMES_TIME};
 use super::pyramid::{Piece, WORTH_A_LOOKUP, cover};
+use crate::simd::widest;
 
 /// For each plane and column, a sum over some rows. A signal that is read as categories has a plane for each,
 /// which sums its time. A quantity has two planes, from which its mean follows.
@@ -16,11 +19,14 @@ pub struct Canvas<'a> {
     offsets: Vec<usize>,
     used: Vec<u16>,
     sums: Vec<f64>,
-    /// A step that covers many columns only notes its rate at the first, and takes it back after the last.
+    /// A step that covers many columns only notes its rate, and takes it back. A change holds from the next column.
     rate_changes: Vec<f64>,
 }
 
 const UNUSED: usize = usize::MAX;
+
+/// Up to so many steps for each column, visiting them all without a branch is quicker than looking any up.
+const MOST_STEPS_TO_SCAN: usize = 48;
 
 impl<'a> Canvas<'a> {
     pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
@@ -37,7 +43,10 @@ impl<'a> Canvas<'a> {
         self.rate_changes.clear();
         for row in self.signal.select(rows) {
             match self.signal.reading {
-                Reading::Categories => self.add_row(row, |step| [(row.categories[step], 1.0)]),
+                Reading::Categories => match row.steps.within(self.columns.range()) {
+                    steps if steps.len() <= MOST_STEPS_TO_SCAN * self.columns.len() => self.scan_row(row, steps),
+                    _ => self.add_row(row, |step| [(row.categories[step], 1.0)]),
+                },
                 Reading::Quantity | Reading::Steps => self.add_row(row, |step| {
                     let value = row.steps.values[step];
                     [(NONZERO_TIME, f64::from(value != 0.0)), (VALUE_TIMES_TIME, value)]
@@ -45,12 +54,11 @@ impl<'a> Canvas<'a> {
             }
         }
         let width = self.columns.len();
-        for (sums, changes) in self.sums.chunks_exact_mut(width).zip(self.rate_changes.chunks_exact(width)) {
-            let mut rate = 0.0;
-            for ((sum, change), duration) in sums.iter_mut().zip(changes).zip(&self.columns.widths) {
-                rate += change;
-                *sum += rate * duration;
-            }
+        for (sums, changes) in self.sums.chunks_exact_mut(width).zip(self.rate_changes.chunks_exact_mut(width)) {
+            widest(
+                #[inline(always)]
+                || add_rates(sums, changes, &self.columns.widths),
+            );
         }
         self.used.sort_unstable();
     }
@@ -62,6 +70,28 @@ impl<'a> Canvas<'a> {
 
     pub fn plane(&self, plane: usize) -> Option<&[f64]> {
         self.sums.get(*self.offsets.get(plane)?..)?.get(..self.columns.len())
+    }
+
+    /// Each step adds all the time from its start on, and takes back that from its end on. Whole nanoseconds cancel
+    /// exactly, which a quantity's amounts would not.
+    fn scan_row(&mut self, row: &IndexedRow, steps: Range<usize>) {
+        let (columns, range) = (self.columns, self.columns.range());
+        let (categories, times) = (&row.categories[steps.clone()], &row.steps.times[steps.start..=steps.end]);
+        // The column of a time, and how much of the column is left then.
+        let place = |time: i64| {
+            let time = time.clamp(range.start, range.end);
+            let column = columns.holding(time.min(range.end - 1));
+            (column, (columns.edges[column + 1] - time) as f64)
+        };
+        let mut start = place(times[0]);
+        for (&category, &time) in categories.iter().zip(&times[1..]) {
+            let (offset, end) = (self.offset(category), place(time));
+            self.sums[offset + start.0] += start.1;
+            self.sums[offset + end.0] -= end.1;
+            self.rate_changes[offset + start.0] += 1.0;
+            self.rate_changes[offset + end.0] -= 1.0;
+            start = end;
+        }
     }
 
     /// `rates` gives what a step adds to which planes in each nanosecond.
@@ -106,8 +136,8 @@ impl<'a> Canvas<'a> {
                     } else {
                         self.sums[offset + column] += rate * (column_end - time) as f64;
                         self.sums[offset + last] += rate * (step_end - edges[last]) as f64;
-                        self.rate_changes[offset + column + 1] += rate;
-                        self.rate_changes[offset + last] -= rate;
+                        self.rate_changes[offset + column] += rate;
+                        self.rate_changes[offset + last - 1] -= rate;
                     }
                 }
                 (time, column, step) = (step_end, last, step + 1);
@@ -137,6 +167,21 @@ impl<'a> Canvas<'a> {
         self.offsets[usize::from(plane)] = offset;
         self.used.push(plane);
         offset
+    }
+}
+
+/// Turns the changes into rates, four at a time so that each addition need not wait for the last, and adds their time.
+#[inline(always)]
+fn add_rates(sums: &mut [f64], changes: &mut [f64], widths: &[f64]) {
+    let (mut rate, (fours, rest)) = (0.0, changes.as_chunks_mut::<4>());
+    for four in fours {
+        let [first, second, third, fourth] = *four;
+        *four = [rate, rate + first, rate + (first + second), rate + (first + second + third)];
+        rate += first + second + (third + fourth);
+    }
+    rest.iter_mut().for_each(|change| rate += std::mem::replace(change, rate));
+    for ((sum, rate), width) in sums.iter_mut().zip(&*changes).zip(widths) {
+        *sum += rate * width;
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{Error, Result};
 pub const MAX_PIXELS: u32 = 16_384;
 
 /// Column `c` holds the times from `edges[c]` up to `edges[c + 1]`. None is empty.
+#[derive(Debug)]
 pub struct Columns {
     pub edges: Vec<Time>,
     pub widths: Vec<f64>,

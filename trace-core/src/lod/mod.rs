@@ -13,6 +13,7 @@ mod tests;
 mod timeline;
 
 pub(crate) use cache::SignalCache;
+pub(crate) use columns::Columns;
 pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
 pub(crate) use curve::{curve, value_extent};
 pub(crate) use flags::flags;

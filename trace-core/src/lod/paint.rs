@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
 use super::indexed::{NONZERO_TIME, VALUE_TIMES_TIME};
+use crate::simd::widest;
 
 /// Red, green and blue.
 pub type Rgb = [u8; 3];
@@ -83,6 +84,14 @@ impl<'a> Painter<'a> {
 
     /// Paints one line in which each column mixes its colours by their share of the time of `rows` rows.
     pub fn blend(&mut self, canvas: &Canvas, rows: usize, line: &mut [Pixel]) {
+        widest(
+            #[inline(always)]
+            || self.blend_columns(canvas, rows, line),
+        );
+    }
+
+    #[inline(always)]
+    fn blend_columns(&mut self, canvas: &Canvas, rows: usize, line: &mut [Pixel]) {
         let per_row = 1.0 / rows as f64;
         match self.colouring {
             Colouring::Categories(colours) => {

@@ -94,7 +94,11 @@ where
             }
             level.starts.push(level.planes.len() as u32);
         }
-        levels.push(SumLevel { starts: level.starts.settled(), planes: level.planes.settled(), sums: level.sums.settled() });
+        levels.push(SumLevel {
+            starts: level.starts.settled(),
+            planes: level.planes.settled(),
+            sums: level.sums.settled(),
+        });
     }
     levels
 }

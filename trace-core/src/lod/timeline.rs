@@ -182,10 +182,10 @@ fn draw(signal: &Indexed, spotlight: Option<&Spotlight>, query: &TimelineQuery) 
     Ok(Timeline { size: [width as u32, height as u32], pixels, rule, bars, shares })
 }
 
-/// Four sums side by side, so that each addition need not wait for the last.
+/// Eight sums side by side, so that each addition need not wait for the last.
 fn total(times: &[f64]) -> f64 {
-    let (fours, rest) = times.as_chunks::<4>();
-    let sums = fours.iter().fold([0.0; 4], |sums, four| std::array::from_fn(|place| sums[place] + four[place]));
+    let (eights, rest) = times.as_chunks::<8>();
+    let sums = eights.iter().fold([0.0; 8], |sums, eight| std::array::from_fn(|place| sums[place] + eight[place]));
     sums.iter().chain(rest).sum()
 }
 

@@ -113,6 +113,13 @@ impl<'a, T> IntoIterator for &'a mut Column<T> {
     }
 }
 
+#[cfg(test)]
+impl<T: PartialEq> PartialEq<std::vec::Vec<T>> for Column<T> {
+    fn eq(&self, other: &std::vec::Vec<T>) -> bool {
+        self[..] == other[..]
+    }
+}
+
 #[test]
 fn columns_in_scratch_files_grow_shrink_and_keep_apart_as_on_the_heap() {
     let mut random = fastrand::Rng::with_seed(9);

@@ -14,8 +14,8 @@ use parking_lot::Mutex;
 use crate::store::cache::Cache;
 
 /// Columns that are kept leave the heap at the first of these, and any at the second. The rest of 1 GB is for all else.
-const KEPT_HEAP_BYTES: usize = 448 << 20;
-const MOST_HEAP_BYTES: usize = 640 << 20;
+const KEPT_HEAP_BYTES: usize = 320 << 20;
+const MOST_HEAP_BYTES: usize = 512 << 20;
 
 /// Smaller columns stay on the heap, and are not counted.
 const LEAST_BYTES: usize = 1 << 10;

@@ -4,10 +4,13 @@
 //! `width` planes: all the lowest bytes, then all the next ones. High planes are mostly zero, and a
 //! constant column has none.
 
+use crate::simd::widest;
+
 #[derive(Default)]
 pub struct ColumnWriter {
     pub bytes: Vec<u8>,
     values: Vec<i64>,
+    halves: Vec<u32>,
 }
 
 impl ColumnWriter {
@@ -19,6 +22,14 @@ impl ColumnWriter {
     }
 
     fn pack(&mut self) {
+        widest(
+            #[inline(always)]
+            || self.pack_values(),
+        );
+    }
+
+    #[inline(always)]
+    fn pack_values(&mut self) {
         let Some(&first) = self.values.first() else { return };
         let constant = self.values.iter().fold(0, |bits, value| bits | (value ^ first)) == 0;
         let (least, most) = if constant {
@@ -29,8 +40,19 @@ impl ColumnWriter {
         let width = (64 - most.wrapping_sub(least).leading_zeros()).div_ceil(8);
         self.bytes.extend(least.to_le_bytes());
         self.bytes.push(width as u8);
-        for plane in 0..width {
-            self.bytes.extend(self.values.iter().map(|value| (value.wrapping_sub(least) as u64 >> (8 * plane)) as u8));
+        let (start, count) = (self.bytes.len(), self.values.len());
+        self.bytes.resize(start + width as usize * count, 0);
+        self.halves.resize(count, 0);
+        for (plane, bytes) in self.bytes[start..].chunks_exact_mut(count).enumerate() {
+            // Vectors narrow 32 bits to 8 far better than 64.
+            if plane % 4 == 0 {
+                for (half, value) in self.halves.iter_mut().zip(&self.values) {
+                    *half = (value.wrapping_sub(least) as u64 >> (8 * plane)) as u32;
+                }
+            }
+            for (byte, half) in bytes.iter_mut().zip(&self.halves) {
+                *byte = (half >> (8 * (plane % 4))) as u8;
+            }
         }
     }
 }
@@ -63,11 +85,17 @@ impl<'a> ColumnReader<'a> {
         let least = i64::from_le_bytes(self.bytes.split_off(..8)?.try_into().ok()?);
         let width = self.bytes.split_off_first().filter(|&&width| width <= 8)?;
         let mut values = vec![least; self.records];
-        for plane in 0..*width {
-            for (value, &byte) in values.iter_mut().zip(self.bytes.split_off(..self.records)?) {
-                *value = value.wrapping_add(i64::from(byte) << (8 * plane));
-            }
-        }
+        let planes = self.bytes.split_off(..self.records * usize::from(*width))?;
+        widest(
+            #[inline(always)]
+            || {
+                for (plane, bytes) in planes.chunks_exact(self.records.max(1)).enumerate() {
+                    for (value, &byte) in values.iter_mut().zip(bytes) {
+                        *value = value.wrapping_add(i64::from(byte) << (8 * plane));
+                    }
+                }
+            },
+        );
         Some(values)
     }
 }

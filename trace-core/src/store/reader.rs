@@ -8,10 +8,10 @@ use std::sync::Arc;
 use memmap2::Mmap;
 use rayon::prelude::*;
 
-use crate::memory::Column;
 use super::blocks::{self, Side, StoredEvent};
 use super::codec::ColumnReader;
 use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
+use crate::memory::Column;
 use crate::model::{Event, EventType, Level, MAX_TIME, Message, Outline, State, ThreadGroups, TimeRange};
 use crate::{Error, Result};
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::memory::Column;
 use super::{IterationMap, IterationMetric, Loop};
 use crate::Result;
 use crate::analysis::waits::{Analysis, portions};
 use crate::execution::{Frame, Paths};
+use crate::memory::Column;
 use crate::model::{Hierarchy, Level, TimeRange};
 use crate::store::Store;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::memory::Column;
 use crate::Result;
+use crate::memory::Column;
 use crate::model::{Event, EventType, Outline, State, Time, TimeRange, extrae};
 use crate::store::Store;
 

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::memory::Column;
 use crate::execution::{Execution, Thread};
+use crate::memory::Column;
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
 
 /// A change to the computation in a function and in all that it calls.

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::memory::Column;
 use super::{ThreadWaits, Wait};
 use crate::execution::{Execution, PathId, Paths, Tally};
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 
 /// What happened on a wait's cause since the two threads were level.
@@ -82,7 +82,8 @@ fn running_sums(waits: &[Wait]) -> Column<Time> {
 /// done. Returns the threads in the order in which their waits were taken.
 fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Column<Blame>]) -> Column<u32> {
     // At each wait: how many passes that start there are still to come, and by how much the passed rate changes.
-    let mut passes: Vec<Column<(u32, f64)>> = found.iter().map(|own| own.waits.iter().map(|_| (0, 0.0)).collect()).collect();
+    let mut passes: Vec<Column<(u32, f64)>> =
+        found.iter().map(|own| own.waits.iter().map(|_| (0, 0.0)).collect()).collect();
     for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
         passes[blame.cause as usize][blame.waits.end as usize - 1].0 += 1;
     }
@@ -129,7 +130,7 @@ fn mark_propagating(found: &mut [ThreadWaits], blames: &[Column<Blame>]) {
     }
     found.par_iter_mut().zip(spans).for_each(|(own, mut spans)| {
         spans.sort_unstable_by_key(|span| span.0);
-let mut spans = spans.into_iter().peekable();
+        let mut spans = spans.into_iter().peekable();
         // The bits of floats that are not negative are in the order of their values.
         let mut open: BinaryHeap<(u32, u32)> = BinaryHeap::new();
         for (wait, place) in own.waits.iter_mut().zip(0..) {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::memory::Column;
 use super::{Analysis, ThreadWaits};
 use crate::execution::{Execution, OpKind};
+use crate::memory::Column;
 use crate::model::TimeRange;
 
 /// Asks for the critical path within a range. If it has more segments there than `columns`, the answer has the

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::memory::Column;
 use super::{Completion, ThreadWaits, Wait};
 use crate::execution::{Execution, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
+use crate::memory::Column;
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 
 /// How many late senders a receive can show to have been in the wrong order.
@@ -73,7 +73,7 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Colu
             }
         }
         search.found.waits.settle();
-search.found.completions.settle();
+        search.found.completions.settle();
         (search.found, violations)
     };
     let (found, violations): (Vec<_>, Vec<Column<Time>>) = execution.threads.par_iter().enumerate().map(search).unzip();

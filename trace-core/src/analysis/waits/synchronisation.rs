@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::memory::Column;
 use super::ThreadWaits;
 use crate::execution::{Execution, MeetingKind};
+use crate::memory::Column;
 use crate::model::Time;
 
 /// Threads that meet, whatever the communicator or team, and the times at which they all have come.
@@ -23,7 +23,8 @@ pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
         circle.threads.iter().for_each(|&thread| circles_of[thread as usize].push(circle));
     }
     let by_cause = |own: &ThreadWaits| {
-        let mut ends: Column<(u32, Time)> = own.waits.iter().filter_map(|it| Some((it.cause?, it.interval.end))).collect();
+        let mut ends: Column<(u32, Time)> =
+            own.waits.iter().filter_map(|it| Some((it.cause?, it.interval.end))).collect();
         ends.sort_unstable();
         ends
     };

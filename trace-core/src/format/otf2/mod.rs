@@ -53,6 +53,9 @@ pub fn read(anchor: &Path, sink: Sink, progress: &Progress) -> Result<Outline> {
     let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
     let context = Context::new(Archive::open(anchor)?, &mut outline)?;
     let size = (outline.hierarchy.rows(Level::Thread), outline.hierarchy.rows(Level::Task));
+    let declared = context.definitions.clock;
+    let end = context.clock.time(declared.global_offset.saturating_add(declared.length));
+    progress.start_sketch(end.unwrap_or(0), size.0);
     let work = Work::new(&context, size, sink, progress);
 
     let mut batch = work.new_batch();

@@ -2,7 +2,8 @@
 //! memory, and a file that shrinks under a mapping kills the process.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -19,7 +20,6 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Whole lines, each ending in a line feed.
 #[derive(Default)]
 pub struct Chunk {
-    pub index: u32,
     /// The text, then at least [`PADDING`] bytes that a parser may load but must ignore.
     pub padded: Vec<u8>,
     pub len: usize,
@@ -41,8 +41,11 @@ pub struct Chunks<'a> {
     progress: &'a Progress,
     text: BufReader<Box<dyn Read + Send + 'a>>,
     chunk_bytes: usize,
-    next_index: u32,
+    /// The last line to be read is the one that has the byte after so many more.
+    remaining: u64,
     finished: bool,
+    /// Whether the text is the file's own bytes, and the header its first line.
+    pub is_plain: bool,
     /// Why the text ended before the file did.
     pub cut_short: Option<String>,
 }
@@ -53,11 +56,41 @@ impl<'a> Chunks<'a> {
         progress.start(file.metadata().map_err(Error::io(path))?.len());
         let mut bytes = BufReader::with_capacity(1 << 16, Counted { file, progress });
         // By content, not by name: Extrae can write gzip into a file called .prv.
-        let gzipped = bytes.fill_buf().map_err(Error::io(path))?.starts_with(&GZIP_MAGIC);
+        let start = bytes.fill_buf().map_err(Error::io(path))?;
+        let (gzipped, is_plain) = (start.starts_with(&GZIP_MAGIC), start.starts_with(b"#"));
         let bytes: Box<dyn Read + Send> = if gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        let text = BufReader::new(Box::new(text) as Box<dyn Read + Send>);
-        Ok(Self { path, progress, text, chunk_bytes, next_index: 0, finished: false, cut_short: None })
+        Ok(Self { is_plain, ..Self::of_text(path, Box::new(text), chunk_bytes, progress) })
+    }
+
+    /// The lines of a [plain](Self::is_plain) file that follow a line feed in `range`. They are not counted as progress.
+    pub fn after_line_feeds(
+        path: &'a Path,
+        range: Range<u64>,
+        chunk_bytes: usize,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let mut file = File::open(path).map_err(Error::io(path))?;
+        file.seek(SeekFrom::Start(range.start)).map_err(Error::io(path))?;
+        let (mut chunks, bytes) = (Self::of_text(path, Box::new(file), chunk_bytes, progress), range.end - range.start);
+        let mut skipped = Vec::new();
+        chunks.text.by_ref().take(bytes).read_until(b'\n', &mut skipped).map_err(Error::io(path))?;
+        (chunks.remaining, chunks.finished) = (bytes - skipped.len() as u64, !skipped.ends_with(b"\n"));
+        Ok(chunks)
+    }
+
+    fn of_text(path: &'a Path, text: Box<dyn Read + Send + 'a>, chunk_bytes: usize, progress: &'a Progress) -> Self {
+        let text = BufReader::new(text);
+        Self {
+            path,
+            progress,
+            text,
+            chunk_bytes,
+            remaining: u64::MAX,
+            finished: false,
+            is_plain: false,
+            cut_short: None,
+        }
     }
 
     /// The first line that is not blank, and how many lines were read for it.
@@ -81,7 +114,7 @@ impl<'a> Chunks<'a> {
             return Ok(false);
         }
         let buffer = &mut chunk.padded;
-        buffer.resize(self.chunk_bytes, 0);
+        buffer.resize(self.remaining.min(self.chunk_bytes as u64) as usize, 0);
         let mut filled = 0;
         let outcome = loop {
             match self.text.read(&mut buffer[filled..]) {
@@ -93,7 +126,10 @@ impl<'a> Chunks<'a> {
         };
         buffer.truncate(filled);
         match outcome.and_then(|()| self.finish_line(buffer)) {
-            Ok(bytes) => self.finished = bytes == 0,
+            Ok(bytes) => match self.remaining.checked_sub(buffer.len() as u64) {
+                Some(remaining) if bytes > 0 => self.remaining = remaining,
+                _ => self.finished = true,
+            },
             // The disk or the network failed, not the file: keeping half of it would cache a wrong trace.
             Err(error) if error.raw_os_error().is_some() => return Err(Error::io(self.path)(error)),
             Err(error) => {
@@ -110,14 +146,7 @@ impl<'a> Chunks<'a> {
         }
         chunk.len = buffer.len();
         buffer.extend([0; PADDING]);
-        chunk.index = self.next_index;
-        self.next_index += 1;
         Ok(chunk.len > 0)
-    }
-
-    /// Makes every worker find the end of the file.
-    pub fn stop(&mut self) {
-        self.finished = true;
     }
 
     fn finish_line(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {

@@ -8,27 +8,21 @@ mod lines;
 mod pcf;
 mod records;
 mod row;
+mod segments;
 mod vector;
 pub mod write;
 
 use std::io::ErrorKind;
 use std::path::Path;
 
-use parking_lot::Mutex;
-use rayon::prelude::*;
-
-use self::chunks::{Chunk, Chunks};
+use self::chunks::Chunks;
 pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
-use self::records::{ChunkReport, RecordParser};
 use super::{Sink, Source, text};
-use crate::model::{Batch, Labels, Level, Outline, ThreadGroups};
+use crate::model::{Labels, Level, Outline};
 use crate::{Error, Progress, Result};
 
 /// The text that one worker parses at a time, which becomes one segment of the store.
 pub const CHUNK_BYTES: usize = 16 << 20;
-
-/// Each worker holds about three chunks' worth of memory, and one reading thread cannot feed more.
-const MOST_WORKERS: usize = 8;
 
 /// Delivers every record to `sink`. The outline comes back without counts or event types, which the store keeps.
 pub fn read(source: &Source, chunk_bytes: usize, sink: Sink, progress: &Progress) -> Result<Outline> {
@@ -36,42 +30,24 @@ pub fn read(source: &Source, chunk_bytes: usize, sink: Sink, progress: &Progress
     let (header, header_lines) = chunks.header()?;
     let mut outline = header::parse(&header).map_err(|why| Error::bad_input(&source.path, why))?;
 
-    let chunks = Mutex::new(chunks);
-    let workers = rayon::current_num_threads().min(MOST_WORKERS);
-    let reports: Vec<Vec<ChunkReport>> = (0..workers)
-        .into_par_iter()
-        .map(|_| parse_chunks(&chunks, &outline, sink).inspect_err(|_| chunks.lock().stop()))
-        .collect::<Result<_>>()?;
-    let mut reports: Vec<ChunkReport> = reports.into_iter().flatten().collect();
-    reports.sort_by_key(|report| report.index);
+    progress.start_sketch(outline.duration, outline.hierarchy.rows(Level::Thread));
+    let (reports, skipped) = match chunks.is_plain {
+        true => (segments::read_ranges(&source.path, chunk_bytes, &outline, sink, progress)?, "it is skipped"),
+        false => (segments::read_stream(chunks, &outline, sink)?, "every record from there on is skipped"),
+    };
 
-    let mut damage = damage::Damage::default();
-    let mut lines = header_lines;
+    let (mut damage, mut cuts) = (damage::Damage::default(), Vec::new());
+    let (name, mut lines) = (file_name(&source.path), header_lines);
     for report in reports {
         damage.absorb(report.damage, lines);
-        lines += report.lines;
+        lines += report.lines + u64::from(report.cut_short.is_some());
+        cuts.extend(report.cut_short.map(|cause| format!("{name}, line {lines}: {cause}; {skipped}")));
         outline.communicators.extend(report.communicators);
     }
-    outline.warnings = damage.warnings(&file_name(&source.path));
-    if let Some(cause) = chunks.into_inner().cut_short {
-        let name = file_name(&source.path);
-        outline.warnings.push(format!("{name}, line {}: {cause}; every record from there on is skipped", lines + 1));
-    }
+    outline.warnings = [damage.warnings(&name), cuts].concat();
     read_labels(&source.companion("pcf"), pcf::parse, &mut outline);
     read_labels(&source.companion("row"), row::parse, &mut outline);
     Ok(outline)
-}
-
-fn parse_chunks(chunks: &Mutex<Chunks>, outline: &Outline, sink: Sink) -> Result<Vec<ChunkReport>> {
-    let mut chunk = Chunk::default();
-    let mut batch = Batch::new(ThreadGroups::new(outline.hierarchy.rows(Level::Thread)));
-    let mut reports = Vec::new();
-    while chunks.lock().next_into(&mut chunk)? {
-        batch.restart(chunk.index);
-        reports.push(RecordParser::new(outline, &mut batch).parse(&chunk));
-        sink(&mut batch)?;
-    }
-    Ok(reports)
 }
 
 /// Labels are optional: a missing file is fine, and a faulty one costs a warning.

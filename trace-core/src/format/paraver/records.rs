@@ -25,13 +25,15 @@ const UNKNOWN_THREAD: Cause = "the record names a thread that the header lacks";
 const BAD_TIME: Cause = "the record's time is negative or past 73 years";
 const BAD_NUMBER: Cause = "the record's event type or CPU is negative or past 32 bits";
 
-/// What a chunk held besides its records.
+/// What a segment of the text held besides its records.
 #[derive(Default)]
-pub struct ChunkReport {
+pub struct SegmentReport {
     pub index: u32,
     pub lines: u64,
     pub damage: Damage,
     pub communicators: Vec<Communicator>,
+    /// What ended its text early.
+    pub cut_short: Option<String>,
 }
 
 pub struct RecordParser<'a> {
@@ -39,32 +41,44 @@ pub struct RecordParser<'a> {
     batch: &'a mut Batch,
     /// The latest time in the source's unit.
     latest: i64,
-    report: ChunkReport,
+    scanner: Scanner,
+    report: SegmentReport,
 }
 
 impl<'a> RecordParser<'a> {
     pub fn new(outline: &'a Outline, batch: &'a mut Batch) -> Self {
-        Self { outline, batch, latest: MAX_TIME / outline.source_unit_ns, report: ChunkReport::default() }
+        Self {
+            outline,
+            batch,
+            latest: MAX_TIME / outline.source_unit_ns,
+            scanner: Scanner::default(),
+            report: SegmentReport::default(),
+        }
     }
 
     /// Reads each part of the chunk in the fastest of three ways that can: many lines at once, one plain line,
     /// or any line.
-    pub fn parse(mut self, chunk: &Chunk) -> ChunkReport {
+    pub fn parse(&mut self, chunk: &Chunk) {
         let text = &chunk.padded[..chunk.len];
-        let (mut scanner, mut fields) = (Scanner::default(), Vec::new());
+        let (mut scanner, mut fields) = (std::mem::take(&mut self.scanner), Vec::new());
         let mut start = 0;
         while start < text.len() {
             if let Some(next) = scanner.scan(text, start) {
                 scanner.lines().for_each(|fields| self.add_scanned_line(fields));
                 start = next;
             } else {
-                let end = text.len().min(start + WINDOW_BYTES);
+                // The first line only lacks the bytes before it.
+                let end = text.len().min(if start == 0 { 1 } else { start + WINDOW_BYTES });
                 while start < end {
                     start = self.add_line(chunk, start, &mut fields);
                 }
             }
         }
-        ChunkReport { index: chunk.index, ..self.report }
+        self.scanner = scanner;
+    }
+
+    pub fn finish(self) -> SegmentReport {
+        SegmentReport { index: self.batch.index, ..self.report }
     }
 
     #[inline]

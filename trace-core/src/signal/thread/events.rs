@@ -1,9 +1,9 @@
 //! Functions of the events on either side of a step.
 
-use crate::memory::Column;
 use super::mailbox::{End, Mailbox, Moment};
 use super::{Job, Records};
 use crate::Result;
+use crate::memory::Column;
 use crate::model::{Event, EventType, Time, TimeRange};
 use crate::signal::{Filter, Steps, ThreadFunction};
 

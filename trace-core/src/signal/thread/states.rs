@@ -1,8 +1,8 @@
 //! Functions of the state that a thread is in.
 
-use crate::memory::Column;
 use super::Job;
 use crate::Result;
+use crate::memory::Column;
 use crate::model::{State, Time, TimeRange, extrae};
 use crate::signal::{Steps, ThreadFunction};
 

@@ -1,5 +1,7 @@
 //! Opens a trace or a profile on a thread of its own, with progress and a way out.
 
+mod sketch;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -27,7 +29,12 @@ pub struct Loading {
 
 impl Loading {
     pub fn waiting(path: PathBuf) -> Self {
-        Self { path: report_or_trace(path), aligns_clocks: false, progress: Arc::default(), thread: None }
+        Self {
+            path: report_or_trace(path),
+            aligns_clocks: false,
+            progress: Arc::new(Progress::sketching()),
+            thread: None,
+        }
     }
 
     pub fn aligning_clocks(mut self, aligns: bool) -> Self {
@@ -58,8 +65,9 @@ impl Loading {
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (done, total) = self.progress.bytes();
+        let sketch = self.progress.sketch().filter(|_| !self.aligns_clocks);
         ui.vertical_centered(|ui| {
-            ui.add_space(ui.available_height() * 0.35);
+            ui.add_space(ui.available_height() * if sketch.is_some() { 0.03 } else { 0.35 });
             let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
             ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
             ui.add_space(8.0);
@@ -71,8 +79,11 @@ impl Loading {
             if ui.button("Cancel").clicked() {
                 commands.push(Command::CancelImport);
             }
+            if let Some(sketch) = &sketch {
+                sketch::show(ui, sketch);
+            }
         });
-        ui.ctx().request_repaint_after(Duration::from_millis(if total == 0 { 10 } else { 50 }));
+        ui.ctx().request_repaint_after(Duration::from_millis(if total == 0 { 10 } else { 100 }));
     }
 }
 
