@@ -18,6 +18,7 @@ pub mod model;
 mod opening;
 mod progress;
 pub mod query;
+pub mod remote;
 pub mod runs;
 pub mod signal;
 mod simd;
