@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::thread;
 
 use parking_lot::{Condvar, Mutex};
-use trace_core::Trace;
 use trace_core::query::{Query, Request};
+use trace_core::{Error, Trace};
 
 /// Pictures follow the pointer, so they never wait behind a table, nor a table behind an analysis or a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,23 +158,18 @@ where
                 | Request::RowCount(_)
                 | Request::ValueExtent(_) => Urgency::Picture,
                 Request::SavePart(_) => Urgency::File,
-                Request::Arrows(_)
-                | Request::CallTree(_)
-                | Request::CriticalPath(_)
-                | Request::Details(_)
-                | Request::Flags(_)
-                | Request::Flushes(_)
-                | Request::Histogram(_)
-                | Request::Instance(_)
-                | Request::Matrix(_)
-                | Request::Profile(_) => Urgency::Table,
-                _ => Urgency::Analysis,
+                request if request.is_analysis() => Urgency::Analysis,
+                _ => Urgency::Table,
             };
             let mailbox = Arc::clone(&self.mailbox);
             let run = move |trace: &Trace| {
                 let outcome =
                     trace.ask(query.clone()).map(|answer| Arc::new(Answered { query, answer: answer.into() }));
-                *mailbox.lock() = Some(outcome.map_err(|error| error.to_string()));
+                let mut mailbox = mailbox.lock();
+                // Without a connection, the last picture is the best there is.
+                if !matches!((&outcome, &*mailbox), (Err(Error::Disconnected { .. }), Some(Ok(_)))) {
+                    *mailbox = Some(outcome.map_err(|error| error.to_string()));
+                }
             };
             worker.submit(Job { slot: Arc::as_ptr(&self.mailbox).addr(), urgency, run: Box::new(run) });
         }

@@ -25,6 +25,12 @@ pub enum Error {
     /// The query cannot be answered on this trace.
     #[error("{0}")]
     BadQuery(String),
+    /// A remote trace's host cannot be reached, or failed at what it was asked.
+    #[error("{host}: {why}")]
+    Remote { host: String, why: String },
+    /// The connection to a remote trace's host has ended. Open the trace again.
+    #[error("the connection to {host} is lost: {why}")]
+    Disconnected { host: String, why: String },
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
@@ -33,6 +39,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn remote(host: &str, why: impl Into<String>) -> Self {
+        Self::Remote { host: host.to_owned(), why: why.into() }
     }
 
     pub(crate) fn bad_input(path: &Path, why: impl Into<String>) -> Self {

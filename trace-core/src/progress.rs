@@ -15,6 +15,7 @@ pub struct Progress {
     total_bytes: AtomicU64,
     cancelled: AtomicBool,
     sketcher: Option<Mutex<Option<Sketcher>>>,
+    connecting: Mutex<Option<String>>,
 }
 
 impl Progress {
@@ -33,19 +34,44 @@ impl Progress {
         (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed))
     }
 
+    /// Set until a remote trace's server answers: the last line from `ssh` or the launcher, which may be empty.
+    pub fn connecting(&self) -> Option<String> {
+        self.connecting.lock().clone()
+    }
+
     /// Makes the import stop soon with [`Error::Cancelled`], leaving no file behind.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
 
     pub(crate) fn start(&self, total_bytes: u64) {
-        self.done_bytes.store(0, Relaxed);
-        self.total_bytes.store(total_bytes, Relaxed);
+        self.set_bytes((0, total_bytes));
+    }
+
+    pub(crate) fn set_bytes(&self, (done, total): (u64, u64)) {
+        self.done_bytes.store(done, Relaxed);
+        self.total_bytes.store(total, Relaxed);
+    }
+
+    pub(crate) fn set_connecting(&self, last_line: Option<String>) {
+        *self.connecting.lock() = last_line;
+    }
+
+    pub(crate) fn is_sketching(&self) -> bool {
+        self.sketcher.is_some()
     }
 
     pub(crate) fn start_sketch(&self, duration: Time, threads: u32) {
+        self.replace_sketch(duration, threads, std::iter::empty());
+    }
+
+    /// `shares` fill the cells in their order.
+    pub(crate) fn replace_sketch(&self, duration: Time, threads: u32, shares: impl Iterator<Item = f32>) {
         if let Some(sketcher) = &self.sketcher {
-            *sketcher.lock() = Sketcher::new(duration, threads);
+            let mut new = Sketcher::new(duration, threads);
+            let cells = new.iter_mut().flat_map(|new| new.sketch.cells.as_flattened_mut());
+            cells.zip(shares).for_each(|(cell, share)| *cell = share);
+            *sketcher.lock() = new;
         }
     }
 

@@ -9,14 +9,17 @@ use crate::cfg::{self, Config, ReportOptions};
 use crate::format::Source;
 use crate::model::Outline;
 use crate::query::{Answer, Engine, Query, Request};
+use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
 use crate::store::cache::Cache;
 use crate::store::{self, Store};
 use crate::{Error, Progress, Result, edit, opening};
 
 /// A trace that answers queries. It can be shared between threads.
-pub struct Trace {
-    engine: Engine,
-    watch: SourceWatch,
+pub struct Trace(Place);
+
+enum Place {
+    Local(Box<Engine>, LocalWatch),
+    Remote(RemoteTrace),
 }
 
 impl Trace {
@@ -36,6 +39,12 @@ impl Trace {
         Self::open_with(path, &Cache::at(cache_folder.to_owned()), progress)
     }
 
+    /// Opens a trace on another machine, where it stays: `ssh` starts `weft serve` there, which answers every query.
+    /// Once the connection is lost, queries fail with [`Error::Disconnected`].
+    pub fn open_remote(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+        Ok(Self(Place::Remote(RemoteTrace::open(address, ssh, progress)?)))
+    }
+
     /// The file that [`Self::open`] would read.
     pub fn locate(path: &Path) -> Result<PathBuf> {
         Ok(Source::locate(path)?.path)
@@ -43,6 +52,9 @@ impl Trace {
 
     /// Imports a trace into one portable file, `output`, which must end in `.weft`, and opens that.
     pub fn import(path: &Path, output: &Path, progress: &Progress) -> Result<Self> {
+        if let Some(address) = Address::parse(path) {
+            return Err(stays_there(address.host(), "a store"));
+        }
         opening::write_portable(&Source::locate(path)?, output, progress)?;
         Self::open(output, progress)
     }
@@ -51,13 +63,29 @@ impl Trace {
         let source = Source::locate(path)?;
         let fingerprint = source.fingerprint();
         let store = opening::open(&source, cache, &fingerprint, progress)?;
-        Ok(Self { engine: Engine::new(store, source.path.clone()), watch: SourceWatch { source, fingerprint } })
+        Ok(Self::local(store, LocalWatch { source, fingerprint }))
+    }
+
+    fn local(store: Store, watch: LocalWatch) -> Self {
+        Self(Place::Local(Box::new(Engine::new(store, watch.source.path.clone())), watch))
+    }
+
+    /// For writing `what`, which takes the records themselves.
+    pub(crate) fn engine(&self, what: &str) -> Result<&Engine> {
+        match &self.0 {
+            Place::Local(engine, _) => Ok(engine),
+            Place::Remote(remote) => Err(stays_there(remote.host(), what)),
+        }
     }
 
     /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
     /// what it depends on begins. Its store is a temporary file. Without clock violations, no time changes.
     pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
-        let (store, outline) = (&self.engine.store, self.outline());
+        let (store, watch) = match &self.0 {
+            Place::Local(engine, watch) => (&engine.store, watch),
+            Place::Remote(remote) => return Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
+        };
+        let outline = self.outline();
         let analysis = Analysis::run(store, progress)?;
         let correction = Correction::find(outline, &analysis.execution, !analysis.violations.is_empty());
         drop(analysis);
@@ -70,31 +98,45 @@ impl Trace {
                 ..store::retime(store, new_time, sink, progress)?
             })
         })?;
-        let engine = Engine::new(Store::from_file(&file, &folder)?, self.path().to_owned());
-        Ok(Self { engine, watch: self.watch() })
+        Ok(Self::local(Store::from_file(&file, &folder)?, watch.clone()))
     }
 
     /// How far the wait analysis has come, which the first query that needs it starts. Cancelling it is for good.
     pub fn analysis_progress(&self) -> &Progress {
-        &self.engine.kept.progress
+        match &self.0 {
+Place::Local(engine, _) => &engine.kept.progress,
+Place::Remote(remote) => &remote.watch.analysis,
+}
     }
 
-    /// The file that was opened; for a folder, the trace that was found in it.
+    /// The file that was opened; for a folder, the trace that was found in it. A remote one is `HOST:PATH`.
     pub fn path(&self) -> &Path {
-        &self.watch.source.path
+        match &self.0 {
+Place::Local(_, watch) => &watch.source.path,
+Place::Remote(remote) => &remote.name,
+}
     }
 
     pub fn outline(&self) -> &Arc<Outline> {
-        &self.engine.store.outline
+        match &self.0 {
+Place::Local(engine, _) => &engine.store.outline,
+Place::Remote(remote) => &remote.outline,
+}
     }
 
     /// The size of the store on disk.
     pub fn store_bytes(&self) -> u64 {
-        self.engine.store.size_bytes()
+        match &self.0 {
+Place::Local(engine, _) => engine.store.size_bytes(),
+Place::Remote(remote) => remote.store_bytes,
+}
     }
 
     pub fn watch(&self) -> SourceWatch {
-        self.watch.clone()
+        match &self.0 {
+Place::Local(_, watch) => SourceWatch(Watched::Local(watch.clone())),
+Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch))),
+}
     }
 
     /// Answers a query, on all cores. Call it from a thread of your own, not from inside a `rayon` job:
@@ -107,21 +149,39 @@ impl Trace {
     /// Writes what Paraver's `paramedir` does for a configuration: its last table or, without one, its last
     /// timeline, for which `.csv` is added to a name that lacks it. Returns the name.
     pub fn write_report(&self, config: &Config, options: ReportOptions, output: &Path) -> Result<PathBuf> {
-        cfg::write_report(&self.engine, config, options, output)
+        cfg::write_report(self.engine("a report of paramedir")?, config, options, output)
     }
 
     /// [`Self::ask`] for code that passes queries along without looking into them.
     pub fn answer(&self, request: &Request) -> Result<Answer> {
-        if let Request::SavePart(query) = request {
-            edit::protect(&self.watch.source.files(), &query.output)?;
+        match &self.0 {
+            Place::Local(engine, watch) => {
+                if let Request::SavePart(query) = request {
+                    edit::protect(&watch.source.files(), &query.output)?;
+                }
+                engine.answer(request)
+            }
+            Place::Remote(remote) => remote.answer(request),
         }
-        self.engine.answer(request)
     }
 }
 
-/// Tells whether a trace's files have changed since it was opened.
+fn stays_there(host: &str, what: &str) -> Error {
+    Error::remote(host, format!("{what} is written from the records, which stay there; log in, and run this command there"))
+}
+
+/// Tells whether a trace's files have changed since it was opened, or can no longer be reached.
 #[derive(Clone, Debug)]
-pub struct SourceWatch {
+pub struct SourceWatch(Watched);
+
+#[derive(Clone, Debug)]
+enum Watched {
+    Local(LocalWatch),
+    Remote(Arc<RemoteWatch>),
+}
+
+#[derive(Clone, Debug)]
+struct LocalWatch {
     source: Source,
     fingerprint: String,
 }
@@ -129,6 +189,17 @@ pub struct SourceWatch {
 impl SourceWatch {
     /// A file that is gone has not changed: there is nothing to reload, and the store still answers.
     pub fn has_changed(&self) -> bool {
-        self.source.path.exists() && self.source.fingerprint() != self.fingerprint
+        match &self.0 {
+            Watched::Local(watch) => watch.source.path.exists() && watch.source.fingerprint() != watch.fingerprint,
+            Watched::Remote(watch) => watch.has_changed(),
+        }
+    }
+
+    /// Why the connection to a remote trace has ended, if it has.
+    pub fn lost_connection(&self) -> Option<&str> {
+        match &self.0 {
+            Watched::Local(_) => None,
+            Watched::Remote(watch) => watch.lost_connection(),
+        }
     }
 }

@@ -47,6 +47,17 @@ pub trait Query: Into<Request> {
     fn unpack(answer: Answer) -> Option<Self::Answer>;
 }
 
+impl Request {
+    /// Whether it may keep every core busy for long. Give such a request a `rayon` pool of its own, or pictures wait for it.
+    pub fn is_analysis(&self) -> bool {
+        use Request::*;
+        let is_picture = matches!(self, Timeline(_) | Curve(_) | Categories(_) | RowCount(_) | ValueExtent(_));
+        let is_overlay = matches!(self, Arrows(_) | CriticalPath(_) | Flags(_) | Flushes(_));
+        let is_table = matches!(self, CallTree(_) | Histogram(_) | Matrix(_) | Profile(_));
+        !(is_picture || is_overlay || is_table || matches!(self, Details(_) | Instance(_) | SavePart(_)))
+    }
+}
+
 macro_rules! queries {
     ($($name:ident: $query:ty => $answer:ty,)*) => {
         /// Any query.

@@ -1,0 +1,199 @@
+//! The host's end: carries out each call on a thread of its own, so that none waits for another.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::frame;
+use super::packed::{PackedSketch, PackedTimeline};
+use super::protocol::{self, Call, Failure, Id, Reply, Status};
+use crate::query::{Answer, Request};
+use crate::{Error, Progress, Result, Trace};
+
+/// How often progress is reported.
+const TICK: Duration = Duration::from_millis(100);
+
+/// A sketch, and a look at the trace's files, cost more, and come once in so many ticks.
+const SLOW_TICKS: u64 = 10;
+
+/// Answers [`Trace::open_remote`] until `input` ends. What it has started is then cancelled, and leaves no partial file.
+pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
+    let outbox = Outbox(Arc::new(Mutex::new(Box::new(output))));
+    outbox.write(protocol::greeting().as_bytes())?;
+    let mut server = Server { outbox, traces: HashMap::new(), writers: Vec::new() };
+    while let Some((id, call)) = frame::read(&mut input)? {
+        server.take(id, call)?;
+    }
+    Ok(())
+}
+
+struct Server {
+    outbox: Outbox,
+    traces: HashMap<Id, Arc<Served>>,
+    /// The threads that write files, which must not be cut off.
+    writers: Vec<JoinHandle<()>>,
+}
+
+/// A trace that is open, or is being opened.
+struct Served {
+    opening: Progress,
+    trace: OnceLock<Arc<Trace>>,
+}
+
+impl Served {
+    fn cancel(&self) {
+        self.opening.cancel();
+        self.trace.get().inspect(|trace| trace.analysis_progress().cancel());
+    }
+}
+
+impl Server {
+    fn take(&mut self, id: Id, call: Call) -> io::Result<()> {
+        self.writers.retain(|thread| !thread.is_finished());
+        match call {
+            Call::Open { path, sketches } => {
+                let progress = if sketches { Progress::sketching() } else { Progress::default() };
+                self.open(id, progress, move |progress| Trace::open(&from_home(path.as_ref()), progress))?;
+            }
+            Call::AlignClocks { trace } => {
+                let trace = self.trace(trace);
+                self.open(id, Progress::default(), move |progress| trace?.with_aligned_clocks(progress))?;
+            }
+            Call::Ask { trace, request } => {
+                let request = request.unpack();
+                let (trace, writes) = (self.trace(trace), matches!(request, Request::SavePart(_)));
+                let thread = self.outbox.reply_later(id, move || answer(&*trace?, request))?;
+                self.writers.extend(writes.then_some(thread));
+            }
+            Call::CancelAnalysis { trace } => self.traces.get(&trace).into_iter().for_each(|it| it.cancel()),
+            Call::Close { trace } => self.traces.remove(&trace).into_iter().for_each(|it| it.cancel()),
+        }
+        Ok(())
+    }
+
+    fn trace(&self, id: Id) -> Result<Arc<Trace>> {
+        let trace = self.traces.get(&id).and_then(|served| served.trace.get().cloned());
+        trace.ok_or_else(|| Error::BadQuery("the trace is not open".to_owned()))
+    }
+
+    fn open(
+        &mut self,
+        id: Id,
+        opening: Progress,
+        open: impl FnOnce(&Progress) -> Result<Trace> + Send + 'static,
+    ) -> io::Result<()> {
+        let (served, outbox) = (Arc::new(Served { opening, trace: OnceLock::new() }), self.outbox.clone());
+        self.traces.insert(id, Arc::clone(&served));
+        self.writers.push(self.outbox.reply_later(id, move || {
+            let trace = Arc::new(outbox.report_opening(id, &served.opening, open)?);
+            let watched = Arc::downgrade(served.trace.get_or_init(|| Arc::clone(&trace)));
+            thread::spawn(move || outbox.report_status(id, &watched));
+            let path = std::path::absolute(trace.path()).ok().and_then(|path| path.into_os_string().into_string().ok());
+            Ok(Reply::Opened { path, outline: Box::new((**trace.outline()).clone()), store_bytes: trace.store_bytes() })
+        })?);
+        Ok(())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.traces.values().for_each(|served| served.cancel());
+        self.writers.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+fn answer(trace: &Trace, mut request: Request) -> Result<Reply> {
+    if let Request::SavePart(query) = &mut request {
+        query.output = from_home(&query.output);
+        // The client cannot see the file, so its user has not been asked.
+        if query.output.exists() {
+            return Err(Error::bad_input(&query.output, "there is such a file already; choose another name"));
+        }
+    }
+    // In the shared pool, a picture would queue behind the long jobs of an analysis.
+    let answer = match request.is_analysis().then(|| rayon::ThreadPoolBuilder::new().build().ok()).flatten() {
+        Some(pool) => pool.install(|| trace.answer(&request)),
+        None => trace.answer(&request),
+    };
+    Ok(match answer? {
+        Answer::Timeline(timeline) => Reply::Timeline(PackedTimeline::new(timeline)),
+        other => Reply::Answer(Box::new(other)),
+    })
+}
+
+/// No shell has seen the path, so `~` is still in it. `HOST:` alone is the folder that `ssh` starts in.
+fn from_home(path: &Path) -> PathBuf {
+    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None if path.as_os_str().is_empty() => ".".into(),
+        None => path.to_owned(),
+    }
+}
+
+#[derive(Clone)]
+struct Outbox(Arc<Mutex<Box<dyn Write + Send>>>);
+
+impl Outbox {
+    fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut output = self.0.lock();
+        output.write_all(bytes).and_then(|()| output.flush())
+    }
+
+    /// If the client is gone, the end of the input stops the server.
+    fn send(&self, id: Id, reply: &Reply) {
+        let too_large = |cause: io::Error| Reply::Failed(Failure::Other(format!("{cause}; ask for less at a time")));
+        let frame = frame::encode(&(id, reply)).or_else(|cause| frame::encode(&(id, too_large(cause))));
+        let _ = frame.and_then(|frame| self.write(&frame));
+    }
+
+    /// Even a panic is replied to, or the client would wait for ever.
+    fn reply_later(&self, id: Id, work: impl FnOnce() -> Result<Reply> + Send + 'static) -> io::Result<JoinHandle<()>> {
+        let outbox = self.clone();
+        thread::Builder::new().spawn(move || {
+            let reply = match panic::catch_unwind(AssertUnwindSafe(work)) {
+                Ok(outcome) => outcome.unwrap_or_else(|error| Reply::Failed(error.into())),
+                Err(_) => Reply::Failed(Failure::Other("the request failed through a fault in Weft".to_owned())),
+            };
+            outbox.send(id, &reply);
+        })
+    }
+
+    fn report_opening<T>(&self, id: Id, progress: &Progress, open: impl FnOnce(&Progress) -> T) -> T {
+        thread::scope(|scope| {
+            let (_working, finished) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                for tick in 1.. {
+                    let is_over = finished.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout);
+                    let sketch = (tick % SLOW_TICKS == SLOW_TICKS / 2).then(|| progress.sketch()).flatten();
+                    let sketch = sketch.as_ref().map(PackedSketch::new);
+                    self.send(id, &Reply::Opening { bytes: progress.bytes(), sketch });
+                    if is_over {
+                        break;
+                    }
+                }
+            });
+            open(progress)
+        })
+    }
+
+    /// Only changes are sent, so an idle connection is silent.
+    fn report_status(&self, id: Id, trace: &Weak<Trace>) {
+        let mut told = Status::default();
+        for tick in 1.. {
+            thread::sleep(TICK);
+            let Some(trace) = trace.upgrade() else { break };
+            let has_changed = told.has_changed || (tick % SLOW_TICKS == 0 && trace.watch().has_changed());
+            let status = Status { analysis: trace.analysis_progress().bytes(), has_changed };
+            if std::mem::replace(&mut told, status) != status {
+                self.send(id, &Reply::Status(status));
+            }
+        }
+    }
+}
