@@ -8,7 +8,9 @@ use trace_core::model::{Lanes, TimeRange};
 use trace_core::query::TimelineQuery;
 
 use super::bad_usage;
-use super::figure::colouring;
+use crate::figure::colouring;
+use crate::palette::Palette;
+use crate::theme::Colours;
 use super::report::Format;
 use super::source::{Source, choose_view};
 use crate::state::ViewKind;
@@ -50,7 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(bad_usage("only a timeline can be timed"));
     };
     let lanes = Lanes::each(0..outline.hierarchy.rows(view.signal.level()));
-    let (colouring, _) = colouring(&trace, &view, whole, &lanes)?;
+    let (colouring, _) = colouring(&trace, &view, whole, &lanes, Palette { theme: Colours::LIGHT, trace_colours: None })?;
     let milliseconds_to_draw = |range: TimeRange, since: Instant| -> Result<f64> {
         let query = TimelineQuery::new(view.signal.clone(), range, lanes.clone(), SIZE, colouring.clone());
         std::hint::black_box(Painted::from(trace.ask(query)?));

@@ -10,9 +10,9 @@ use trace_core::model::{Level, TimeRange};
 use trace_core::query::FindingsQuery;
 
 use super::bad_usage;
-use super::figure::Figure;
 use super::source::{Analysed, gaps};
 use crate::advice::{self, Advice};
+use crate::figure::{Figure, Page, Setting};
 use crate::html::{self, escape};
 use crate::rows::RowOptions;
 use crate::state::Preset;
@@ -94,6 +94,6 @@ fn picture(trace: &Trace, views: &[&str], range: TimeRange, ranks: Option<String
     };
     let size = [PICTURE_WIDTH, (trace.outline().hierarchy.rows(Level::Thread) * 16 + 150).clamp(260, 420)];
     let rows = RowOptions { filter: ranks.unwrap_or_default(), ..RowOptions::default() };
-    let drawing = Figure::new(trace, range, size).with_rows(rows).draw(&preset.view(trace.outline()))?;
+    let drawing = Figure::new(trace, Setting { rows, ..Setting::of_range(range) }, Page::of_size(size)).draw(&preset.view(trace.outline()))?;
     Ok(html::image(&drawing.to_svg(size)?, preset.about))
 }

@@ -3,7 +3,6 @@
 mod bench;
 mod diff;
 mod efficiency;
-mod figure;
 mod filter;
 mod findings;
 mod html_report;

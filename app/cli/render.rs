@@ -1,23 +1,25 @@
 //! `weft render`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
+use trace_core::Trace;
+use trace_core::model::Level;
+use trace_core::signal::Signal;
 
 use super::bad_usage;
-use super::figure::Figure;
-use super::source::{Source, choose_view};
+use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
-use crate::rows::RowOptions;
-
-const SIDE_PIXELS: std::ops::RangeInclusive<u32> = 200..=8_192;
+use crate::figure::{Figure, Format, Page, SIDE_PIXELS, Setting};
+use crate::rows::row_name;
+use crate::state::{Paint, Preset, TimelineView, View, ViewKind, Viewport};
+use crate::stored::{StoredWorkspace, is_workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix or ipc
+    /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix, profile, waits or call-stack:ROW. With a workspace in place of the trace, the title of one of its views
     #[arg(long, value_name = "NAME|CFG")]
     view: String,
     /// Show only these ranks, such as 0-3,8
@@ -26,6 +28,18 @@ pub struct Arguments {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = parse_size)]
     size: [u32; 2],
+    /// Pixels for each unit of the size: more are sharper, with text that looks as large
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=4))]
+    scale: u32,
+    /// Light on dark
+    #[arg(long)]
+    dark: bool,
+    /// Stripe the parts of calls in which a thread only waits
+    #[arg(long)]
+    hatch_waits: bool,
+    /// Draw the critical path on a timeline
+    #[arg(long)]
+    critical_path: bool,
     /// A .png or an .svg
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -40,21 +54,67 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { source, view, ranks, size, output } = arguments;
-    write_image(output, *size, |size| {
+    let Arguments { source, view, output, .. } = arguments;
+    let page = Page { size: arguments.size, scale: arguments.scale, is_dark: arguments.dark };
+    page.check().map_err(bad_usage)?;
+    let format = format_of(output)?;
+    let (trace, view, mut setting) = if is_workspace(&source.trace) {
+        view_of_workspace(source, view)?
+    } else {
         let (trace, range) = source.open()?;
-        let rows = RowOptions { filter: ranks.clone().unwrap_or_default(), ..RowOptions::default() };
-        Figure::new(&trace, range, size).with_rows(rows).draw(&choose_view(view, &trace)?)
-    })
+        let view = call_stack(view, &trace).unwrap_or_else(|| choose_view(view, &trace))?;
+        (trace, view, Setting::of_range(range))
+    };
+    if let Some(ranks) = &arguments.ranks {
+        (setting.rows.filter, setting.viewport.rows) = (ranks.clone(), Viewport::ALL_ROWS);
+    }
+    setting.hatches_waits |= arguments.hatch_waits;
+    setting.shows_critical_path |= arguments.critical_path;
+    page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, output)
+}
+
+/// The view, if the name is like `call-stack:3`.
+fn call_stack(name: &str, trace: &Trace) -> Option<Result<View>> {
+    let (row, threads) = (name.strip_prefix("call-stack:")?, trace.outline().hierarchy.rows(Level::Thread));
+    let view = row.parse().ok().filter(|&thread| thread < threads).map(|thread| {
+        let title = format!("Call stack of {}", row_name(trace.outline(), Level::Thread, thread));
+        View::new(&title, ViewKind::Timeline(TimelineView::new(Signal::call_stack(thread), Paint::Categories)))
+    });
+    Some(view.ok_or_else(|| bad_usage(format!("{name}: the trace has {threads} rows, which count from 0"))))
+}
+
+/// A view of the trace that is in front in a workspace, as the window would show it.
+fn view_of_workspace(source: &Source, name: &str) -> Result<(Trace, View, Setting)> {
+    let (file, stored) = (source.trace.display(), StoredWorkspace::read(&source.trace)?);
+    let Some(front) = stored.traces.get(stored.front).or(stored.traces.first()) else {
+        bail!("{file}: the workspace has no trace");
+    };
+    let trace = source::open(&front.origin.path(&Trace::cache_folder())?)?;
+    let trace = if front.aligned_clocks { source::aligned(&trace)? } else { trace };
+    let mut workspace = front.compared.as_ref().unwrap_or(&front.views).to_workspace(trace.outline());
+    workspace.bookmarks = front.bookmarks.clone();
+    let id = workspace.titled(name).or_else(|| workspace.titled(Preset::named(name)?.title));
+    let Some((&id, view)) = id.and_then(|id| workspace.views.get_key_value(&id)) else {
+        let titles: Vec<String> = workspace.views.values().map(|view| format!("{:?}", view.title)).collect();
+        return Err(bad_usage(format!("{file}: there is no view {name:?}, only {}", titles.join(", "))));
+    };
+    let mut setting = Setting::of_view(&workspace, id);
+    if let Some(wanted) = source.span.range()? {
+        setting.viewport.time = wanted.intersect(trace.outline().range().union(workspace.horizon));
+        if setting.viewport.time.duration() == 0 {
+            bail!("{}: the trace ends before --from", trace.path().display());
+        }
+    }
+    Ok((trace, view.clone(), setting))
+}
+
+fn format_of(output: &Path) -> Result<Format> {
+    Format::of(output)
+        .ok_or_else(|| bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())))
 }
 
 /// The name is checked first, since drawing may take a while.
 pub fn write_image(output: &Path, size: [u32; 2], draw: impl FnOnce([u32; 2]) -> Result<Drawing>) -> Result<()> {
-    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
-    if extension != "png" && extension != "svg" {
-        return Err(bad_usage(format!("{}: the image's name must end in .png or .svg", output.display())));
-    }
-    let drawing = draw(size)?;
-    let bytes = if extension == "svg" { drawing.to_svg(size)?.into_bytes() } else { drawing.to_png(size)? };
-    fs::write(output, bytes).with_context(|| output.display().to_string())
+    let format = format_of(output)?;
+    Page::of_size(size).write(&draw(size)?, format, output)
 }

@@ -8,10 +8,10 @@ use trace_core::Trace;
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::{BreakdownQuery, Effect, FunctionChange, Metric, Network, PredictionQuery, WhatIf};
 
-use super::figure::Figure;
 use super::render::write_image;
 use super::report::Format;
 use super::source::Analysed;
+use crate::figure::{Figure, Page, Setting};
 use crate::units;
 use crate::views::what_if::{changeable_functions, predicted_view};
 
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(output) = &arguments.output {
         let whole = trace.outline().range();
         let longer = TimeRange::new(0, whole.end.max(trace.ask(PredictionQuery { what_if, range: whole })?));
-        write_image(output, [1_600, 900], |size| Figure::new(&trace, longer, size).draw(&predicted_view(what_if)))?;
+        write_image(output, [1_600, 900], |size| Figure::new(&trace, Setting::of_range(longer), Page::of_size(size)).draw(&predicted_view(what_if)))?;
     }
     let report = Report { recorded_ns: range.duration(), predicted_ns: trace.ask(PredictionQuery { what_if, range })? };
     let [recorded, predicted] = [report.recorded_ns as f64, report.predicted_ns as f64];

@@ -23,7 +23,7 @@ pub struct Source {
     /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one
     pub trace: PathBuf,
     #[command(flatten)]
-    span: Span,
+    pub span: Span,
 }
 
 #[derive(clap::Args)]
@@ -96,12 +96,16 @@ impl Source {
         let wanted = self.span.range()?.unwrap_or(TimeRange::ALL);
         let mut trace = open_from(&self.trace, wanted)?;
         if aligns_clocks {
-            let progress = &Progress::default();
-            trace = with_bar("Aligning {wide_bar}", progress, || trace.with_aligned_clocks(progress))?;
+            trace = aligned(&trace)?;
         }
         let range = wanted.intersect(trace.outline().range());
         Ok((trace, range))
     }
+}
+
+pub fn aligned(trace: &Trace) -> Result<Trace> {
+    let progress = &Progress::default();
+    with_bar("Aligning {wide_bar}", progress, || trace.with_aligned_clocks(progress))
 }
 
 /// What may make an analysis of the range wrong, a sentence each.

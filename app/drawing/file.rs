@@ -7,29 +7,49 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use egui::{Align, Color32, ColorImage, Rect, Stroke};
 use resvg::{tiny_skia, usvg};
 
-use super::{Drawing, Mark};
+use super::patches::patches;
+use super::{Drawing, Mark, Picture, STRIPE_PERIOD_PX, STRIPE_PX};
+
+/// The window's font, and then those that are about as narrow.
+const FONTS: &str = "Ubuntu, Helvetica, Arial, 'Liberation Sans', sans-serif";
+
+type WritePicture = fn(&mut String, Rect, &Picture) -> Result<()>;
 
 impl Drawing {
-    pub fn to_svg(&self, [width, height]: [u32; 2]) -> Result<String> {
-        let mut svg = format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Ubuntu, sans-serif">"#
-        );
-        self.write_marks(&mut svg)?;
-        Ok(svg + "</svg>\n")
+    /// It holds only shapes and text.
+    pub fn to_svg(&self, size: [u32; 2]) -> Result<String> {
+        self.write_svg(size, write_shapes)
     }
 
-    pub fn to_png(&self, size: [u32; 2]) -> Result<Vec<u8>> {
+    pub fn to_png(&self, size: [u32; 2], scale: u32) -> Result<Vec<u8>> {
+        Ok(self.to_pixmap(size, scale)?.encode_png()?)
+    }
+
+    pub fn to_image(&self, size: [u32; 2], scale: u32) -> Result<ColorImage> {
+        let size_px = size.map(|side| (side * scale) as usize);
+        Ok(ColorImage::from_rgba_premultiplied(size_px, self.to_pixmap(size, scale)?.data()))
+    }
+
+    fn to_pixmap(&self, size: [u32; 2], scale: u32) -> Result<tiny_skia::Pixmap> {
         let mut fonts = usvg::fontdb::Database::new();
         fonts.load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
         let font = usvg::FontdbResolver::new(|| fonts);
         let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
-        let tree = usvg::Tree::from_str(&self.to_svg(size)?, &usvg::Options::default(), &resolvers)?;
-        let mut pixmap = tiny_skia::Pixmap::new(size[0], size[1]).context("the image has no size")?;
-        resvg::render(&tree, tiny_skia::Transform::identity(), &mut pixmap.as_mut());
-        Ok(pixmap.encode_png()?)
+        let tree = usvg::Tree::from_str(&self.write_svg(size, write_bitmap)?, &usvg::Options::default(), &resolvers)?;
+        let mut pixmap = tiny_skia::Pixmap::new(size[0] * scale, size[1] * scale).context("the image has no size")?;
+        resvg::render(&tree, tiny_skia::Transform::from_scale(scale as f32, scale as f32), &mut pixmap.as_mut());
+        Ok(pixmap)
     }
 
-    fn write_marks(&self, svg: &mut String) -> Result<()> {
+    fn write_svg(&self, [width, height]: [u32; 2], write_picture: WritePicture) -> Result<String> {
+        let mut svg = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}">"#
+        );
+        self.write_marks(&mut svg, write_picture)?;
+        Ok(svg + "</svg>\n")
+    }
+
+    fn write_marks(&self, svg: &mut String, write_picture: WritePicture) -> Result<()> {
         for mark in &self.marks {
             match mark {
                 Mark::Fill(rect, colour) => writeln!(svg, "<rect {} {}/>", place(*rect), paint("fill", *colour))?,
@@ -39,6 +59,7 @@ impl Drawing {
                         points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect();
                     writeln!(svg, r#"<polyline points="{}" {}/>"#, points.join(" "), outline(*stroke))?;
                 }
+                Mark::Text { text, .. } if text.is_empty() => {}
                 Mark::Text { at, anchor, text, size, colour } => {
                     let (text_anchor, drop) =
                         (by_align(anchor.x(), ["start", "middle", "end"]), by_align(anchor.y(), [0.9, 0.35, -0.25]));
@@ -48,11 +69,7 @@ impl Drawing {
                     let (fill, text) = (paint("fill", *colour), quick_xml::escape::escape(text));
                     writeln!(svg, r#"<text {position} font-size="{size}" {fill}>{text}</text>"#)?;
                 }
-                Mark::Picture(rect, picture) => {
-                    let style = r#"preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated""#;
-                    let data = BASE64_STANDARD.encode(png(&picture.image)?);
-                    writeln!(svg, r#"<image {} {style} href="data:image/png;base64,{data}"/>"#, place(*rect))?;
-                }
+                Mark::Picture(rect, picture) => write_picture(svg, *rect, picture)?,
                 Mark::Clipped(rect, inner) => {
                     let id = svg.len();
                     writeln!(
@@ -60,13 +77,41 @@ impl Drawing {
                         r#"<clipPath id="c{id}"><rect {}/></clipPath><g clip-path="url(#c{id})">"#,
                         place(*rect)
                     )?;
-                    inner.write_marks(svg)?;
+                    inner.write_marks(svg, write_picture)?;
                     writeln!(svg, "</g>")?;
                 }
             }
         }
         Ok(())
     }
+}
+
+/// Only on the way to a PNG.
+fn write_bitmap(svg: &mut String, rect: Rect, picture: &Picture) -> Result<()> {
+    let style = r#"preserveAspectRatio="none" image-rendering="optimizeSpeed""#;
+    let data = BASE64_STANDARD.encode(png(&picture.image)?);
+    Ok(writeln!(svg, r#"<image {} {style} href="data:image/png;base64,{data}"/>"#, place(rect))?)
+}
+
+fn write_shapes(svg: &mut String, rect: Rect, picture: &Picture) -> Result<()> {
+    let [across, down] = picture.image.size.map(|side| 2.0 * side.max(1) as f32);
+    let matrix = format!("{} 0 0 {} {} {}", rect.width() / across, rect.height() / down, rect.left(), rect.top());
+    writeln!(svg, r#"<g transform="matrix({matrix})" shape-rendering="crispEdges">"#)?;
+    let id = svg.len();
+    if picture.unstriped.is_some() {
+        let [stripe, period] = [STRIPE_PX, STRIPE_PERIOD_PX].map(|pixels| 2 * pixels);
+        let tile = format!(r#"width="{period}" height="{period}" patternUnits="userSpaceOnUse""#);
+        let stripe = format!(r#"<rect width="{stripe}" height="{period}"/>"#);
+        writeln!(svg, r#"<pattern id="p{id}" {tile} patternTransform="skewX(-45)">{stripe}</pattern>"#)?;
+    }
+    for patch in patches(picture.unstriped.as_ref().unwrap_or(&picture.image)) {
+        let fill = match picture.unstriped {
+            Some(_) => format!(r#"fill="url(#p{id})" fill-opacity="{:.2}""#, f32::from(patch.colour.a()) / 255.0),
+            None => paint("fill", patch.colour),
+        };
+        writeln!(svg, r#"<path {fill} d="{}"/>"#, patch.outline())?;
+    }
+    Ok(writeln!(svg, "</g>")?)
 }
 
 fn by_align<T>(align: Align, [min, centre, max]: [T; 3]) -> T {
@@ -83,7 +128,8 @@ fn place(rect: Rect) -> String {
 
 fn paint(attribute: &str, colour: Color32) -> String {
     let [red, green, blue, alpha] = colour.to_srgba_unmultiplied();
-    format!(r##"{attribute}="#{red:02x}{green:02x}{blue:02x}" {attribute}-opacity="{:.2}""##, f32::from(alpha) / 255.0)
+    let solid = format!(r##"{attribute}="#{red:02x}{green:02x}{blue:02x}""##);
+    if alpha == u8::MAX { solid } else { format!(r#"{solid} {attribute}-opacity="{:.2}""#, f32::from(alpha) / 255.0) }
 }
 
 fn outline(stroke: Stroke) -> String {

@@ -4,6 +4,7 @@ pub mod axes;
 pub mod chart;
 mod file;
 pub mod keys;
+mod patches;
 mod screen;
 
 use std::sync::{Arc, OnceLock};
@@ -16,15 +17,30 @@ pub const TEXT_SIZE: f32 = 11.5;
 /// A generous guess at a letter's width, since files are laid out without a font at hand.
 pub const LETTER_WIDTH: f32 = TEXT_SIZE * 0.56;
 
+const STRIPE_PX: usize = 2;
+const STRIPE_PERIOD_PX: usize = 7;
+
 /// Pixels that reach the GPU as one texture, when they are first painted.
 pub struct Picture {
     image: Arc<ColorImage>,
+    /// Of a picture of stripes: what they are cut from, which an SVG fills with a pattern.
+    unstriped: Option<ColorImage>,
     texture: OnceLock<TextureHandle>,
 }
 
 impl Picture {
     pub fn new(image: ColorImage) -> Arc<Self> {
-        Arc::new(Self { image: Arc::new(image), texture: OnceLock::new() })
+        Arc::new(Self { image: Arc::new(image), unstriped: None, texture: OnceLock::new() })
+    }
+
+    /// Diagonal stripes of a black, translucent image, with nothing between them.
+    pub fn striped(whole: ColorImage) -> Arc<Self> {
+        let width = whole.width();
+        let pixel = |(place, &pixel): (usize, &Color32)| {
+            if (place % width + place / width) % STRIPE_PERIOD_PX < STRIPE_PX { pixel } else { Color32::TRANSPARENT }
+        };
+        let image = Arc::new(ColorImage::new(whole.size, whole.pixels.iter().enumerate().map(pixel).collect()));
+        Arc::new(Self { image, unstriped: Some(whole), texture: OnceLock::new() })
     }
 }
 

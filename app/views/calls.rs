@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use egui::{Align2, Button, FontId, Rect, Role, Sense, TextEdit, Ui, WidgetInfo, vec2};
 use egui_table::{CellInfo, Column, HeaderCellInfo, HeaderRow, Table, TableDelegate};
-use trace_core::model::Level;
+use trace_core::model::{Level, Outline};
 use trace_core::query::{CallTree, CallTreeQuery, FunctionTime, Highlight};
 use trace_core::signal::Signal;
 
@@ -20,7 +20,7 @@ use crate::{palette, theme, units};
 const INDENT: f32 = 12.0;
 const NUMBER_WIDTH: f32 = 70.0;
 
-const COLUMNS: [(&str, &str); 6] = [
+pub const COLUMNS: [(&str, &str); 6] = [
     ("Exclusive", "The time in the function itself, over all threads"),
     ("Inclusive", "That, and the time in the functions that it calls"),
     ("Visits", "How many calls reach into the time in sight"),
@@ -110,6 +110,14 @@ fn options(ui: &mut Ui, view: &mut CallsView, scene: &mut Scene) {
     }
 }
 
+/// A function's text in one of the [`COLUMNS`], and the length of its bar.
+pub fn cell(time: &FunctionTime, column: usize, most_ns: f64, outline: &Outline) -> (String, f64) {
+    let mean = time.inclusive_ns / u64::from(outline.hierarchy.rows(Level::Task).max(1));
+    let number = [time.exclusive_ns, time.inclusive_ns, time.calls, time.least_ns, mean, time.most_ns][column];
+    let text = if COLUMNS[column].0 == "Visits" { units::count(number) } else { units::duration(number as f64) };
+    (text, if column < 2 { number as f64 / most_ns } else { 0.0 })
+}
+
 struct Cells<'a, 'b> {
     lines: &'a [Line<'a>],
     most_ns: f64,
@@ -137,12 +145,10 @@ impl TableDelegate for Cells<'_, '_> {
             ui.painter().rect_filled(ui.max_rect(), 0.0, self.scene.colours.accent.gamma_multiply(0.18));
         }
         let Some(column) = cell.col_nr.checked_sub(1) else { return self.name_cell(ui, line) };
-        let mean = time.inclusive_ns / u64::from(self.scene.outline.hierarchy.rows(Level::Task).max(1));
-        let number = [time.exclusive_ns, time.inclusive_ns, time.calls, time.least_ns, mean, time.most_ns][column];
-        if column < 2 {
-            cell_bar(ui, number as f64 / self.most_ns, self.scene.colours);
+        let (text, share) = self::cell(time, column, self.most_ns, self.scene.outline);
+        if share > 0.0 {
+            cell_bar(ui, share, self.scene.colours);
         }
-        let text = if COLUMNS[column].0 == "Visits" { units::count(number) } else { units::duration(number as f64) };
         text_cell(ui, &text, &format!("{}, {}: {text}", time.name, COLUMNS[column].0));
     }
 }

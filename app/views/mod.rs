@@ -1,10 +1,11 @@
 //! The views. Each has a `layout`, which turns answers into a drawing for the window and for files alike,
 //! and a pane, which asks the worker and handles the pointer.
 
-mod calls;
+pub mod calls;
 pub mod curve;
 pub mod details;
 pub mod efficiency;
+pub mod figure_menu;
 pub mod findings;
 mod gestures;
 pub mod histogram;
@@ -13,11 +14,11 @@ pub mod list;
 pub mod matrix;
 pub mod messages;
 pub mod openmp;
-mod overlays;
+pub mod overlays;
 pub mod overview;
 pub mod profile;
 pub mod timeline;
-mod waits;
+pub mod waits;
 pub mod what_if;
 
 use std::any::{Any, TypeId};
@@ -168,6 +169,7 @@ impl Panes {
         if view.kind.needs_analysis() && !scene.shows_analysed(ui, ui.max_rect()) {
             return;
         }
+        figure_menu::offer(ui, id, view, scene.commands);
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Curve(kind) => self.pane::<curve::CurvePane>(id).show(ui, id, view, kind, scene),

@@ -78,7 +78,7 @@ impl WhatIfPane {
     }
 }
 
-fn outcome(range: TimeRange, predicted: Time) -> String {
+pub fn outcome(range: TimeRange, predicted: Time) -> String {
     let [recorded, predicted] = [range.duration().max(1) as f64, predicted as f64];
     let (change, [recorded, predicted]) =
         (units::change(predicted / recorded - 1.0), [recorded, predicted].map(units::duration));

@@ -5,7 +5,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles,
 
 use crate::command::Command;
 use crate::state::{Dock, ViewId};
-use crate::views::{Panes, Scene};
+use crate::views::{Panes, Scene, figure_menu};
 
 pub fn show(ui: &mut Ui, dock: &mut Dock, panes: &mut Panes, scene: &mut Scene) {
     if scene.workspace.views.is_empty() {
@@ -56,6 +56,13 @@ impl Behavior<ViewId> for Host<'_, '_> {
     fn on_tab_close(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId) -> bool {
         self.scene.commands.extend(tiles.get_pane(&tile).map(|&id| Command::CloseView(id)));
         false
+    }
+
+    fn on_tab_button(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId, tab: egui::Response) -> egui::Response {
+        if let Some(&id) = tiles.get_pane(&tile) {
+            tab.context_menu(|ui| figure_menu::entries(ui, id, self.scene.commands));
+        }
+        tab
     }
 
     fn simplification_options(&self) -> SimplificationOptions {

@@ -1,6 +1,6 @@
 //! The MPI profile: a row for each process, a column for each call.
 
-mod sheet;
+pub mod sheet;
 
 use egui::{Checkbox, Response, Ui, vec2};
 use egui_table::{CellInfo, HeaderCellInfo, HeaderRow, Table, TableDelegate};
@@ -8,7 +8,7 @@ use trace_core::model::Level;
 use trace_core::query::{Highlight, ProfileQuery};
 use trace_core::signal::Signal;
 
-use self::sheet::{Column, Sheet, Spread};
+use self::sheet::{Column, Sheet};
 use super::{Scene, show_placeholder};
 use crate::command::Command;
 use crate::drawing::text_width;
@@ -19,7 +19,7 @@ use crate::worker::Slot;
 use crate::{theme, units};
 
 /// The rows below the ranks, each with what it is.
-const SUMMARIES: [(&str, &str); 4] = [
+pub const SUMMARIES: [(&str, &str); 4] = [
     ("Average", "Over the ranks that make this call"),
     ("Maximum", "The greatest of the ranks"),
     ("Minimum", "The least of the ranks that make this call"),
@@ -147,14 +147,7 @@ impl Cells<'_, '_> {
     fn summary_cell(&self, ui: &mut Ui, summary: usize, column: Option<&Column>) {
         let Some(&(name, about)) = SUMMARIES.get(summary) else { return };
         ui.painter().rect_filled(ui.max_rect(), 0.0, self.scene.colours.panel);
-        let text = column.map_or(name.to_owned(), |column| {
-            let Spread { sum, ranks, least, most } = column.spreads[self.statistic as usize];
-            match [sum / ranks.max(1.0), most, least].get(summary) {
-                Some(&value) => self.statistic.format(value),
-                None if most > 0.0 => format!("{:.2}", sum / ranks / most),
-                None => String::new(),
-            }
-        });
+        let text = column.map_or(name.to_owned(), |column| column.summary(self.statistic, summary));
         text_cell(ui, &text, &format!("{name}, {}: {text}", column.map_or("", Column::name))).on_hover_text(about);
     }
 

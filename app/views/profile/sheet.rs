@@ -114,6 +114,16 @@ impl Column {
         self.category.as_ref().map_or("All MPI", |category| &category.name)
     }
 
+    /// The text of one of [`super::SUMMARIES`].
+    pub fn summary(&self, statistic: Statistic, place: usize) -> String {
+        let Spread { sum, ranks, least, most } = self.spreads[statistic as usize];
+        match [sum / ranks.max(1.0), most, least].get(place) {
+            Some(&value) => statistic.format(value),
+            None if most > 0.0 => format!("{:.2}", sum / ranks / most),
+            None => String::new(),
+        }
+    }
+
     fn add(&mut self, amount: Amount) {
         self.total.time_ns += amount.time_ns;
         self.total.count += amount.count;

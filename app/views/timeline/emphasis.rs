@@ -48,9 +48,9 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, s
 }
 
 /// Veils the lanes that have no part in the picked traffic.
-pub fn dim_bystanders(drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
-    let Some(Pick::Traffic { senders, receivers, .. }) = &scene.workspace.pick else { return };
-    let hierarchy = &scene.outline.hierarchy;
+pub fn dim_bystanders(drawing: &mut Drawing, layout: &Layout, pick: Option<&Pick>) {
+    let Some(Pick::Traffic { senders, receivers, .. }) = pick else { return };
+    let hierarchy = &layout.outline.hierarchy;
     let threads = [senders, receivers].map(|tasks| {
         hierarchy.children(Level::Task, tasks.start).start..hierarchy.children(Level::Task, tasks.end - 1).end
     });

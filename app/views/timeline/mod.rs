@@ -1,9 +1,9 @@
 //! A signal with a lane for each row: states, MPI calls, useful duration.
 
-mod emphasis;
+pub mod emphasis;
 mod gutter;
 pub mod layout;
-mod waits;
+pub mod waits;
 
 use std::sync::Arc;
 
@@ -91,7 +91,7 @@ impl TimelinePane {
             && kind.signal.meaning() != Meaning::Operation
         {
             self.wait_marks.draw(&mut drawing, &layout, kind, scene);
-            emphasis::dim_bystanders(&mut drawing, &layout, scene);
+            emphasis::dim_bystanders(&mut drawing, &layout, scene.workspace.pick.as_ref());
             self.draw_arrows(&mut drawing, kind, &layout, scene);
             if let Some(flags) = layout.flags_query(kind).and_then(|query| self.flags.ask(scene.worker, query)) {
                 layout.draw_flags(&mut drawing, &flags.query, &flags.answer);
@@ -165,6 +165,14 @@ impl TimelinePane {
         }
     }
 
+    /// The ends of the colour scale as it is shown, which in a comparison spans all the runs.
+    pub fn scale(&self) -> Option<ValueExtent> {
+        match &self.picture.latest()?.query.colouring {
+            Colouring::Gradient(it) | Colouring::Heights(it) => Some(ValueExtent { least: it.low, most: it.high }),
+            _ => None,
+        }
+    }
+
     pub fn legend(&self) -> Option<Legend> {
         let legend = Legend { categories: self.categories.latest()?, painted: self.picture.latest()? };
         (legend.categories.query.0 == legend.painted.query.signal && !legend.painted.answer.shares.is_empty())
@@ -197,22 +205,12 @@ impl TimelinePane {
         let lanes = layout.rows.lanes.slice(layout.lanes.visible.clone());
         let mut query = TimelineQuery::new(kind.signal.clone(), layout.time.range, lanes, size, colouring);
         query.background = theme::rgb(scene.colours.canvas);
-        if let Some(Pick::Value { highlight, .. }) = &scene.workspace.pick {
-            let mut highlight = highlight.clone();
-            // A function is the same on every timeline of functions, so each lights its own frames of it.
-            if scene.workspace.picked_function().is_some() && kind.signal.meaning() == Meaning::Function {
-                highlight.signal = kind.signal.clone();
-            }
-            query.highlight = Some(highlight).filter(|highlight| highlight.applies_to(&kind.signal));
-        }
+        query.highlight = scene.workspace.pick.as_ref().and_then(|pick| pick.highlight_on(&kind.signal));
         self.picture.ask(scene.worker, query)
     }
 
     fn draw_arrows(&mut self, drawing: &mut Drawing, kind: &TimelineView, layout: &Layout, scene: &Scene) {
-        let between = match &scene.workspace.pick {
-            Some(Pick::Traffic { senders, receivers, collective: false }) => Some((senders.clone(), receivers.clone())),
-            _ => None,
-        };
+        let between = scene.workspace.pick.as_ref().and_then(Pick::messages_between);
         self.shows_arrows = (kind.arrows || between.is_some()) && scene.outline.counts.messages > 0;
         if self.shows_arrows {
             let (lanes, most) = (&layout.rows.lanes, layout::most_arrows(layout.plot()));

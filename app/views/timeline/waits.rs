@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
 use trace_core::model::{Level, TimeRange};
-use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Timeline, TimelineQuery};
+use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Query, Timeline, TimelineQuery};
 use trace_core::signal::{ComposeFunction, Meaning, Signal};
 
 use super::layout::Layout;
@@ -14,19 +14,13 @@ use crate::theme;
 use crate::views::Scene;
 use crate::worker::Slot;
 
-const STRIPE_PERIOD_PX: usize = 7;
-
 /// Stripes where a black picture is white, and nothing elsewhere.
-struct Hatching(Arc<Picture>);
+pub struct Hatching(pub Arc<Picture>);
 
 impl From<Timeline> for Hatching {
     fn from(timeline: Timeline) -> Self {
-        let [width, height] = timeline.size.map(|side| side as usize);
-        let pixel = |(place, &pixel): (usize, &u32)| {
-            let is_stripe = (place % width + place / width) % STRIPE_PERIOD_PX < 2;
-            Color32::from_black_alpha(if is_stripe { pixel as u8 / 3 } else { 0 })
-        };
-        Self(Picture::new(ColorImage::new([width, height], timeline.pixels.iter().enumerate().map(pixel).collect())))
+        let shades = timeline.pixels.iter().map(|&pixel| Color32::from_black_alpha(pixel as u8 / 3));
+        Self(Picture::striped(ColorImage::new(timeline.size.map(|side| side as usize), shades.collect())))
     }
 }
 
@@ -57,18 +51,10 @@ impl WaitMarks {
         view: &TimelineView,
         scene: &mut Scene,
     ) -> Option<(Rect, Arc<Picture>)> {
-        let is_of_threads = view.signal.level() == Level::Thread && !layout.rows.is_stack;
-        let shows_calls =
-            view.paint == Paint::Categories && !matches!(view.signal.meaning(), Meaning::Pattern | Meaning::Operation);
-        if !(scene.workspace.hatches_waits && is_of_threads && shows_calls && scene.is_analysed()) {
+        if !(scene.workspace.hatches_waits && can_be_hatched(layout, view) && scene.is_analysed()) {
             return None;
         }
-        let (waits, lanes) =
-            (Signal::waits().composed(ComposeFunction::Sign), layout.rows.lanes.slice(layout.lanes.visible.clone()));
-        let mut query =
-            TimelineQuery::new(waits, layout.time.range, lanes, size, Colouring::Categories(vec![[0; 3], [255; 3]]));
-        query.background = [0; 3];
-        let hatched = self.hatching.ask(scene.worker, query)?;
+        let hatched = self.hatching.ask(scene.worker, hatching_query(layout, size))?;
         Some((layout.place_of(&hatched.query), Arc::clone(&hatched.answer.0)))
     }
 
@@ -76,7 +62,33 @@ impl WaitMarks {
         let asked =
             scene.outline.has_flushes().then(|| self.flushes.ask(scene.worker, FlushesQuery(layout.time.range)));
         let Some(flushes) = asked.flatten() else { return };
-        for rect in flushes.answer.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
+        draw_flushes(drawing, layout, &flushes.answer);
+    }
+
+    fn trace_critical_path(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
+        if let Some(path) = self.critical_path.ask(scene.worker, critical_path_query(layout)) {
+            draw_critical_path(drawing, layout, &path.answer);
+        }
+    }
+}
+
+pub fn can_be_hatched(layout: &Layout, view: &TimelineView) -> bool {
+    let is_of_threads = view.signal.level() == Level::Thread && !layout.rows.is_stack;
+    let shows_calls = !matches!(view.signal.meaning(), Meaning::Pattern | Meaning::Operation);
+    is_of_threads && view.paint == Paint::Categories && shows_calls
+}
+
+pub fn hatching_query(layout: &Layout, size: [u32; 2]) -> TimelineQuery {
+    let (waits, lanes) =
+        (Signal::waits().composed(ComposeFunction::Sign), layout.rows.lanes.slice(layout.lanes.visible.clone()));
+    let mut query =
+        TimelineQuery::new(waits, layout.time.range, lanes, size, Colouring::Categories(vec![[0; 3], [255; 3]]));
+    query.background = [0; 3];
+    query
+}
+
+pub fn draw_flushes(drawing: &mut Drawing, layout: &Layout, flushes: &<FlushesQuery as Query>::Answer) {
+        for rect in flushes.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
             let rect = rect.expand2(vec2(0.5, 0.0));
             drawing.fill(rect.with_max_y(rect.top() + (rect.height() / 4.0).clamp(1.0, 5.0)), layout.colours.mark);
             if rect.width() > text_width("flush") + 4.0 && rect.height() > 14.0 {
@@ -84,12 +96,14 @@ impl WaitMarks {
                 drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
             }
         }
-    }
+}
 
-    fn trace_critical_path(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
-        let query = CriticalPathQuery::new(layout.time.range, (layout.time.x.span() / 3.0) as u32 + 1);
-        let Some(path) = self.critical_path.ask(scene.worker, query) else { return };
-        let corners = path.answer.iter().map(|segment| {
+pub fn critical_path_query(layout: &Layout) -> CriticalPathQuery {
+    CriticalPathQuery::new(layout.time.range, (layout.time.x.span() / 3.0) as u32 + 1)
+}
+
+pub fn draw_critical_path(drawing: &mut Drawing, layout: &Layout, path: &<CriticalPathQuery as Query>::Answer) {
+        let corners = path.iter().map(|segment| {
             let y = layout.lanes.centre_of(layout.rows.lane_of(segment.thread)?);
             let x = layout.time.span_of(segment.range);
             Some([pos2(x.min, y), pos2(layout.time.x.expand(4.0).clamp(layout.time.x_of(segment.range.end)), y)])
@@ -101,11 +115,10 @@ impl WaitMarks {
         for (width, colour) in [(5.0, layout.colours.canvas), (3.0, layout.colours.text)] {
             corners.iter().flatten().for_each(|&stretch| drawing.line(stretch, width, colour));
         }
-    }
 }
 
 /// The waits that have been followed so far, each with an arrow from its cause. The current step is framed.
-fn draw_trail(drawing: &mut Drawing, layout: &Layout, trail: &Trail) {
+pub fn draw_trail(drawing: &mut Drawing, layout: &Layout, trail: &Trail) {
     let accent = layout.colours.accent;
     let frame = |drawing: &mut Drawing, thread: u32, range: TimeRange, width: f32| {
         for rect in layout.area(thread, range).map(|rect: Rect| rect.shrink2(vec2(0.0, 1.0))).into_iter() {

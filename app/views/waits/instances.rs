@@ -1,7 +1,7 @@
 //! The last pane: the worst waits of what the others have chosen, or those that Scalasca lists.
 
 use egui::Ui;
-use trace_core::model::{Level, Pattern};
+use trace_core::model::{Level, Outline, Pattern};
 use trace_core::query::{Metric, ScalascaReport, WaitInstance};
 
 use crate::command::Command;
@@ -38,15 +38,19 @@ fn swatch(pattern: Pattern) -> egui::Color32 {
     theme::colour(palette::of_name(pattern.title()))
 }
 
+pub fn name(wait: &WaitInstance, outline: &Outline) -> String {
+        let call = wait.place.split(" at ").next().unwrap_or_default();
+        let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
+format!("{} {what}", row_name(outline, Level::Thread, wait.thread))
+}
+
 fn show_ours(ui: &mut Ui, worst: &[WaitInstance], scene: &mut Scene) {
     let longest = worst.iter().map(|wait| wait.range.duration()).max().unwrap_or(1) as f64;
     let followed = scene.trail.and_then(|trail| trail.chain.first());
     let line = |place: usize| {
         let wait = &worst[place];
-        let call = wait.place.split(" at ").next().unwrap_or_default();
-        let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
         Line {
-            name: format!("{} {what}", row_name(scene.outline, Level::Thread, wait.thread)),
+            name: name(wait, scene.outline),
             values: vec![units::duration(wait.range.duration() as f64)],
             share: wait.range.duration() as f64 / longest,
             swatch: Some(swatch(wait.pattern)),

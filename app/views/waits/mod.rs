@@ -1,14 +1,14 @@
 //! Wait states in linked panes: which problem, where in the program, which process, and the worst instances.
 
-mod instances;
+pub mod instances;
 mod map;
-mod problems;
-mod processes;
+pub mod problems;
+pub mod processes;
 
 use std::collections::HashSet;
 
 use egui::{RichText, Ui};
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{
     Breakdown, BreakdownQuery, PathValue, ScalascaQuery, WaitSummary, WaitSummaryQuery, WorstWaitsQuery,
 };
@@ -22,7 +22,7 @@ use crate::widgets::{action_toggle, toolbar};
 use crate::worker::Slot;
 use crate::{sentences, units};
 
-const MOST_LISTED: usize = 50;
+pub const MOST_LISTED: usize = 50;
 
 #[derive(Default)]
 pub struct WaitsPane {
@@ -42,7 +42,7 @@ impl WaitsPane {
         let Some((summary, breakdown)) = summary.zip(breakdown) else {
             return show_placeholder(ui, ui.available_rect_before_wrap(), self.summary.error());
         };
-        let worst = self.worst.ask(scene.worker, worst_query(view, range, MOST_LISTED, scene));
+        let worst = self.worst.ask(scene.worker, worst_query(view, range, MOST_LISTED, scene.outline));
         let scalasca = self.scalasca.ask(scene.worker, ScalascaQuery);
         let report = scalasca.as_ref().and_then(|it| it.answer.as_ref());
         toolbar(ui, |ui| options(ui, &summary.answer, scene));
@@ -60,7 +60,7 @@ impl WaitsPane {
             }
         });
         if goes_to_worst {
-            scene.commands.push(Command::ExplainWorst(worst_query(&edited, range, 1, scene)));
+            scene.commands.push(Command::ExplainWorst(worst_query(&edited, range, 1, scene.outline)));
         }
         if edited != *view {
             scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Waits(edited))));
@@ -106,10 +106,10 @@ impl WaitsPane {
 
 const DOUBLE_CLICK: &str = "Double-click to go to its worst wait";
 
-fn worst_query(view: &WaitsView, range: TimeRange, most: usize, scene: &Scene) -> WorstWaitsQuery {
+pub fn worst_query(view: &WaitsView, range: TimeRange, most: usize, outline: &Outline) -> WorstWaitsQuery {
     let mut query = WorstWaitsQuery::new(view.metric, range, most);
     query.path = view.path;
-    query.threads = view.task.map(|task| vec![scene.outline.hierarchy.children(Level::Task, task)]);
+    query.threads = view.task.map(|task| vec![outline.hierarchy.children(Level::Task, task)]);
     query
 }
 

@@ -10,7 +10,7 @@ use crate::views::list::{self, Line, Touch};
 use crate::{palette, sentences, theme, units};
 
 /// Each metric with its depth. Patterns that neither analysis found are left out, and the largest come first.
-fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Metric) -> Vec<(u32, Metric)> {
+pub fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Metric) -> Vec<(u32, Metric)> {
     let is_reported = |pattern: Pattern| report.and_then(|it| it.patterns.get(&pattern)).is_some_and(|&time| time > 0);
     let occurs = |&(_, metric): &(u32, Metric)| match metric {
         _ if metric == chosen || summary.value(metric) > 0 => true,

@@ -35,12 +35,7 @@ impl ProcessesPane {
     pub fn show(&mut self, ui: &mut Ui, breakdown: &Shared, view: &mut WaitsView, scene: &mut Scene) -> bool {
         let (outline, hierarchy) = (scene.outline, &scene.outline.hierarchy);
         if self.source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, breakdown)) {
-            let sum =
-                |task| hierarchy.children(Level::Task, task).map(|it| breakdown.answer.threads[it as usize]).sum();
-            self.by_task = (0..hierarchy.rows(Level::Task)).map(sum).collect();
-            self.largest_first = (0..hierarchy.rows(Level::Task)).collect();
-            self.largest_first
-                .sort_by(|&one, &other| self.by_task[other as usize].total_cmp(&self.by_task[one as usize]));
+            (self.by_task, self.largest_first) = by_task(&breakdown.answer, outline);
             (self.source, self.map) = (Some(Arc::clone(breakdown)), None);
         }
         let choices = [
@@ -56,19 +51,7 @@ impl ProcessesPane {
             Processes::Grid => self.show_grid(ui, view, scene),
             Processes::Nodes if hierarchy.rows(Level::Node) == 0 => _ = ui.weak("The trace does not say where it ran."),
             Processes::Nodes => {
-                let by_task = &self.by_task;
-                let map = made(&mut self.map, None, || {
-                    let mut by_node = vec![0.0; hierarchy.rows(Level::Node) as usize];
-                    let placed = by_task
-                        .iter()
-                        .zip(0..)
-                        .filter_map(|(value, task)| Some((hierarchy.node_of_task(task)?, value)));
-                    placed.for_each(|(node, value)| by_node[node as usize] += value);
-                    Map::new(
-                        &squarish(by_node.len() as u32),
-                        by_node.into_iter().zip(0..).map(|(value, node)| (node, node, value)),
-                    )
-                });
+                let map = made(&mut self.map, None, || node_map(&self.by_task, outline));
                 show_map(ui, map, None, |node| row_name(outline, Level::Node, node), scene);
             }
         }
@@ -101,10 +84,52 @@ impl ProcessesPane {
 
     fn show_grid(&mut self, ui: &mut Ui, view: &mut WaitsView, scene: &mut Scene) {
         let Some(found) = self.topology.ask(scene.worker, TopologyQuery) else { return drop(ui.weak("Working…")) };
-        let tasks = self.by_task.len() as u32;
-        let (dimensions, places, source) = match (parse_grid(&view.grid, tasks), &found.answer) {
+        let grid = Grid::new(&view.grid, found.answer.as_ref(), self.by_task.len() as u32);
+        ui.horizontal(|ui| {
+            let hint: Vec<String> = grid.dimensions.iter().map(u32::to_string).collect();
+            let edit = TextEdit::singleline(&mut view.grid).hint_text(hint.join("x")).desired_width(64.0);
+            named(ui.add(edit), "Size of the grid")
+                .on_hover_text("Like 4x8x2. The last size varies fastest, as in MPI");
+            ui.weak(&grid.source);
+        });
+        let key = [&grid.dimensions[..], &[grid.places.is_some().into()]].concat();
+        let map = made(&mut self.map, Some(key), || grid.map(&self.by_task));
+        let outline = scene.outline;
+        if let Some(task) = show_map(ui, map, view.task, |task| row_name(outline, Level::Task, task), scene) {
+            view.task = Some(task).filter(|&task| view.task != Some(task));
+        }
+    }
+}
+
+/// Each process's value, and the processes with the largest first.
+pub fn by_task(breakdown: &Breakdown, outline: &Outline) -> (Vec<f64>, Vec<u32>) {
+    let sum = |task| outline.hierarchy.children(Level::Task, task).map(|it| breakdown.threads[it as usize]).sum();
+    let mut tasks: Vec<u32> = (0..outline.hierarchy.rows(Level::Task)).collect();
+    let values: Vec<f64> = tasks.iter().copied().map(sum).collect();
+    tasks.sort_by(|&one, &other| values[other as usize].total_cmp(&values[one as usize]));
+    (values, tasks)
+}
+
+pub fn node_map(by_task: &[f64], outline: &Outline) -> Map {
+    let mut by_node = vec![0.0; outline.hierarchy.rows(Level::Node) as usize];
+    let placed = by_task.iter().zip(0..).filter_map(|(it, task)| Some((outline.hierarchy.node_of_task(task)?, it)));
+    placed.for_each(|(node, value)| by_node[node as usize] += value);
+    Map::new(&squarish(by_node.len() as u32), by_node.into_iter().zip(0..).map(|(value, node)| (node, node, value)))
+}
+
+/// How the processes are arranged.
+pub struct Grid<'a> {
+    dimensions: Vec<u32>,
+    places: Option<&'a Vec<Option<u32>>>,
+    /// Where that comes from.
+    source: String,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(typed: &str, found: Option<&'a Topology>, tasks: u32) -> Self {
+        let (dimensions, places, source) = match (parse_grid(typed, tasks), found) {
             (Some(typed), _) => (typed, None, "as typed".to_owned()),
-            _ if !view.grid.trim().is_empty() => (squarish(tasks), None, format!("must hold {tasks} ranks")),
+            _ if !typed.trim().is_empty() => (squarish(tasks), None, format!("must hold {tasks} ranks")),
             (None, Some(Topology { dimensions, places, .. })) => (
                 dimensions.clone(),
                 places.as_ref(),
@@ -112,21 +137,12 @@ impl ProcessesPane {
             ),
             (None, None) => (squarish(tasks), None, "no grid was found".to_owned()),
         };
-        ui.horizontal(|ui| {
-            let hint: Vec<String> = dimensions.iter().map(u32::to_string).collect();
-            let edit = TextEdit::singleline(&mut view.grid).hint_text(hint.join("x")).desired_width(64.0);
-            named(ui.add(edit), "Size of the grid")
-                .on_hover_text("Like 4x8x2. The last size varies fastest, as in MPI");
-            ui.weak(source);
-        });
-        let place = |task: u32| places.map_or(Some(task), |places| places.get(task as usize).copied()?);
-        let cells = self.by_task.iter().zip(0..).filter_map(|(&value, task)| Some((place(task)?, task, value)));
-        let key = [&dimensions[..], &[places.is_some().into()]].concat();
-        let map = made(&mut self.map, Some(key), || Map::new(&dimensions, cells));
-        let outline = scene.outline;
-        if let Some(task) = show_map(ui, map, view.task, |task| row_name(outline, Level::Task, task), scene) {
-            view.task = Some(task).filter(|&task| view.task != Some(task));
-        }
+        Self { dimensions, places, source }
+    }
+
+    pub fn map(&self, by_task: &[f64]) -> Map {
+        let place = |task: u32| self.places.map_or(Some(task), |places| places.get(task as usize).copied()?);
+        Map::new(&self.dimensions, by_task.iter().zip(0..).filter_map(|(&it, task)| Some((place(task)?, task, it))))
     }
 }
 
