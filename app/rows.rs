@@ -1,10 +1,23 @@
-//! Which rows a timeline shows, and what they are called.
+//! Which rows a timeline shows, and what they and their trace are called.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use trace_core::model::{Lanes, Level, Outline};
+
+/// The file's name or, since Score-P calls every archive and report the same, its folder's.
+pub fn trace_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_usual = ["traces.otf2", "profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"].contains(&&*name);
+    let whole = is_usual.then(|| std::path::absolute(path).ok()).flatten();
+    match whole.as_deref().and_then(|whole| whole.parent()?.file_name()) {
+        Some(folder) if name == "traces.otf2" => folder.display().to_string(),
+        Some(folder) => format!("{}/{name}", folder.display()),
+        None => name.into_owned(),
+    }
+}
 
 /// What a lane of a timeline of threads stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

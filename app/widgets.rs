@@ -68,6 +68,12 @@ pub fn named(response: Response, name: &str) -> Response {
     response
 }
 
+/// Tells screen readers what is drawn in `rect`.
+pub fn describe(ui: &Ui, rect: egui::Rect, text: &str) {
+    let area = ui.interact(rect, ui.scope_id().with("described"), Sense::hover());
+    area.widget_info(|| WidgetInfo::labeled(Role::Image, true, text));
+}
+
 /// A table's cell. `spoken` is what a screen reader says.
 pub fn text_cell(ui: &mut Ui, text: &str, spoken: &str) -> Response {
     let response = ui.interact(ui.max_rect(), ui.scope_id().with("cell"), Sense::CLICK);

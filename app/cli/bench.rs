@@ -8,12 +8,12 @@ use trace_core::model::{Lanes, TimeRange};
 use trace_core::query::TimelineQuery;
 
 use super::bad_usage;
-use crate::figure::colouring;
-use crate::palette::Palette;
-use crate::theme::Colours;
 use super::report::Format;
 use super::source::{Source, choose_view};
+use crate::figure::colouring;
+use crate::palette::Palette;
 use crate::state::ViewKind;
+use crate::theme::Colours;
 use crate::views::timeline::layout::Painted;
 
 const SIZE: [u32; 2] = [1_920, 1_000];
@@ -52,7 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(bad_usage("only a timeline can be timed"));
     };
     let lanes = Lanes::each(0..outline.hierarchy.rows(view.signal.level()));
-    let (colouring, _) = colouring(&trace, &view, whole, &lanes, Palette { theme: Colours::LIGHT, trace_colours: None })?;
+    let (colouring, _) =
+        colouring(&trace, &view, whole, &lanes, Palette { theme: Colours::LIGHT, trace_colours: None })?;
     let milliseconds_to_draw = |range: TimeRange, since: Instant| -> Result<f64> {
         let query = TimelineQuery::new(view.signal.clone(), range, lanes.clone(), SIZE, colouring.clone());
         std::hint::black_box(Painted::from(trace.ask(query)?));

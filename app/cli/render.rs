@@ -12,7 +12,7 @@ use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
 use crate::figure::{Figure, Format, Page, SIDE_PIXELS, Setting};
 use crate::rows::row_name;
-use crate::state::{Paint, Preset, TimelineView, View, ViewKind, Viewport};
+use crate::state::{Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
 use crate::stored::{StoredWorkspace, is_workspace};
 
 #[derive(clap::Args)]
@@ -86,13 +86,18 @@ fn call_stack(name: &str, trace: &Trace) -> Option<Result<View>> {
 /// A view of the trace that is in front in a workspace, as the window would show it.
 fn view_of_workspace(source: &Source, name: &str) -> Result<(Trace, View, Setting)> {
     let (file, stored) = (source.trace.display(), StoredWorkspace::read(&source.trace)?);
-    let Some(front) = stored.traces.get(stored.front).or(stored.traces.first()) else {
+    let Some(front) = stored.traces.get(stored.front) else {
         bail!("{file}: the workspace has no trace");
     };
     let trace = source::open(&front.origin.path(&Trace::cache_folder())?)?;
     let trace = if front.aligned_clocks { source::aligned(&trace)? } else { trace };
-    let mut workspace = front.compared.as_ref().unwrap_or(&front.views).to_workspace(trace.outline());
-    workspace.bookmarks = front.bookmarks.clone();
+    let shown = stored.comparison.as_ref().map_or(&front.shown, |comparison| &comparison.shown);
+    let (mut workspace, misfits) = match shown {
+        Some(shown) => shown.to_workspace(trace.outline()),
+        None => (Workspace::for_trace(trace.outline()), Vec::new()),
+    };
+    misfits.iter().for_each(|misfit| eprintln!("warning: {file}: {misfit}"));
+    workspace.notebook = front.notebook();
     let id = workspace.titled(name).or_else(|| workspace.titled(Preset::named(name)?.title));
     let Some((&id, view)) = id.and_then(|id| workspace.views.get_key_value(&id)) else {
         let titles: Vec<String> = workspace.views.values().map(|view| format!("{:?}", view.title)).collect();

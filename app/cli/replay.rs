@@ -74,7 +74,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(output) = &arguments.output {
         let whole = trace.outline().range();
         let longer = TimeRange::new(0, whole.end.max(trace.ask(PredictionQuery { what_if, range: whole })?));
-        write_image(output, [1_600, 900], |size| Figure::new(&trace, Setting::of_range(longer), Page::of_size(size)).draw(&predicted_view(what_if)))?;
+        write_image(output, [1_600, 900], |size| {
+            Figure::new(&trace, Setting::of_range(longer), Page::of_size(size)).draw(&predicted_view(what_if))
+        })?;
     }
     let report = Report { recorded_ns: range.duration(), predicted_ns: trace.ask(PredictionQuery { what_if, range })? };
     let [recorded, predicted] = [report.recorded_ns as f64, report.predicted_ns as f64];

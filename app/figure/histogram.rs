@@ -21,7 +21,7 @@ impl Figure<'_> {
         let query = HistogramQuery::new(view.spec.clone(), self.range);
         let sheet = Sheet::new(Arc::new(Answered { answer: self.trace.ask(query.clone())?, query }), view);
         if view.is_dense || sheet.size()[0] as f32 * LEAST_COLUMN_WIDTH > self.body.width() {
-            HeatMap::new(&sheet, self.body).draw(&mut self.drawing, &sheet, self.outline, self.colours);
+            HeatMap::new(&sheet, self.body, sheet.extent).draw(&mut self.drawing, &sheet, self.outline, self.colours);
         } else {
             self.histogram_as_numbers(&sheet);
         }
@@ -34,7 +34,9 @@ impl Figure<'_> {
         let total = |it: Summary| Line::new(it.name(), (0..across).map(|place| (sheet.format_total(place, it), 0.0)));
         let table = Table {
             corner: String::new(),
-            headings: (0..across).map(|it| (sheet.heading(outline, 0, it).replacen(" to ", " to\n", 1), None)).collect(),
+            headings: (0..across)
+                .map(|it| (sheet.heading(outline, 0, it).replacen(" to ", " to\n", 1), None))
+                .collect(),
             totals: Summary::ALL.into_iter().map(total).collect(),
         };
         let line = |line: usize| {

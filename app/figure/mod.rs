@@ -28,7 +28,7 @@ pub use self::timeline::colouring;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, TEXT_SIZE, keys, shortened, text_width};
 use crate::palette::Palette;
-use crate::rows::RowOptions;
+use crate::rows::{RowOptions, trace_name};
 use crate::state::{AnalysisView, Bookmark, Pick, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 use crate::theme::Colours;
 use crate::units;
@@ -76,7 +76,7 @@ impl Setting {
             hatches_waits: workspace.hatches_waits,
             shows_critical_path: workspace.shows_critical_path,
             pick: workspace.pick.clone(),
-            bookmarks: workspace.bookmarks.clone(),
+            bookmarks: workspace.notebook.bookmarks.clone(),
             scales_to_run: true,
             ..Self::of_range(TimeRange::ALL)
         }
@@ -106,7 +106,7 @@ impl<'a> Figure<'a> {
     }
 
     pub fn draw(mut self, view: &View) -> Result<Drawing> {
-        let mut title = format!("{} · {}", view.title, self.trace.path().file_name().unwrap_or_default().display());
+        let mut title = format!("{} · {}", view.title, trace_name(self.trace.path()));
         if !view.kind.runs_in_time() {
             // The zoom can go past the trace, which a table's shares must not count.
             self.range = self.range.intersect(self.outline.range());

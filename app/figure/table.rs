@@ -51,7 +51,14 @@ impl Table {
     }
 
     /// Only the lines that fit are made.
-    pub fn draw(&self, drawing: &mut Drawing, rect: Rect, count: usize, line: impl Fn(usize) -> Line, colours: Colours) {
+    pub fn draw(
+        &self,
+        drawing: &mut Drawing,
+        rect: Rect,
+        count: usize,
+        line: impl Fn(usize) -> Line,
+        colours: Colours,
+    ) {
         let head = if self.headings.iter().any(|(heading, _)| heading.contains('\n')) { 36.0 } else { 22.0 };
         // One line is kept for the note.
         let (room, fixed) = (rect.height() - head, self.totals.len() + 1);

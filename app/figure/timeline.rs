@@ -15,9 +15,9 @@ use crate::drawing::keys;
 use crate::palette::Palette;
 use crate::rows::RowLayout;
 use crate::state::{Paint, Pick, TimelineView};
+use crate::views::timeline::emphasis;
 use crate::views::timeline::layout::{self, Layout, Painted};
 use crate::views::timeline::waits::{self, Hatching};
-use crate::views::timeline::emphasis;
 use crate::{theme, units};
 
 impl Figure<'_> {

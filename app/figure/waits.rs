@@ -38,7 +38,8 @@ impl Figure<'_> {
         let line = |place: usize| {
             let (depth, metric) = metrics[place];
             let swatch = if let Metric::Pattern(it) = metric { Some(palette::of_name(it.title())) } else { None };
-            let line = timed(sentences::metric(metric).0, summary.value(metric) as f64, summary.waiting.total_ns as f64);
+            let line =
+                timed(sentences::metric(metric).0, summary.value(metric) as f64, summary.waiting.total_ns as f64);
             Line { depth, swatch, is_chosen: metric == view.metric, ..line }
         };
         Table::new("Problem", &["Time"]).draw(&mut self.drawing, rect, metrics.len(), line, self.colours);

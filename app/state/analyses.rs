@@ -50,8 +50,7 @@ pub struct OpenMpView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WaitsView {
     pub metric: Metric,
-    /// A call path's number, which holds only while the trace is open.
-    #[serde(skip)]
+    /// A call path's number.
     pub path: Option<u32>,
     pub task: Option<u32>,
     pub processes: Processes,

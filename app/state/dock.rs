@@ -14,7 +14,7 @@ const MOST_STACKED: usize = 4;
 pub struct Dock {
     pub tree: Tree<ViewId>,
     /// New views become tabs, whatever their kind.
-    is_tabbed: bool,
+    pub is_tabbed: bool,
 }
 
 impl Default for Dock {
@@ -49,6 +49,10 @@ impl Dock {
             column.push((insert_line(&mut tiles, LinearDir::Horizontal, &tables), 1.7));
         }
         let root = insert_line(&mut tiles, LinearDir::Vertical, &column);
+        Self::of_tiles(root, tiles)
+    }
+
+    pub fn of_tiles(root: TileId, tiles: Tiles<ViewId>) -> Self {
         Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), is_tabbed: false }
     }
 
@@ -142,6 +146,16 @@ impl Dock {
 
     pub fn bring_to_front(&mut self, id: ViewId) {
         self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if *pane == id));
+    }
+
+    /// All views, from the top left.
+    pub fn in_order(&self) -> Vec<ViewId> {
+        let (mut views, mut waiting): (Vec<ViewId>, Vec<TileId>) = (Vec::new(), self.tree.root.into_iter().collect());
+        while let Some(id) = waiting.pop() {
+            views.extend(self.tree.tiles.get_pane(&id));
+            waiting.extend(self.tree.tiles.get_container(id).into_iter().flat_map(Container::children_vec).rev());
+        }
+        views
     }
 
     /// The views that are not behind another tab, from the top.

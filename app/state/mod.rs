@@ -1,9 +1,11 @@
 //! What the user has set up, as plain data. Textures, answers and threads live in `window::Session` and the views.
 
 mod analyses;
+mod comparison;
 mod dock;
 mod excursion;
 mod gallery;
+mod notebook;
 mod paraver;
 mod place;
 mod presets;
@@ -15,9 +17,11 @@ mod zoom;
 pub use analyses::{
     ANALYSES, AnalysisView, IterationsView, MessagesView, OpenMpView, Processes, WaitsView, lacks_parallel_calls,
 };
+pub use comparison::{Link, LinkBy, Role};
 pub use dock::Dock;
 pub use excursion::Excursion;
 pub use gallery::GALLERY;
+pub use notebook::{Bookmark, Notebook};
 pub use place::Place;
 pub use presets::{PRESETS, Preset};
 pub use trail::Trail;

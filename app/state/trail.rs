@@ -5,6 +5,7 @@ use trace_core::query::WaitInstance;
 
 use crate::rows::rank_filter;
 
+#[derive(Clone)]
 pub struct Trail {
     /// Each caused by the next, and the last by work. It is never empty.
     pub chain: Vec<WaitInstance>,

@@ -10,7 +10,7 @@ use trace_core::query::Highlight;
 use trace_core::signal::{Meaning, Signal};
 
 use super::dock::Dock;
-use super::{AnalysisView, PRESETS, Preset, View, ViewId, ViewKind, Viewport, Zoom};
+use super::{AnalysisView, Notebook, PRESETS, Preset, View, ViewId, ViewKind, Viewport, Zoom};
 use crate::rows::RowOptions;
 
 /// What a click on a cell or a legend entry brings out on the timelines.
@@ -28,13 +28,34 @@ pub enum Pick {
     },
 }
 
+impl Pick {
+    /// What it brings out on a timeline of `signal`.
+    pub fn highlight_on(&self, signal: &Signal) -> Option<Highlight> {
+        let Self::Value { highlight, .. } = self else { return None };
+        let mut highlight = highlight.clone();
+        // A function is the same on every timeline of functions, so each lights its own frames of it.
+        if highlight.signal.meaning() == Meaning::Function && signal.meaning() == Meaning::Function {
+            highlight.signal = signal.clone();
+        }
+        highlight.applies_to(signal).then_some(highlight)
+    }
+
+    /// The senders and receivers whose messages it brings out.
+    pub fn messages_between(&self) -> Option<(Range<u32>, Range<u32>)> {
+        match self {
+            Self::Traffic { senders, receivers, collective: false } => Some((senders.clone(), receivers.clone())),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Workspace {
     pub views: BTreeMap<ViewId, View>,
     pub dock: Dock,
     pub zoom: Zoom,
     pub rows: RowOptions,
-    pub marks: Vec<TimeRange>,
+    pub notebook: Notebook,
     pub pick: Option<Pick>,
     pub hatches_waits: bool,
     pub shows_critical_path: bool,
@@ -64,14 +85,24 @@ impl Workspace {
                 views.extend(of_events);
             }
         }
+        Self::of_views(views, None, outline)
+    }
+
+    /// The views' ids count from 0. Those that have no place in `dock` get one.
+    pub fn of_views(views: Vec<View>, dock: Option<Dock>, outline: &Outline) -> Self {
         let views: BTreeMap<ViewId, View> = (0..).map(ViewId).zip(views).collect();
+        let mut dock = dock.unwrap_or_else(|| Dock::arranged(&views));
+        let placed = dock.in_order();
+        for (&id, view) in views.iter().filter(|(id, _)| !placed.contains(id)) {
+            dock.insert(id, view.kind.runs_in_time(), |it| views.get(&it).is_some_and(|it| it.kind.runs_in_time()));
+        }
         Self {
-            dock: Dock::arranged(&views),
+            dock,
             next_id: views.len() as u32,
             views,
             zoom: Zoom::new(Viewport::whole(outline.range())),
             rows: RowOptions::default(),
-            marks: Vec::new(),
+            notebook: Notebook::default(),
             pick: None,
             horizon: TimeRange::default(),
             hatches_waits: false,
@@ -85,7 +116,7 @@ impl Workspace {
         Self { dock: Dock::tabbed(workspace.views.keys().copied()), ..workspace }
     }
 
-    /// Takes all but the zoom from the workspace of another trace. `number` tells the copies apart.
+    /// Takes all but the zoom and the notebook from the workspace of another trace. `number` tells the copies apart.
     pub fn copy_views(&mut self, other: &Self, number: usize) {
         // Each trace numbers its functions and call sites in its own way.
         let is_common = |pick: &Pick| match pick {
@@ -94,12 +125,12 @@ impl Workspace {
             }
             Pick::Traffic { .. } => false,
         };
-        let (zoom, marks) = (self.zoom.clone(), std::mem::take(&mut self.marks));
+        let (zoom, notebook) = (self.zoom.clone(), std::mem::take(&mut self.notebook));
         *self = Self {
             dock: other.dock.copy(number),
             pick: other.pick.clone().filter(is_common),
             zoom,
-            marks,
+            notebook,
             ..other.clone()
         };
     }

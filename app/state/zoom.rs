@@ -76,7 +76,7 @@ impl Viewport {
     }
 
     /// Moved, and if need be shrunk, to lie within the run.
-    fn within(self, run: TimeRange) -> Self {
+    pub fn within(self, run: TimeRange) -> Self {
         let span = self.time.duration().max(LEAST_SPAN).min(run.duration());
         let start = self.time.start.clamp(run.start, run.end - span);
         let height = (self.rows[1] - self.rows[0]).clamp(0.0, 1.0);

@@ -19,6 +19,9 @@ use crate::{palette, theme, units};
 
 const INDENT: f32 = 12.0;
 const NUMBER_WIDTH: f32 = 70.0;
+const LEAST_NUMBER_WIDTH: f32 = 58.0;
+const LEAST_NAME_WIDTH: f32 = 130.0;
+const SCROLL_BAR_ROOM: f32 = 12.0;
 
 pub const COLUMNS: [(&str, &str); 6] = [
     ("Exclusive", "The time in the function itself, over all threads"),
@@ -61,8 +64,16 @@ impl CallsPane {
             matching.map(|time| Line { time, depth: 0, path: None }).collect()
         };
         let most_ns = lines.iter().map(|line| line.time.inclusive_ns).max().unwrap_or(0).max(1) as f64;
-        let name_width = (ui.available_width() - NUMBER_WIDTH * COLUMNS.len() as f32 - 4.0).max(190.0);
-        let widths = [name_width].into_iter().chain(COLUMNS.map(|_| NUMBER_WIDTH));
+        if lines.is_empty() {
+            let why =
+                if wanted.is_empty() { "No function runs in this range" } else { "No function here has that name" };
+            return drop(ui.centered_and_justified(|ui| ui.weak(why)));
+        }
+        // The numbers and then the names close ranks, before the table has to scroll sideways.
+        let (room, columns) = (ui.available_width() - SCROLL_BAR_ROOM, COLUMNS.len() as f32);
+        let number_width = ((room - 190.0) / columns).floor().clamp(LEAST_NUMBER_WIDTH, NUMBER_WIDTH);
+        let name_width = (room - number_width * columns).max(LEAST_NAME_WIDTH);
+        let widths = [name_width].into_iter().chain(COLUMNS.map(|_| number_width));
         Table::new()
             .num_rows(lines.len() as u64)
             .columns(widths.map(|width| Column::new(width).range(width..=width).resizable(false)).collect::<Vec<_>>())

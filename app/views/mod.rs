@@ -5,7 +5,7 @@ pub mod calls;
 pub mod curve;
 pub mod details;
 pub mod efficiency;
-pub mod figure_menu;
+//WIRE pub mod figure_menu;
 pub mod findings;
 mod gestures;
 pub mod histogram;
@@ -80,7 +80,7 @@ impl Scene<'_> {
 
     /// The view's own extent or, in a comparison, one that holds those of all runs.
     pub fn scale(&mut self, view: ViewId, own: Option<ValueExtent>) -> Option<ValueExtent> {
-        self.scales.as_mut().map_or(own, |scales| scales.share(view, own))
+        self.scales.as_mut().map_or(own, |scales| scales.share((view, Scaled::Values), own))
     }
 
     /// The view's time or, while an excursion has the zoom, the time before.
@@ -112,11 +112,17 @@ impl Scene<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Scaled {
+    Values,
+    Columns,
+}
+
 /// The values that each view has in any of the compared runs.
 #[derive(Default)]
 pub struct Scales {
-    last_frame: HashMap<ViewId, ValueExtent>,
-    this_frame: HashMap<ViewId, ValueExtent>,
+    last_frame: HashMap<(ViewId, Scaled), ValueExtent>,
+    this_frame: HashMap<(ViewId, Scaled), ValueExtent>,
 }
 
 impl Scales {
@@ -125,7 +131,7 @@ impl Scales {
         std::mem::replace(&mut self.last_frame, std::mem::take(&mut self.this_frame)) != self.last_frame
     }
 
-    fn share(&mut self, view: ViewId, own: Option<ValueExtent>) -> Option<ValueExtent> {
+    fn share(&mut self, view: (ViewId, Scaled), own: Option<ValueExtent>) -> Option<ValueExtent> {
         let union = |one: Option<ValueExtent>, other: Option<&ValueExtent>| {
             let all = one.into_iter().chain(other.copied());
             all.reduce(|one, other| ValueExtent { least: one.least.min(other.least), most: one.most.max(other.most) })
@@ -169,7 +175,7 @@ impl Panes {
         if view.kind.needs_analysis() && !scene.shows_analysed(ui, ui.max_rect()) {
             return;
         }
-        figure_menu::offer(ui, id, view, scene.commands);
+        //WIRE figure_menu::offer(ui, id, view, scene.commands);
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Curve(kind) => self.pane::<curve::CurvePane>(id).show(ui, id, view, kind, scene),

@@ -13,7 +13,7 @@ use crate::{theme, units};
 const MOST_NAME_WIDTH: f32 = 220.0;
 
 pub fn times(drawing: &mut Drawing, time: TimeAxis, y: Rangef, scene: &Scene, labelled: bool) {
-    bookmarks(drawing, time, y, &scene.workspace.bookmarks, scene.colours, labelled);
+    bookmarks(drawing, time, y, &scene.workspace.notebook.bookmarks, scene.colours, labelled);
     if let Some(range) = scene.measured.filter(|&range| is_in_sight(range, time)) {
         interval(drawing, time, y, range, scene.colours.accent, labelled);
     }
@@ -25,7 +25,7 @@ pub fn times(drawing: &mut Drawing, time: TimeAxis, y: Rangef, scene: &Scene, la
 
 pub fn bookmarks(drawing: &mut Drawing, time: TimeAxis, y: Rangef, all: &[Bookmark], colours: Colours, named: bool) {
     for bookmark in all.iter().filter(|bookmark| is_in_sight(bookmark.range, time)) {
-        let name = shortened(&bookmark.name, MOST_NAME_WIDTH).filter(|name| named && !name.is_empty());
+        let name = bookmark.label().filter(|_| named).and_then(|label| shortened(&label, MOST_NAME_WIDTH));
         band(drawing, time, y, bookmark.range, colours.mark, name);
     }
 }
@@ -42,7 +42,10 @@ pub fn interval(drawing: &mut Drawing, time: TimeAxis, y: Rangef, range: TimeRan
 
 fn band(drawing: &mut Drawing, time: TimeAxis, y: Rangef, range: TimeRange, colour: Color32, label: Option<String>) {
     let band = Rect::from_x_y_ranges(time.span_of(range), y);
-    drawing.fill(band, colour.gamma_multiply(0.16));
+    // A tint over everything would only falsify the colours.
+    if range.start > time.range.start || range.end < time.range.end {
+        drawing.fill(band, colour.gamma_multiply(0.16));
+    }
     drawing.line([band.left_top(), band.left_bottom()], 1.0, colour);
     drawing.line([band.right_top(), band.right_bottom()], 1.0, colour);
     if let Some(text) = label {

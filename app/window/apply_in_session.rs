@@ -94,10 +94,11 @@ impl Session {
             Action::Mark => {
                 let at_pointer =
                     self.pointer.and_then(|pointer| pointer.at).map(|(time, _)| TimeRange::new(time, time));
-                interval.or(at_pointer).into_iter().for_each(|mark| self.toggle_mark(mark));
+                interval.or(at_pointer).into_iter().for_each(|mark| self.workspace.notebook.toggle_mark(mark));
+                self.measured = None;
             }
             Action::NextCall | Action::PreviousCall | Action::LongestCall => self.find_call(action),
-            Action::ClearMarks => self.workspace.marks.clear(),
+            Action::ClearMarks => self.workspace.notebook.bookmarks.retain(|it| !it.is_plain()),
             Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
             Action::ToCause | Action::ToEffect | Action::ToRootCause => self.step(action),
             Action::ToggleHatching => self.workspace.hatches_waits ^= true,
@@ -180,15 +181,6 @@ impl Session {
             &format!("Histogram of {}", view.title),
             ViewKind::Histogram(HistogramView::new(spec, !has_names)),
         )))
-    }
-
-    fn toggle_mark(&mut self, mark: TimeRange) {
-        let marks = &mut self.workspace.marks;
-        match marks.iter().position(|&other| other == mark) {
-            Some(place) => drop(marks.remove(place)),
-            None => marks.push(mark),
-        }
-        self.measured = None;
     }
 
     /// Selects the other end of the selection's message, and brings it into sight. Of several that were received,

@@ -5,7 +5,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles,
 
 use crate::command::Command;
 use crate::state::{Dock, ViewId};
-use crate::views::{Panes, Scene, figure_menu};
+use crate::views::{Panes, Scene};
 
 pub fn show(ui: &mut Ui, dock: &mut Dock, panes: &mut Panes, scene: &mut Scene) {
     if scene.workspace.views.is_empty() {
@@ -60,7 +60,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
 
     fn on_tab_button(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId, tab: egui::Response) -> egui::Response {
         if let Some(&id) = tiles.get_pane(&tile) {
-            tab.context_menu(|ui| figure_menu::entries(ui, id, self.scene.commands));
+            //WIRE tab.context_menu(|ui| figure_menu::entries(ui, id, self.scene.commands));
         }
         tab
     }

@@ -19,6 +19,7 @@ const HEADING_WIDTH: f32 = 110.0;
 pub struct HeatMap {
     pub rect: Rect,
     pub grid: Rect,
+    pub scale: Option<ValueExtent>,
     size: [usize; 2],
     gradient: Gradient,
     picture: Arc<Picture>,
@@ -26,7 +27,7 @@ pub struct HeatMap {
 
 impl HeatMap {
     /// Where cells outnumber points, a point shows the greatest of its cells.
-    pub fn new(sheet: &Sheet, rect: Rect) -> Self {
+    pub fn new(sheet: &Sheet, rect: Rect, scale: Option<ValueExtent>) -> Self {
         let grid = Rect::from_min_size(
             rect.min + MARGIN_BEFORE,
             (rect.size() - MARGIN_BEFORE - MARGIN_AFTER).max(Vec2::splat(10.0)),
@@ -43,15 +44,11 @@ impl HeatMap {
                 *value = value.max(cell.value);
             }
         }
-        let extreme = |pick: fn(f64, f64) -> f64| values.iter().copied().fold(f64::NAN, pick);
-        let gradient = gradient(
-            Some(ValueExtent { least: extreme(f64::min), most: extreme(f64::max) }).filter(|it| !it.least.is_nan()),
-            false,
-        );
+        let gradient = gradient(scale, false);
         let shade =
             |&value: &f64| if value.is_nan() { Color32::TRANSPARENT } else { theme::colour(gradient.colour(value)) };
         let picture = Picture::new(ColorImage::new(pixels, values.iter().map(shade).collect()));
-        Self { rect, grid, size, gradient, picture }
+        Self { rect, grid, scale, size, gradient, picture }
     }
 
     /// The cell nearest to a point, across and down.

@@ -7,23 +7,26 @@ mod table;
 use std::sync::Arc;
 
 use egui::{ComboBox, Rect, Role, Sense, Ui, WidgetInfo};
-use trace_core::query::{HistogramQuery, Statistic, Summary};
+use trace_core::query::{Binning, HistogramQuery, Statistic, Summary, ValueExtent};
 
 use self::heat_map::HeatMap;
 use self::sheet::{Sheet, bin_name};
 use super::gestures::dragged_area;
-use super::{Scene, show_placeholder};
+use super::{Scaled, Scene, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
 use crate::state::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind};
-use crate::widgets::{action_button, named, toolbar};
+use crate::widgets::{action_button, describe, named, toolbar};
 use crate::worker::Slot;
 
+const SHARED_COLUMNS: u32 = 200;
 const HOW_TO_SELECT: &str = "Click to open a timeline of just these values; Shift+click to extend";
 
 #[derive(Default)]
 pub struct HistogramPane {
     histogram: Slot<HistogramQuery>,
+    /// With the columns that it would have outside a comparison.
+    fitted: Slot<HistogramQuery>,
     pub sheet: Option<Sheet>,
     heat_map: Option<HeatMap>,
     /// The shown column that a selection extends from.
@@ -32,8 +35,9 @@ pub struct HistogramPane {
 
 impl HistogramPane {
     pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &HistogramView, scene: &mut Scene) {
-        let answered =
-            self.histogram.ask(scene.worker, HistogramQuery::new(kind.spec.clone(), scene.viewport(id).time));
+        let mut query = HistogramQuery::new(kind.spec.clone(), scene.viewport(id).time);
+        query.spec.columns = self.shared_columns(id, &query, scene).unwrap_or(kind.spec.columns);
+        let answered = self.histogram.ask(scene.worker, query);
         if self
             .sheet
             .as_ref()
@@ -50,8 +54,14 @@ impl HistogramPane {
         let rect = ui.available_rect_before_wrap();
         let Some(sheet) = &self.sheet else { return show_placeholder(ui, rect, self.histogram.error()) };
         let chosen = if kind.is_dense || sheet.size()[0] > table::MOST_COLUMNS {
-            self.heat_map.take_if(|map| map.rect != rect);
-            show_heat_map(ui, self.heat_map.get_or_insert_with(|| HeatMap::new(sheet, rect)), sheet, &view.title, scene)
+            let scale = scene.scale(id, sheet.extent);
+            self.heat_map.take_if(|map| map.rect != rect || map.scale != scale);
+            let map = self.heat_map.get_or_insert_with(|| HeatMap::new(sheet, rect, scale));
+            if let Some(ValueExtent { least, most }) = scale {
+                let text = format!("Colour scale from {} to {}", sheet.format(least), sheet.format(most));
+                describe(ui, rect.with_min_x(map.grid.right()), &text);
+            }
+            show_heat_map(ui, map, sheet, &view.title, scene)
         } else {
             table::show(ui, sheet, scene.outline, scene.colours).map(|cell| [cell, cell])
         };
@@ -68,6 +78,22 @@ impl HistogramPane {
                 )));
             }
         }
+    }
+
+    /// In a comparison, columns that are fitted to amounts span those of all runs.
+    fn shared_columns(&mut self, id: ViewId, query: &HistogramQuery, scene: &mut Scene) -> Option<Binning> {
+        let Binning::Fitted { as_names: false, width, .. } = query.spec.columns else { return None };
+        let scales = scene.scales.as_mut().filter(|_| !query.spec.statistic.is_of_messages())?;
+        let own = self.fitted.ask(scene.worker, query.clone())?;
+        let (bins, has_cells) = (own.answer.columns, !own.answer.planes.is_empty());
+        let extent = has_cells.then_some(ValueExtent { least: bins.start(0), most: bins.most });
+        let ValueExtent { least, most } =
+            scales.share((id, Scaled::Columns), extent).filter(|it| it.least < it.most)?;
+        Some(width.map_or(Binning::Counted { least, most, count: SHARED_COLUMNS }, |width| Binning::Fixed {
+            least,
+            most,
+            width,
+        }))
     }
 }
 

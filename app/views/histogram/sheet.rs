@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use trace_core::model::Outline;
-use trace_core::query::{Bins, Histogram, HistogramQuery, HistogramSpec, Plane, Statistic, Summary, Totals};
+use trace_core::query::{
+    Bins, Histogram, HistogramQuery, HistogramSpec, Plane, Statistic, Summary, Totals, ValueExtent,
+};
 use trace_core::signal::{ComposeFunction, DerivedFunction, Function, Signal};
 
 use crate::rows::row_name;
@@ -20,6 +22,8 @@ pub struct Sheet {
     pub plane: Plane,
     /// The histogram's columns that are shown, in order.
     pub columns: Vec<u32>,
+    /// Of the cells.
+    pub extent: Option<ValueExtent>,
     /// Of the lines that run down the sheet.
     totals: Totals,
 }
@@ -30,7 +34,9 @@ impl Sheet {
         let column_totals = plane.column_totals();
         let columns = view.arrangement.columns(answered.answer.columns.count, &column_totals);
         let totals = if view.arrangement.transposed { plane.row_totals() } else { column_totals };
-        Self { answered, view: view.clone(), plane, columns, totals }
+        let extreme = |pick: fn(f64, f64) -> f64| plane.cells.iter().map(|cell| cell.value).fold(f64::NAN, pick);
+        let extent = Some(ValueExtent { least: extreme(f64::min), most: extreme(f64::max) });
+        Self { answered, view: view.clone(), extent: extent.filter(|it| !it.least.is_nan()), plane, columns, totals }
     }
 
     pub fn spec(&self) -> &HistogramSpec {

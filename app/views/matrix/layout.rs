@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, pos2, vec2};
 use trace_core::model::{Level, Outline, TimeRange};
-use trace_core::query::{Gradient, Matrix, MatrixCell, MatrixLayer, MatrixQuery};
+use trace_core::query::{Gradient, Matrix, MatrixCell, MatrixLayer, MatrixQuery, ValueExtent};
 
 use crate::drawing::axes::round_step;
 use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, text_width};
@@ -76,16 +76,28 @@ fn empty_text(layer: MatrixLayer, outline: &Outline) -> &'static str {
 pub struct Coloured {
     pub matrix: Matrix,
     pub measure: MatrixMeasure,
+    pub scale: Option<ValueExtent>,
     gradient: Option<Gradient>,
     picture: Arc<Picture>,
 }
 
 impl Coloured {
     pub fn new(matrix: Matrix, measure: MatrixMeasure) -> Self {
+        let scale = Self::extent(&matrix, measure);
+        Self::on_scale(matrix, measure, scale)
+    }
+
+    /// From the least cell above zero to the greatest.
+    pub fn extent(matrix: &Matrix, measure: MatrixMeasure) -> Option<ValueExtent> {
         let values = || matrix.cells.iter().filter(|cell| cell.count > 0.0).map(|&cell| measure.of(cell));
-        let gradient = values().reduce(f64::max).map(|high| {
-            let least = values().filter(|&value| value > 0.0).fold(high, f64::min);
-            let logarithmic = high > least * LOG_FROM_RATIO;
+        let most = values().reduce(f64::max)?;
+        Some(ValueExtent { least: values().filter(|&value| value > 0.0).fold(most, f64::min), most })
+    }
+
+    pub fn on_scale(matrix: Matrix, measure: MatrixMeasure, scale: Option<ValueExtent>) -> Self {
+        let has_cells = matrix.cells.iter().any(|cell| cell.count > 0.0);
+        let gradient = scale.filter(|_| has_cells).map(|ValueExtent { least, most: high }| {
+            let logarithmic = least > 0.0 && high > least * LOG_FROM_RATIO;
             Gradient { colours: palette::gradient(), low: if logarithmic { least } else { 0.0 }, high, logarithmic }
         });
         let shade = |&cell: &MatrixCell| match &gradient {
@@ -93,7 +105,13 @@ impl Coloured {
             _ => Color32::TRANSPARENT,
         };
         let image = ColorImage::new([matrix.columns(), matrix.rows()], matrix.cells.iter().map(shade).collect());
-        Self { picture: Picture::new(image), gradient, matrix, measure }
+        Self { picture: Picture::new(image), gradient, matrix, measure, scale }
+    }
+
+    /// What a screen reader says of the colour bar.
+    pub fn scale_text(&self) -> Option<String> {
+        let [low, high] = self.gradient.as_ref().map(|it| [it.low, it.high].map(|end| self.measure.format(end)))?;
+        Some(format!("Colour scale from {low} to {high}"))
     }
 }
 
@@ -124,7 +142,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn draw(&self, drawing: &mut Drawing, layer: MatrixLayer, outline: &Outline, colours: Colours) {
-        let Coloured { matrix, measure, gradient, picture } = self.coloured;
+        let Coloured { matrix, measure, gradient, picture, .. } = self.coloured;
         drawing.fill(self.grid, colours.panel);
         drawing.frame(self.grid, 1.0, colours.line);
         self.draw_ranks(drawing, outline, colours);

@@ -15,7 +15,7 @@ use crate::drawing::Drawing;
 use crate::rows::tasks_name;
 use crate::state::{MatrixMeasure, MatrixView, Pick, View, ViewId, ViewKind};
 use crate::units;
-use crate::widgets::{choice, toolbar};
+use crate::widgets::{choice, describe, toolbar};
 use crate::worker::{Answered, Slot};
 
 #[derive(Default)]
@@ -33,10 +33,15 @@ impl MatrixPane {
         match self.matrix.ask(scene.worker, layout::query(kind, scene.viewport(id).time, rect)) {
             None => show_placeholder(ui, rect, self.matrix.error()),
             Some(answered) => {
-                self.coloured
-                    .take_if(|(old, coloured)| !Arc::ptr_eq(old, &answered) || coloured.measure != kind.measure);
-                let colour = || (Arc::clone(&answered), Coloured::new(answered.answer.clone(), kind.measure));
-                let layout = Layout::new(&self.coloured.get_or_insert_with(colour).1, rect);
+                let scale = scene.scale(id, Coloured::extent(&answered.answer, kind.measure));
+                self.coloured.take_if(|(old, coloured)| {
+                    !Arc::ptr_eq(old, &answered) || coloured.measure != kind.measure || coloured.scale != scale
+                });
+                let colour =
+                    || (Arc::clone(&answered), Coloured::on_scale(answered.answer.clone(), kind.measure, scale));
+                let coloured = &self.coloured.get_or_insert_with(colour).1;
+                let layout = Layout::new(coloured, rect);
+                coloured.scale_text().iter().for_each(|text| describe(ui, rect.with_min_x(layout.grid.right()), text));
                 let mut drawing = Drawing::default();
                 layout.draw(&mut drawing, answered.query.layer, scene.outline, scene.colours);
                 let response = ui.interact(layout.grid, ui.scope_id().with("grid"), Sense::CLICK | Sense::DRAG);

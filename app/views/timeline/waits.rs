@@ -88,14 +88,14 @@ pub fn hatching_query(layout: &Layout, size: [u32; 2]) -> TimelineQuery {
 }
 
 pub fn draw_flushes(drawing: &mut Drawing, layout: &Layout, flushes: &<FlushesQuery as Query>::Answer) {
-        for rect in flushes.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
-            let rect = rect.expand2(vec2(0.5, 0.0));
-            drawing.fill(rect.with_max_y(rect.top() + (rect.height() / 4.0).clamp(1.0, 5.0)), layout.colours.mark);
-            if rect.width() > text_width("flush") + 4.0 && rect.height() > 14.0 {
-                drawing.fill(rect, layout.colours.mark);
-                drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
-            }
+    for rect in flushes.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
+        let rect = rect.expand2(vec2(0.5, 0.0));
+        drawing.fill(rect.with_max_y(rect.top() + (rect.height() / 4.0).clamp(1.0, 5.0)), layout.colours.mark);
+        if rect.width() > text_width("flush") + 4.0 && rect.height() > 14.0 {
+            drawing.fill(rect, layout.colours.mark);
+            drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
         }
+    }
 }
 
 pub fn critical_path_query(layout: &Layout) -> CriticalPathQuery {
@@ -103,18 +103,18 @@ pub fn critical_path_query(layout: &Layout) -> CriticalPathQuery {
 }
 
 pub fn draw_critical_path(drawing: &mut Drawing, layout: &Layout, path: &<CriticalPathQuery as Query>::Answer) {
-        let corners = path.iter().map(|segment| {
-            let y = layout.lanes.centre_of(layout.rows.lane_of(segment.thread)?);
-            let x = layout.time.span_of(segment.range);
-            Some([pos2(x.min, y), pos2(layout.time.x.expand(4.0).clamp(layout.time.x_of(segment.range.end)), y)])
-        });
-        let corners: Vec<_> = corners.collect();
-        // Sharp corners would make spikes, so each stretch and each jump is a line of its own.
-        let jumps = corners.array_windows().filter_map(|[one, next]| Some([(*one)?[1], (*next)?[0]]));
-        jumps.for_each(|jump| drawing.line(jump, 1.0, layout.colours.text));
-        for (width, colour) in [(5.0, layout.colours.canvas), (3.0, layout.colours.text)] {
-            corners.iter().flatten().for_each(|&stretch| drawing.line(stretch, width, colour));
-        }
+    let corners = path.iter().map(|segment| {
+        let y = layout.lanes.centre_of(layout.rows.lane_of(segment.thread)?);
+        let x = layout.time.span_of(segment.range);
+        Some([pos2(x.min, y), pos2(layout.time.x.expand(4.0).clamp(layout.time.x_of(segment.range.end)), y)])
+    });
+    let corners: Vec<_> = corners.collect();
+    // Sharp corners would make spikes, so each stretch and each jump is a line of its own.
+    let jumps = corners.array_windows().filter_map(|[one, next]| Some([(*one)?[1], (*next)?[0]]));
+    jumps.for_each(|jump| drawing.line(jump, 1.0, layout.colours.text));
+    for (width, colour) in [(5.0, layout.colours.canvas), (3.0, layout.colours.text)] {
+        corners.iter().flatten().for_each(|&stretch| drawing.line(stretch, width, colour));
+    }
 }
 
 /// The waits that have been followed so far, each with an arrow from its cause. The current step is framed.

@@ -39,9 +39,9 @@ fn swatch(pattern: Pattern) -> egui::Color32 {
 }
 
 pub fn name(wait: &WaitInstance, outline: &Outline) -> String {
-        let call = wait.place.split(" at ").next().unwrap_or_default();
-        let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
-format!("{} {what}", row_name(outline, Level::Thread, wait.thread))
+    let call = wait.place.split(" at ").next().unwrap_or_default();
+    let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
+    format!("{} {what}", row_name(outline, Level::Thread, wait.thread))
 }
 
 fn show_ours(ui: &mut Ui, worst: &[WaitInstance], scene: &mut Scene) {

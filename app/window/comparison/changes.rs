@@ -7,12 +7,11 @@ use trace_core::model::{Level, TimeRange};
 use trace_core::query::{Account, AccountQuery, MatrixLayer, MatrixQuery, Part};
 use trace_core::runs::Difference;
 
-use super::Role;
 use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::runs::changes::{self, Table};
 use crate::runs::{matrix_change, waterfall};
-use crate::state::Place;
+use crate::state::{Place, Role};
 use crate::theme::Colours;
 use crate::views::list::{self, Line};
 use crate::widgets::{choice, toolbar};

@@ -1,32 +1,15 @@
 //! How a time in one run maps to a time in another.
 
 use egui::{ComboBox, DragValue, Ui};
-use serde::{Deserialize, Serialize};
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::{FunctionsQuery, InstanceQuery, IterationMetric, IterationsQuery, Which};
 
+use crate::state::{Link, LinkBy};
 use crate::widgets::{choice, named};
 use crate::window::session::Session;
 use crate::worker::Slot;
 
 const MOST_OFFERED: usize = 60;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    by: By,
-    function: String,
-    /// Which call or iteration, from 1.
-    number: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum By {
-    #[default]
-    Time,
-    Share,
-    Call,
-    Iteration,
-}
 
 /// The time in a run that lines up with the others', and the length that counts as the same in all.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,9 +45,9 @@ impl Link {
         let (anchors, worker, run) = (&mut session.compared.anchors, &session.worker, session.outline.range());
         let (place, looking) = (self.number.saturating_sub(1), || "lining up…".to_owned());
         let origin = match self.by {
-            By::Time => 0,
-            By::Share => return Ok(Frame { origin: 0, unit: run.duration() }),
-            By::Call => {
+            LinkBy::Time => 0,
+            LinkBy::Share => return Ok(Frame { origin: 0, unit: run.duration() }),
+            LinkBy::Call => {
                 let functions = anchors.functions.ask(worker, FunctionsQuery(TimeRange::ALL)).ok_or_else(looking)?;
                 let function = functions.answer.iter().find(|function| function.name == self.function);
                 let value =
@@ -75,7 +58,7 @@ impl Link {
                     .ok_or_else(looking)?;
                 call.answer.ok_or("not lined up: it has fewer such calls")?.range.start
             }
-            By::Iteration => {
+            LinkBy::Iteration => {
                 let found = anchors
                     .iterations
                     .ask(worker, IterationsQuery::new(run, IterationMetric::Duration, None))
@@ -91,13 +74,13 @@ impl Link {
     pub fn edit(&mut self, ui: &mut Ui, session: &Session) {
         ui.label("Link by");
         let choices = [
-            (By::Time, "Time", "The same time since the start of each trace"),
-            (By::Share, "Share", "The same share of each run"),
-            (By::Call, "Call", "The same time since a call that you choose"),
-            (By::Iteration, "Iteration", "The same time since the start of an iteration"),
+            (LinkBy::Time, "Time", "The same time since the start of each trace"),
+            (LinkBy::Share, "Share", "The same share of each run"),
+            (LinkBy::Call, "Call", "The same time since a call that you choose"),
+            (LinkBy::Iteration, "Iteration", "The same time since the start of an iteration"),
         ];
         choice(ui, &mut self.by, &choices);
-        if let Some(functions) = session.compared.anchors.functions.latest().filter(|_| self.by == By::Call) {
+        if let Some(functions) = session.compared.anchors.functions.latest().filter(|_| self.by == LinkBy::Call) {
             let names = functions.answer.iter().map(|function| &function.name);
             if self.function.is_empty() {
                 self.function = names
@@ -115,7 +98,7 @@ impl Link {
             };
             named(menu.show_ui(ui, offer).response, "Call to line up");
         }
-        if matches!(self.by, By::Call | By::Iteration) {
+        if matches!(self.by, LinkBy::Call | LinkBy::Iteration) {
             named(
                 ui.add(DragValue::new(&mut self.number).range(1..=u32::MAX).speed(0.1).prefix("number ")),
                 "Which one",

@@ -7,16 +7,14 @@ mod changes;
 mod link;
 
 use egui::{CentralPanel, Context, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
-use serde::{Deserialize, Serialize};
 use trace_core::model::{Level, TimeRange};
 use trace_core::query::{AccountQuery, MatrixQuery};
 
 use self::changes::Changes;
-pub use self::link::Link;
 use super::Window;
 use super::session::{Part, Session};
 use crate::command::{Action, Command};
-use crate::state::{Viewport, Workspace};
+use crate::state::{Link, Role, Viewport, Workspace};
 use crate::units;
 use crate::views::Scales;
 use crate::widgets::{choice, toolbar};
@@ -31,15 +29,6 @@ pub struct Comparison {
     changes: Changes,
     /// The leader, its zoom and every run's frame, when the others last followed.
     followed: Option<(usize, Viewport, Vec<link::Frame>)>,
-}
-
-/// Which side of the difference a run is on. Several on one side are repeats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
-    Before,
-    After,
-    #[default]
-    Neither,
 }
 
 /// A session's part in the comparison.
@@ -133,6 +122,10 @@ fn show_heading(ui: &mut Ui, session: &mut Session, leads: bool, remark: Option<
 }
 
 impl Comparison {
+    pub fn new(link: Link) -> Self {
+        Self { link, ..Self::default() }
+    }
+
     /// Gives the others the leader's views and zoom. Returns, for each run, why it is not lined up.
     fn follow(&mut self, sessions: &mut [Session], leader: usize, clock_s: f64) -> Vec<Option<String>> {
         // A trace that has just been opened copies the others, and not they it.
@@ -171,10 +164,16 @@ impl Comparison {
 }
 
 impl Session {
-    fn enter_comparison(&mut self) {
+    pub(super) fn enter_comparison(&mut self) {
         if self.compared.put_aside.is_none() {
-            self.compared.put_aside = Some(self.swap_workspace(Workspace::for_comparison(&self.outline)));
+            self.compare_in(Workspace::for_comparison(&self.outline));
         }
+    }
+
+    pub(super) fn compare_in(&mut self, mut workspace: Workspace) {
+        workspace.dock.is_tabbed = true;
+        let own = self.swap_workspace(workspace);
+        self.compared.put_aside.get_or_insert(own);
     }
 
     pub(super) fn leave_comparison(&mut self) {

@@ -1,0 +1,31 @@
+//! How runs are compared. A workspace's file holds these as they are.
+
+use serde::{Deserialize, Serialize};
+
+/// Which side of the difference a run is on. Several on one side are repeats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Before,
+    After,
+    #[default]
+    Neither,
+}
+
+/// How a time in one run maps to a time in another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Link {
+    pub by: LinkBy,
+    pub function: String,
+    /// Which call or iteration, from 1.
+    pub number: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LinkBy {
+    #[default]
+    Time,
+    Share,
+    Call,
+    Iteration,
+}

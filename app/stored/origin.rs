@@ -1,0 +1,82 @@
+//! Where a workspace's trace comes from, said so that it holds after both have moved.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::samples::Sample;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// In a workspace's file, this starts from the file's folder and has `/` between its parts.
+    File(PathBuf),
+    Sample(String),
+}
+
+impl Origin {
+    pub fn of(trace: &Path, cache_folder: &Path) -> Self {
+        let in_samples = trace.strip_prefix(cache_folder.join("samples")).ok().and_then(Path::to_str);
+        let sample = in_samples.and_then(|name| Sample::named(name.split('.').next()?));
+        sample.map_or_else(|| Self::File(trace.to_owned()), |sample| Self::Sample(sample.name.to_owned()))
+    }
+
+    /// A sample is unpacked for this.
+    pub fn path(&self, cache_folder: &Path) -> Result<PathBuf> {
+        match self {
+            Self::File(path) => Ok(path.clone()),
+            Self::Sample(name) => {
+                Sample::named(name).with_context(|| format!("there is no sample {name:?}"))?.unpack(cache_folder)
+            }
+        }
+    }
+
+    /// For a file in `folder`, which is absolute.
+    pub(super) fn make_relative(&mut self, folder: &Path) -> Result<()> {
+        let Self::File(path) = self else { return Ok(()) };
+        let whole = std::path::absolute(&path).with_context(|| path.display().to_string())?;
+        // A link beneath the folder moves with it, so it is not followed.
+        let way = whole.strip_prefix(folder).map(Path::to_owned).unwrap_or_else(|_| way_from(folder, &whole));
+        let text = way.to_str().with_context(|| format!("the name of {} is not Unicode", whole.display()))?;
+        *path = text.replace(std::path::MAIN_SEPARATOR, "/").into();
+        Ok(())
+    }
+
+    pub(super) fn make_absolute(&mut self, folder: &Path) {
+        let Self::File(path) = self else { return };
+        let (mut start, mut rest) = (folder.to_owned(), path.as_path());
+        while let Ok(after) = rest.strip_prefix("..") {
+            (start, rest) = (real(&start), after);
+            start.pop();
+        }
+        *path = start.join(rest).components().collect();
+    }
+}
+
+/// `..` leads to a folder's real parent, so links are followed first. There is no way to another drive.
+fn way_from(folder: &Path, file: &Path) -> PathBuf {
+    let (folder, target) =
+        (real(folder), real(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default()));
+    let common = folder.components().zip(target.components()).take_while(|(one, other)| one == other).count();
+    if common == 0 {
+        return file.to_owned();
+    }
+    folder.components().skip(common).map(|_| Component::ParentDir).chain(target.components().skip(common)).collect()
+}
+
+/// Without links, as far as the path exists.
+fn real(path: &Path) -> PathBuf {
+    let resolved = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(formatter),
+            Self::Sample(name) => write!(formatter, "the sample {name}"),
+        }
+    }
+}
