@@ -10,6 +10,7 @@ mod command;
 mod drawing;
 mod figure;
 mod html;
+mod lab;
 mod palette;
 mod rows;
 mod runs;
