@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
+use egui::{Key, KeyboardShortcut, Modifiers};
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 
 use crate::rows::RowOptions;
 use crate::samples::Sample;
-use crate::state::{Pick, Place, View, ViewId, ViewKind, Viewport};
-use crate::window::{Export, LabCommand, ScalingSetup};
+use crate::state::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
+use crate::window::{Export, FigureOrder, LabCommand, ScalingSetup, WorkspaceCommand};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -18,7 +18,6 @@ pub enum Command {
     OpenSample(&'static Sample),
     CancelImport,
     SwitchTo(usize),
-    SetTheme(ThemePreference),
     /// Tells the user what went wrong.
     Report(String),
     /// Shows a title and a message.
@@ -61,6 +60,9 @@ pub enum Command {
     VisitBeside(PathBuf, Place),
     /// Starts a trail at the first wait that answers this.
     ExplainWorst(WorstWaitsQuery),
+    MakeFigure(FigureOrder),
+    SetNotebook(Notebook),
+    Workspace(WorkspaceCommand),
     Lab(LabCommand),
 }
 
@@ -68,12 +70,19 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     OpenDialog,
+    SaveWorkspace,
+    SaveWorkspaceAs,
+    ReopenWorkspace,
+    ExportFigure,
+    CopyFigure,
     LoadViews,
     SaveView,
     ExportCsv,
     SaveVisiblePart,
     Reload,
     CloseTrace,
+    NextTab,
+    PreviousTab,
     Quit,
     UndoZoom,
     RedoZoom,
@@ -85,6 +94,8 @@ pub enum Action {
     CopyTime,
     PasteTime,
     CloneView,
+    NextView,
+    CloseView,
     EditView,
     MakeHistogram,
     ToggleLink,
@@ -97,6 +108,9 @@ pub enum Action {
     GoToDialog,
     Mark,
     ClearMarks,
+    AddBookmark,
+    NextBookmark,
+    EditNotes,
     ToSender,
     ToReceiver,
     NextCall,
@@ -114,6 +128,13 @@ pub enum Action {
     Scaling,
     ScorePFilter,
     ToggleTraceColours,
+    SystemTheme,
+    LightTheme,
+    DarkTheme,
+    LargerText,
+    SmallerText,
+    NormalText,
+    ToggleSidePanels,
     GoToLab,
     Search,
     ListKeys,
@@ -142,13 +163,20 @@ const fn ctrl(key: Key) -> Option<KeyboardShortcut> {
 /// In the order of [`Action`].
 #[rustfmt::skip]
 pub const ACTIONS: &[ActionInfo] = &[
-    info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace"),
+    info(Action::OpenDialog, "Open…", ctrl(Key::O), "Open a trace or a workspace"),
+    info(Action::SaveWorkspace, "Save workspace", ctrl(Key::S), "Keep the open traces, views, zoom, bookmarks and notes in one small file"),
+    info(Action::SaveWorkspaceAs, "Save workspace as…", None, "The same, in another file"),
+    info(Action::ReopenWorkspace, "Reopen last workspace", None, "Bring back what was open when Weft last closed, or opened another workspace"),
+    info(Action::ExportFigure, "Export figure…", ctrl(Key::E), "Write this view as a PNG or an SVG, with its axes and legend"),
+    info(Action::CopyFigure, "Copy figure", None, "Put this view on the clipboard, with its axes and legend"),
     info(Action::LoadViews, "Load views…", ctrl(Key::L), "Open the views of a Paraver .cfg"),
     info(Action::SaveView, "Save view…", None, "Write this view as a .cfg that Paraver loads"),
     info(Action::ExportCsv, "Export as CSV…", None, "Write this histogram for a spreadsheet"),
     info(Action::SaveVisiblePart, "Save visible part…", None, "Write the time and rows in sight as a smaller Paraver trace"),
     info(Action::Reload, "Reload", key(Key::F5), "Read the trace again, and keep the views"),
     info(Action::CloseTrace, "Close trace", ctrl(Key::W), "Close this trace"),
+    info(Action::NextTab, "Next tab", ctrl(Key::PageDown), "Go to the next trace, profile or tool"),
+    info(Action::PreviousTab, "Previous tab", ctrl(Key::PageUp), "Go to the previous trace, profile or tool"),
     info(Action::Quit, "Quit", ctrl(Key::Q), "Close the window"),
     info(Action::UndoZoom, "Undo zoom", ctrl(Key::U), "Go back to the previous zoom"),
     info(Action::RedoZoom, "Redo zoom", ctrl(Key::R), "Go forward to the zoom that was undone"),
@@ -160,6 +188,8 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::CopyTime, "Copy time", ctrl(Key::C), "Copy the time range in sight"),
     info(Action::PasteTime, "Paste time", ctrl(Key::V), "Show the time range that was copied"),
     info(Action::CloneView, "Clone", None, "Add a copy of this view"),
+    info(Action::NextView, "Next view", key(Key::V), "Bring the next view to the front, and let the keys act on it"),
+    info(Action::CloseView, "Close view", ctrl(Key::F4), "Close this view"),
     info(Action::EditView, "Edit view…", key(Key::E), "Change the expression that this view shows"),
     info(Action::MakeHistogram, "Histogram of this", key(Key::H), "Add a table of how this view's time divides among its values"),
     info(Action::ToggleLink, "Unlink", None, "Give this view a zoom of its own, or return it to the shared one"),
@@ -171,7 +201,10 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::RowsDown, "Scroll down", key(Key::PageDown), "Show the rows below"),
     info(Action::GoToDialog, "Go to time…", key(Key::G), "Type a time or a range to show"),
     info(Action::Mark, "Mark", key(Key::M), "Mark the selected or measured interval, or take its mark away"),
-    info(Action::ClearMarks, "Clear marks", None, "Take every mark away"),
+    info(Action::ClearMarks, "Clear marks", None, "Take away every mark that has no name or note"),
+    info(Action::AddBookmark, "Add bookmark", ctrl(Key::B), "Name the selected or measured interval, or else the time and rows in sight"),
+    info(Action::NextBookmark, "Next bookmark", key(Key::J), "Go to the next bookmark or mark"),
+    info(Action::EditNotes, "Write notes", None, "Keep notes on this trace"),
     info(Action::ToSender, "Follow to sender", key(Key::OpenBracket), "Select where the received message came from"),
     info(Action::ToReceiver, "Follow to receiver", key(Key::CloseBracket), "Select where the sent message arrives"),
     info(Action::NextCall, "Next call", key(Key::N), "Go to the next call of the highlighted function"),
@@ -189,6 +222,13 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::Scaling, "Scaling", None, "Compare all open runs over their numbers of ranks, and predict a larger one"),
     info(Action::ScorePFilter, "Score-P filter", None, "Choose the functions that the next run need not record"),
     info(Action::ToggleTraceColours, "Use the trace's colours", None, "Take colours from the .pcf, as Paraver does"),
+    info(Action::SystemTheme, "Theme of the system", None, "Be light or dark as the desktop is"),
+    info(Action::LightTheme, "Light theme", None, "Dark on light"),
+    info(Action::DarkTheme, "Dark theme", None, "Light on dark"),
+    info(Action::LargerText, "Larger text", ctrl(Key::Plus), "Enlarge everything, as for a projector"),
+    info(Action::SmallerText, "Smaller text", ctrl(Key::Minus), "Make everything smaller"),
+    info(Action::NormalText, "Normal text", ctrl(Key::Num0), "Go back to the usual size"),
+    info(Action::ToggleSidePanels, "Side panels", key(Key::F9), "Show the panels on the left and right, or give their room to the views"),
     info(Action::GoToLab, "Go to the lab", key(Key::F6), "Move the keyboard to the lab's question, or choose a lab"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
     info(Action::ListKeys, "Mouse and keys", key(Key::Questionmark), "List what the mouse and the keys do"),
@@ -198,6 +238,14 @@ pub const ACTIONS: &[ActionInfo] = &[
 impl Action {
     pub fn info(self) -> &'static ActionInfo {
         &ACTIONS[self as usize]
+    }
+
+    pub fn needs_trace(self) -> bool {
+        use Action::*;
+        let of_files = [OpenDialog, SaveWorkspace, SaveWorkspaceAs, ReopenWorkspace, Reload, CloseTrace, Quit];
+        let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys];
+        let of_looks = [ToggleTraceColours, SystemTheme, LightTheme, DarkTheme, LargerText, SmallerText, NormalText];
+        !(of_files.contains(&self) || of_tabs.contains(&self) || of_looks.contains(&self))
     }
 }
 

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 const MOST_RECENT: usize = 10;
 
+const TEXT_SCALES: [f32; 8] = [0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0];
+const TEXT_STEPS: std::ops::RangeInclusive<i32> = -2..=5;
+
 /// Stored as JSON. A key that is missing takes its default, so older files always open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +21,9 @@ pub struct Settings {
     pub theme: ThemePreference,
     /// Use the colours in a trace's `.pcf`.
     pub trace_colours: bool,
+    /// How many steps larger than usual everything is, or smaller if negative.
+    pub text_steps: i32,
+    pub hides_side_panels: bool,
 }
 
 impl Settings {
@@ -38,6 +44,14 @@ impl Settings {
         Ok(partial.persist(file).map(drop)?)
     }
 
+    pub fn text_scale(&self) -> f32 {
+        TEXT_SCALES[(within_steps(self.text_steps) - TEXT_STEPS.start()) as usize]
+    }
+
+    pub fn enlarge_text(&mut self, steps: i32) {
+        self.text_steps = within_steps(within_steps(self.text_steps) + steps);
+    }
+
     pub fn remember(&mut self, trace: &Path) {
         // JSON cannot hold a path that is not Unicode.
         let Some(trace) = std::path::absolute(trace).ok().filter(|path| path.to_str().is_some()) else { return };
@@ -45,4 +59,8 @@ impl Settings {
         self.recent.insert(0, trace);
         self.recent.truncate(MOST_RECENT);
     }
+}
+
+fn within_steps(steps: i32) -> i32 {
+    steps.clamp(*TEXT_STEPS.start(), *TEXT_STEPS.end())
 }

@@ -95,6 +95,56 @@ fn render_draws_every_view_at_the_size_asked_for() {
 }
 
 #[test]
+fn every_view_is_an_svg_of_shapes_and_text() {
+    let shell = Shell::new();
+    let workspace = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/workspaces/version-1.weftspace");
+    fs::copy(workspace, shell.path("w.weftspace")).unwrap();
+    for (arguments, text) in [
+        ("matmul.prv.gz --view mpi-calls --hatch-waits --critical-path", "MPI_Recv 40.52%"),
+        ("matmul.prv.gz --view useful-duration --dark", "Rank 15"),
+        ("matmul.prv.gz --view parallelism", "16 threads"),
+        ("matmul.prv.gz --view call-stack:1", "Depth 0"),
+        ("matmul.prv.gz --view profile", "Avg / Max"),
+        ("matmul.prv.gz --view matrix", "123 kB"),
+        ("matmul.prv.gz --view duration-histogram", "colour: Time"),
+        ("matmul.prv.gz --view call-tree", "Inclusive"),
+        ("matmul.prv.gz --view waits", "Late sender"),
+        ("matmul.prv.gz --view findings", "serialises its workers"),
+        ("matmul.prv.gz --view efficiency", "Load balance"),
+        ("matmul.prv.gz --view what-if", "Network: ideal"),
+        ("w.weftspace --view matrix", "halo_small"),
+    ] {
+        let outcome = shell.run(&format!("render {arguments} -o v.svg"));
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+        let svg = fs::read_to_string(shell.path("v.svg")).unwrap();
+        assert!(svg.contains(text) && !svg.contains("<image") && !svg.contains("data:"), "{arguments}");
+    }
+    let unknown = shell.run("render w.weftspace --view nothing -o v.svg");
+    assert!(unknown.status == 2 && unknown.stderr.contains("only \"MPI calls\""), "{}", unknown.stderr);
+    assert_eq!(shell.run("render matmul.prv.gz --view matrix --size 8000x400 --scale 2 -o v.png").status, 2);
+}
+
+#[test]
+fn the_size_of_an_svg_follows_its_pixels_and_not_the_trace() {
+    let shell = Shell::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut bytes = |states: u64, size: &str| {
+        let (step, name) = (1_000_000_000 / states, format!("{states}.prv"));
+        let mut text = "#Paraver (1):1000000000_ns:0:1:4(1:1,1:1,1:1,1:1)\n".to_owned();
+        for (start, task) in (0..states).flat_map(|place| (1..=4).map(move |task| (place * step, task))) {
+            let (end, other) = (start + step, task % 4 + 1);
+            text += &format!("1:0:1:{task}:1:{start}:{end}:{}\n", random.u32(1..4));
+            text += &format!("3:0:1:{task}:1:{start}:{start}:0:1:{other}:1:{end}:{end}:8:0\n");
+        }
+        fs::write(shell.path(&name), text).unwrap();
+        assert_eq!(shell.run(&format!("render {name} --view states --size {size} -o v.svg")).status, 0);
+        fs::metadata(shell.path("v.svg")).unwrap().len()
+    };
+    let [small, long, wide] = [bytes(5_000, "500x300"), bytes(100_000, "500x300"), bytes(5_000, "1500x300")];
+    assert!(long < small * 5 / 4 && wide > small * 2 && small < 500 * 300, "{small} {long} {wide}");
+}
+
+#[test]
 fn messages_finds_the_eager_limit_and_draws_it() {
     let shell = Shell::new();
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/traces/pingpong.prv.gz"), shell.path("p.prv.gz")).unwrap();

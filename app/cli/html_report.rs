@@ -14,7 +14,7 @@ use super::source::{Analysed, gaps};
 use crate::advice::{self, Advice};
 use crate::figure::{Figure, Page, Setting};
 use crate::html::{self, escape};
-use crate::rows::RowOptions;
+use crate::rows::{RowOptions, trace_name};
 use crate::state::Preset;
 use crate::units;
 use crate::views::efficiency::tree;
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         body += "</table>\n";
         body += &picture(&trace, &["efficiency"], found.range, None)?;
     }
-    let name = trace.path().file_name().unwrap_or_default().to_string_lossy();
+    let name = trace_name(trace.path());
     fs::write(output, html::page(&format!("Findings for {name}"), &body)).with_context(|| output.display().to_string())
 }
 

@@ -18,6 +18,7 @@ use crate::command::Command;
 use crate::lab::{self, Lab};
 use crate::samples::{SAMPLES, Sample};
 use crate::state::{Place, Preset};
+use crate::stored::{StoredWorkspace, is_workspace};
 use crate::units;
 use crate::window::{Places, Window, is_cfg, report_or_trace};
 
@@ -29,8 +30,8 @@ These work without a window:
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Traces to open in the window: each a .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one. A .cubex opens as a Cube profile. A .cfg opens its views on the trace before it
-    #[arg(value_name = "TRACE|CFG")]
+    /// Traces to open in the window: each a .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one. A .cubex opens as a Cube profile. A .cfg opens its views on the trace before it. A .weftspace opens a saved workspace
+    #[arg(value_name = "TRACE|CFG|WORKSPACE")]
     traces: Vec<PathBuf>,
     /// Open a trace that is built in
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
@@ -91,6 +92,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     if let Some(missing) = traces.iter().find(|path| !path.exists()) {
         bail!("{}: there is no such file or command", missing.display());
     }
+    traces.iter().filter(|path| is_workspace(path)).try_for_each(|path| StoredWorkspace::read(path).map(drop))?;
     let prepare = |window: &mut Window, own: &egui::Context| {
         context.get_or_init(|| own.clone());
         window.open_at(&traces, arguments.align_clocks, arguments.compare, place);
@@ -98,7 +100,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         hand_offs.into_iter().for_each(|hand_offs| window.listen_to(hand_offs));
     };
     let Err(advice) = open_window(prepare) else { return Ok(()) };
-    for path in traces.iter().filter(|path| !is_cfg(path)) {
+    for path in traces.iter().filter(|path| !is_cfg(path) && !is_workspace(path)) {
         if is_cubex(path) {
             profile::print_cube(path, &Format::default())?;
             continue;

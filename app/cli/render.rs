@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = parse_size)]
     size: [u32; 2],
-    /// Pixels for each unit of the size: more are sharper, with text that looks as large
+    /// Pixels of a PNG for each unit of the size: more are sharper, with text that looks as large
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=4))]
     scale: u32,
     /// Light on dark
@@ -56,8 +56,9 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { source, view, output, .. } = arguments;
     let page = Page { size: arguments.size, scale: arguments.scale, is_dark: arguments.dark };
-    page.check().map_err(bad_usage)?;
     let format = format_of(output)?;
+    let page = page.for_format(format);
+    page.check().map_err(bad_usage)?;
     let (trace, view, mut setting) = if is_workspace(&source.trace) {
         view_of_workspace(source, view)?
     } else {

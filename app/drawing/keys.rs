@@ -56,7 +56,8 @@ pub fn flow_swatches(labels: impl Iterator<Item = String>, width: f32) -> Vec<(P
     let mut at = Pos2::ZERO;
     let place = |label: String| {
         let label = shortened(&label, width - 30.0).unwrap_or_default();
-        let room = text_width(&label) + 24.0;
+        // Names of calls are rich in capitals, and a browser's font may be wider than ours.
+        let room = text_width(&label) * 1.1 + 26.0;
         if at.x > 0.0 && at.x + room > width {
             at = pos2(0.0, at.y + SWATCH_LINE_HEIGHT);
         }

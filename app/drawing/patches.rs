@@ -68,3 +68,20 @@ fn layers(image: &ColorImage) -> (Vec<Color32>, Vec<usize>) {
     let places: HashMap<Color32, usize> = colours.iter().copied().zip(0..).collect();
     (colours, runs().flat_map(|run| std::iter::repeat_n(places[&run[0]], run.len())).collect())
 }
+
+#[test]
+fn the_patches_give_back_every_pixel() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let colours = [Color32::RED, Color32::BLUE, Color32::GREEN, Color32::TRANSPARENT];
+    for _ in 0..200 {
+        let (size, used) = ([random.usize(1..12), random.usize(1..12)], random.usize(1..=colours.len()));
+        let image = ColorImage::new(size, (0..size[0] * size[1]).map(|_| colours[random.usize(..used)]).collect());
+        let mut halves = ColorImage::filled(size.map(|side| 2 * side), Color32::TRANSPARENT);
+        for patch in patches(&image) {
+            for [left, top, right, bottom] in patch.rects {
+                (top..bottom).for_each(|y| (left..right).for_each(|x| halves[(x, y)] = patch.colour));
+            }
+        }
+        assert!((0..2 * size[1]).all(|y| (0..2 * size[0]).all(|x| halves[(x, y)] == image[(x / 2, y / 2)])));
+    }
+}

@@ -22,9 +22,9 @@ impl Figure<'_> {
         let sheet = Sheet::new(Arc::new(Answered { answer: self.trace.ask(query.clone())?, query }), view);
         if view.is_dense || sheet.size()[0] as f32 * LEAST_COLUMN_WIDTH > self.body.width() {
             HeatMap::new(&sheet, self.body, sheet.extent).draw(&mut self.drawing, &sheet, self.outline, self.colours);
-        } else {
-            self.histogram_as_numbers(&sheet);
+            return Ok(format!("colour: {}", view.spec.statistic.name()));
         }
+        self.histogram_as_numbers(&sheet);
         Ok(view.spec.statistic.name().to_owned())
     }
 

@@ -44,6 +44,11 @@ impl Page {
         Self { size, scale: 1, is_dark: false }
     }
 
+    /// An SVG has a shape for each pixel at worst, and is sharp without more of them.
+    pub fn for_format(self, format: Format) -> Self {
+        if format == Format::Svg { Self { scale: 1, ..self } } else { self }
+    }
+
     pub fn pixels(self) -> [u32; 2] {
         self.size.map(|side| side.saturating_mul(self.scale))
     }

@@ -23,6 +23,10 @@ pub struct Bookmark {
 }
 
 impl Notebook {
+    pub fn has_writing(&self) -> bool {
+        !self.text.is_empty() || !self.bookmarks.iter().all(Bookmark::is_plain)
+    }
+
     /// Takes a plain mark away, but never what has been written.
     pub fn toggle_mark(&mut self, range: TimeRange) {
         match self.bookmarks.iter().position(|it| it.range == range) {

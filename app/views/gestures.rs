@@ -128,7 +128,7 @@ impl Surface {
         for action in [Action::EditView, Action::MakeHistogram, Action::SaveView] {
             action_button(ui, action, Some(self.view), scene.commands);
         }
-        //WIRE super::figure_menu::entries(ui, self.view, scene.commands);
+        super::figure_menu::entries(ui, self.view, scene.commands);
         ui.menu_button("Combine", |ui| {
             let others =
                 scene.workspace.views.iter().filter(|(id, other)| **id != self.view && other.kind.runs_in_time());

@@ -5,7 +5,7 @@ pub mod calls;
 pub mod curve;
 pub mod details;
 pub mod efficiency;
-//WIRE pub mod figure_menu;
+pub mod figure_menu;
 pub mod findings;
 mod gestures;
 pub mod histogram;
@@ -175,7 +175,7 @@ impl Panes {
         if view.kind.needs_analysis() && !scene.shows_analysed(ui, ui.max_rect()) {
             return;
         }
-        //WIRE figure_menu::offer(ui, id, view, scene.commands);
+        figure_menu::offer(ui, id, view, scene.commands);
         match &view.kind {
             ViewKind::Timeline(kind) => self.timelines.entry(id).or_default().show(ui, id, view, kind, scene),
             ViewKind::Curve(kind) => self.pane::<curve::CurvePane>(id).show(ui, id, view, kind, scene),

@@ -1,16 +1,17 @@
 //! The one place where commands change the window. Those about one trace go on to `apply_in_session`.
 
-use egui::{Context, ViewportCommand};
+use egui::{Context, ThemePreference, ViewportCommand};
 
 use super::cube::CubeTab;
 use super::dialogs::Dialog;
+use super::figure_dialog::FigureDialog;
 use super::loading::{Loading, Opened};
 use super::search::Search;
 use super::session::Session;
-use super::tools::Tool;
-use super::{Export, Window, is_cfg};
+use super::{Export, FigureOrder, Window, is_cfg};
 use crate::command::{Action, Command};
 use crate::state::{Place, ViewId};
+use crate::stored::is_workspace;
 use crate::units;
 
 impl Window {
@@ -31,25 +32,23 @@ impl Window {
                 self.after_loading.push(Command::Visit(place));
             }
             Command::SwitchTo(session) => self.switch_to(context, session),
-            Command::SetTheme(theme) => {
-                context.set_theme(theme);
-                self.settings.theme = theme;
-                self.save_settings();
-            }
+            Command::MakeFigure(order) => self.make_figure(order),
+            Command::Workspace(command) => self.apply_to_workspace(context, command),
             Command::Tell(title, message) => self.tell(title, message),
             Command::Report(problem) => self.tell("That did not work", problem),
             Command::ShowScaling(setup) => self.open_scaling(context, Some(setup)),
             Command::SaveAs(export, path) => self.dialog = Some(Dialog::Save { export, path }),
-            Command::Export(Export::ExtraP | Export::Filter, path) => {
-                if let Err(error) = self.export_tool(&path) {
-                    self.apply(context, Command::Report(format!("{error:#}")));
-                }
-            }
             Command::Export(export, path) => {
-                if let Some(Err(error)) =
-                    self.sessions.get_mut(self.current).map(|session| session.export(export, &path))
-                {
-                    self.apply(context, Command::Report(format!("{error:#}")));
+                let outcome = match export {
+                    Export::Workspace => self.save_workspace(&path),
+                    Export::ExtraP | Export::Filter => self.export_tool(&path),
+                    _ => self.sessions.get_mut(self.current).map_or(Ok(()), |session| session.export(export, &path)),
+                };
+                match outcome {
+                    // This one is only started.
+                    Ok(()) if export == Export::VisiblePart => {}
+                    Ok(()) => self.notice.say(context, format!("Saved {}", path.display())),
+                    Err(error) => self.apply(context, Command::Report(format!("{error:#}"))),
                 }
             }
             Command::Act(action, view) => self.act(context, action, view),
@@ -58,7 +57,7 @@ impl Window {
     }
 
     /// A message that comes while another is shown joins it.
-    fn tell(&mut self, title: &'static str, message: String) {
+    pub(super) fn tell(&mut self, title: &'static str, message: String) {
         match &mut self.dialog {
             Some(Dialog::Message { lines, .. }) => lines.push(message),
             _ => self.dialog = Some(Dialog::Message { title, lines: vec![message] }),
@@ -66,14 +65,23 @@ impl Window {
     }
 
     fn act(&mut self, context: &Context, action: Action, view: Option<ViewId>) {
+        if self.change_looks(context, action) {
+            return;
+        }
+        if matches!(action, Action::AddBookmark | Action::EditNotes) {
+            self.settings.hides_side_panels = false;
+        }
         match (action, self.sessions.get(self.current)) {
             (Action::OpenDialog, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: false }),
             (Action::Search, _) => self.dialog = Some(Dialog::Search(Search::default())),
             (Action::ListKeys, _) => self.dialog = Some(Dialog::Keys),
             (Action::Quit, _) => context.send_viewport_cmd(ViewportCommand::Close),
-            (Action::ToggleTraceColours, _) => {
-                self.settings.trace_colours ^= true;
-                self.save_settings();
+            (Action::SaveWorkspace, _) => self.ask_to_save_workspace(context, false),
+            (Action::SaveWorkspaceAs, _) => self.ask_to_save_workspace(context, true),
+            (Action::ReopenWorkspace, _) => self.open_last_workspace(),
+            (Action::NextTab | Action::PreviousTab, _) => {
+                let count = self.tabs().len().max(1);
+                self.switch_to(context, (self.current + if action == Action::NextTab { 1 } else { count - 1 }) % count);
             }
             (Action::Reload, None) if let Some(place) = self.current_profile() => {
                 self.loading.push(Loading::waiting(self.profiles[place].path().to_owned()))
@@ -90,9 +98,16 @@ impl Window {
                 self.switch_to(context, self.current.saturating_sub(1));
             }
             (_, None) => {}
+            (Action::ExportFigure | Action::CopyFigure, Some(session)) => match view.or(session.working_view()) {
+                None => self.tell("There is no view", "Choose one in the Analyse menu first.".to_owned()),
+                Some(view) if action == Action::ExportFigure => {
+                    self.dialog = Some(Dialog::Figure(FigureDialog::new(view, session, &self.figures)))
+                }
+                Some(view) => self.make_figure(FigureOrder { view, page: self.figures.page, file: None }),
+            },
             (Action::LoadViews, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: true }),
             (Action::SaveView | Action::ExportCsv | Action::SaveVisiblePart, Some(session)) => {
-                let view = view.or(session.active_view).or(session.workspace.dock.in_sight().first().copied());
+                let view = view.or(session.working_view());
                 let export = match action {
                     Action::SaveView => view.map(Export::View),
                     Action::ExportCsv => view.map(Export::Table),
@@ -116,6 +131,7 @@ impl Window {
                 self.tell("Copied", link);
             }
             (Action::CloseTrace, _) => {
+                self.keep_notes_of_closed_trace();
                 self.sessions.remove(self.current);
                 if self.comparison.is_some() && self.sessions.len() < 2 {
                     self.toggle_comparison(context);
@@ -139,15 +155,48 @@ impl Window {
         }
     }
 
+    /// Returns whether the action is one of those.
+    fn change_looks(&mut self, context: &Context, action: Action) -> bool {
+        let settings = &mut self.settings;
+        match action {
+            Action::ToggleTraceColours => settings.trace_colours ^= true,
+            Action::ToggleSidePanels => settings.hides_side_panels ^= true,
+            Action::SystemTheme => settings.theme = ThemePreference::System,
+            Action::LightTheme => settings.theme = ThemePreference::Light,
+            Action::DarkTheme => settings.theme = ThemePreference::Dark,
+            Action::LargerText => settings.enlarge_text(1),
+            Action::SmallerText => settings.enlarge_text(-1),
+            Action::NormalText => settings.text_steps = 0,
+            _ => return false,
+        }
+        if matches!(action, Action::SystemTheme | Action::LightTheme | Action::DarkTheme) {
+            context.set_theme(settings.theme);
+        }
+        context.set_zoom_factor(settings.text_scale());
+        self.save_settings();
+        true
+    }
+
     fn in_session(&mut self, context: &Context, command: Command) {
         if let Some(session) = self.sessions.get_mut(self.current) {
+            if let Command::Act(action, view) = command
+                && let Some(why) = session.hindrance(action, view)
+            {
+                return self.notice.say(context, why.to_owned());
+            }
             session.apply(command, context.input(|input| input.time));
         }
     }
 
     pub(super) fn finish_loading(&mut self, context: &Context) {
-        while self.loading.first().is_some_and(|loading| is_cfg(&loading.path)) {
+        while self.loading.first().is_some_and(|loading| is_cfg(&loading.path) || is_workspace(&loading.path)) {
             let path = self.loading.remove(0).path.clone();
+            if is_workspace(&path) {
+                if let Err(error) = self.open_workspace(context, &path) {
+                    self.apply(context, Command::Report(format!("{error:#}")));
+                }
+                continue;
+            }
             match self.sessions.get_mut(self.current).map(|session| session.load_cfg(&path)) {
                 Some(Ok(warnings)) => {
                     warnings.into_iter().for_each(|warning| self.tell("The views are open, but", warning))
@@ -162,17 +211,23 @@ impl Window {
         let Some(outcome) = self.loading.first_mut().and_then(|loading| loading.poll(&self.places.cache_folder)) else {
             return;
         };
-        self.loading.remove(0);
+        let asked = self.loading.remove(0).path.clone();
         let mut session = match outcome {
             Ok(Opened::Trace(trace)) => Session::new(trace, context),
-            Ok(Opened::Profile(profile)) => return self.add_profile(context, CubeTab::new(profile)),
+            Ok(Opened::Profile(profile)) => {
+                let tab = CubeTab::new(profile);
+                self.take_awaited([&asked, tab.path()]);
+                return self.add_profile(context, tab);
+            }
             Err(problem) => return self.apply(context, Command::Report(problem)),
         };
         if !session.path.starts_with(&self.places.cache_folder) {
             self.settings.remember(&session.path);
             self.save_settings();
         }
-        if trace_core::cube::Report::lies_beside(&session.path) {
+        if let Some(stored) = self.take_awaited([&asked, &session.path]) {
+            self.restore_session(&mut session, &stored);
+        } else if trace_core::cube::Report::lies_beside(&session.path) {
             session.visit(Place { views: vec!["waits"], ..Place::default() });
         }
         let place = self.sessions.iter().position(|open| open.path == session.path);
@@ -195,14 +250,12 @@ impl Window {
 
     pub(super) fn switch_to(&mut self, context: &Context, tab: usize) {
         self.current = tab;
-        let name = self.sessions.iter().map(Session::name).chain(self.profiles.iter().map(CubeTab::name));
-        let name = name.chain(self.tools.iter().map(Tool::name)).nth(tab);
-        let title = name.map_or("Weft".to_owned(), |name| format!("{name} - Weft"));
+        let title = self.tabs().get(tab).map_or("Weft".to_owned(), |tab| format!("{} - Weft", tab.name));
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }
 
     /// A home folder that cannot be written to only costs the recent list, which is not worth a dialog each time.
-    fn save_settings(&self) {
+    pub(super) fn save_settings(&self) {
         if let Some((file, Err(error))) =
             self.places.settings_file.as_ref().map(|file| (file, self.settings.save(file)))
         {

@@ -4,10 +4,11 @@ use trace_core::model::{Level, Time, TimeRange};
 use trace_core::query::{Binning, DetailsQuery, HistogramSpec};
 use trace_core::signal::{DerivedFunction, Signal};
 
+use super::notes::Field;
 use super::session::Session;
 use crate::command::{Action, Command};
 use crate::drawing::axes::READABLE_LANE_HEIGHT;
-use crate::state::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind, Viewport, Zoom};
+use crate::state::{Bookmark, HistogramView, Paint, TimelineView, View, ViewId, ViewKind, Viewport, Zoom};
 
 /// What one press of a key zooms and pans by.
 const KEY_ZOOM: f64 = 1.4;
@@ -29,10 +30,8 @@ impl Session {
             Command::Edit(id, kind) => {
                 self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.kind = kind.clone())
             }
-            Command::CloseView(id) => {
-                self.workspace.remove(id);
-                self.panes.forget(id);
-            }
+            Command::CloseView(id) => self.close_view(id),
+            Command::SetNotebook(notebook) => self.workspace.notebook = notebook,
             Command::SetRows(options) => {
                 self.workspace.rows = options;
                 self.zoom(None, Viewport::whole(self.workspace.zoom.viewport().time), Some(clock_s));
@@ -51,7 +50,7 @@ impl Session {
             Command::ExplainWorst(query) => self.explain_worst(query),
             Command::Unfold(thread) => self.unfold(thread),
             Command::Measure(range) => self.measured = Some(range),
-            Command::Act(action, view) => self.act(action, view.or(self.active_view), clock_s),
+            Command::Act(action, view) => self.act(action, view.or(self.working_view()), clock_s),
             _ => {}
         }
     }
@@ -59,7 +58,7 @@ impl Session {
     fn act(&mut self, action: Action, view: Option<ViewId>, clock_s: f64) {
         let viewport = self.workspace.zoom_of(view).viewport();
         let anchor = self.pointer.and_then(|pointer| pointer.at).map_or(0.5, |(_, share)| share);
-        let interval = self.measured.or(self.selected.as_ref().map(|selected| selected.answer.range));
+        let interval = self.interval();
         let held = Some(clock_s);
         match action {
             Action::UndoZoom => self.workspace.zoom_of_mut(view).undo(),
@@ -84,7 +83,7 @@ impl Session {
                 .cloned()
                 .into_iter()
                 .for_each(|view| self.add_view(view)),
-            Action::EditView => self.edited_view = view.or(self.workspace.dock.in_sight().first().copied()),
+            Action::EditView => self.edited_view = view,
             Action::MakeHistogram => _ = view.and_then(|id| self.add_histogram(id)),
             Action::ToggleLink => {
                 if let Some(view) = view.and_then(|id| self.workspace.views.get_mut(&id)) {
@@ -99,6 +98,11 @@ impl Session {
             }
             Action::NextCall | Action::PreviousCall | Action::LongestCall => self.find_call(action),
             Action::ClearMarks => self.workspace.notebook.bookmarks.retain(|it| !it.is_plain()),
+            Action::AddBookmark => self.add_bookmark(interval.unwrap_or(viewport.time)),
+            Action::NextBookmark => self.go_to_next_bookmark(),
+            Action::EditNotes => self.inspector.notes.edit(Field::Text),
+            Action::NextView => self.activate_view_after(view),
+            Action::CloseView => view.into_iter().for_each(|id| self.close_view(id)),
             Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
             Action::ToCause | Action::ToEffect | Action::ToRootCause => self.step(action),
             Action::ToggleHatching => self.workspace.hatches_waits ^= true,
@@ -108,6 +112,42 @@ impl Session {
                 self.end_excursion();
             }
             _ => {}
+        }
+    }
+
+    /// The measured interval, or else the selected.
+    pub(super) fn interval(&self) -> Option<TimeRange> {
+        self.measured.or(self.selected.as_ref().map(|selected| selected.answer.range))
+    }
+
+    fn close_view(&mut self, id: ViewId) {
+        self.workspace.remove(id);
+        self.panes.forget(id);
+    }
+
+    fn activate_view_after(&mut self, view: Option<ViewId>) {
+        let all = self.workspace.dock.in_order();
+        self.active_view = all.iter().skip_while(|&&id| Some(id) != view).nth(1).or(all.first()).copied();
+        self.active_view.into_iter().for_each(|id| self.workspace.dock.bring_to_front(id));
+    }
+
+    /// A mark that is there already gets the name.
+    fn add_bookmark(&mut self, range: TimeRange) {
+        let (ranks, bookmarks) = (self.place().ranks.unwrap_or_default(), &mut self.workspace.notebook.bookmarks);
+        let known = bookmarks.iter().position(|it| it.range == range && (it.is_plain() || it.ranks == ranks));
+        let place = known.unwrap_or(bookmarks.len());
+        bookmarks.extend(known.is_none().then(|| Bookmark { range, ..Bookmark::default() }));
+        bookmarks[place].ranks = ranks;
+        self.inspector.notes.edit(Field::NameOf(place));
+        self.measured = None;
+    }
+
+    fn go_to_next_bookmark(&mut self) {
+        let (bookmarks, notes) = (&self.workspace.notebook.bookmarks, &mut self.inspector.notes);
+        let next = notes.visited.map_or(0, |place| place + 1) % bookmarks.len().max(1);
+        notes.visited = Some(next);
+        if let Some(bookmark) = bookmarks.get(next) {
+            self.visit(bookmark.place(self.workspace.zoom.viewport().time.duration()));
         }
     }
 
@@ -158,6 +198,7 @@ impl Session {
     pub(super) fn show_view(&mut self, view: View, replaces: bool) {
         let Some(id) = self.workspace.titled(&view.title) else { return self.add_view(view) };
         self.workspace.dock.bring_to_front(id);
+        self.active_view = Some(id);
         if let Some(open) = self.workspace.views.get_mut(&id).filter(|_| replaces) {
             open.kind = view.kind;
         }

@@ -1,11 +1,11 @@
 //! The menu bar, the status bar, and the offer to reload.
 
+use egui::style::ScrollStyle;
 use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, ThemePreference, Ui};
 
-use super::cube::CubeTab;
 use super::lab;
 use super::session::Session;
-use super::tools::Tool;
+use super::tabs::{self, Tab};
 use crate::command::{Action, Command};
 use crate::rows::tasks_name;
 use crate::samples::SAMPLES;
@@ -17,41 +17,38 @@ use crate::widgets::{action_button, action_toggle};
 
 pub fn menu(
     ui: &mut Ui,
-    sessions: &[Session],
-    profiles: &[CubeTab],
-    tools: &[Tool],
+    session: Option<&Session>,
+    tabs: &[Tab],
     current: usize,
     settings: &Settings,
     commands: &mut Vec<Command>,
 ) {
     MenuBar::new().ui(ui, |ui| {
-        let session = sessions.get(current);
-        let tabs = sessions.len() + profiles.len() + tools.len();
-        ui.menu_button("File", |ui| file_menu(ui, session.is_some(), tabs > 0, settings, commands));
-        ui.menu_button("View", |ui| view_menu(ui, session.is_some(), settings, commands));
-        ui.menu_button("Analyse", |ui| {
+        scrolling_menu(ui, "File", |ui| file_menu(ui, session.is_some(), !tabs.is_empty(), settings, commands));
+        scrolling_menu(ui, "View", |ui| view_menu(ui, session.is_some(), settings, commands));
+        scrolling_menu(ui, "Analyse", |ui| {
             actions(ui, true, &[Action::Compare, Action::Scaling, Action::ScorePFilter], commands);
-            session.map(|session| analyse_menu(ui, session, commands))
+            session.into_iter().for_each(|session| analyse_menu(ui, session, commands))
         });
-        ui.menu_button("Labs", |ui| lab::menu(ui, commands));
+        scrolling_menu(ui, "Labs", |ui| lab::menu(ui, commands));
         ui.menu_button("Help", |ui| {
             action_button(ui, Action::ListKeys, None, commands);
             ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));
         });
         ui.add_space(16.0);
-        let traces = sessions.iter().map(|session| (session.name(), session.path.as_path()));
-        for (place, (name, path)) in traces.chain(profiles.iter().map(|it| (it.name(), it.path()))).enumerate() {
-            let tab = ui.selectable_label(place == current && tabs > 1, name);
-            if tab.on_hover_text(path.display().to_string()).clicked() {
-                commands.push(Command::SwitchTo(place));
-            }
-        }
-        for (tool, place) in tools.iter().zip(tabs - tools.len()..) {
-            if ui.selectable_label(place == current, tool.name()).clicked() {
-                commands.push(Command::SwitchTo(place));
-            }
-        }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| action_button(ui, Action::Search, None, commands));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            action_button(ui, Action::Search, None, commands);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| tabs::show(ui, tabs, current, commands));
+        });
+    });
+}
+
+/// On a small screen, or with large text, a menu outgrows the window.
+pub fn scrolling_menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    let height = ui.ctx().content_rect().height() - 44.0;
+    ui.menu_button(title, |ui| {
+        ui.spacing_mut().scroll = ScrollStyle::solid();
+        ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, contents)
     });
 }
 
@@ -72,7 +69,9 @@ fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, c
         let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).on_hover_text(sample.about).clicked());
         commands.extend(chosen.map(Command::OpenSample));
     });
-    ui.separator();
+    actions(ui, true, &[Action::ReopenWorkspace], commands);
+    actions(ui, has_tab, &[Action::SaveWorkspace, Action::SaveWorkspaceAs], commands);
+    actions(ui, has_trace, &[Action::ExportFigure, Action::CopyFigure], commands);
     actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
     actions(ui, has_tab, &[Action::Reload, Action::CloseTrace], commands);
     action_button(ui, Action::Quit, None, commands);
@@ -86,15 +85,18 @@ fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
         &[UndoZoom, RedoZoom, FitTime, FitSelection, GoToDialog, CopyTime, PasteTime, CopyLink],
         commands,
     );
-    actions(ui, has_trace, &[ReadableRows, FitRows, Mark, ClearMarks], commands);
+    actions(ui, has_trace, &[ReadableRows, FitRows, NextView, CloseView], commands);
+    actions(ui, has_trace, &[Mark, ClearMarks, AddBookmark, NextBookmark, EditNotes], commands);
+    actions(ui, true, &[LargerText, SmallerText, NormalText], commands);
+    action_toggle(ui, ToggleSidePanels, !settings.hides_side_panels, commands);
     action_toggle(ui, ToggleTraceColours, settings.trace_colours, commands);
-    for (theme, label) in [
-        (ThemePreference::System, "Theme of the system"),
-        (ThemePreference::Light, "Light"),
-        (ThemePreference::Dark, "Dark"),
+    for (theme, action) in [
+        (ThemePreference::System, SystemTheme),
+        (ThemePreference::Light, LightTheme),
+        (ThemePreference::Dark, DarkTheme),
     ] {
-        if ui.radio(settings.theme == theme, label).clicked() {
-            commands.push(Command::SetTheme(theme));
+        if ui.radio(settings.theme == theme, action.info().label).clicked() {
+            commands.push(action.into());
         }
     }
 }
@@ -104,19 +106,16 @@ fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     action_toggle(ui, Action::ToggleCriticalPath, session.workspace.shows_critical_path, commands);
     action_toggle(ui, Action::AlignClocks, session.outline.clock_correction.is_some(), commands);
     ui.separator();
-    // On a small screen the views outgrow the window.
-    let height = ui.ctx().content_rect().height() * 0.6;
-    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
-        for preset in Preset::all().filter(|preset| session.hidden.allows(preset)) {
-            if ui
-                .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
-                .on_hover_text(preset.about)
-                .clicked()
-            {
-                commands.push(Command::Show(preset.view(&session.outline)));
-            }
+    for preset in Preset::all().filter(|preset| session.hidden.allows(preset)) {
+        if ui
+            .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
+            .on_hover_text(preset.about)
+            .on_disabled_hover_text(format!("Not available: {}.", (preset.lacks)(&session.outline).unwrap_or_default()))
+            .clicked()
+        {
+            commands.push(Command::Show(preset.view(&session.outline)));
         }
-    });
+    }
 }
 
 pub fn changed_on_disk(ui: &mut Ui, commands: &mut Vec<Command>) {

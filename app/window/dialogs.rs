@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use egui::{Context, Grid, Id, Key, Label, Modal, ScrollArea, TextEdit, Ui};
 
 use super::Export;
+use super::figure_dialog::FigureDialog;
 use super::search::Search;
 use super::session::Session;
+use super::tabs::Tab;
 use crate::command::{ACTIONS, Command};
 use crate::units;
 use crate::widgets::key_text;
@@ -27,6 +29,7 @@ const MOUSE: [(&str, &str); 10] = [
 pub enum Dialog {
     Open { path: String, of_views: bool },
     Save { export: Export, path: String },
+    Figure(FigureDialog),
     GoTo(String),
     Search(Search),
     Keys,
@@ -35,16 +38,24 @@ pub enum Dialog {
 
 impl Dialog {
     /// Returns the dialog if it stays open.
-    pub fn show(mut self, context: &Context, session: Option<&Session>, commands: &mut Vec<Command>) -> Option<Self> {
+    pub fn show(
+        mut self,
+        context: &Context,
+        session: Option<&Session>,
+        tabs: &[Tab],
+        commands: &mut Vec<Command>,
+    ) -> Option<Self> {
         let commands_before = commands.len();
         let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
-            ui.set_width(if matches!(self, Self::Keys) { 720.0 } else { 500.0 });
+            let width: f32 = if matches!(self, Self::Keys) { 880.0 } else { 500.0 };
+            ui.set_width(width.min(context.content_rect().width() - 40.0));
             ui.spacing_mut().item_spacing.y = 6.0;
             match &mut self {
                 Self::Open { path, of_views } => open(ui, path, *of_views, commands),
                 Self::Save { export, path } => save(ui, *export, path, commands),
+                Self::Figure(figure) => session.into_iter().for_each(|session| figure.show(ui, session, commands)),
                 Self::GoTo(text) => go_to(ui, text, commands),
-                Self::Search(search) => search.show(ui, session, commands),
+                Self::Search(search) => search.show(ui, session, tabs, commands),
                 Self::Keys => keys(ui),
                 Self::Message { title, lines } => message(ui, title, lines),
             }
@@ -70,8 +81,8 @@ fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Comma
     } else {
         (
             "Path of a trace",
-            "a .prv, .prv.gz, .otf2, .weft or .cubex, or a folder",
-            &["prv", "gz", "otf2", "weft", "cubex"][..],
+            "a .prv, .prv.gz, .otf2, .weft, .cubex or .weftspace, or a folder",
+            &["prv", "gz", "otf2", "weft", "cubex", crate::stored::EXTENSION][..],
         )
     };
     let entered = text_box(ui, title, path, hint);
@@ -101,7 +112,7 @@ fn save(ui: &mut Ui, export: Export, path: &mut String, commands: &mut Vec<Comma
 }
 
 /// Returns the path once it is chosen.
-fn path_buttons(
+pub fn path_buttons(
     ui: &mut Ui,
     verb: &str,
     entered: bool,
@@ -121,7 +132,7 @@ fn path_buttons(
 }
 
 /// A path as a shell would take it: file managers copy it in quotes, and people type `~`.
-fn typed_path(text: &str) -> PathBuf {
+pub fn typed_path(text: &str) -> PathBuf {
     let text = text.trim().trim_matches(['"', '\'']);
     text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
 }
@@ -151,19 +162,31 @@ fn keys(ui: &mut Ui) {
             }
         });
     };
-    let with_keys =
+    let with_keys: Vec<_> =
         ACTIONS.iter().filter(|info| info.key.is_some()).map(|info| (key_text(ui, info.action), info.label)).collect();
-    ui.horizontal_top(|ui| {
-        ui.vertical(|ui| list(ui, "Mouse", MOUSE.iter().map(|&(gesture, does)| (gesture.to_owned(), does)).collect()));
-        ui.add_space(24.0);
-        ui.vertical(|ui| list(ui, "Keys", with_keys));
+    let (first, second) = with_keys.split_at(with_keys.len().div_ceil(2));
+    let height = ui.ctx().content_rect().height() - 90.0;
+    ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            let mouse = MOUSE.iter().map(|&(gesture, does)| (gesture.to_owned(), does)).collect();
+            for (title, entries) in [("Keys", first.to_vec()), ("More keys", second.to_vec()), ("Mouse", mouse)] {
+                ui.vertical(|ui| list(ui, title, entries));
+                ui.add_space(16.0);
+            }
+        })
+    });
+    ui.horizontal(|ui| {
+        if ui.button("Close").clicked() {
+            ui.close();
+        }
+        ui.weak("Search finds every other command.");
     });
 }
 
 fn message(ui: &mut Ui, title: &str, lines: &[String]) {
     ui.heading(title);
     ScrollArea::vertical()
-        .max_height(400.0)
+        .max_height((ui.ctx().content_rect().height() - 130.0).min(400.0))
         .show(ui, |ui| lines.iter().for_each(|line| drop(ui.add(Label::new(line).selectable(true)))));
     if ui.button("Close").clicked() {
         ui.close();

@@ -3,22 +3,29 @@
 use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
-use crate::command::Command;
+use crate::command::{Action, Command};
 use crate::state::{Dock, ViewId};
-use crate::views::{Panes, Scene};
+use crate::views::{Panes, Scene, figure_menu};
+use crate::widgets::action_button;
 
-pub fn show(ui: &mut Ui, dock: &mut Dock, panes: &mut Panes, scene: &mut Scene) {
+pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Panes, scene: &mut Scene) {
     if scene.workspace.views.is_empty() {
         let counts = scene.outline.counts;
         let is_empty = counts.states + counts.events + counts.messages == 0;
-        let text = if is_empty { "This trace has a header and no records." } else { "Choose a view on the left." };
+        let text = if is_empty {
+            "This trace has a header and no records."
+        } else {
+            "No view is open. Choose one in the Analyse menu."
+        };
         ui.centered_and_justified(|ui| ui.weak(text));
     } else {
-        dock.tree.ui(&mut Host { panes, scene }, ui);
+        dock.tree.ui(&mut Host { active, panes, scene }, ui);
     }
 }
 
 struct Host<'a, 'b> {
+    /// The view that keys act on.
+    active: Option<ViewId>,
     panes: &'a mut Panes,
     scene: &'a mut Scene<'b>,
 }
@@ -60,7 +67,11 @@ impl Behavior<ViewId> for Host<'_, '_> {
 
     fn on_tab_button(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId, tab: egui::Response) -> egui::Response {
         if let Some(&id) = tiles.get_pane(&tile) {
-            //WIRE tab.context_menu(|ui| figure_menu::entries(ui, id, self.scene.commands));
+            tab.context_menu(|ui| {
+                figure_menu::entries(ui, id, self.scene.commands);
+                action_button(ui, Action::CloneView, Some(id), self.scene.commands);
+                action_button(ui, Action::CloseView, Some(id), self.scene.commands);
+            });
         }
         tab
     }
@@ -85,7 +96,11 @@ impl Behavior<ViewId> for Host<'_, '_> {
         if state.active { Stroke::new(1.0, self.scene.colours.line) } else { Stroke::NONE }
     }
 
-    fn tab_text_color(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Color32 {
-        if state.active { self.scene.colours.text } else { self.scene.colours.weak_text }
+    fn tab_text_color(&self, _: &Visuals, tiles: &Tiles<ViewId>, tile: TileId, state: &TabState) -> Color32 {
+        match state.active {
+            true if self.active.is_some() && tiles.get_pane(&tile) == self.active.as_ref() => self.scene.colours.accent,
+            true => self.scene.colours.text,
+            false => self.scene.colours.weak_text,
+        }
     }
 }

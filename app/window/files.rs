@@ -15,6 +15,7 @@ pub enum Export {
     View(ViewId),
     Table(ViewId),
     VisiblePart,
+    Workspace,
     /// These two are of the tool in sight, not of a trace.
     ExtraP,
     Filter,
@@ -26,6 +27,7 @@ impl Export {
             Self::View(_) => "Save the view for Paraver as",
             Self::Table(_) => "Export the table as",
             Self::VisiblePart => "Save the time and rows in sight as",
+            Self::Workspace => "Save the workspace as",
             Self::ExtraP => "Export the measurements for Extra-P as",
             Self::Filter => "Save the Score-P filter as",
         }
@@ -36,6 +38,7 @@ impl Export {
             Self::View(_) => "cfg",
             Self::Table(_) => "csv",
             Self::VisiblePart => "prv",
+            Self::Workspace => crate::stored::EXTENSION,
             Self::ExtraP => "txt",
             Self::Filter => "filter",
         }
@@ -44,6 +47,11 @@ impl Export {
 
 pub fn is_cfg(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg"))
+}
+
+/// A title, as any file system takes it.
+pub fn file_stem(title: &str) -> String {
+    title.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "_")
 }
 
 impl Session {
@@ -58,11 +66,11 @@ impl Session {
     pub fn suggested_path(&self, export: Export) -> String {
         let stem = match export {
             Export::View(id) | Export::Table(id) => {
-                self.workspace.views.get(&id).map(|view| view.title.to_lowercase()).unwrap_or_default()
+                self.workspace.views.get(&id).map(|view| view.title.clone()).unwrap_or_default()
             }
             _ => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
         };
-        let name = format!("{}.{}", stem.replace(|it: char| !it.is_alphanumeric(), "_"), export.extension());
+        let name = format!("{}.{}", file_stem(&stem), export.extension());
         std::env::current_dir().unwrap_or_default().join(name).display().to_string()
     }
 
@@ -85,7 +93,7 @@ impl Session {
                 self.save_visible_part(path.to_owned());
                 Ok(())
             }
-            Export::ExtraP | Export::Filter => Err(anyhow!("a trace has no such file")),
+            Export::Workspace | Export::ExtraP | Export::Filter => Err(anyhow!("a trace has no such file")),
         }
     }
 }

@@ -5,7 +5,15 @@ use egui::{Context, Event, Key, Modifiers, Popup};
 use crate::command::{ACTIONS, Action, Command};
 use crate::units;
 
+const WHILE_TYPING: [Action; 4] = [Action::SaveWorkspace, Action::LargerText, Action::SmallerText, Action::NormalText];
+
 pub fn read_keys(context: &Context, commands: &mut Vec<Command>) {
+    context.input_mut(|input| {
+        // On many keyboards + takes Shift, and browsers let = stand for it.
+        commands.extend(input.consume_key(Modifiers::COMMAND, Key::Equals).then_some(Action::LargerText.into()));
+        let is_pressed = |action: &Action| action.info().key.is_some_and(|key| input.consume_shortcut(&key));
+        commands.extend(WHILE_TYPING.into_iter().filter(is_pressed).map(Command::from));
+    });
     if context.text_edit_focused() || Popup::is_any_open(context) {
         return;
     }

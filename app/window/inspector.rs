@@ -1,10 +1,10 @@
-//! The right panel: the legends of the timelines in sight, and the findings or the details of the selection.
+//! The right panel: the legends of the timelines in sight, and the findings, the notes or the details of the selection.
 
 use egui::{Align2, Button, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 use trace_core::query::{Category, DetailsQuery, Highlight, SourceLine};
-use trace_core::signal::Signal;
 
 use super::lab::Hidden;
+use super::notes::NotesPane;
 use crate::command::Command;
 use crate::drawing::shortened;
 use crate::state::{Pick, ViewId};
@@ -19,6 +19,7 @@ const ENTRY_HEIGHT: f32 = 19.0;
 #[derive(Default)]
 pub struct Inspector {
     findings: FindingsPane,
+    pub notes: NotesPane,
     /// A new selection takes the place of the findings, until the user goes back to them.
     put_aside: Option<DetailsQuery>,
 }
@@ -37,16 +38,29 @@ impl Inspector {
         Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
             let selected = scene.selected.clone();
             let mut shows_selection = selected.as_ref().is_some_and(|it| self.put_aside.as_ref() != Some(&it.query));
+            shows_selection &= !std::mem::take(&mut self.notes.is_called);
             ui.add_space(4.0);
             ui.horizontal(|ui| {
-                ui.selectable_value(&mut shows_selection, false, "Diagnosis")
-                    .on_hover_text("The findings for the time in sight");
+                ui.spacing_mut().item_spacing.x = 2.0;
+                let tabs = [
+                    (false, "Diagnosis", "The findings for the time in sight"),
+                    (true, "Notes", "Your notes and bookmarks"),
+                ];
+                for (of_notes, label, about) in tabs {
+                    let tab = ui.selectable_label(!shows_selection && self.notes.is_open == of_notes, label);
+                    if tab.on_hover_text(about).clicked() {
+                        (shows_selection, self.notes.is_open) = (false, of_notes);
+                    }
+                }
                 let tab = ui.add_enabled(selected.is_some(), Button::selectable(shows_selection, "Selection"));
                 shows_selection |= tab.on_disabled_hover_text("Click a timeline to see what its records say").clicked();
             });
             self.put_aside = selected.as_ref().filter(|_| !shows_selection).map(|it| it.query.clone());
             let Some(selected) = selected.filter(|_| shows_selection) else {
                 ui.take_available_height();
+                if self.notes.is_open {
+                    return self.notes.show(ui, scene);
+                }
                 if hidden.findings {
                     return drop(ui.weak("The lab keeps the findings for a later step."));
                 }
@@ -67,20 +81,24 @@ impl Inspector {
 
 fn show_legends(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
     let lines = (ui.available_height() / ENTRY_HEIGHT) as usize;
-    let with_legends = in_sight.iter().filter(|id| panes.timelines.get(id).is_some_and(|pane| pane.legend().is_some()));
+    let mut legends: Vec<(ViewId, Legend)> = Vec::new();
+    for (id, legend) in in_sight.iter().filter_map(|id| Some((*id, panes.timelines.get(id)?.legend()?))) {
+        let signal = &legend.categories.query.0;
+        if signal.unfolded_thread().is_none() && legends.iter().all(|(_, other)| other.categories.query.0 != *signal) {
+            legends.push((id, legend));
+        }
+    }
+    if legends.is_empty() {
+        heading(ui, "Legend");
+        return drop(ui.weak("It lists what a timeline of calls, states or functions shows. None is in sight."));
+    }
     // Each has a heading, and may have a line that offers the rest.
-    let room = (lines / with_legends.count().max(1)).saturating_sub(2).max(3);
+    let room = (lines / legends.len()).saturating_sub(2).max(3);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let mut listed: Vec<Signal> = Vec::new();
-        for id in in_sight {
-            let legend = panes.timelines.get(id).and_then(|pane| pane.legend()).filter(|it| {
-                !listed.contains(&it.categories.query.0) && it.categories.query.0.unfolded_thread().is_none()
-            });
-            if let Some((legend, view)) = legend.zip(scene.workspace.views.get(id)) {
-                listed.push(legend.categories.query.0.clone());
-                heading(ui, &format!("{} · % of range", view.title));
-                show_legend(ui, *id, &legend, room, scene);
-            }
+        for (id, legend) in &legends {
+            let title = scene.workspace.views.get(id).map_or("", |view| &view.title);
+            heading(ui, &format!("{title} · % of range"));
+            show_legend(ui, *id, legend, room, scene);
         }
     });
 }

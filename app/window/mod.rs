@@ -8,20 +8,27 @@ mod cube;
 mod dialogs;
 mod dock;
 mod editor;
+mod figure_dialog;
+mod figures;
 mod files;
 mod following;
 mod hand_off;
+mod hindrance;
 mod input;
 mod inspector;
 mod lab;
 mod loading;
+mod notes;
+mod notice;
 mod search;
 mod session;
 mod sidebar;
 mod source_code;
 mod stepping;
+mod tabs;
 mod tools;
 mod welcome;
+mod workspaces;
 
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
@@ -33,15 +40,20 @@ use trace_core::model::TimeRange;
 use self::comparison::Comparison;
 use self::cube::CubeTab;
 use self::dialogs::Dialog;
+pub(crate) use self::figures::FigureOrder;
+use self::figures::Figures;
 pub(crate) use self::files::{Export, is_cfg};
 pub use self::hand_off::HandOff;
 pub(crate) use self::lab::LabCommand;
 use self::lab::Labs;
 use self::loading::Loading;
 pub(crate) use self::loading::report_or_trace;
+use self::notice::Notice;
 use self::session::{Part, Session};
 pub(crate) use self::tools::ScalingSetup;
 use self::tools::Tool;
+pub(crate) use self::workspaces::WorkspaceCommand;
+use self::workspaces::Workspaces;
 use crate::command::{Action, Command};
 use crate::samples::Sample;
 use crate::settings::Settings;
@@ -76,6 +88,9 @@ pub struct Window {
     after_loading: Vec<Command>,
     hand_offs: Option<Receiver<anyhow::Result<HandOff>>>,
     dialog: Option<Dialog>,
+    notice: Notice,
+    figures: Figures,
+    workspaces: Workspaces,
     labs: Labs,
     copied_range: Option<TimeRange>,
     commands: Vec<Command>,
@@ -86,8 +101,14 @@ impl Window {
         let settings = places.settings_file.as_deref().map(Settings::load).unwrap_or_default();
         theme::install(context);
         context.set_theme(settings.theme);
+        context.set_zoom_factor(settings.text_scale());
+        // These keys are actions, so that the size is remembered.
+        context.options_mut(|options| options.zoom_with_keyboard = false);
         let (sessions, profiles, loading, after_loading, commands) = Default::default();
         Self {
+            workspaces: Workspaces::new(places.settings_file.as_deref()),
+            notice: Notice::default(),
+            figures: Figures::default(),
             places,
             settings,
             sessions,
@@ -146,6 +167,7 @@ impl Window {
         !self.commands.is_empty()
             || !self.loading.is_empty()
             || !self.after_loading.is_empty()
+            || self.figures.is_busy()
             || self.labs.is_busy()
             || self.sessions.iter().any(Session::is_busy)
             || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
@@ -165,24 +187,19 @@ impl Window {
     fn show(&mut self, ui: &mut Ui) {
         self.take_hand_offs();
         self.finish_loading(ui.ctx());
+        self.deliver_figures(ui.ctx());
         if self.loading.is_empty() {
+            self.finish_restoring(ui.ctx());
             self.commands.append(&mut self.after_loading);
         }
         if self.dialog.is_none() && !self.labs.has_keyboard() {
             input::read_keys(ui.ctx(), &mut self.commands);
         }
         input::read_drops(ui.ctx(), &mut self.commands);
-        Panel::top("menu").show(ui, |ui| {
-            bars::menu(
-                ui,
-                &self.sessions,
-                &self.profiles,
-                &self.tools,
-                self.current,
-                &self.settings,
-                &mut self.commands,
-            )
-        });
+        let (session, tabs) = (self.sessions.get(self.current), self.tabs());
+        Panel::top("menu")
+            .show(ui, |ui| bars::menu(ui, session, &tabs, self.current, &self.settings, &mut self.commands));
+        self.workspaces.show(ui, &mut self.commands);
         self.show_lab(ui);
         let (profile, tool) = (self.current_profile(), self.current_tool());
         match (self.loading.first(), self.sessions.get_mut(self.current)) {
@@ -205,16 +222,23 @@ impl Window {
                 session.edited_view.filter(|&id| editor::show(ui.ctx(), id, session, &mut self.commands));
         }
         let session = self.sessions.get(self.current);
-        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), session, &mut self.commands));
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), session, &tabs, &mut self.commands));
+        self.notice.show(ui.ctx());
         for command in std::mem::take(&mut self.commands) {
             self.apply(ui.ctx(), command);
             ui.ctx().request_repaint();
         }
+        self.autosave();
     }
 }
 
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.show(ui);
+    }
+
+    fn on_exit(&mut self) {
+        self.finish_figures();
+        self.close_workspace();
     }
 }

@@ -6,8 +6,10 @@ use trace_core::query::Highlight;
 use super::dialogs::{go_to_command, text_box};
 use super::lab;
 use super::session::Session;
+use super::tabs::Tab;
 use crate::command::{ACTIONS, Command};
 use crate::rows::RowOptions;
+use crate::samples::SAMPLES;
 use crate::state::{Pick, Preset, View};
 use crate::widgets::key_text;
 
@@ -27,16 +29,23 @@ struct Found {
 }
 
 impl Search {
-    pub fn show(&mut self, ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, session: Option<&Session>, tabs: &[Tab], commands: &mut Vec<Command>) {
         let pressed = |key: Key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         self.chosen = (self.chosen + pressed(Key::ArrowDown)).saturating_sub(pressed(Key::ArrowUp));
         let before = self.text.clone();
         let entered = text_box(ui, "Search", &mut self.text, "a call, a view, a rank, a time or a command");
-        let found = self.find(ui, session);
+        let found = self.find(ui, session, tabs);
         self.chosen = if self.text == before { self.chosen.min(found.len().saturating_sub(1)) } else { 0 };
         ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.set_min_height(MOST_SHOWN as f32 * 20.0);
+            if found.is_empty() {
+                ui.weak(if session.is_some() {
+                    "Nothing has that name."
+                } else {
+                    "Nothing has that name. Most commands need an open trace."
+                });
+            }
             for (place, found) in found.into_iter().enumerate() {
                 let button = Button::selectable(place == self.chosen, found.label).shortcut_text(found.note).truncate();
                 if ui.add(button).clicked() || (entered && place == self.chosen) {
@@ -46,14 +55,18 @@ impl Search {
         });
     }
 
-    fn find(&self, ui: &Ui, session: Option<&Session>) -> Vec<Found> {
+    fn find(&self, ui: &Ui, session: Option<&Session>, tabs: &[Tab]) -> Vec<Found> {
         let text = self.text.trim().to_lowercase();
         let mut found: Vec<Found> = session.map(in_trace).unwrap_or_default();
-        found.extend(ACTIONS.iter().map(|it| Found {
+        found.extend(ACTIONS.iter().filter(|it| session.is_some() || !it.action.needs_trace()).map(|it| Found {
             label: it.label.into(),
             note: key_text(ui, it.action),
             command: it.action.into(),
         }));
+        let tabs = tabs.iter().enumerate().map(|(place, tab)| (tab.name.clone(), "tab", Command::SwitchTo(place)));
+        let samples =
+            SAMPLES.iter().map(|it| (format!("Open the sample {}", it.name), "sample", Command::OpenSample(it)));
+        found.extend(tabs.chain(samples).map(|(label, note, command)| Found { label, note: note.into(), command }));
         found.extend(lab::search_entries().map(|(label, command)| Found { label, note: "lab".into(), command }));
         found.retain(|found| text.split_whitespace().all(|word| found.label.to_lowercase().contains(word)));
         if !text.is_empty() {
@@ -88,7 +101,15 @@ fn in_trace(session: &Session) -> Vec<Found> {
     }
     let presets = Preset::all().filter(|preset| (preset.lacks)(outline).is_none() && session.hidden.allows(preset));
     let presets = presets.map(|preset| preset.view(outline));
-    let views = presets.chain(outline.event_types.iter().map(|&event_type| View::of_event_type(outline, event_type)));
+    let offered = presets.chain(outline.event_types.iter().map(|&event_type| View::of_event_type(outline, event_type)));
+    let workspace = &session.workspace;
+    let views = workspace.views.values().cloned().chain(offered.filter(|view| workspace.titled(&view.title).is_none()));
+    let span = workspace.zoom.viewport().time.duration();
+    found.extend(workspace.notebook.bookmarks.iter().filter(|it| !it.name.is_empty()).map(|bookmark| Found {
+        label: bookmark.name.clone(),
+        note: "bookmark".into(),
+        command: Command::Visit(bookmark.place(span)),
+    }));
     found.extend(views.map(|view| Found {
         label: view.title.clone(),
         note: "view".into(),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use egui::{CentralPanel, Context, Panel, Rangef, Ui};
+use egui::{CentralPanel, Context, Event, Panel, Rangef, Ui};
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery};
 use trace_core::{SourceWatch, Trace};
@@ -20,7 +20,7 @@ use super::source_code::SourceCode;
 use super::{bars, dock, sidebar};
 use crate::command::Command;
 use crate::palette::Palette;
-use crate::rows::RowLayout;
+use crate::rows::{RowLayout, trace_name};
 use crate::settings::Settings;
 use crate::state::{Excursion, ViewId, Workspace};
 use crate::theme::Colours;
@@ -48,7 +48,7 @@ pub struct Session {
     pub selected: Option<Selected>,
     pub measured: Option<TimeRange>,
     pub pointer: Option<Pointer>,
-    /// The view that keys act on: the last one that the pointer was over.
+    /// The view that keys act on: the last one that the pointer moved over, or that a key chose.
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
     pub excursion: Option<Excursion>,
@@ -62,7 +62,7 @@ pub struct Session {
     finding: Option<Slot<InstanceQuery>>,
     source_code: SourceCode,
     overview: Overview,
-    inspector: Inspector,
+    pub(super) inspector: Inspector,
     changed_on_disk: Arc<AtomicBool>,
 }
 
@@ -106,19 +106,27 @@ impl Session {
         own_zooms
             .chain([&mut self.workspace.zoom])
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
-        self.workspace.pick = None;
+        (self.workspace.pick, self.workspace.notebook) = (None, old.workspace.notebook.clone());
+        self.inspector.notes.is_open = old.inspector.notes.is_open;
         old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
     }
 
-    /// Lets go of all that belongs to the old one, and returns it.
-    pub fn swap_workspace(&mut self, new: Workspace) -> Workspace {
+    /// Lets go of all that belongs to the old one, and returns it. The notebook stays.
+    pub fn swap_workspace(&mut self, mut new: Workspace) -> Workspace {
+        new.notebook = std::mem::take(&mut self.workspace.notebook);
         self.end_excursion();
         (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
         std::mem::replace(&mut self.workspace, new)
     }
 
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        trace_name(&self.path)
+    }
+
+    /// The active view or, before the pointer or a key has chosen one, the first in sight.
+    pub fn working_view(&self) -> Option<ViewId> {
+        let in_sight = self.workspace.dock.in_sight();
+        self.active_view.filter(|id| in_sight.contains(id)).or(in_sight.first().copied())
     }
 
     pub fn is_busy(&self) -> bool {
@@ -188,31 +196,45 @@ impl Session {
         };
         if has_panels {
             show_bars(ui, self.changed_on_disk.load(Relaxed), &mut scene);
+        }
+        if has_panels && !settings.hides_side_panels {
+            // In a narrow window, the views keep half of the width.
+            let width = ui.available_width();
             if !self.hidden.sidebar {
-                let sidebar = Panel::left("views").default_size(186.0).size_range(120.0..=360.0);
+                let sidebar =
+                    Panel::left("views").default_size(186.0).size_range(120.0..=(width * 0.2).clamp(150.0, 360.0));
                 sidebar.show(ui, |ui| sidebar::show(ui, &in_sight, self.hidden, &mut scene));
             }
-            Panel::right("inspector").default_size(256.0).size_range(160.0..=480.0).show(ui, |ui| {
-                self.inspector.show(ui, &in_sight, &self.panes, self.hidden, &mut scene, |ui, place| {
-                    self.source_code.show(ui, place, &self.path)
-                });
-            });
+            Panel::right("inspector").default_size(256.0).size_range(160.0..=(width * 0.3).clamp(200.0, 480.0)).show(
+                ui,
+                |ui| {
+                    self.inspector.show(ui, &in_sight, &self.panes, self.hidden, &mut scene, |ui, place| {
+                        self.source_code.show(ui, place, &self.path)
+                    });
+                },
+            );
         }
         if has_views {
             CentralPanel::no_frame().frame(egui::Frame::new().fill(colours.panel)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 has_panels.then(|| self.overview.show(ui, &mut scene));
-                dock::show(ui, &mut dock, &mut self.panes, &mut scene);
+                dock::show(ui, &mut dock, self.active_view, &mut self.panes, &mut scene);
             });
             let pointer = scene.next_pointer;
             if pointer != self.pointer {
                 ui.ctx().request_repaint();
             }
             self.pointer = pointer;
-            self.active_view = pointer.map(|pointer| pointer.view).or(self.active_view);
+            if ui.input(|input| input.events.iter().any(is_of_pointer)) {
+                self.active_view = pointer.map(|pointer| pointer.view).or(self.active_view);
+            }
         }
         self.workspace.dock = dock;
     }
+}
+
+fn is_of_pointer(event: &Event) -> bool {
+    matches!(event, Event::PointerMoved(_) | Event::PointerButton { .. } | Event::MouseWheel { .. })
 }
 
 fn show_bars(ui: &mut Ui, has_changed_on_disk: bool, scene: &mut Scene) {

@@ -43,6 +43,16 @@ fn two_runs_share_their_views_and_their_zoom_by_time_share_or_call() {
 }
 
 #[test]
+fn matrices_and_histograms_share_their_scales() {
+    let mut driver = comparing("matmul", "halo_small");
+    for view in ["Communication matrix", "Histogram of bursts"] {
+        driver.search(view);
+        let scales = driver.labels("Colour scale from");
+        assert!(scales.len() == 2 && scales[0] == scales[1], "{view}: {scales:?}");
+    }
+}
+
+#[test]
 fn the_tables_of_a_difference_name_the_loop_that_changed() {
     let mut driver = comparing("loops_static", "loops_dynamic_1");
     driver.click("Regions");

@@ -17,10 +17,15 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(theme: Theme) -> Self {
+        Self::with_settings_in(theme, None)
+    }
+
+    /// Without a folder, it has settings of its own.
+    pub fn with_settings_in(theme: Theme, settings: Option<&Path>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let places = Places {
             cache_folder: folder.path().join("cache"),
-            settings_file: Some(folder.path().join("settings.json")),
+            settings_file: Some(settings.unwrap_or(folder.path()).join("settings.json")),
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0)).with_step_dt(0.05).with_render_cursor(false);
         let harness = builder.build_eframe(|creation| Window::new(&creation.egui_ctx, places));
@@ -34,6 +39,17 @@ impl Driver {
         let mut driver = Self::new(Theme::Light);
         driver.click(name);
         driver
+    }
+
+    pub fn open(&mut self, path: &Path) {
+        self.harness.state_mut().open(path.to_owned());
+        self.settle();
+    }
+
+    /// Takes the first thing that the search box finds.
+    pub fn search(&mut self, text: &str) {
+        self.press(Modifiers::COMMAND, Key::K);
+        self.type_and_enter(text);
     }
 
     /// Runs frames until every answer has come and has been drawn.
@@ -150,18 +166,31 @@ impl Driver {
         self.harness.state().in_sight(view).unwrap().1
     }
 
-    /// Writes `screenshots/NAME.png`. It needs a graphics driver, for which a software one will do.
+    /// The window's pixels. They need a graphics driver, for which a software one will do.
+    pub fn picture(&mut self) -> Option<Vec<u8>> {
+        self.has_graphics().then(|| self.harness.render().unwrap().into_raw())
+    }
+
+    /// Writes `screenshots/NAME.png`.
     pub fn screenshot(&mut self, name: &str) {
+        if self.has_graphics() {
+            let image = self.harness.render().unwrap();
+            let colours: std::collections::HashSet<_> = image.pixels().collect();
+            assert!(colours.len() > 100, "the window is blank");
+            image.save(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"))).unwrap();
+        }
+    }
+
+    /// Also takes the pointer out of the picture.
+    fn has_graphics(&mut self) -> bool {
         let instance = eframe::wgpu::Instance::default();
         if pollster::block_on(instance.enumerate_adapters(eframe::wgpu::Backends::all())).is_empty() {
             assert!(std::env::var_os("CI").is_none(), "there is no graphics driver");
-            return eprintln!("skipped the screenshot {name}: there is no graphics driver");
+            eprintln!("skipped a picture: there is no graphics driver");
+            return false;
         }
         self.send([Event::PointerGone]);
-        let image = self.harness.render().unwrap();
-        let colours: std::collections::HashSet<_> = image.pixels().collect();
-        assert!(colours.len() > 100, "the window is blank");
-        image.save(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"))).unwrap();
+        true
     }
 }
 

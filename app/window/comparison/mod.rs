@@ -78,10 +78,10 @@ impl Window {
             show_heading(ui, session, place == leader, remarks[place].as_deref());
             let mut own = Vec::new();
             session.show(ui, &self.settings, Part::Views(&mut comparison.scales), &mut own);
-            let is_dragging = ui.ctx().dragged_id().is_some();
+            let is_engaged = ui.ctx().dragged_id().is_some() || ui.ctx().text_edit_focused();
             if place == leader {
                 commands.append(&mut own);
-            } else if ui.rect_contains_pointer(ui.max_rect()) && !is_dragging {
+            } else if ui.rect_contains_pointer(ui.max_rect()) && !is_engaged {
                 commands.push(Command::SwitchTo(place));
                 commands.append(&mut own);
             }

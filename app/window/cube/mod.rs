@@ -65,10 +65,6 @@ impl CubeTab {
         &self.profile
     }
 
-    pub fn name(&self) -> String {
-        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
     pub fn is_busy(&self) -> bool {
         self.answers.is_busy()
     }

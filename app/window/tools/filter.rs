@@ -66,7 +66,7 @@ impl FilterTab {
         Panel::left("filter options").resizable(false).exact_size(340.0).show(ui, |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 heading(ui, "Score-P filter for");
-                let name = source.path().file_name().unwrap_or_default().to_string_lossy();
+                let name = crate::rows::trace_name(source.path());
                 ui.add(Label::new(name).truncate()).on_hover_text(source.path().display().to_string());
                 thresholds(ui, &mut self.options);
                 filter.inspect(|filter| prediction(ui, filter, commands));
