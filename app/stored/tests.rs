@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use trace_core::model::{Level, Pattern, TimeRange};
-use trace_core::query::{self, Binning, Effect, IterationMetric, MatrixLayer, Metric, Network, Summary, ValueExtent};
+use trace_core::query::{self, Effect, IterationMetric, MatrixLayer, Metric, Network, Summary};
 use trace_core::signal::*;
 use trace_core::{Progress, Trace};
 
 use super::kind::StoredKind;
+use super::signal::Condition;
 use super::*;
 use crate::figure::{Figure, Page, Setting};
 use crate::rows::Grouping;
@@ -79,8 +80,17 @@ fn every_name_that_version_1_can_hold_is_still_known() {
         ($($kind:ty),*) => { $(known::<$kind>(&names[stringify!($kind)]);)* };
     }
     all_known!(ThreadFunction, ComposeFunction, CombineFunction, DerivedFunction, Comparison, TimeUnit, Level, Pattern);
-    all_known!(query::Statistic, Summary, MatrixLayer, Metric, IterationMetric, query::IterationSource, Network, Effect);
-    all_known!(Statistic, MatrixMeasure, Processes, MessagesView, Grouping, Role, LinkBy, super::signal::Condition);
+    all_known!(
+        query::Statistic,
+        Summary,
+        MatrixLayer,
+        Metric,
+        IterationMetric,
+        query::IterationSource,
+        Network,
+        Effect
+    );
+    all_known!(Statistic, MatrixMeasure, Processes, MessagesView, Grouping, Role, LinkBy, Condition);
 }
 
 #[test]
@@ -147,7 +157,8 @@ fn no_number_in_a_view_can_cause_a_panic() {
         let (trace, mut pointers) = (open(&Origin::Sample(name.into()), cache.path()), Vec::new());
         numbers(&all["traces"][place], format!("/traces/{place}"), &mut pointers);
         for pointer in pointers.iter().filter(|pointer| !pointer.contains("/layout/")) {
-            for number in [json!(-1), json!(0), json!(u32::MAX), json!(TimeRange::ALL.end), json!("NaN"), json!(1e300)] {
+            for number in [json!(-1), json!(0), json!(u32::MAX), json!(TimeRange::ALL.end), json!("NaN"), json!(1e300)]
+            {
                 let Ok(stored) = StoredWorkspace::parse(edited(pointer, number).as_bytes()) else { continue };
                 let entry = &stored.traces[place];
                 let (mut workspace, _) = entry.shown.as_ref().unwrap().to_workspace(trace.outline());
@@ -174,60 +185,4 @@ fn paths_start_from_the_workspace_and_move_with_it() {
     assert!(text.contains(r#""near/a.prv""#) && text.contains(r#""../runs/b.prv""#), "{text}");
     let origins: Vec<Origin> = StoredWorkspace::read(&file).unwrap().traces.into_iter().map(|it| it.origin).collect();
     assert_eq!(origins, traces(&new));
-}
-
-#[test]
-fn generate() {
-    use crate::state::AnalysisView as A;
-    let cache = tempfile::tempdir().unwrap();
-    let mut traces = Vec::new();
-    let mut compared = None;
-    for name in ["hybrid", "halo_small"] {
-        let origin = if name == "hybrid" { Origin::File(fixtures().join("../../assets/samples/hybrid.prv.gz").canonicalize().unwrap()) } else { Origin::Sample(name.into()) };
-        let trace = open(&origin, cache.path());
-        let o = trace.outline();
-        let mut w = Workspace::for_trace(o);
-        let names: &[&str] = if name == "hybrid" { &["functions", "call-tree", "openmp", "what-if", "efficiency", "findings"] } else { &["duration-histogram", "waits", "messages", "iterations", "ipc"] };
-        for n in names { w.add(Preset::named(n).unwrap().view(o)); }
-        if name == "hybrid" { w.add(View::new("Call stack", ViewKind::Timeline(TimelineView::new(Signal::call_stack(1), Paint::Categories)))); }
-        for v in w.views.values_mut() {
-            match &mut v.kind {
-                ViewKind::Timeline(t) if v.title == "Useful duration" => { t.paint = Paint::Gradient { scale: Some(ValueExtent { least: 1000.0, most: 2.5e7 }), logarithmic: true }; t.heights = true; v.own_zoom = Some(Zoom::new(Viewport::whole(TimeRange::new(100_000_000, 400_000_000)))); }
-                ViewKind::Timeline(t) if v.title == "MPI calls" => t.flags = true,
-                ViewKind::Profile(p) => { p.sorted = true; p.by_call_site = true }
-                ViewKind::Matrix(m) => m.ranks = Some([0..2, 1..3]),
-                ViewKind::Calls(c) => c.filter = "omp".into(),
-                ViewKind::Histogram(h) => { h.spec.columns = Binning::Counted { least: 0.0, most: 5e7, count: 20 }; h.spec.data = Signal::useful(); h.spec.planes = Some((Signal::states(), Binning::Fixed { least: 0.0, most: 20.0, width: 1.0 })); h.plane_value = Some(1.5); h.arrangement.sort_by = Some(Summary::Maximum); h.arrangement.reversed = true; h.arrangement.transposed = true; h.arrangement.hide_empty = true; h.spec.unit = TimeUnit::Seconds; h.spec.integral_unit = TimeUnit::Seconds; }
-                ViewKind::Analysis(A::Waits(x)) => { x.metric = Metric::Pattern(Pattern::ALL[0]); x.path = Some(1); x.task = Some(2); x.processes = Processes::Grid; x.grid = "2x2".into(); }
-                ViewKind::Analysis(A::OpenMp(x)) => { x.chosen = Some(("imbalanced".into(), None)); x.unfolded.insert("imbalanced".into(), true); x.shows_serial_profile = true; }
-                ViewKind::Analysis(A::Iterations(x)) => x.source = Some(query::IterationSource::Marks(1000)),
-                ViewKind::Analysis(A::WhatIf(x)) => { let b = trace.ask(query::BreakdownQuery::new(Metric::Time, o.range(), None)).unwrap(); x.network = Network::Model { latency_ns: 2000.0, bytes_per_second: 1e10 }; x.function = Some(query::FunctionChange { path: b.paths.iter().find(|p| p.name == "imbalanced._omp_fn.0").unwrap().path, effect: Effect::Faster(3.0) }); }
-                _ => {}
-            }
-        }
-        if name == "hybrid" {
-            let f = trace.ask(query::CallTreeQuery(o.range())).unwrap().functions.into_iter().find(|f| f.name == "contended._omp_fn.0").unwrap();
-            w.pick = Some(Pick::Value { highlight: query::Highlight::new(Signal::functions(), f.value, Some(0..8)), name: f.name });
-            w.zoom = Zoom::new(Viewport { time: TimeRange::new(500_000_000, 1_500_000_000), rows: [0.0, 2.0 / 3.0] });
-            w.notebook = Notebook { text: "Größe \"x\"\nsecond line".into(), bookmarks: vec![Bookmark { name: "Hot spot".into(), range: TimeRange::new(800_000_000, 900_000_000), ranks: "1-2".into(), note: "Why?".into() }, Bookmark { range: TimeRange::new(7, 7), ..Default::default() }] };
-            w.horizon = TimeRange::new(0, 2_000_000_000);
-        } else {
-            let mut spec = query::HistogramSpec::new(Signal::states()); spec.columns = Binning::NAMES;
-            w.add(View::new("States in numbers", ViewKind::Histogram(HistogramView::new(spec, false))));
-            w.pick = Some(Pick::Traffic { senders: 0..1, receivers: 1..2, collective: false });
-            w.rows.grouping = Grouping::Process; w.rows.filter = "0-2".into(); w.shows_critical_path = true;
-            let mut c = Workspace::for_comparison(o);
-            for t in ["States", "Instantaneous parallelism", "MPI profile", "Useful duration"] { c.remove(c.titled(t).unwrap()); }
-            compared = Some(StoredViews::of(&c, o));
-        }
-        w.dock.tree.simplify(&egui_tiles::SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() });
-        let mut t = StoredTrace::new(origin, &w.notebook);
-        t.shown = Some(StoredViews::of(&w, o));
-        (t.aligned_clocks, t.role) = if name == "hybrid" { (false, Role::Before) } else { (true, Role::After) };
-        traces.push(t);
-    }
-    let c = StoredComparison { link: Link { by: LinkBy::Call, function: "MPI_Init".into(), number: 1 }, shown: compared };
-    StoredWorkspace::new(traces, 1, Some(c)).write(&fixtures().join("version-1.weftspace")).unwrap();
-    let names = json!({"ThreadFunction": ThreadFunction::ALL, "ComposeFunction": ComposeFunction::ALL, "CombineFunction": CombineFunction::ALL, "DerivedFunction": DerivedFunction::ALL, "Comparison": Comparison::ALL, "TimeUnit": TimeUnit::ALL, "Pattern": Pattern::ALL, "query::Statistic": query::Statistic::ALL, "Summary": Summary::ALL});
-    fs::write("/tmp/d-names.json", names.to_string()).unwrap();
 }

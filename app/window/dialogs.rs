@@ -125,7 +125,7 @@ pub fn path_buttons(
         if ui.button("Cancel").clicked() {
             ui.close();
         }
-        ui.weak("If Browse shows nothing on this machine, type the path.");
+        ui.weak("If Browse shows nothing, type the path.");
         typed.or(browsed)
     };
     ui.horizontal(buttons).inner

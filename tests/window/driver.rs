@@ -166,9 +166,9 @@ impl Driver {
         self.harness.state().in_sight(view).unwrap().1
     }
 
-    /// The window's pixels. They need a graphics driver, for which a software one will do.
-    pub fn picture(&mut self) -> Option<Vec<u8>> {
-        self.has_graphics().then(|| self.harness.render().unwrap().into_raw())
+    /// The window's pixels. There are none without a graphics driver, for which a software one will do.
+    pub fn picture(&mut self) -> Vec<u8> {
+        if self.has_graphics() { self.harness.render().unwrap().into_raw() } else { Vec::new() }
     }
 
     /// Writes `screenshots/NAME.png`.

@@ -42,7 +42,7 @@ fn a_figure_shows_what_is_in_sight_at_the_chosen_size() {
 fn a_figure_goes_to_the_clipboard() {
     let mut driver = Driver::with_sample("matmul");
     driver.click_at(driver.point("Communication matrix", 0.5, 0.5), PointerButton::Secondary);
-    driver.harness.get_by_label("Copy figure").click();
+    driver.harness.get_by_label_contains("Copy figure").click();
     let mut size = None;
     driver.wait_until(|driver| {
         let mut commands = driver.harness.output().platform_output.commands.iter();
