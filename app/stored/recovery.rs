@@ -74,7 +74,7 @@ impl Abandoned {
 }
 
 enum Job {
-    Keep(StoredWorkspace),
+    Keep(Box<StoredWorkspace>),
     /// This one is no longer needed, once what was sent before it is on disk.
     Discard(Claim),
 }
@@ -95,7 +95,7 @@ impl Autosave {
     /// Call it in each frame.
     pub fn keep(&mut self, workspace: StoredWorkspace) {
         if self.latest.as_ref() != Some(&workspace) {
-            _ = self.jobs.send(Job::Keep(workspace.clone()));
+            _ = self.jobs.send(Job::Keep(Box::new(workspace.clone())));
             self.latest = Some(workspace);
         }
     }
@@ -118,7 +118,7 @@ fn write_all(settings_folder: &Path, jobs: &Receiver<Job>) -> Option<Claim> {
         let (mut latest, mut discarded) = (None, Vec::new());
         while let Ok(job) = next {
             match job {
-                Job::Keep(workspace) => latest = Some(workspace),
+                Job::Keep(workspace) => latest = Some(*workspace),
                 Job::Discard(claim) => discarded.push(claim),
             }
             next = jobs.recv_timeout(deadline.saturating_duration_since(Instant::now()));

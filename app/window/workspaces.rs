@@ -214,7 +214,9 @@ impl Window {
                 } else if let Err(error) = self.workspaces.put_aside(abandoned.workspace.clone()) {
                     return self.apply(context, Command::Report(format!("{error:#}")));
                 }
-                self.workspaces.autosave.as_ref().map(|autosave| autosave.discard(abandoned));
+                if let Some(autosave) = &self.workspaces.autosave {
+                    autosave.discard(abandoned);
+                }
             }
         }
     }

@@ -47,7 +47,7 @@ fn matrices_and_histograms_share_their_scales() {
     let mut driver = comparing("matmul", "halo_small");
     for view in ["Communication matrix", "Histogram of bursts"] {
         driver.search(view);
-        let scales = driver.labels("Colour scale from");
+        let scales = driver.labels("Cells coloured from");
         assert!(scales.len() == 2 && scales[0] == scales[1], "{view}: {scales:?}");
     }
 }

@@ -58,7 +58,7 @@ impl HistogramPane {
             self.heat_map.take_if(|map| map.rect != rect || map.scale != scale);
             let map = self.heat_map.get_or_insert_with(|| HeatMap::new(sheet, rect, scale));
             if let Some(ValueExtent { least, most }) = scale {
-                let text = format!("Colour scale from {} to {}", sheet.format(least), sheet.format(most));
+                let text = format!("Cells coloured from {} to {}", sheet.format(least), sheet.format(most));
                 describe(ui, rect.with_min_x(map.grid.right()), &text);
             }
             show_heat_map(ui, map, sheet, &view.title, scene)

@@ -111,7 +111,7 @@ impl Coloured {
     /// What a screen reader says of the colour bar.
     pub fn scale_text(&self) -> Option<String> {
         let [low, high] = self.gradient.as_ref().map(|it| [it.low, it.high].map(|end| self.measure.format(end)))?;
-        Some(format!("Colour scale from {low} to {high}"))
+        Some(format!("Cells coloured from {low} to {high}"))
     }
 }
 
