@@ -25,7 +25,12 @@ struct Host {
 }
 
 /// Opens a trace here, or at `HOST:PATH`. `remote.toml` lies beside `settings_file`.
-pub fn open_trace(path: &Path, cache_folder: &Path, settings_file: Option<&Path>, progress: &Progress) -> Result<Trace> {
+pub fn open_trace(
+    path: &Path,
+    cache_folder: &Path,
+    settings_file: Option<&Path>,
+    progress: &Progress,
+) -> Result<Trace> {
     let Some(address) = Address::parse(path) else { return Trace::open_cached_in(path, cache_folder, progress) };
     let hosts = settings_file.map(|file| read(&file.with_file_name(FILE))).transpose()?.unwrap_or_default();
     Trace::open_remote(&address, &ssh_to(address.host(), &hosts)?, progress)
@@ -51,7 +56,8 @@ fn ssh_to(host: &str, hosts: &BTreeMap<String, Host>) -> Result<Ssh> {
     };
     let mut ssh = Ssh::default();
     if let Some(line) = setting("WEFT_SSH", |host| &host.ssh) {
-        let unclosed = || Error::Remote { host: host.into(), why: format!("the ssh command has an open quote: {line}") };
+        let unclosed =
+            || Error::Remote { host: host.into(), why: format!("the ssh command has an open quote: {line}") };
         ssh.command = shlex::split(&line).ok_or_else(unclosed)?;
     }
     ssh.weft = setting("WEFT_REMOTE_WEFT", |host| &host.weft).unwrap_or(ssh.weft);

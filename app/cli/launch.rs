@@ -19,8 +19,8 @@ use crate::lab::{self, Lab};
 use crate::samples::{SAMPLES, Sample};
 use crate::state::{Place, Preset};
 use crate::stored::{StoredWorkspace, is_workspace};
-use crate::units;
 use crate::window::{Places, Window, is_cfg, report_or_trace};
+use crate::{hosts, units};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -30,7 +30,7 @@ These work without a window:
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Traces to open in the window: each a .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one. A .cubex opens as a Cube profile. A .cfg opens its views on the trace before it. A .weftspace opens a saved workspace
+    /// Traces to open in the window: each a .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one, here or at HOST:PATH. A .cubex opens as a Cube profile. A .cfg opens its views on the trace before it. A .weftspace opens a saved workspace
     #[arg(value_name = "TRACE|CFG|WORKSPACE")]
     traces: Vec<PathBuf>,
     /// Open a trace that is built in
@@ -89,7 +89,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         traces.insert(0, sample.unpack(&Trace::cache_folder())?);
     }
     // Most likely a mistyped command, which a window would only hide.
-    if let Some(missing) = traces.iter().find(|path| !path.exists()) {
+    if let Some(missing) = traces.iter().find(|path| !hosts::may_exist(path)) {
         bail!("{}: there is no such file or command", missing.display());
     }
     traces.iter().filter(|path| is_workspace(path)).try_for_each(|path| StoredWorkspace::read(path).map(drop))?;

@@ -20,6 +20,7 @@ mod regions;
 mod render;
 mod replay;
 mod report;
+mod serve;
 mod source;
 mod waits;
 #[cfg(unix)]
@@ -79,6 +80,8 @@ enum Command {
     Lab(lab::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
     Bench(bench::Arguments),
+    /// Answer `weft HOST:PATH` over standard input and output; ssh starts this
+    Serve,
     /// Stand in for Paraver's batch tool
     #[command(disable_help_flag = true)]
     Paramedir(paramedir::Arguments),
@@ -115,6 +118,7 @@ pub fn run() -> ExitCode {
         Some(Command::Filter(arguments)) => filter::run(&arguments),
         Some(Command::Lab(arguments)) => lab::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
+        Some(Command::Serve) => serve::run(),
         Some(Command::Man(arguments)) => manual::write_pages(Arguments::command(), &arguments),
         Some(Command::Completions(arguments)) => manual::print_completions(Arguments::command(), &arguments),
         Some(Command::Paramedir(arguments)) => paramedir::run(&arguments),

@@ -14,13 +14,14 @@ use trace_core::query::WaitSummaryQuery;
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
+use crate::settings::Settings;
 use crate::state::{Place, Preset, View};
 use crate::window::is_cfg;
-use crate::{sentences, units};
+use crate::{hosts, sentences, units};
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one
+    /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one, here or at HOST:PATH
     pub trace: PathBuf,
     #[command(flatten)]
     pub span: Span,
@@ -128,7 +129,9 @@ pub fn open(path: &Path) -> Result<Trace> {
             path.display()
         );
     }
-    with_progress(|progress| Trace::open(path, progress))
+    with_progress(|progress| {
+        hosts::open_trace(path, &Trace::cache_folder(), Settings::user_file().as_deref(), progress)
+    })
 }
 
 /// Refuses to write over a run that was read, as a slip of the shell's completion would.
@@ -188,7 +191,16 @@ pub fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> t
     thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();
         scope.spawn(move || {
+            let mut told = String::new();
             while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                // A bar would paint over the prompt for a password.
+                if let Some(line) = progress.connecting() {
+                    if line != told && !bar.is_hidden() {
+                        eprintln!("{line}");
+                    }
+                    told = line;
+                    continue;
+                }
                 let (done, total) = progress.bytes();
                 bar.set_length(total);
                 bar.set_position(done);

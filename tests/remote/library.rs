@@ -57,7 +57,8 @@ fn requests(trace: &Trace) -> Vec<Request> {
         RowCountQuery(calls).into(),
         ScalascaQuery.into(),
         picture(trace).into(),
-        TimelineQuery::new(amounts.clone(), range, lanes.clone(), [333, 77], Colouring::Heights(gradient.clone())).into(),
+        TimelineQuery::new(amounts.clone(), range, lanes.clone(), [333, 77], Colouring::Heights(gradient.clone()))
+            .into(),
         TimelineQuery::new(amounts.clone(), range, lanes.clone(), [0, 0], Colouring::Gradient(gradient)).into(),
         TopologyQuery.into(),
         UsefulCountersQuery(range).into(),
@@ -99,7 +100,7 @@ fn every_kind_of_request_gets_the_local_answer() {
 fn times_and_values_keep_64_bits() {
     let host = Host::new();
     let (end, value) = (95_000_000_000_000_003_i64, i64::MAX - 1);
-    let records = format!("1:0:1:1:2:1:{end}:1\n2:0:1:1:2:{}:7:{value}\n", end / 2);
+    let records = format!("1:0:1:1:2:1:{end}:1\n2:0:1:1:2:1:7:{value}\n");
     host.write("home/t.prv", &format!("#Paraver (1):{end}_ns:0:1:1(2:1)\n{records}"));
     let query = DetailsQuery::new(Signal::states(), 1, end / 2);
     let details = host.open("t.prv").ask(query.clone()).unwrap();

@@ -18,7 +18,8 @@ struct Daemon(Child);
 impl Daemon {
     fn start(host: &Host) -> Self {
         for key in ["host_key", "key", "wrong_key"] {
-            let made = Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(host.path(key)).status();
+            let made =
+                Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(host.path(key)).status();
             assert!(made.unwrap().success());
         }
         // Started by root, sshd insists on this empty folder, which its service would make.

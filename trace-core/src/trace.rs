@@ -104,39 +104,39 @@ impl Trace {
     /// How far the wait analysis has come, which the first query that needs it starts. Cancelling it is for good.
     pub fn analysis_progress(&self) -> &Progress {
         match &self.0 {
-Place::Local(engine, _) => &engine.kept.progress,
-Place::Remote(remote) => &remote.watch.analysis,
-}
+            Place::Local(engine, _) => &engine.kept.progress,
+            Place::Remote(remote) => &remote.watch.analysis,
+        }
     }
 
     /// The file that was opened; for a folder, the trace that was found in it. A remote one is `HOST:PATH`.
     pub fn path(&self) -> &Path {
         match &self.0 {
-Place::Local(_, watch) => &watch.source.path,
-Place::Remote(remote) => &remote.name,
-}
+            Place::Local(_, watch) => &watch.source.path,
+            Place::Remote(remote) => &remote.name,
+        }
     }
 
     pub fn outline(&self) -> &Arc<Outline> {
         match &self.0 {
-Place::Local(engine, _) => &engine.store.outline,
-Place::Remote(remote) => &remote.outline,
-}
+            Place::Local(engine, _) => &engine.store.outline,
+            Place::Remote(remote) => &remote.outline,
+        }
     }
 
     /// The size of the store on disk.
     pub fn store_bytes(&self) -> u64 {
         match &self.0 {
-Place::Local(engine, _) => engine.store.size_bytes(),
-Place::Remote(remote) => remote.store_bytes,
-}
+            Place::Local(engine, _) => engine.store.size_bytes(),
+            Place::Remote(remote) => remote.store_bytes,
+        }
     }
 
     pub fn watch(&self) -> SourceWatch {
         match &self.0 {
-Place::Local(_, watch) => SourceWatch(Watched::Local(watch.clone())),
-Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch))),
-}
+            Place::Local(_, watch) => SourceWatch(Watched::Local(watch.clone())),
+            Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch))),
+        }
     }
 
     /// Answers a query, on all cores. Call it from a thread of your own, not from inside a `rayon` job:
@@ -167,7 +167,10 @@ Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch)))
 }
 
 fn stays_there(host: &str, what: &str) -> Error {
-    Error::remote(host, format!("{what} is written from the records, which stay there; log in, and run this command there"))
+    Error::remote(
+        host,
+        format!("{what} is written from the records, which stay there; log in, and run this command there"),
+    )
 }
 
 /// Tells whether a trace's files have changed since it was opened, or can no longer be reached.

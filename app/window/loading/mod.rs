@@ -9,11 +9,13 @@ use std::time::Duration;
 
 use egui::{ProgressBar, Ui};
 use trace_core::cube::{cubex_in, is_cubex};
+use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
 
 use super::cube::OpenedProfile;
 use crate::command::Command;
-use crate::units;
+use crate::settings::Settings;
+use crate::{hosts, units};
 
 pub enum Opened {
     Trace(Trace),
@@ -52,7 +54,7 @@ impl Loading {
                 if is_cubex(&path) {
                     OpenedProfile::read(&path, &progress).map(Opened::Profile)
                 } else {
-                    let trace = Trace::open_cached_in(&path, &cache_folder, &progress)?;
+                    let trace = hosts::open_trace(&path, &cache_folder, Settings::user_file().as_deref(), &progress)?;
                     Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace }))
                 }
             })
@@ -68,12 +70,9 @@ impl Loading {
         let sketch = self.progress.sketch().filter(|_| !self.aligns_clocks);
         ui.vertical_centered(|ui| {
             ui.add_space(ui.available_height() * if sketch.is_some() { 0.03 } else { 0.35 });
-            let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
-            ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
-            ui.add_space(8.0);
-            ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(380.0).desired_height(8.0));
-            if !self.aligns_clocks {
-                ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
+            match self.progress.connecting() {
+                Some(last_line) => self.show_connecting(ui, &last_line),
+                None => self.show_reading(ui, done, total),
             }
             ui.add_space(8.0);
             if ui.button("Cancel").clicked() {
@@ -83,7 +82,26 @@ impl Loading {
                 sketch::show(ui, sketch);
             }
         });
-        ui.ctx().request_repaint_after(Duration::from_millis(if total == 0 { 10 } else { 100 }));
+        let may_end_at_once = total == 0 && self.progress.connecting().is_none();
+        ui.ctx().request_repaint_after(Duration::from_millis(if may_end_at_once { 10 } else { 100 }));
+    }
+
+    fn show_connecting(&self, ui: &mut Ui, last_line: &str) {
+        let address = Address::parse(&self.path);
+        ui.heading(format!("Connecting to {}", address.as_ref().map_or("the host", Address::host)));
+        ui.add_space(8.0);
+        ui.label(last_line);
+        ui.weak("If ssh needs a password, it asks in the terminal that Weft was started from.");
+    }
+
+    fn show_reading(&self, ui: &mut Ui, done: u64, total: u64) {
+        let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
+        ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
+        ui.add_space(8.0);
+        ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(380.0).desired_height(8.0));
+        if !self.aligns_clocks {
+            ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
+        }
     }
 }
 

@@ -37,7 +37,10 @@ impl Drop for Handle {
 impl RemoteTrace {
     pub fn open(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
         if is_cubex(address.path().as_ref()) {
-            return Err(Error::bad_input(&address.to_name(), "a Cube profile opens only on this machine; copy it here"));
+            return Err(Error::bad_input(
+                &address.to_name(),
+                "a Cube profile opens only on this machine; copy it here",
+            ));
         }
         let connection = Arc::new(Connection::open(address, ssh, progress)?);
         let call = Call::Open { path: address.path().to_owned(), sketches: progress.is_sketching() };

@@ -25,20 +25,39 @@ pub type Id = u64;
 
 #[derive(Serialize, Deserialize)]
 pub enum Call {
-    Open { path: String, sketches: bool },
-    AlignClocks { trace: Id },
-    Ask { trace: Id, request: Box<PackedRequest> },
+    Open {
+        path: String,
+        sketches: bool,
+    },
+    AlignClocks {
+        trace: Id,
+    },
+    Ask {
+        trace: Id,
+        request: Box<PackedRequest>,
+    },
     /// This and the next have no reply.
-    CancelAnalysis { trace: Id },
+    CancelAnalysis {
+        trace: Id,
+    },
     /// It also stops a trace that is still being opened.
-    Close { trace: Id },
+    Close {
+        trace: Id,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// Any number of these come before `Opened`.
-    Opening { bytes: (u64, u64), sketch: Option<PackedSketch> },
-    Opened { path: Option<String>, outline: Box<Outline>, store_bytes: u64 },
+    Opening {
+        bytes: (u64, u64),
+        sketch: Option<PackedSketch>,
+    },
+    Opened {
+        path: Option<String>,
+        outline: Box<Outline>,
+        store_bytes: u64,
+    },
     /// Any number of these come after it.
     Status(Status),
     Answer(Box<Answer>),

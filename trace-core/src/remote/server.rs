@@ -197,3 +197,51 @@ impl Outbox {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufReader, PipeReader};
+
+    use super::super::packed::PackedRequest;
+    use super::*;
+    use crate::query::TopologyQuery;
+
+    fn server() -> (Server, BufReader<PipeReader>) {
+        let (replies, output) = io::pipe().unwrap();
+        let outbox = Outbox(Arc::new(Mutex::new(Box::new(output))));
+        (Server { outbox, traces: HashMap::new(), writers: Vec::new() }, BufReader::new(replies))
+    }
+
+    fn replies(pipe: &mut BufReader<PipeReader>) -> impl Iterator<Item = (Id, Reply)> {
+        std::iter::from_fn(|| frame::read(pipe).unwrap())
+    }
+
+    fn endless_import(progress: &Progress) -> Result<Trace> {
+        progress.start_sketch(1_000, 2);
+        loop {
+            progress.check()?;
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    #[test]
+    fn a_long_call_sends_sketches_holds_up_no_other_and_stops_when_it_is_closed() {
+        let (mut server, mut pipe) = server();
+        server.open(1, Progress::sketching(), endless_import).unwrap();
+        assert!(replies(&mut pipe).any(|reply| matches!(reply, (1, Reply::Opening { sketch: Some(_), .. }))));
+        server.take(2, Call::Ask { trace: 9, request: Box::new(PackedRequest::new(TopologyQuery.into())) }).unwrap();
+        assert!(replies(&mut pipe).any(|reply| matches!(reply, (2, Reply::Failed(Failure::BadQuery(_))))));
+        server.take(0, Call::Close { trace: 1 }).unwrap();
+        assert!(replies(&mut pipe).any(|reply| matches!(reply, (1, Reply::Failed(Failure::Cancelled)))));
+    }
+
+    #[test]
+    fn a_panic_is_replied_to_and_the_end_cancels_an_import() {
+        let (mut server, mut pipe) = server();
+        server.open(1, Progress::default(), |_| panic!("a fault")).unwrap();
+        assert!(replies(&mut pipe).any(|reply| matches!(reply, (1, Reply::Failed(Failure::Other(_))))));
+        server.open(2, Progress::default(), endless_import).unwrap();
+        drop(server);
+        assert!(matches!(replies(&mut pipe).last(), Some((2, Reply::Failed(Failure::Cancelled)))));
+    }
+}
