@@ -97,8 +97,7 @@ fn what_the_host_cannot_do_is_refused_with_the_reason() {
     let fails = |arguments: &[&str], part: &str| host.run(arguments, &[]).assert_failed_with(&["cluster:", part]);
     fails(&["info", "cluster:gone.prv"], "gone.prv: No such file");
     fails(&["import", "cluster:t.prv.gz", "-o", "t.weft"], "run this command there");
-    let window = "< NEW DISPLAYING WINDOW w >\nwindow_type single\nwindow_filter_module evt_type 1 50000001\n";
-    host.write("laptop/w.cfg", &format!("ConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n{window}"));
+    host.write("laptop/w.cfg", "window_name Calls\nwindow_filter_module evt_type 1 50000001\n");
     fails(&["paramedir", "cluster:t.prv.gz", "w.cfg"], "run this command there");
 }
 
