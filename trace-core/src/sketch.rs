@@ -44,10 +44,10 @@ impl Sketcher {
                 continue;
             }
             let row = &mut cells[(thread / threads_per_row) as usize * columns..];
-            for column in self.columns.holding(part.start)..=self.columns.holding(part.end - 1) {
+            let touched = self.columns.holding(part.start)..=self.columns.holding(part.end - 1);
+            for (cell, column) in row[touched.clone()].iter_mut().zip(touched) {
                 let time = part.end.min(self.columns.edges[column + 1]) - part.start.max(self.columns.edges[column]);
-                row[column][usize::from(state.value != extrae::RUNNING)] +=
-                    (time as f64 / self.columns.widths[column]) as f32;
+                cell[usize::from(state.value != extrae::RUNNING)] += (time as f64 / self.columns.widths[column]) as f32;
             }
         }
     }

@@ -18,6 +18,9 @@ use serde::de::DeserializeOwned;
 /// Before and after compression. A picture of 8,192 pixels a side takes 192 MiB.
 const MOST_BYTES: usize = 256 << 20;
 
+/// Enough for a signal of 80 derivations, one inside the other. The decoder's own limit overflows a thread's stack.
+const MOST_DEPTH: usize = 256;
+
 /// The lowest level at which zlib-rs fits its codes to the data.
 const LEVEL: u32 = 2;
 
@@ -50,7 +53,9 @@ pub fn read<T: DeserializeOwned>(input: &mut impl BufRead) -> io::Result<Option<
     }
     ZlibDecoder::new(&body[..]).take(MOST_BYTES as u64 + 1).read_to_end(&mut plain).map_err(damaged)?;
     check_size(plain.len())?;
-    rmp_serde::from_slice(&plain).map(Some).map_err(damaged)
+    let mut decoder = rmp_serde::Deserializer::from_read_ref(&plain);
+    decoder.set_max_depth(MOST_DEPTH);
+    T::deserialize(&mut decoder).map(Some).map_err(damaged)
 }
 
 fn check_size(bytes: usize) -> io::Result<u32> {
@@ -66,7 +71,7 @@ fn damaged(why: impl std::fmt::Display) -> io::Error {
 mod tests {
     use super::*;
     use crate::query::{CategoriesQuery, Request};
-    use crate::signal::Signal;
+    use crate::signal::{DerivedFunction, Signal};
 
     #[test]
     fn every_number_keeps_its_bits() {
@@ -103,5 +108,15 @@ mod tests {
         assert!(refusal(&framed(Box::new(io::repeat(0).take(MOST_BYTES as u64 + 1)))).contains("limit of 256 MiB"));
         let one_element_array = 0x91;
         assert!(refusal(&framed(Box::new(io::repeat(one_element_array).take(1 << 20)))).contains("depth"));
+    }
+
+    #[test]
+    fn a_deep_signal_passes_and_a_deeper_one_is_refused() {
+        let passes = |depth: usize| {
+            let derive = |inner, _| Signal::derived(DerivedFunction::Add, inner, Signal::states());
+            let frame = encode(&Request::from(CategoriesQuery((0..depth).fold(Signal::states(), derive)))).unwrap();
+            read::<Request>(&mut &frame[..]).is_ok()
+        };
+        assert!(passes(80) && !passes(100));
     }
 }
