@@ -30,16 +30,19 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 9] = [
-    sample!("matmul", "A matrix product on 16 ranks, in which a master serves one worker at a time"),
-    sample!("matmul_fixed", "The same program after tuning, with collectives and no messages"),
-    sample!("halo_small", "A halo exchange with a hot spot that drifts from rank to rank"),
-    sample!("waits", "Ten phases, each with one planted reason to wait"),
-    sample!("hybrid", "MPI with OpenMP: balanced, imbalanced and contended regions"),
-    sample!("regions", "The same regions on four threads, without MPI"),
-    sample!("loops_static", "Three OpenMP loops, of which a static schedule leaves one imbalanced"),
-    sample!("loops_dynamic_1", "The same with dynamic chunks of 1, which cost more than they save"),
-    sample!("loops_dynamic_100", "The same with dynamic chunks of 100, which is healthy"),
+/// The labs ask what is wrong with these runs, so the descriptions do not say.
+pub static SAMPLES: [Sample; 11] = [
+    sample!("matmul", "A matrix product with MPI, on 16 ranks"),
+    sample!("matmul_again", "A second run of the same"),
+    sample!("matmul_32", "The same on 32 ranks"),
+    sample!("matmul_fixed", "The same after tuning, on 16 ranks"),
+    sample!("halo_small", "A halo exchange on 4 ranks"),
+    sample!("waits", "Ten phases, each with a reason to wait"),
+    sample!("hybrid", "MPI with OpenMP"),
+    sample!("regions", "Three OpenMP regions on 4 threads"),
+    sample!("loops_static", "Three OpenMP loops, scheduled statically"),
+    sample!("loops_dynamic_1", "The same, in dynamic chunks of 1"),
+    sample!("loops_dynamic_100", "The same, in dynamic chunks of 100"),
 ];
 
 impl Sample {

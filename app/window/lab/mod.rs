@@ -1,57 +1,105 @@
-//! A lab in the window.
+//! A lab in the window: a panel beside the views, which it sets up for each step.
 
+mod answering;
+mod apply;
+mod dialog;
 mod hidden;
+mod offers;
+mod panel;
+mod prose;
+mod question;
+mod staging;
+mod taking;
 
-use egui::{Context, Ui};
+use std::path::PathBuf;
+use std::sync::Arc;
 
+use egui::Ui;
+
+use self::dialog::{Dialog, Errand};
 pub use self::hidden::Hidden;
+pub use self::offers::{list, menu, search_entries};
+use self::taking::Taking;
 use super::Window;
-use crate::command::{Action, Command};
-use crate::lab::Lab;
+use crate::command::Command;
+use crate::lab::{Bundled, Lab};
 
 pub enum LabCommand {
+    Start(Box<Lab>),
+    StartBundled(&'static Bundled),
     Close,
+    /// Asks for the path that the errand needs.
+    Prompt(Errand),
+    Run(Errand, PathBuf),
+    /// Those that need an open lab.
+    InLab(StepCommand),
+}
+
+pub enum StepCommand {
+    GoTo(usize),
+    Next,
+    Back,
+    Submit,
+    Hint,
+    ShowAnswer,
+    ResetViews,
+    ToggleSidebar,
+    /// With `None`, the student chooses anew.
+    ChooseTrace(Option<PathBuf>),
+    UseStandIn,
+    ReadFile(Arc<str>),
+    SaveProgress,
+    AskToStartAgain,
+    StartAgain,
+}
+
+impl From<LabCommand> for Command {
+    fn from(command: LabCommand) -> Self {
+        Self::Lab(command)
+    }
+}
+
+impl From<StepCommand> for Command {
+    fn from(command: StepCommand) -> Self {
+        Self::Lab(LabCommand::InLab(command))
+    }
 }
 
 #[derive(Default)]
 pub struct Labs {
-    open: Option<Lab>,
+    taking: Option<Taking>,
+    dialog: Option<Dialog>,
 }
 
 impl Labs {
     pub fn is_busy(&self) -> bool {
-        false
+        self.taking.as_ref().is_some_and(|taking| taking.marking.is_some() || taking.staging.is_pending)
     }
 
     pub fn has_keyboard(&self) -> bool {
-        false
+        self.dialog.is_some()
     }
-}
 
-pub fn menu(ui: &mut Ui, commands: &mut Vec<Command>) {
-    commands.extend(search_entries().filter(|(label, _)| ui.button(label).clicked()).map(|(_, command)| command));
-}
-
-pub fn search_entries() -> impl Iterator<Item = (String, Command)> {
-    [("Close the lab".to_owned(), Command::Lab(LabCommand::Close))].into_iter()
+    fn hidden(&self) -> Hidden {
+        self.taking.as_ref().map(Taking::hidden).unwrap_or_default()
+    }
 }
 
 impl Window {
+    /// The lab starts once the traces that are being read are open.
     pub(crate) fn start_lab(&mut self, lab: Lab) {
-        self.labs.open = Some(lab);
+        self.after_loading.push(LabCommand::Start(Box::new(lab)).into());
     }
 
     pub(super) fn show_lab(&mut self, ui: &mut Ui) {
-        self.labs.open.as_ref().map(|lab| ui.label(lab.folder.display().to_string()));
-    }
-
-    /// Returns the command unless it is a lab's.
-    pub(super) fn apply_in_lab(&mut self, _: &Context, command: Command) -> Option<Command> {
-        match command {
-            Command::Lab(LabCommand::Close) => self.labs.open = None,
-            Command::Act(Action::GoToLab, _) => {}
-            command => return Some(command),
+        self.finish_staging(ui.ctx());
+        if let Some(taking) = &mut self.labs.taking {
+            taking.take_mark(&mut self.commands);
+            panel::show(ui, taking, &self.sessions, &mut self.commands);
         }
-        None
+        let hidden = self.labs.hidden();
+        self.sessions.iter_mut().for_each(|session| session.hide(hidden));
+        let taking = self.labs.taking.as_mut();
+        self.labs.dialog = self.labs.dialog.take().and_then(|it| it.show(ui.ctx(), taking, &mut self.commands));
     }
 }

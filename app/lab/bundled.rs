@@ -1,0 +1,60 @@
+//! The labs that are built into the binary.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::folder::DOCUMENT;
+
+pub struct Bundled {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Each file's name and text, the document first.
+    files: &'static [(&'static str, &'static str)],
+}
+
+macro_rules! lab {
+    ($name:literal, $about:literal, [$($file:literal),*]) => {
+        Bundled {
+            name: $name,
+            about: $about,
+            files: &[$(($file, include_str!(concat!("../../assets/labs/", $name, "/", $file)))),*],
+        }
+    };
+}
+
+pub static BUNDLED: [Bundled; 3] = [
+    lab!("mpi", "Learn the views while you find out why it is slow", ["lab.md", "program.c", "Makefile", "extrae.xml"]),
+    lab!("waits", "Who waits for whom, and which work is to blame", ["lab.md"]),
+    lab!("openmp", "Serial time, imbalance, locks, schedules and chunks", ["lab.md"]),
+];
+
+impl Bundled {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BUNDLED.iter().find(|lab| lab.name == name)
+    }
+
+    pub fn names() -> String {
+        BUNDLED.each_ref().map(|lab| lab.name).join(", ")
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.file(DOCUMENT).and_then(|text| text.lines().next()?.strip_prefix("# ")).unwrap_or(self.name)
+    }
+
+    pub fn file(&self, name: &str) -> Option<&'static str> {
+        self.files.iter().find(|(file, _)| *file == name).map(|(_, text)| *text)
+    }
+
+    /// Writes the files into a folder, unless that would replace any.
+    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+        for path in self.files.iter().map(|(name, _)| folder.join(name)) {
+            ensure!(path.symlink_metadata().is_err(), "{}: it is there already; name a new folder", path.display());
+        }
+        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        self.files.iter().try_for_each(|(name, text)| {
+            fs::write(folder.join(name), text).with_context(|| folder.join(name).display().to_string())
+        })
+    }
+}

@@ -1,0 +1,165 @@
+//! Markdown as a list of blocks, which the panel and the page to hand in both show.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+
+use super::Folder;
+use super::fault::Faults;
+
+const MOST_IMAGE_BYTES: u64 = 4_000_000;
+/// Every graphics driver takes a texture of this size.
+const MOST_IMAGE_SIDE: u32 = 2_048;
+
+pub type Prose = Vec<Block>;
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub kind: Kind,
+    /// How many lists and quotations it lies in.
+    pub depth: usize,
+    pub spans: Vec<Span>,
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Paragraph,
+    Heading,
+    Code,
+    /// With its bullet or its number.
+    Item(String),
+}
+
+#[derive(Clone, Default)]
+pub struct Span {
+    pub text: String,
+    pub is_strong: bool,
+    pub is_emphasised: bool,
+    pub is_code: bool,
+}
+
+/// What a block refers to.
+#[derive(Clone)]
+pub enum Link {
+    /// An address, which is shown and never fetched.
+    Web(String),
+    /// A text file in the lab's folder.
+    File(Arc<str>),
+    Image(Arc<str>),
+}
+
+impl Block {
+    pub fn text(&self) -> String {
+        self.spans.iter().map(|span| span.text.as_str()).collect()
+    }
+}
+
+/// The Markdown in one of a step's settings.
+pub fn parse(text: &str, line: usize, folder: &Folder, faults: &mut Faults) -> Prose {
+    let mut writer = Writer::default();
+    Parser::new(text).for_each(|event| drop(faults.keep(line, writer.take(event, folder))));
+    writer.finish()
+}
+
+/// Turns Markdown's events into blocks.
+#[derive(Default)]
+pub struct Writer {
+    blocks: Prose,
+    block: Block,
+    style: Span,
+    /// For each open list or quotation, the next item's number, if it has numbers.
+    nesting: Vec<Option<u64>>,
+    in_comment: bool,
+}
+
+impl Writer {
+    pub fn take(&mut self, event: Event, folder: &Folder) -> Result<()> {
+        match event {
+            Event::Text(text) => self.write(&text, false),
+            Event::Code(text) => self.write(&text, true),
+            // Markup is shown as it was typed, but for comments, which are the teacher's own.
+            Event::Html(text) | Event::InlineHtml(text) => {
+                self.in_comment |= text.trim_start().starts_with("<!--");
+                (!self.in_comment).then(|| self.write(&text, false));
+                self.in_comment &= !text.contains("-->");
+            }
+            Event::SoftBreak => self.write(" ", false),
+            Event::HardBreak => self.write("\n", false),
+            Event::Start(tag) => return self.start(tag, folder),
+            Event::End(TagEnd::Strong) => self.style.is_strong = false,
+            Event::End(TagEnd::Emphasis) => self.style.is_emphasised = false,
+            Event::End(TagEnd::Link | TagEnd::Image) => {}
+            Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => drop(self.nesting.pop()),
+            Event::End(_) => self.end_block(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, tag: Tag, folder: &Folder) -> Result<()> {
+        match tag {
+            Tag::Strong => self.style.is_strong = true,
+            Tag::Emphasis => self.style.is_emphasised = true,
+            Tag::Heading { .. } => self.begin_block(Kind::Heading),
+            Tag::CodeBlock(_) => self.begin_block(Kind::Code),
+            Tag::List(first) => self.nest(first),
+            Tag::BlockQuote(_) => self.nest(None),
+            Tag::Item => {
+                let number = self.nesting.last_mut().and_then(Option::as_mut).map(|it| std::mem::replace(it, *it + 1));
+                self.begin_block(Kind::Item(number.map_or("•".to_owned(), |number| format!("{number}."))));
+            }
+            Tag::Link { link_type, dest_url, .. } => {
+                let is_web = ["http://", "https://", "mailto:"].iter().any(|scheme| dest_url.starts_with(scheme));
+                self.block.links.push(if is_web || link_type == LinkType::Email {
+                    Link::Web(dest_url.to_string())
+                } else {
+                    folder.text(&dest_url)?;
+                    Link::File(dest_url.as_ref().into())
+                });
+            }
+            Tag::Image { dest_url, .. } => {
+                png(folder, &dest_url)?;
+                self.block.links.push(Link::Image(dest_url.as_ref().into()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, text: &str, is_code: bool) {
+        self.block.spans.push(Span { text: text.to_owned(), is_code, ..self.style.clone() });
+    }
+
+    fn nest(&mut self, first_number: Option<u64>) {
+        self.end_block();
+        self.nesting.push(first_number);
+    }
+
+    fn begin_block(&mut self, kind: Kind) {
+        self.end_block();
+        self.block.kind = kind;
+    }
+
+    fn end_block(&mut self) {
+        let block = Block { depth: self.nesting.len(), ..std::mem::take(&mut self.block) };
+        self.blocks.extend(Some(block).filter(|block| !block.spans.is_empty() || !block.links.is_empty()));
+    }
+
+    pub fn finish(mut self) -> Prose {
+        self.end_block();
+        self.blocks
+    }
+}
+
+/// The bytes of a picture, whose header says that it is small enough to decode.
+pub fn png(folder: &Folder, name: &str) -> Result<Vec<u8>> {
+    let bytes = folder.bytes(name, MOST_IMAGE_BYTES)?;
+    let header = bytes.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR").and_then(|rest| rest.get(..8));
+    let (sides, _) = header.with_context(|| format!("\"{name}\" is not a PNG image"))?.as_chunks();
+    let fits = sides.iter().all(|&side| u32::from_be_bytes(side) <= MOST_IMAGE_SIDE);
+    ensure!(fits, "\"{name}\" has more than {MOST_IMAGE_SIDE} pixels on a side");
+    Ok(bytes)
+}

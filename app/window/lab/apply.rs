@@ -1,0 +1,184 @@
+//! Carries out a lab's commands.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use egui::Context;
+
+use super::dialog::{Dialog, Errand};
+use super::staging::absolute;
+use super::taking::{Draft, Focus, Taking};
+use super::{LabCommand, StepCommand};
+use crate::command::{Action, Command};
+use crate::lab::{Folder, Form, Lab, Outcome, Progress, Secret, Step, hand_in, is_lab};
+use crate::window::Window;
+
+const NO_LAB: &str = "No lab is open. Choose one in the Labs menu.";
+const SOURCE_IS_HIDDEN: &str = "The lab keeps its files for a later step.";
+
+impl Window {
+    /// Returns the command unless it is a lab's.
+    pub(in crate::window) fn apply_in_lab(&mut self, context: &Context, command: Command) -> Option<Command> {
+        let outcome = match command {
+            Command::Lab(command) => self.apply_lab_command(context, command),
+            Command::Open(path) if is_lab(&path) => self.run_errand(context, Errand::OpenFolder, &path),
+            Command::Act(Action::GoToLab, _) => {
+                match &mut self.labs.taking {
+                    Some(taking) => taking.focus = Some(Focus::Answer),
+                    None => self.labs.dialog = Some(Dialog::Choose),
+                }
+                Ok(())
+            }
+            command => return Some(command),
+        };
+        outcome.err().map(|error| Command::Report(format!("{error:#}")))
+    }
+
+    fn apply_lab_command(&mut self, context: &Context, command: LabCommand) -> Result<()> {
+        match command {
+            LabCommand::Start(lab) => self.begin_lab(context, *lab)?,
+            LabCommand::StartBundled(bundled) => self.begin_lab(context, Lab::read(Folder::Bundled(bundled))?)?,
+            LabCommand::Close => self.labs.taking = None,
+            LabCommand::Prompt(errand) => {
+                let name = match errand {
+                    Errand::OpenFolder => String::new(),
+                    Errand::HandIn => format!("{}.html", self.labs.taking.as_ref().context(NO_LAB)?.lab.slug()),
+                    Errand::Copy(bundled) => {
+                        let is_taken = |lab: &Lab| matches!(lab.folder, Folder::Bundled(it) if it.name == bundled.name);
+                        let taking = self.labs.taking.as_ref().filter(|taking| is_taken(&taking.lab));
+                        ensure!(taking.is_none_or(|taking| !taking.hidden().source), SOURCE_IS_HIDDEN);
+                        format!("lab-{}", bundled.name)
+                    }
+                };
+                let path = std::env::current_dir().unwrap_or_default().join(name).display().to_string();
+                self.labs.dialog = Some(Dialog::prompt(errand, path));
+            }
+            LabCommand::Run(errand, path) => self.run_errand(context, errand, &path)?,
+            LabCommand::InLab(command) => {
+                self.apply_step_command(context, command)?;
+                self.start_staging(context)?;
+                self.save_progress()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_errand(&mut self, context: &Context, errand: Errand, path: &Path) -> Result<()> {
+        match errand {
+            Errand::OpenFolder => return self.begin_lab(context, Lab::find(path)?),
+            Errand::Copy(bundled) => bundled.copy_to(path)?,
+            Errand::HandIn => {
+                let Taking { lab, progress, .. } = self.labs.taking.as_ref().context(NO_LAB)?;
+                fs::write(path, hand_in::page(lab, progress)).with_context(|| path.display().to_string())?;
+                self.save_progress()?;
+            }
+        }
+        self.commands.push(Command::Tell("Saved", path.display().to_string()));
+        Ok(())
+    }
+
+    fn begin_lab(&mut self, context: &Context, lab: Lab) -> Result<()> {
+        let mut file = self.places.settings_file.as_deref().map(|settings| Progress::file_for(&lab, settings));
+        let mut progress = Progress::default();
+        match file.as_deref().map(Progress::load) {
+            Some(Ok(saved)) => progress = saved,
+            // It may hold a morning's work, so it is put aside and not written over.
+            Some(Err(why)) => {
+                let damaged = file.clone().unwrap_or_default();
+                let aside = damaged.with_added_extension("unread");
+                let fate = match fs::rename(&damaged, &aside) {
+                    Ok(()) => format!("It is kept as {}.", aside.display()),
+                    Err(_) => {
+                        file = None;
+                        "Progress will not be saved.".to_owned()
+                    }
+                };
+                let message = format!("{}: {why:#}.\n{fate}", damaged.display());
+                self.commands.push(Command::Tell("The saved progress cannot be read", message));
+            }
+            None => {}
+        }
+        progress.trace.take_if(|trace| !trace.exists());
+        if let Some(earlier) = self.labs.taking.take() {
+            self.close_traces_of(context, &earlier.staging);
+        }
+        let taking = self.labs.taking.insert(Taking::new(lab, progress, file));
+        taking.go_to(taking.place());
+        self.start_staging(context)
+    }
+
+    fn apply_step_command(&mut self, context: &Context, command: StepCommand) -> Result<()> {
+        let (taking, cache_folder) = (self.labs.taking.as_mut().context(NO_LAB)?, &self.places.cache_folder);
+        match command {
+            StepCommand::GoTo(place) => taking.go_to(place),
+            StepCommand::Back => taking.go_to(taking.place().saturating_sub(1)),
+            StepCommand::Next => taking.go_on(),
+            StepCommand::Submit => taking.submit(context, &self.sessions, cache_folder),
+            StepCommand::ShowAnswer => taking.give_up(context, &self.sessions, cache_folder),
+            StepCommand::Hint => {
+                let hints = taking.step().and_then(|step| step.question.as_ref()).map_or(0, |it| it.hints.len());
+                taking.edit_record(|record| record.hints_taken = record.hints_taken.saturating_add(1).min(hints));
+                taking.draft.has_grown = true;
+            }
+            StepCommand::ResetViews => taking.staging.forget_stage(),
+            StepCommand::ToggleSidebar => taking.shows_sidebar ^= true,
+            StepCommand::ChooseTrace(trace) => taking.choose_trace(trace),
+            StepCommand::UseStandIn => {
+                let stand_in = taking.step().and_then(|step| step.stage.stand_in.as_ref());
+                taking.choose_trace(stand_in.map(|name| name.value.path(cache_folder, None)).transpose()?);
+            }
+            StepCommand::ReadFile(name) => {
+                ensure!(!taking.lab.hides(Secret::Source, &taking.progress), SOURCE_IS_HIDDEN);
+                self.labs.dialog = Some(Dialog::File { text: taking.lab.folder.text(&name)?, name });
+            }
+            StepCommand::SaveProgress => {}
+            StepCommand::AskToStartAgain => self.labs.dialog = Some(Dialog::StartAgain),
+            StepCommand::StartAgain => {
+                taking.progress = Progress::default();
+                taking.staging.forget_stage();
+                taking.go_to(0);
+            }
+        }
+        Ok(())
+    }
+
+    /// A failure is reported once, and not again at each step.
+    fn save_progress(&mut self) -> Result<()> {
+        let Some(taking) = &mut self.labs.taking else { return Ok(()) };
+        let Some(file) = taking.progress_file.take() else { return Ok(()) };
+        let failure = || format!("Progress cannot be saved, so hand in before you close the lab. {}", file.display());
+        taking.progress.save(&file).with_context(failure)?;
+        taking.progress_file = Some(file);
+        Ok(())
+    }
+}
+
+impl Taking {
+    fn go_to(&mut self, place: usize) {
+        let step = self.lab.steps.get(place.min(self.progress.reach(&self.lab)));
+        self.progress.step = step.map(|step| step.title.value.clone());
+        let is_essay = |step: &&Step| step.question.as_ref().is_some_and(|it| matches!(it.form, Form::Text));
+        let typed = step.filter(is_essay).map(|step| self.progress.record(step).answer).unwrap_or_default();
+        (self.draft, self.marking) = (Draft { typed, ..Draft::default() }, None);
+    }
+
+    fn go_on(&mut self) {
+        let left_as =
+            if self.step().is_some_and(|step| step.question.is_some()) { Outcome::Skipped } else { Outcome::Done };
+        self.edit_record(|record| record.outcome = if record.outcome.is_done() { record.outcome } else { left_as });
+        self.go_to(self.place() + 1);
+    }
+
+    /// The answers that were marked against another trace do not hold for this one.
+    fn choose_trace(&mut self, trace: Option<PathBuf>) {
+        if self.progress.trace.is_some() {
+            let is_void =
+                |step: &&Step| step.needs_students_trace() && step.question.as_ref().is_some_and(|it| it.is_marked());
+            self.lab.steps.iter().filter(is_void).for_each(|step| self.progress.forget(step));
+        }
+        self.progress.trace = trace.as_deref().map(absolute);
+        self.staging.forget_stage();
+        self.go_to(self.place());
+    }
+}
