@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::{Execution, MeetingKind, Need, Op, OpRef};
+use crate::memory::Column;
 use crate::model::{Time, TimeRange};
 
 /// An operation whose dependencies have all been entered.
@@ -31,7 +32,7 @@ struct Attendance {
 struct Cursor {
     ops: Range<usize>,
     /// The new entries of the operations in `ops`, as far as they are known. The last is the one being waited in.
-    enters: Vec<Time>,
+    enters: Column<Time>,
     next_need: usize,
     /// The threads to wake when this one has entered an operation, earliest first.
     sleepers: BinaryHeap<Reverse<(u32, u32)>>,
@@ -53,9 +54,10 @@ pub(crate) fn sweep(
 ) -> Vec<(Time, Time)> {
     let cursor = |thread: &super::Thread| {
         let first = thread.ops.partition_point(|op| op.leave < range.start);
+        let ops = first..thread.ops.partition_point(|op| op.enter <= range.end).max(first);
         Cursor {
-            ops: first..thread.ops.partition_point(|op| op.enter <= range.end).max(first),
-            enters: Vec::new(),
+            enters: Column::with_capacity(ops.len()),
+            ops,
             next_need: thread.needs.partition_point(|need| (need.op as usize) < first),
             sleepers: BinaryHeap::new(),
             left: (range.start, range.start),
