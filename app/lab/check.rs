@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use resvg::tiny_skia::Pixmap;
+
 use trace_core::model::{Level, Outline};
 
 use super::fault::Faults;
@@ -17,9 +17,8 @@ pub fn check(lab: &Lab, cache_folder: PathBuf, students: Option<&Path>) -> (Vec<
     let mut faults = Faults::in_file(lab.folder.document_name());
     let mut traces = Traces { cache_folder, students: None, open: Default::default() };
     let mut lines = Vec::new();
-    decode_images(lab, 1, &lab.introduction, &mut faults);
+    read_linked_files(lab, &mut faults);
     for (step, number) in lab.steps.iter().zip(1..) {
-        decode_images(lab, step.title.line, &step.text, &mut faults);
         let stand_in = step
             .stage
             .stand_in
@@ -36,13 +35,17 @@ pub fn check(lab: &Lab, cache_folder: PathBuf, students: Option<&Path>) -> (Vec<
     (lines, faults.into_result(()))
 }
 
-fn decode_images(lab: &Lab, line: usize, text: &prose::Prose, faults: &mut Faults) {
-    for link in text.iter().flat_map(|block| &block.links) {
-        if let Link::Image(name) = link
-            && let Err(why) = prose::png(&lab.folder, name).and_then(|bytes| Ok(Pixmap::decode_png(&bytes)?))
-        {
-            faults.add(line, format!("\"{name}\" cannot be shown: {why}"));
-        }
+fn read_linked_files(lab: &Lab, faults: &mut Faults) {
+    let questions = lab.steps.iter().flat_map(|step| &step.question);
+    let of_questions = questions.flat_map(|it| it.hints.iter().chain([&it.text, &it.explanation]));
+    let texts = lab.steps.iter().map(|step| &step.text).chain([&lab.introduction]).chain(of_questions);
+    for link in texts.flatten().flat_map(|block| &block.links) {
+        let outcome = match &link.value {
+            Link::Image(name) => prose::image(&lab.folder, name).map(drop),
+            Link::File(name) => lab.folder.text(name).map(drop),
+            Link::Web(_) => Ok(()),
+        };
+        faults.keep(link.line, outcome);
     }
 }
 

@@ -9,7 +9,7 @@ use super::Bundled;
 use crate::units;
 
 pub const DOCUMENT: &str = "lab.md";
-const MOST_TEXT_BYTES: u64 = 250_000;
+pub const MOST_TEXT_BYTES: u64 = 250_000;
 const MOST_ENTRIES: usize = 20_000;
 
 #[derive(Clone)]
@@ -67,6 +67,14 @@ impl Folder {
         let [size, most] = [bytes, most_bytes].map(|bytes| units::bytes(bytes as f64));
         ensure!(bytes <= most_bytes, "{} has {size}, and may have {most}", self.display(name));
         Ok(path)
+    }
+
+    /// Whether [`Self::bytes`] would find it, without reading it.
+    pub fn holds(&self, name: &str, most_bytes: u64) -> Result<()> {
+        match self {
+            Self::Bundled(bundled) if bundled.file(name).is_some() => Ok(()),
+            _ => self.small_path(name, most_bytes).map(drop),
+        }
     }
 
     pub fn bytes(&self, name: &str, most_bytes: u64) -> Result<Vec<u8>> {

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use resvg::tiny_skia::Pixmap;
 
 use super::Folder;
-use super::fault::Faults;
+use super::fault::{At, Faults};
+use super::folder::MOST_TEXT_BYTES;
 
 const MOST_IMAGE_BYTES: u64 = 4_000_000;
 /// Every graphics driver takes a texture of this size.
@@ -20,7 +22,7 @@ pub struct Block {
     /// How many lists and quotations it lies in.
     pub depth: usize,
     pub spans: Vec<Span>,
-    pub links: Vec<Link>,
+    pub links: Vec<At<Link>>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -60,7 +62,7 @@ impl Block {
 /// The Markdown in one of a step's settings.
 pub fn parse(text: &str, line: usize, folder: &Folder, faults: &mut Faults) -> Prose {
     let mut writer = Writer::default();
-    Parser::new(text).for_each(|event| drop(faults.keep(line, writer.take(event, folder))));
+    Parser::new(text).for_each(|event| drop(faults.keep(line, writer.take(event, line, folder))));
     writer.finish()
 }
 
@@ -76,7 +78,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn take(&mut self, event: Event, folder: &Folder) -> Result<()> {
+    pub fn take(&mut self, event: Event, line: usize, folder: &Folder) -> Result<()> {
         match event {
             Event::Text(text) => self.write(&text, false),
             Event::Code(text) => self.write(&text, true),
@@ -88,7 +90,7 @@ impl Writer {
             }
             Event::SoftBreak => self.write(" ", false),
             Event::HardBreak => self.write("\n", false),
-            Event::Start(tag) => return self.start(tag, folder),
+            Event::Start(tag) => return self.start(tag, line, folder),
             Event::End(TagEnd::Strong) => self.style.is_strong = false,
             Event::End(TagEnd::Emphasis) => self.style.is_emphasised = false,
             Event::End(TagEnd::Link | TagEnd::Image) => {}
@@ -99,7 +101,7 @@ impl Writer {
         Ok(())
     }
 
-    fn start(&mut self, tag: Tag, folder: &Folder) -> Result<()> {
+    fn start(&mut self, tag: Tag, line: usize, folder: &Folder) -> Result<()> {
         match tag {
             Tag::Strong => self.style.is_strong = true,
             Tag::Emphasis => self.style.is_emphasised = true,
@@ -113,16 +115,17 @@ impl Writer {
             }
             Tag::Link { link_type, dest_url, .. } => {
                 let is_web = ["http://", "https://", "mailto:"].iter().any(|scheme| dest_url.starts_with(scheme));
-                self.block.links.push(if is_web || link_type == LinkType::Email {
+                let value = if is_web || link_type == LinkType::Email {
                     Link::Web(dest_url.to_string())
                 } else {
-                    folder.text(&dest_url)?;
+                    folder.holds(&dest_url, MOST_TEXT_BYTES)?;
                     Link::File(dest_url.as_ref().into())
-                });
+                };
+                self.block.links.push(At { line, value });
             }
             Tag::Image { dest_url, .. } => {
-                png(folder, &dest_url)?;
-                self.block.links.push(Link::Image(dest_url.as_ref().into()));
+                folder.holds(&dest_url, MOST_IMAGE_BYTES)?;
+                self.block.links.push(At { line, value: Link::Image(dest_url.as_ref().into()) });
             }
             _ => {}
         }
@@ -154,12 +157,12 @@ impl Writer {
     }
 }
 
-/// The bytes of a picture, whose header says that it is small enough to decode.
-pub fn png(folder: &Folder, name: &str) -> Result<Vec<u8>> {
+pub fn image(folder: &Folder, name: &str) -> Result<Pixmap> {
     let bytes = folder.bytes(name, MOST_IMAGE_BYTES)?;
+    // A small file can unpack to gigabytes, so the header is read first.
     let header = bytes.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR").and_then(|rest| rest.get(..8));
     let (sides, _) = header.with_context(|| format!("\"{name}\" is not a PNG image"))?.as_chunks();
     let fits = sides.iter().all(|&side| u32::from_be_bytes(side) <= MOST_IMAGE_SIDE);
     ensure!(fits, "\"{name}\" has more than {MOST_IMAGE_SIDE} pixels on a side");
-    Ok(bytes)
+    Pixmap::decode_png(&bytes).with_context(|| format!("\"{name}\" is damaged"))
 }

@@ -123,11 +123,15 @@ fn step(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut V
     let Taking { lab, progress, staging, draft, marking, pictures, focus, .. } = taking;
     let step = &lab.steps[place];
     let mut reader = Reader { folder: &lab.folder, pictures, hides_source, commands };
-    (place == 0).then(|| ui.push_id("introduction", |ui| reader.show(ui, &lab.introduction)));
+    if place == 0 && !lab.introduction.is_empty() {
+        ui.push_id("introduction", |ui| reader.show(ui, &lab.introduction));
+        ui.separator();
+    }
     ui.add(Label::new(RichText::new(&step.title.value).size(19.0).strong()).wrap());
     reader.show(ui, &step.text);
+    ui.add_space(2.0);
     if lacks_trace {
-        return choose_trace(ui, step, sessions, reader.commands);
+        return choose_trace(ui, step, sessions, focus, reader.commands);
     }
     if let Some(trace) = progress.trace.as_ref().filter(|_| step.needs_students_trace()) {
         ui.horizontal_wrapped(|ui| {
@@ -145,11 +149,19 @@ fn step(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut V
     }
 }
 
-fn choose_trace(ui: &mut Ui, step: &Step, sessions: &[Session], commands: &mut Vec<Command>) {
+fn choose_trace(
+    ui: &mut Ui,
+    step: &Step,
+    sessions: &[Session],
+    focus: &mut Option<Focus>,
+    commands: &mut Vec<Command>,
+) {
     question::frame(ui, Colours::of(ui.visuals()).accent).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.label(RichText::new("This step is about a trace of your own. Open it, and choose it here.").size(TEXT_SIZE));
-        commands.extend(ui.button("Open my trace…").clicked().then(|| Action::OpenDialog.into()));
+        let open = ui.button("Open my trace…");
+        focus.take_if(|focus| *focus == Focus::Answer).inspect(|_| open.request_focus());
+        commands.extend(open.clicked().then(|| Action::OpenDialog.into()));
         for session in sessions {
             let button = ui.add(Button::new(format!("Use {}", session.name())).selected(true).truncate());
             commands.extend(button.clicked().then(|| StepCommand::ChooseTrace(Some(absolute(&session.path))).into()));

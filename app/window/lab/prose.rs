@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{Button, ColorImage, FontId, Frame, Image, Label, RichText, ScrollArea, TextFormat, TextureHandle, Ui};
-use resvg::tiny_skia::Pixmap;
 
 use super::StepCommand;
 use crate::command::Command;
@@ -35,7 +34,8 @@ impl Reader<'_> {
                 let start = ui.cursor().left();
                 if let Kind::Item(marker) = &block.kind {
                     ui.add_space(INDENT * block.depth.clamp(1, 4) as f32 - INDENT);
-                    ui.label(RichText::new(marker).size(TEXT_SIZE).weak());
+                    let format = format(&Span::default(), &block.kind, Colours::of(ui.visuals()));
+                    ui.label(LayoutJob::single_section(marker.clone(), format));
                 }
                 ui.add_space((start + INDENT * block.depth.min(4) as f32 - ui.cursor().left()).max(0.0));
                 ui.vertical(|ui| self.block(ui, place, block));
@@ -56,7 +56,7 @@ impl Reader<'_> {
             block.spans.iter().for_each(|span| job.append(&span.text, 0.0, format(span, &block.kind, colours)));
             ui.add(Label::new(job).wrap());
         }
-        block.links.iter().for_each(|link| self.link(ui, link));
+        block.links.iter().for_each(|link| self.link(ui, &link.value));
     }
 
     fn link(&mut self, ui: &mut Ui, link: &Link) {
@@ -73,7 +73,7 @@ impl Reader<'_> {
             }
             Link::Image(name) => {
                 let load = || {
-                    let pixmap = Pixmap::decode_png(&prose::png(self.folder, name)?)?;
+                    let pixmap = prose::image(self.folder, name)?;
                     let size = [pixmap.width(), pixmap.height()].map(|side| side as usize);
                     let image = ColorImage::from_rgba_premultiplied(size, pixmap.data());
                     anyhow::Ok(ui.ctx().load_texture(&**name, image, Default::default()))
@@ -81,7 +81,9 @@ impl Reader<'_> {
                 match self.pictures.entry(Arc::clone(name)).or_insert_with(|| load().map_err(|why| format!("{why:#}")))
                 {
                     Ok(texture) => ui.add(Image::new(&*texture).max_width(ui.available_width()).alt_text(&**name)),
-                    Err(why) => ui.colored_label(ui.visuals().warn_fg_color, format!("{name} cannot be shown: {why}")),
+                    Err(why) => {
+                        ui.colored_label(ui.visuals().warn_fg_color, format!("An image cannot be shown: {why}"))
+                    }
                 };
             }
         }

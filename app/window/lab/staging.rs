@@ -87,6 +87,11 @@ impl Window {
         if !self.loading.is_empty() || !std::mem::take(&mut staging.is_pending) {
             return;
         }
+        if self.comparison.is_none() {
+            // The text may speak of the upper and the lower run.
+            let order = |session: &Session| staging.paths.iter().position(|path| *path == absolute(&session.path));
+            self.sessions.sort_by_cached_key(|session| order(session).unwrap_or(usize::MAX));
+        }
         // One that could not be read has been reported.
         let places: Vec<usize> = staging.paths.iter().filter_map(|path| place_of(&self.sessions, path)).collect();
         let Some((stage, &first)) = staging.stage.clone().zip(places.first()) else { return };
@@ -120,7 +125,8 @@ fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: 
         }
     }
     let mut workspace = Workspace::for_trace(&session.outline);
-    if !views.is_empty() {
+    let has_own_views = !views.is_empty();
+    if has_own_views {
         (workspace.views, workspace.dock) = Default::default();
         views.into_iter().for_each(|view| _ = workspace.add(view));
     }
@@ -128,6 +134,10 @@ fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: 
         workspace.dock = Dock::tabbed(workspace.views.keys().copied());
     } else {
         workspace.dock = Dock::arranged(&workspace.views);
+        // The timelines that a step names are all meant to be seen, so none stays behind a tab.
+        let in_sight = workspace.dock.in_sight();
+        let behind = workspace.views.iter().filter(|(id, view)| view.kind.runs_in_time() && !in_sight.contains(id));
+        behind.filter(|_| has_own_views).rev().for_each(|(&id, _)| _ = workspace.dock.put_second(id));
         let analysis = workspace.views.iter().find(|(_, view)| matches!(view.kind, ViewKind::Analysis(_)));
         analysis.map(|(&id, _)| workspace.dock.widen(id));
     }
