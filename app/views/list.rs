@@ -117,7 +117,8 @@ pub fn columns<const N: usize>(ui: &mut Ui, shares: [f32; N], mut pane: impl FnM
 
 /// A pane's title, with `more` beside it.
 pub fn title(ui: &mut Ui, text: &str, about: &str, more: impl FnOnce(&mut Ui)) {
-    ui.horizontal(|ui| {
+    // A line that is too long would widen the pane, and push its numbers out of sight.
+    ui.horizontal_wrapped(|ui| {
         ui.set_min_height(20.0);
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.add_space(5.0);

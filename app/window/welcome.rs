@@ -35,7 +35,7 @@ fn contents(ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         let open = Button::new(RichText::new("Open a trace…").size(15.0)).min_size(vec2(150.0, 32.0)).selected(true);
         commands.extend(ui.add(open).clicked().then(|| Action::OpenDialog.into()));
         let kinds =
-            "or drop on this window a trace (.prv, .prv.gz, .otf2, .weft), a .cubex profile, a workspace or a lab";
+            "or drop on this window a trace (.prv, .prv.gz, .otf2, .weft), a .cubex profile, a .weftspace workspace or a lab";
         ui.add(Label::new(RichText::new(kinds).weak()).wrap());
     });
     ui.add_space(8.0);

@@ -88,11 +88,6 @@ impl Driver {
         self.click("Next");
     }
 
-    fn search(&mut self, text: &str) {
-        self.key(Key::Slash);
-        self.type_and_enter(text);
-    }
-
     fn open_path(&mut self, path: &Path) {
         self.press(Modifiers::COMMAND, Key::O);
         self.type_and_enter(&path.display().to_string());
@@ -118,7 +113,6 @@ impl Driver {
         self.send([Event::Text(student.to_owned())]);
         self.key(Key::Tab);
         self.replace_text(&page.display().to_string());
-        self.click("Close");
         fs::read_to_string(page.with_extension("html")).unwrap()
     }
 
@@ -302,7 +296,7 @@ fn a_dropped_lab_opens_its_own_files_and_hides_the_source_until_its_step_is_done
     let folder = driver.write_lab(TEACHERS_LAB);
     fs::write(folder.join("code.c"), "the secret line\n".repeat(80)).unwrap();
     resvg::tiny_skia::Pixmap::new(600, 40).unwrap().save_png(folder.join("picture.png")).unwrap();
-    let cfg = "window_name From the cfg\nwindow_type single\nwindow_level thread\nwindow_open true\n";
+    let cfg = "window_name From the cfg\nwindow_selected_functions { 1, { {thread, State As Is} } }\n";
     fs::write(folder.join("view.cfg"), cfg).unwrap();
     driver.harness.input_mut().dropped_files.push(Arc::new(Dropped(folder)));
     driver.settle();

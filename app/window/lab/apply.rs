@@ -74,7 +74,7 @@ impl Window {
                 self.save_progress()?;
             }
         }
-        self.commands.push(Command::Tell("Saved", path.display().to_string()));
+        self.notice.say(context, format!("Saved {}", path.display()));
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use super::taking::Taking;
 use super::{LabCommand, StepCommand, offers};
 use crate::command::Command;
 use crate::lab::{Bundled, Folder};
+use crate::window::dialogs::{path_buttons, typed_path};
 
 /// Something that needs a path.
 #[derive(Clone, Copy)]
@@ -83,10 +84,7 @@ fn prompt(
         let is_complete = !is_page || path.extension().is_some_and(|it| it == "html" || it == "htm");
         if is_complete { path } else { path.with_added_extension("html") }
     };
-    // File managers copy a path in quotes, and people type `~`.
-    let text = typed.trim().trim_matches(['"', '\'']);
-    let path = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = completed(path.unwrap_or_else(|| text.into()));
+    let path = completed(typed_path(typed));
     // Replacing a file takes a click on a button that says so.
     let replaces = is_page && path.exists();
     replaces.then(|| ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already."));
@@ -103,14 +101,7 @@ fn prompt(
         }
         false => rfd::FileDialog::new().pick_folder(),
     };
-    let buttons = |ui: &mut Ui| {
-        let is_chosen = (ui.button(verb).clicked() || (entered && !replaces)) && !text.is_empty();
-        let browsed = ui.button("Browse…").clicked().then(browse).flatten().map(completed);
-        ui.button("Cancel").clicked().then(|| ui.close());
-        ui.weak("If Browse shows nothing on this machine, type the path.");
-        is_chosen.then(|| path.clone()).or(browsed)
-    };
-    ui.horizontal(buttons).inner
+    path_buttons(ui, verb, entered && !replaces, typed, browse).map(completed)
 }
 
 fn file(ui: &mut Ui, name: &str, text: &str, folder: Option<&Folder>, commands: &mut Vec<Command>) {

@@ -7,9 +7,8 @@ use egui::Context;
 
 use crate::command::Command;
 use crate::lab::{Stage, ViewName};
-use crate::state::{Dock, ViewKind, Viewport, Workspace};
+use crate::state::{Dock, Role, ViewKind, Viewport, Workspace};
 use crate::window::Window;
-use crate::window::comparison::Role;
 use crate::window::loading::Loading;
 use crate::window::session::Session;
 
@@ -78,7 +77,8 @@ impl Window {
         if self.comparison.is_some() {
             self.toggle_comparison(context);
         }
-        self.sessions.retain(|session| !paths.contains(&absolute(&session.path)));
+        // Closing a trace would lose the student's notes on it.
+        self.sessions.retain(|it| it.workspace.notebook.has_writing() || !paths.contains(&absolute(&it.path)));
         self.switch_to(context, 0);
     }
 
