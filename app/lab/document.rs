@@ -72,7 +72,7 @@ fn split(text: &str, folder: &Folder, faults: &mut Faults) -> (Section, Vec<Sect
                     faults.add(line, "a step has one block of settings; start the next step with \"## \"");
                 }
             }
-            event => drop(faults.keep(line, steps.last_mut().unwrap_or(&mut opening).text.take(event, line, folder))),
+            event => _ = faults.keep(line, steps.last_mut().unwrap_or(&mut opening).text.take(event, line, folder)),
         }
     }
     (opening, steps)

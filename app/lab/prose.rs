@@ -62,7 +62,7 @@ impl Block {
 /// The Markdown in one of a step's settings.
 pub fn parse(text: &str, line: usize, folder: &Folder, faults: &mut Faults) -> Prose {
     let mut writer = Writer::default();
-    Parser::new(text).for_each(|event| drop(faults.keep(line, writer.take(event, line, folder))));
+    Parser::new(text).for_each(|event| _ = faults.keep(line, writer.take(event, line, folder)));
     writer.finish()
 }
 

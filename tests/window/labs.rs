@@ -296,7 +296,8 @@ fn a_dropped_lab_opens_its_own_files_and_hides_the_source_until_its_step_is_done
     let folder = driver.write_lab(TEACHERS_LAB);
     fs::write(folder.join("code.c"), "the secret line\n".repeat(80)).unwrap();
     resvg::tiny_skia::Pixmap::new(600, 40).unwrap().save_png(folder.join("picture.png")).unwrap();
-    let cfg = "window_name From the cfg\nwindow_selected_functions { 1, { {thread, State As Is} } }\n";
+    let cfg = "window_name From the cfg\nwindow_selected_functions { 2, { {thread, Last Evt Val}, {evt_type, =} } }\n\
+               window_filter_module evt_type 1 50000001\n";
     fs::write(folder.join("view.cfg"), cfg).unwrap();
     driver.harness.input_mut().dropped_files.push(Arc::new(Dropped(folder)));
     driver.settle();
