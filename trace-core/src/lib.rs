@@ -32,4 +32,5 @@ mod trace;
 pub use error::{Error, Result};
 pub use progress::Progress;
 pub use sketch::Sketch;
+pub use store::cache::{Cache, CachedStore};
 pub use trace::{SourceWatch, Trace};

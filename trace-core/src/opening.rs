@@ -1,21 +1,30 @@
 //! From a source to a store: found in the cache, or imported.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::format::{Source, SourceKind, otf2, paraver};
-use crate::model::Batch;
-use crate::store::cache::{Cache, partial_file_in};
+use crate::format::{Sink, Source, SourceKind, otf2, paraver};
+use crate::model::{Batch, Outline};
+use crate::store::cache::Cache;
+use crate::store::partial::partial_file_in;
 use crate::store::{self, Store};
 use crate::{Error, Progress, Result};
 
 pub fn open(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
-    match source.kind {
-        SourceKind::Store => Store::open(&source.path),
-        SourceKind::Paraver | SourceKind::Otf2 => cache
-            .find(&source.path, fingerprint)
-            .map_or_else(|| import_to_cache(source, cache, fingerprint, progress), Ok),
+    if source.kind == SourceKind::Store {
+        return Store::open(&source.path);
+    }
+    if let Some(store) = cache.find(&source.path, fingerprint) {
+        return Ok(store);
+    }
+    let (import, path) = (Import { source, fingerprint, progress }, cache.path_for(&source.path));
+    match import.to_cache(cache, &path) {
+        // A home folder that is over its quota, or read-only as on many compute nodes, must not keep a trace shut.
+        Err(Error::Io { path: unwritable, cause }) if unwritable == path => {
+            import.to_temporary_file(&format!("{}: {cause}", path.parent().unwrap_or(&path).display()))
+        }
+        outcome => outcome,
     }
 }
 
@@ -25,52 +34,100 @@ pub fn write_portable(source: &Source, output: &Path, progress: &Progress) -> Re
     }
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let partial = partial_file_in(folder).map_err(Error::io(output))?;
-    match source.kind {
-        SourceKind::Store => {
-            Store::open(&source.path)?.verify()?;
-            fs::copy(&source.path, partial.path()).map_err(Error::io(output))?;
-        }
-        SourceKind::Paraver | SourceKind::Otf2 => import(source, partial.as_file(), output, String::new(), progress)?,
+    if source.kind == SourceKind::Store {
+        fs::copy(&source.path, partial.path()).map_err(Error::io(output))?;
+        Store::from_file(partial.as_file(), &source.path)?.verify()?;
+    } else {
+        Import { source, fingerprint: &source.fingerprint(), progress }.write(partial.as_file(), output, "")?;
     }
     partial.as_file().sync_all().map_err(Error::io(output))?;
     partial.persist(output).map_err(|failure| Error::io(output)(failure.error))?;
     Ok(())
 }
 
-fn import_to_cache(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
-    let path: PathBuf = cache.path_for(&source.path);
-    let partial = match cache.create_partial() {
-        Ok(partial) => partial,
-        Err(cause) => return import_uncached(source, &Error::io(&path)(cause), progress),
-    };
-    import(source, partial.as_file(), &path, fingerprint.to_owned(), progress)?;
-    let store = Store::from_file(partial.as_file(), &path)?;
-    // Windows refuses to replace a store that another process has open. This one is mapped, and serves anyway.
-    let _ = partial.persist(&path);
-    cache.trim(&path);
-    Ok(store)
+struct Import<'a> {
+    source: &'a Source,
+    /// Of the source before it is read.
+    fingerprint: &'a str,
+    progress: &'a Progress,
 }
 
-/// A home folder that is read-only, as on many compute nodes, must not keep a trace from opening.
-fn import_uncached(source: &Source, why: &Error, progress: &Progress) -> Result<Store> {
-    let folder = std::env::temp_dir();
-    let file = tempfile::tempfile().map_err(Error::io(&folder))?;
-    import(source, &file, &folder, String::new(), progress)?;
-    let mut store = Store::from_file(&file, &folder)?;
-    let warning = format!("the trace is not cached ({why}); set WEFT_CACHE_DIR to a folder that you can write to");
-    Arc::make_mut(&mut store.outline).warnings.push(warning);
-    Ok(store)
-}
+impl Import<'_> {
+    fn to_cache(&self, cache: &Cache, path: &Path) -> Result<Store> {
+        let partial = cache.create_partial().map_err(Error::io(path))?;
+        self.write(partial.as_file(), path, self.fingerprint)?;
+        let store = Store::from_file(partial.as_file(), path)?;
+        // Windows may refuse to replace a store that another process has open. This one is open, and serves anyway.
+        let _ = partial.persist(path);
+        cache.trim(path);
+        Ok(store)
+    }
 
-fn import(source: &Source, file: &fs::File, path: &Path, fingerprint: String, progress: &Progress) -> Result<()> {
-    store::import(file, path, fingerprint, |sink| {
+    fn to_temporary_file(&self, why_not_cached: &str) -> Result<Store> {
+        const ADVICE: &str = "set WEFT_CACHE_DIR to a writable folder with room, or run `weft cache --clear`";
+        let folder = std::env::temp_dir();
+        let import = |file: File| self.write(&file, &folder, "").and_then(|()| Store::from_file(&file, &folder));
+        let mut store = match tempfile::tempfile().map_err(Error::io(&folder)).and_then(import) {
+            Err(Error::Io { path, cause }) if path == folder => {
+                let why = format!(
+                    "its store can be written neither to the cache ({why_not_cached}) nor to {} ({cause}); {ADVICE}",
+                    folder.display()
+                );
+                return Err(Error::bad_input(&self.source.path, why));
+            }
+            outcome => outcome?,
+        };
+        let warning = format!("the trace is not cached ({why_not_cached}); {ADVICE}");
+        Arc::make_mut(&mut store.outline).warnings.push(warning);
+        Ok(store)
+    }
+
+    fn write(&self, file: &File, path: &Path, stored_fingerprint: &str) -> Result<()> {
+        store::import(file, path, stored_fingerprint.to_owned(), |sink| self.read(paraver::CHUNK_BYTES, sink))
+    }
+
+    fn read(&self, chunk_bytes: usize, sink: Sink) -> Result<Outline> {
         let sink = &|batch: &mut Batch| {
-            progress.add_to_sketch(batch);
+            self.progress.add_to_sketch(batch);
             sink(batch)
         };
-        match source.kind {
-            SourceKind::Otf2 => otf2::read(&source.path, sink, progress),
-            _ => paraver::read(source, paraver::CHUNK_BYTES, sink, progress),
-        }
-    })
+        let outcome = match self.source.kind {
+            SourceKind::Otf2 => otf2::read(&self.source.path, sink, self.progress),
+            _ => paraver::read(self.source, chunk_bytes, sink, self.progress),
+        };
+        self.progress.check()?;
+        // Otherwise the records are of two files, and an error may be about neither.
+        self.source.check_unchanged(self.fingerprint)?;
+        outcome
+    }
+}
+
+#[test]
+fn a_source_that_changes_between_two_segments_is_refused() {
+    let lines = |count: u32, state: u32| -> String {
+        let records = (100..100 + count).map(|time| format!("1:1:1:1:1:{time}:{}:{state}\n", time + 1));
+        ["#Paraver (1):900_ns:0:1:1(1:1)\n".to_owned()].into_iter().chain(records).collect()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let (path, other) = (folder.path().join("t.prv"), folder.path().join("other"));
+    let changes: [&(dyn Fn() -> std::io::Result<()> + Sync); 5] = [
+        &|| Ok(()),
+        &|| fs::write(&path, lines(300, 1)),
+        &|| File::options().write(true).open(&path)?.set_len(500),
+        &|| fs::rename(&other, &path),
+        &|| fs::remove_file(&path),
+    ];
+    for (place, change) in changes.into_iter().enumerate() {
+        fs::write(&path, lines(200, 1)).unwrap();
+        fs::write(&other, lines(200, 2)).unwrap();
+        File::options().write(true).open(&other).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let (source, once) = (Source::locate(&path).unwrap(), std::sync::Once::new());
+        let import = Import { source: &source, fingerprint: &source.fingerprint(), progress: &Progress::default() };
+        let outcome = import.read(200, &|_| {
+            once.call_once(|| change().unwrap());
+            Ok(())
+        });
+        let is_refused = outcome.is_err_and(|error| error.to_string().contains("t.prv: it changed while it was read"));
+        assert_eq!(is_refused, place > 0, "change {place}");
+    }
 }

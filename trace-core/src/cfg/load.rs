@@ -11,6 +11,9 @@ use crate::model::Outline;
 use crate::signal::{Comparison, Signal};
 use crate::{Error, Result};
 
+/// Of windows and tables together. Real files have up to a few dozen.
+const MOST_VIEWS: usize = 1000;
+
 pub fn parse(text: &str, path: &Path, outline: &Outline) -> Result<Config> {
     let at_line = |line: usize, why: String| Error::bad_input(path, format!("line {line}: {why}"));
     let mut config = Config::default();
@@ -36,6 +39,9 @@ pub fn parse(text: &str, path: &Path, outline: &Outline) -> Result<Config> {
                 return Err(at_line(number, format!("{} comes before any window_name", excerpt(key))));
             }
             _ => {}
+        }
+        if drafts.len() + tables.len() > MOST_VIEWS {
+            return Err(at_line(number, format!("there are more windows and tables than the limit of {MOST_VIEWS}")));
         }
     }
     if drafts.is_empty() {

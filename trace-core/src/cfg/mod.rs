@@ -18,6 +18,9 @@ use crate::query::{Arrangement, HistogramQuery, ValueExtent};
 use crate::signal::{Signal, TimeUnit};
 use crate::{Error, Result, format};
 
+/// A window that chooses among 100,000 tasks takes 4 MiB.
+const MOST_MIB: u64 = 64;
+
 /// The views of one `.cfg`, fitted to one trace.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -108,7 +111,7 @@ impl HistogramConfig {
 impl Config {
     /// Fails with [`Error::NothingToShow`] if the trace has none of the events or rows that the file asks for.
     pub fn load(path: &Path, outline: &Outline) -> Result<Self> {
-        load::parse(&format::text::read(path).map_err(Error::io(path))?, path, outline)
+        load::parse(&format::text::read(path, MOST_MIB).map_err(Error::io(path))?, path, outline)
     }
 
     /// Writes the views as a file that Paraver loads. They span the whole of any trace.

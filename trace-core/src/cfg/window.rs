@@ -164,7 +164,7 @@ impl WindowDraft {
             Place::Compose(at) => at,
         };
         self.composes.insert(at, syntax::function::<ComposeFunction>(name)?.into());
-        Ok(())
+        check_parts(self.composes.len())
     }
 
     /// `PLACE FUNCTION { COUNT, { COUNT VALUE…, … } }`. Files also list the parameters of functions that are not in use.
@@ -250,9 +250,7 @@ impl WindowDraft {
             }
             signal = compose(signal, self.composes.get(&ComposeAt::Level(level)));
         }
-        if self.composes.len() + signal.parts().len() > MOST_PARTS {
-            return Err(format!("it is made of more than {MOST_PARTS} functions"));
-        }
+        check_parts(self.composes.len() + signal.parts().len())?;
         let signal =
             self.composes.range(ComposeAt::Top2..).fold(signal, |signal, (_, call)| compose(signal, Some(call)));
 
@@ -285,6 +283,10 @@ impl WindowDraft {
         }
         Ok(Signal::derived(function, first, second))
     }
+}
+
+fn check_parts(count: usize) -> Parsed<()> {
+    if count > MOST_PARTS { Err(format!("it is made of more than {MOST_PARTS} functions")) } else { Ok(()) }
 }
 
 /// With most functions Paraver takes the window with the finer rows as the first, whatever the file says.

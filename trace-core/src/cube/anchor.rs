@@ -5,13 +5,14 @@ use std::io::Read;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use rustc_hash::FxHashMap;
 
-use super::archive::{Archive, GZIP_MAGIC};
+use super::archive::Archive;
 use super::{Aggregation, CallPath, Metric, Region, SystemKind, SystemNode, Tree};
+use crate::format::gzip::{self, Unpacker};
+use crate::format::text::line_at;
 
 const NAME: &str = "anchor.xml";
 const MAX_BYTES: u64 = 1 << 30;
@@ -28,9 +29,9 @@ pub struct Anchor {
 impl Anchor {
     pub fn read(archive: &Archive) -> Result<Self, String> {
         let mut bytes = archive.read(NAME, MAX_BYTES)?;
-        if bytes.starts_with(&GZIP_MAGIC) {
+        if bytes.starts_with(&gzip::MAGIC) {
             let packed = std::mem::take(&mut bytes);
-            let mut decoder = MultiGzDecoder::new(&packed[..]).take(MAX_BYTES);
+            let mut decoder = Unpacker::new(&packed[..]).take(MAX_BYTES);
             if decoder.read_to_end(&mut bytes).map_err(|cause| format!("{NAME}: {cause}"))? as u64 == MAX_BYTES {
                 return Err(format!("{NAME} unpacks to more than {MAX_BYTES} bytes"));
             }
@@ -38,8 +39,8 @@ impl Anchor {
         let text = String::from_utf8_lossy(&bytes);
         let mut parser = Parser::new(text.trim_start_matches('\u{feff}'));
         if let Err(why) = parser.parse() {
-            let line = parser.text.bytes().take(parser.reader.buffer_position() as usize).filter(|&it| it == b'\n');
-            return Err(format!("{NAME}, line {}: {why}", line.count() + 1));
+            let line = line_at(parser.text, parser.reader.buffer_position() as usize);
+            return Err(format!("{NAME}, line {line}: {why}"));
         }
         parser.anchor.with_locations().map_err(|why| format!("{NAME}: {why}"))
     }

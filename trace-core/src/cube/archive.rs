@@ -9,9 +9,9 @@ use flate2::read::MultiGzDecoder;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::format::gzip;
 use crate::{Error, Progress};
 
-pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BLOCK: u64 = 512;
 const MAX_MEMBERS: usize = 100_000;
 const MAX_UNPACKED_GIB: u64 = 16;
@@ -31,7 +31,7 @@ impl Archive {
     pub fn open(path: &Path, progress: &Progress) -> crate::Result<Self> {
         let mut file = File::open(path).map_err(Error::io(path))?;
         let mut magic = [0; 2];
-        if file.read_exact(&mut magic).is_ok() && magic == GZIP_MAGIC {
+        if file.read_exact(&mut magic).is_ok() && magic == gzip::MAGIC {
             file = unpack(&file, path, progress)?;
         }
         let members = list(&mut file).map_err(Error::io(path))?;

@@ -13,6 +13,10 @@ use crate::{Progress, Result};
 const CUBE_NAMES: [&str; 2] = ["scout.cubex", "trace.cubex"];
 const STATISTICS_NAME: &str = "trace.stat";
 
+/// Scalasca lists a few instances of each pattern, in some kilobytes.
+const MOST_STATISTICS_MIB: u64 = 4;
+const MOST_WARNINGS: usize = 20;
+
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -63,7 +67,7 @@ impl Report {
             None
         });
         let statistics = Some(file.with_file_name(STATISTICS_NAME)).filter(|path| path.is_file());
-        match statistics.as_deref().map(text::read) {
+        match statistics.as_deref().map(|path| text::read(path, MOST_STATISTICS_MIB)) {
             Some(Ok(text)) => report.read_statistics(&text, profile.as_ref()),
             Some(Err(error)) => report.warnings.push(format!("{STATISTICS_NAME}: {error}")),
             None => {}
@@ -93,6 +97,7 @@ impl Report {
                 [] | ["PatternName", ..] => {}
                 ["-", ..] => match metric.and_then(|metric| severity(metric, &words, profile)) {
                     Some(severity) => self.instances.push(severity),
+                    None if self.warnings.len() >= MOST_WARNINGS => {}
                     None => self.warnings.push(format!(
                         "{STATISTICS_NAME}, line {number}: an instance needs a pattern above it, and numbers for \
                          enter, exit, duration and rank; it is skipped"
@@ -103,7 +108,8 @@ impl Report {
                     if let Some((pattern, sum)) =
                         Pattern::of_scalasca(name).zip(words.get(6).and_then(|sum| nanoseconds(sum)))
                     {
-                        *sums.entry(pattern).or_insert(0_u64) += sum.clamp(0, 1 << 60) as u64;
+                        let total: &mut u64 = sums.entry(pattern).or_default();
+                        *total = total.saturating_add(sum.clamp(0, 1 << 60) as u64);
                     }
                 }
             }

@@ -67,10 +67,14 @@ pub fn apply(tools: &[Tool], trace: &Path, options_xml: &Path, output: Option<&P
 impl Step {
     fn run(&self, input: &Source, path: &Path) -> Result<()> {
         let mut output = Output::new(path);
+        let fingerprint = input.fingerprint();
         output.copy_labels(input)?;
-        output.write_trace(|out| match self {
-            Self::Cut(options) => cutter::cut(input, options, out, path),
-            Self::Filter(options) => filter::filter(input, options, out, path),
+        output.write_trace(|out| {
+            let outcome = match self {
+                Self::Cut(options) => cutter::cut(input, options, out, path),
+                Self::Filter(options) => filter::filter(input, options, out, path),
+            };
+            input.check_unchanged(&fingerprint).and(outcome)
         })
     }
 }

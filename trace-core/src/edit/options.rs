@@ -3,10 +3,16 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use quick_xml::events::Event;
 use roxmltree::{Document, Node};
 
 use crate::format::text::{self, excerpt, parse_value};
 use crate::{Error, Result};
+
+const MOST_MIB: u64 = 4;
+
+/// Paraver's files nest five deep.
+const MOST_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub struct CutterOptions {
@@ -54,7 +60,7 @@ pub struct OptionsFile<'a> {
 
 impl<'a> OptionsFile<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
-        Ok(Self { path, text: text::read(path).map_err(Error::io(path))? })
+        Ok(Self { path, text: text::read(path, MOST_MIB).map_err(Error::io(path))? })
     }
 
     pub fn cutter(&self) -> Result<CutterOptions> {
@@ -66,6 +72,7 @@ impl<'a> OptionsFile<'a> {
     }
 
     fn section<T>(&self, name: &str, parse: fn(Node) -> Parsed<T>) -> Parsed<T> {
+        check_depth(&self.text)?;
         let document = Document::parse(&self.text).map_err(|error| format!("this is not XML: {error}"))?;
         let root = document.root_element();
         if !root.has_tag_name("config") {
@@ -80,6 +87,22 @@ impl<'a> OptionsFile<'a> {
             (None, _) => Err(format!("there is no <{name}> section")),
         }
     }
+}
+
+/// The parser that builds the tree recurses, so one that does not goes first. Faults are left for the other to name.
+fn check_depth(text: &str) -> Parsed<()> {
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
+    reader.config_mut().check_end_names = false;
+    while depth <= MOST_DEPTH {
+        match reader.read_event() {
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
+    }
+    let line = text::line_at(text, reader.buffer_position() as usize);
+    Err(format!("line {line}: elements are nested past the limit of {MOST_DEPTH}"))
 }
 
 fn parse_cutter(section: Node) -> Parsed<CutterOptions> {

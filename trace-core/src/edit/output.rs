@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use crate::format::{Source, SourceKind};
-use crate::store::cache::partial_file_in;
+use crate::store::partial::partial_file_in;
 use crate::{Error, Result};
 
 pub type Writer<'a> = BufWriter<&'a mut dyn Write>;

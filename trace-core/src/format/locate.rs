@@ -28,6 +28,9 @@ impl Source {
         if metadata.is_dir() {
             return Self::in_folder(path);
         }
+        if !metadata.is_file() {
+            return Err(Error::bad_input(path, "this is a pipe or a device; save the trace to a file first"));
+        }
         if has_suffix(path, ".otf2") || otf2::is_anchor(path) {
             return Ok(Self { path: path.to_owned(), kind: SourceKind::Otf2 });
         }
@@ -85,17 +88,42 @@ impl Source {
         }
     }
 
-    /// A text that changes whenever one of the files does.
+    /// A text that changes whenever one of the files does: a hash, a space and the path.
     pub fn fingerprint(&self) -> String {
         let describe = |file: &PathBuf| {
             let metadata = fs::metadata(file).ok()?;
-            Some((fs::canonicalize(file).ok(), metadata.len(), metadata.modified().ok(), metadata.created().ok()))
+            Some((fs::canonicalize(file).ok(), metadata.len(), metadata.modified().ok(), unsettable_time(&metadata)))
         };
         // An archive can have a hundred thousand files.
         let mut hasher = DefaultHasher::new();
         self.files().iter().for_each(|file| describe(file).hash(&mut hasher));
-        format!("{:016x}", hasher.finish())
+        let path = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+        format!("{:016x} {}", hasher.finish(), path.display())
     }
+
+    pub fn path_in_fingerprint(fingerprint: &str) -> Option<PathBuf> {
+        fingerprint.split_once(' ').map(|(_, path)| path.into())
+    }
+
+    /// Fails unless the files are as they were when the fingerprint was taken.
+    pub fn check_unchanged(&self, fingerprint: &str) -> Result<()> {
+        if self.fingerprint() == fingerprint {
+            return Ok(());
+        }
+        Err(Error::bad_input(&self.path, "it changed while it was read; try again once nothing writes to it"))
+    }
+}
+
+/// `cp -p` and `rsync` can put other bytes in a file and leave its size and time of modification as they were.
+#[cfg(unix)]
+fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
+    metadata.created().ok()
 }
 
 fn has_suffix(path: &Path, suffix: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Readers of trace formats. Each turns its files into the neutral model.
 
+pub(crate) mod gzip;
 mod locate;
 pub(crate) mod otf2;
 pub(crate) mod paraver;

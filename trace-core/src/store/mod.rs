@@ -1,9 +1,12 @@
-//! The columnar `.weft` file: how it is laid out, written, mapped and cached.
+//! The columnar `.weft` file: how it is laid out, written, read and cached.
 
 mod blocks;
 pub(crate) mod cache;
 mod codec;
+mod file;
+mod index;
 mod layout;
+pub(crate) mod partial;
 mod reader;
 mod retime;
 mod segment;

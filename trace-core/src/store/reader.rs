@@ -1,29 +1,26 @@
-//! Maps a store, and gives back the records of a run of threads.
+//! Opens a store, and gives back the records of a run of threads.
 
 use std::fs::File;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::Mmap;
 use rayon::prelude::*;
 
 use super::blocks::{self, Side, StoredEvent};
 use super::codec::ColumnReader;
-use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
+use super::file::StoreFile;
+use super::index::{self, MAX_EXPANSION};
+use super::layout::{BlockEntry, Track};
 use crate::memory::Column;
-use crate::model::{Event, EventType, Level, MAX_TIME, Message, Outline, State, ThreadGroups, TimeRange};
+use crate::model::{Event, EventType, Level, Message, Outline, State, ThreadGroups, TimeRange};
 use crate::{Error, Result};
 
-/// No segment comes near this, so an entry past it is damage and must not be allocated for.
-const MAX_BLOCK_RECORDS: u32 = 1 << 25;
-
-/// LZ4 cannot expand data by more than this.
-const MAX_EXPANSION: usize = 255;
+/// Blocks are verified in runs of about this size.
+const RUN_BYTES: u64 = 1 << 18;
 
 pub struct Store {
-    path: PathBuf,
-    map: Mmap,
+    file: StoreFile,
     directory: Vec<BlockEntry>,
     pub fingerprint: String,
     pub outline: Arc<Outline>,
@@ -36,24 +33,10 @@ impl Store {
     }
 
     pub fn from_file(file: &File, path: &Path) -> Result<Self> {
-        #[expect(unsafe_code)]
-        // SAFETY: the mapping is sound while nobody changes the file in place. Weft never does: it writes a
-        // store under another name and renames it.
-        let map = unsafe { Mmap::map(file) }.map_err(Error::io(path))?;
-        let header = map.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>);
-        let Some(Header { magic: MAGIC, version }) = header else {
-            return Err(Error::bad_input(path, "this is not a Weft store"));
-        };
-        if version != VERSION {
-            let why = format!("the store has format version {version} and this Weft reads {VERSION}; update Weft");
-            return Err(Error::bad_input(path, why));
-        }
-        let why = "its index is cut off or fails its checksum";
-        let (directory, contents) =
-            read_index(&map).ok_or_else(|| Error::DamagedStore { path: path.to_owned(), why })?;
+        let file = StoreFile::new(file, path)?;
+        let (directory, contents) = index::read(&file)?;
         Ok(Self {
-            path: path.to_owned(),
-            map,
+            file,
             directory,
             fingerprint: contents.fingerprint,
             groups: ThreadGroups::new(contents.outline.hierarchy.rows(Level::Thread)),
@@ -62,12 +45,22 @@ impl Store {
     }
 
     pub fn size_bytes(&self) -> u64 {
-        self.map.len() as u64
+        self.file.bytes
     }
 
     /// Checks every block's checksum.
     pub fn verify(&self) -> Result<()> {
-        self.directory.par_iter().try_for_each(|entry| self.stored_bytes(entry).map(drop))
+        let mut entries: Vec<(u64, u32, u32)> =
+            self.directory.iter().map(|entry| (entry.offset, entry.stored_bytes, entry.checksum)).collect();
+        entries.par_sort_unstable();
+        entries.par_chunk_by(|one, next| one.0 / RUN_BYTES == next.0 / RUN_BYTES).try_for_each(|run| {
+            let start = run[0].0;
+            let end = run.iter().map(|&(offset, bytes, _)| offset + u64::from(bytes)).fold(start, u64::max);
+            let stored = self.read(start, end - start)?;
+            run.iter().try_for_each(|&(offset, bytes, checksum)| {
+                self.check_sum(&stored[(offset - start) as usize..][..bytes as usize], checksum)
+            })
+        })
     }
 
     /// The run of threads of each group. Reading by these decodes no block twice.
@@ -185,20 +178,25 @@ impl Store {
     /// An empty list for each thread, with room for a little more than an even share of the tracks' records.
     fn rows_with_room<T>(&self, tracks: &[Track], threads: &Range<u32>, during: TimeRange) -> Vec<Column<T>> {
         let blocks = tracks.iter().flat_map(|&track| self.blocks(track, threads, during));
-        let records: usize = blocks.map(|entry| entry.records as usize).sum();
+        // Only a block of constant columns has more records than this, and a false count must reserve nothing.
+        let likely = |entry: &BlockEntry| (entry.records as usize).min(entry.stored_bytes as usize * MAX_EXPANSION);
+        let records: usize = blocks.map(likely).sum();
         let sharers: usize = self.groups.covering(threads).map(|group| self.groups.threads(group).len()).sum();
         threads.clone().map(|_| Column::with_capacity(records.div_ceil(sharers) * 9 / 8)).collect()
     }
 
-    fn stored_bytes(&self, entry: &BlockEntry) -> Result<&[u8]> {
-        let bytes = self.map.get(entry.offset as usize..).and_then(|rest| rest.get(..entry.stored_bytes as usize));
-        bytes
-            .filter(|bytes| crc32fast::hash(bytes) == entry.checksum)
-            .ok_or_else(|| self.damaged("a block fails its checksum"))
+    fn read(&self, offset: u64, count: u64) -> Result<Vec<u8>> {
+        self.file.read(offset, count)?.ok_or_else(|| self.damaged("it was cut short while it was open"))
+    }
+
+    fn check_sum(&self, stored: &[u8], checksum: u32) -> Result<()> {
+        if crc32fast::hash(stored) == checksum { Ok(()) } else { Err(self.damaged("a block fails its checksum")) }
     }
 
     fn decode<T>(&self, entry: &BlockEntry, read: impl FnOnce(&mut ColumnReader) -> Option<T>) -> Result<T> {
-        let unpacked = lz4_flex::decompress(self.stored_bytes(entry)?, entry.unpacked_bytes as usize).ok();
+        let stored = self.read(entry.offset, entry.stored_bytes.into())?;
+        self.check_sum(&stored, entry.checksum)?;
+        let unpacked = lz4_flex::decompress(&stored, entry.unpacked_bytes as usize).ok();
         let records = unpacked.and_then(|bytes| read(&mut ColumnReader::new(&bytes, entry.records as usize)));
         records.ok_or_else(|| self.damaged("a block does not decode"))
     }
@@ -215,42 +213,11 @@ impl Store {
 
     #[cold]
     fn damaged(&self, why: &'static str) -> Error {
-        Error::DamagedStore { path: self.path.clone(), why }
+        self.file.damaged(why)
     }
 }
 
 /// A stable sort asks for half the row's memory again, even if the row is in order.
 fn sort_each<T>(rows: &mut [Column<T>], time: impl Fn(&T) -> i64) {
     rows.iter_mut().filter(|row| !row.is_sorted_by_key(&time)).for_each(|row| row.sort_by_key(&time));
-}
-
-fn read_index(file: &[u8]) -> Option<(Vec<BlockEntry>, Contents)> {
-    let (body, trailer) = file.split_at_checked(file.len().checked_sub(size_of::<Trailer>())?)?;
-    let trailer: Trailer = bytemuck::pod_read_unaligned(trailer);
-    let index = body.get(trailer.directory_offset as usize..)?;
-    let (directory, contents) =
-        index.split_at_checked(trailer.contents_offset.checked_sub(trailer.directory_offset)? as usize)?;
-    if u64::from(crc32fast::hash(index)) != trailer.checksum || directory.len() % size_of::<BlockEntry>() != 0 {
-        return None;
-    }
-    let (size, contents) = lz4_flex::block::uncompressed_size(contents).ok()?;
-    let contents = lz4_flex::decompress(contents, size.min(contents.len() * MAX_EXPANSION)).ok()?;
-    let contents: Contents = serde_json::from_slice(&contents).ok()?;
-    let directory: Vec<BlockEntry> = bytemuck::pod_collect_to_vec(directory);
-
-    let is_sane = |entry: &BlockEntry| {
-        entry.records <= MAX_BLOCK_RECORDS
-            && entry.unpacked_bytes as usize <= entry.stored_bytes as usize * MAX_EXPANSION
-    };
-    let outline = &contents.outline;
-    let is_whole = directory.is_sorted_by_key(BlockEntry::key)
-        && directory.iter().all(is_sane)
-        && outline.hierarchy.is_consistent()
-        && (0..=MAX_TIME).contains(&outline.duration)
-        && outline
-            .communicators
-            .iter()
-            .flat_map(|it| &it.tasks)
-            .all(|&task| task < outline.hierarchy.rows(Level::Task));
-    is_whole.then_some((directory, contents))
 }

@@ -11,7 +11,7 @@ use super::options::CutterOptions;
 use super::output::{Writer, buffered, folder_of};
 use crate::format::paraver::{Head, LineKind, Lines};
 use crate::format::{Source, SourceKind};
-use crate::store::cache::partial_file_in;
+use crate::store::partial::partial_file_in;
 use crate::{Error, Progress, Result};
 
 /// Writes to `out`, which errors call `path`.

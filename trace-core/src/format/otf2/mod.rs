@@ -48,6 +48,9 @@ use crate::{Error, Progress, Result};
 /// Each worker holds a chunk of up to 16 MiB and a batch.
 const MOST_WORKERS: usize = 16;
 
+/// Communicators can share one list of members in the archive, but each has its own in the outline.
+const MOST_COMMUNICATOR_MEMBERS: usize = 1 << 26;
+
 /// Delivers every record to `sink`. The outline counts only what the store does not: calls, and unpaired sends.
 pub fn read(anchor: &Path, sink: Sink, progress: &Progress) -> Result<Outline> {
     let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
@@ -151,6 +154,12 @@ fn read_definitions(archive: &Archive, warnings: &mut Vec<String>) -> Result<Def
     let locations = definitions.locations.len();
     if !(1..=Hierarchy::MAX_ROWS as usize).contains(&locations) {
         let why = format!("the archive has {locations} locations, and it must have 1 to {}", Hierarchy::MAX_ROWS);
+        return Err(Error::bad_input(&path, why));
+    }
+    let groups = definitions.communicators.values().flatten().filter_map(|group| definitions.rank_groups.get(group));
+    let members: usize = groups.filter_map(|group| group.members.as_ref()).map(Vec::len).sum();
+    if members > MOST_COMMUNICATOR_MEMBERS {
+        let why = format!("its communicators have {members} members, and the limit is {MOST_COMMUNICATOR_MEMBERS}");
         return Err(Error::bad_input(&path, why));
     }
     if definitions.clock.ticks_per_second == 0 {

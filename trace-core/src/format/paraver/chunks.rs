@@ -7,15 +7,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 
 use super::fields::PADDING;
+use crate::format::gzip::{self, Unpacker};
 use crate::{Error, Progress, Result};
 
 /// A header or communicator with four million tasks is about half of this.
 const MAX_LINE_BYTES: usize = 64 << 20;
-
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Whole lines, each ending in a line feed.
 #[derive(Default)]
@@ -57,8 +55,8 @@ impl<'a> Chunks<'a> {
         let mut bytes = BufReader::with_capacity(1 << 16, Counted { file, progress });
         // By content, not by name: Extrae can write gzip into a file called .prv.
         let start = bytes.fill_buf().map_err(Error::io(path))?;
-        let (gzipped, is_plain) = (start.starts_with(&GZIP_MAGIC), start.starts_with(b"#"));
-        let bytes: Box<dyn Read + Send> = if gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
+        let (gzipped, is_plain) = (start.starts_with(&gzip::MAGIC), start.starts_with(b"#"));
+        let bytes: Box<dyn Read + Send> = if gzipped { Box::new(Unpacker::new(bytes)) } else { Box::new(bytes) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Self { is_plain, ..Self::of_text(path, Box::new(text), chunk_bytes, progress) })
     }
@@ -132,6 +130,7 @@ impl<'a> Chunks<'a> {
             },
             // The disk or the network failed, not the file: keeping half of it would cache a wrong trace.
             Err(error) if error.raw_os_error().is_some() => return Err(Error::io(self.path)(error)),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => return Err(Error::io(self.path)(error)),
             Err(error) => {
                 self.finished = true;
                 self.cut_short = Some(match error.kind() {

@@ -17,6 +17,10 @@ pub fn parse(line: &str) -> Result<Outline, String> {
     if rest.starts_with("CFG") {
         return Err("this is a Paraver configuration, which describes a view, not a trace".to_owned());
     }
+    // The whole file is then one line, and would seem to have no records.
+    if line.contains('\r') {
+        return Err("its lines end in a carriage return alone; convert it with mac2unix".to_owned());
+    }
     let (date, rest) = rest.split_once(')').ok_or("line 1: the header has no date in brackets")?;
     let mut outline = parse_after_date(&mut Cursor(rest)).map_err(|why| format!("line 1: {why}"))?;
     outline.date = date.trim_start_matches([' ', '(']).to_owned();
@@ -53,6 +57,9 @@ fn parse_nodes(cursor: &mut Cursor, hierarchy: &mut Hierarchy) -> Result<(), Str
         return Ok(());
     }
     while !cursor.take(")") {
+        if hierarchy.rows(Level::Node) == Hierarchy::MAX_ROWS {
+            return Err(past_limit("nodes"));
+        }
         hierarchy.add_node(cursor.count("CPUs", hierarchy.rows(Level::Cpu))?);
         cursor.take(",");
     }
@@ -66,6 +73,9 @@ fn parse_application(cursor: &mut Cursor, hierarchy: &mut Hierarchy) -> Result<(
     let mut threads_so_far = hierarchy.rows(Level::Thread);
     while !cursor.take(")") {
         let threads = cursor.count("threads", threads_so_far)?;
+        if tasks.len() == Hierarchy::MAX_ROWS as usize {
+            return Err(past_limit("tasks"));
+        }
         threads_so_far += threads;
         cursor.expect(":")?;
         tasks.push((threads, cursor.count("nodes", 0)?));
@@ -83,6 +93,10 @@ fn parse_application(cursor: &mut Cursor, hierarchy: &mut Hierarchy) -> Result<(
         *cursor = ahead;
     }
     Ok(())
+}
+
+fn past_limit(what: &str) -> String {
+    format!("the header has more {what} than the limit of {}", Hierarchy::MAX_ROWS)
 }
 
 struct Cursor<'a>(&'a str);
@@ -108,7 +122,7 @@ impl Cursor<'_> {
     fn count(&mut self, what: &str, before: u32) -> Result<u32, String> {
         let count = self.number(&format!("a number of {what}"))?;
         if count > u64::from(Hierarchy::MAX_ROWS - before) {
-            return Err(format!("the header has more {what} than the limit of {}", Hierarchy::MAX_ROWS));
+            return Err(past_limit(what));
         }
         Ok(count as u32)
     }

@@ -1,6 +1,7 @@
 //! A `.prv` one line at a time and in its own numbers, for tools that pass lines on instead of importing them.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::chunks::{Chunk, Chunks};
 use super::fields::{split_any, split_plain};
@@ -100,10 +101,14 @@ impl<'a> Lines<'a> {
 
         let mut lines = Self { source, chunks, chunk: Chunk::default(), start: 0, lines_read, fields: Vec::new() };
         let mut communicators = Vec::new();
-        while lines.has_more()? && is_communicator(&lines.chunk.padded[lines.start..]) {
-            let line = lines.advance();
-            communicators.extend(lines.chunk.padded[line].trim_ascii());
-            communicators.push(b'\n');
+        while lines.has_more()? {
+            let text = lines.chunk.padded[lines.upcoming()].trim_ascii();
+            if is_communicator(text) {
+                communicators.extend([text, b"\n"].concat());
+            } else if !text.is_empty() {
+                break;
+            }
+            lines.advance();
         }
         let (date, rest) = first.split_once(')').unwrap_or_default();
         let head = Head {
@@ -160,13 +165,19 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Where the next line is in the chunk.
+    #[inline]
+    fn upcoming(&self) -> Range<usize> {
+        let rest = &self.chunk.padded[self.start..self.chunk.len];
+        self.start..self.start + memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)
+    }
+
     /// Steps over a line, and returns where it is in the chunk.
-    fn advance(&mut self) -> std::ops::Range<usize> {
-        let start = self.start;
-        let rest = &self.chunk.padded[start..self.chunk.len];
-        self.start += memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+    fn advance(&mut self) -> Range<usize> {
+        let line = self.upcoming();
+        self.start = line.end;
         self.lines_read += 1;
-        start..self.start
+        line
     }
 }
 

@@ -24,6 +24,9 @@ use crate::{Error, Progress, Result};
 /// The text that one worker parses at a time, which becomes one segment of the store.
 pub const CHUNK_BYTES: usize = 16 << 20;
 
+/// The names of four million threads and as many CPUs take about 150 MiB.
+const MOST_LABELS_MIB: u64 = 256;
+
 /// Delivers every record to `sink`. The outline comes back without counts or event types, which the store keeps.
 pub fn read(source: &Source, chunk_bytes: usize, sink: Sink, progress: &Progress) -> Result<Outline> {
     let mut chunks = Chunks::open(&source.path, chunk_bytes, progress)?;
@@ -52,7 +55,7 @@ pub fn read(source: &Source, chunk_bytes: usize, sink: Sink, progress: &Progress
 
 /// Labels are optional: a missing file is fine, and a faulty one costs a warning.
 fn read_labels(path: &Path, parse: fn(&str, &mut Labels) -> damage::Damage, outline: &mut Outline) {
-    match text::read(path) {
+    match text::read(path, MOST_LABELS_MIB) {
         Ok(text) => outline.warnings.extend(parse(&text, &mut outline.labels).warnings(&file_name(path))),
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) => outline.warnings.push(format!("{}: {error}; its names are not used", file_name(path))),

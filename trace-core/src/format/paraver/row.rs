@@ -1,7 +1,7 @@
 //! The `.row`: for each level, a line `LEVEL name SIZE count` and then a name for each row.
 
 use super::damage::Damage;
-use crate::model::{Labels, Level};
+use crate::model::{Hierarchy, Labels, Level};
 
 pub fn parse(text: &str, labels: &mut Labels) -> Damage {
     let mut damage = Damage::default();
@@ -14,7 +14,10 @@ pub fn parse(text: &str, labels: &mut Labels) -> Damage {
                 damage.skip(number, "the level is unknown", line.as_bytes());
             }
         } else if let Some(level) = level {
-            labels.rows.entry(level).or_default().push(line.to_owned());
+            match labels.rows.entry(level).or_default() {
+                names if names.len() < Hierarchy::MAX_ROWS as usize => names.push(line.to_owned()),
+                _ => damage.skip(number, "the level has more names than the limit of rows", line.as_bytes()),
+            }
         } else if !line.starts_with('#') {
             damage.skip(number, "the name belongs to no level", line.as_bytes());
         }

@@ -1,0 +1,108 @@
+//! Reads what a store says about itself, and checks all that later code relies on. A checksum finds damage, but a
+//! file from elsewhere can have any numbers under a right one.
+
+use std::path::Path;
+
+use super::file::StoreFile;
+use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
+use crate::model::{EventType, Hierarchy, Level, MAX_TIME, Outline, ThreadGroups};
+use crate::{Error, Result};
+
+/// No segment comes near this, so an entry past it is damage and must not be allocated for.
+const MAX_BLOCK_RECORDS: u32 = 1 << 25;
+
+/// LZ4 cannot expand data by more than this.
+pub const MAX_EXPANSION: usize = 255;
+
+/// The outline of four million named threads is a fifth of this.
+const MAX_CONTENTS_BYTES: usize = 1 << 30;
+
+pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents)> {
+    let header = file.read(0, size_of::<Header>() as u64)?;
+    check_header(header.as_deref().map(bytemuck::pod_read_unaligned), &file.path)?;
+    let (directory, contents) =
+        read_sealed(file)?.ok_or_else(|| file.damaged("its index is cut off or fails its checksum"))?;
+    let contents = unpack(&contents).ok_or_else(|| file.damaged("its outline does not decode, or is past 1 GiB"))?;
+    if !is_sound(&contents.outline) {
+        return Err(file.damaged("its outline contradicts itself or is past a limit"));
+    }
+    if !fits(&directory, &contents.outline, file.bytes) {
+        return Err(file.damaged("its directory contradicts its outline or is past a limit"));
+    }
+    Ok((directory, contents))
+}
+
+fn check_header(header: Option<Header>, path: &Path) -> Result<()> {
+    match header {
+        Some(Header { magic: MAGIC, version: VERSION }) => Ok(()),
+        Some(Header { magic: MAGIC, version }) => {
+            let why = format!("the store has format version {version} and this Weft reads {VERSION}; update Weft");
+            Err(Error::bad_input(path, why))
+        }
+        _ => Err(Error::bad_input(path, "this is not a Weft store")),
+    }
+}
+
+/// The directory and the packed contents, if they are as they were written.
+fn read_sealed(file: &StoreFile) -> Result<Option<(Vec<BlockEntry>, Vec<u8>)>> {
+    let end = file.bytes.saturating_sub(size_of::<Trailer>() as u64);
+    let Some(trailer) = file.read(end, size_of::<Trailer>() as u64)? else { return Ok(None) };
+    let Trailer { directory_offset, contents_offset, checksum } = bytemuck::pod_read_unaligned(&trailer);
+    let (Some(directory_bytes), Some(contents_bytes)) =
+        (contents_offset.checked_sub(directory_offset), end.checked_sub(contents_offset))
+    else {
+        return Ok(None);
+    };
+    // The checksum comes first and in pieces, since a damaged offset can make the index seem as large as the file.
+    if !directory_bytes.is_multiple_of(size_of::<BlockEntry>() as u64)
+        || file.checksum(directory_offset..end)?.map(u64::from) != Some(checksum)
+    {
+        return Ok(None);
+    }
+    let mut directory: Vec<BlockEntry> = bytemuck::zeroed_vec(directory_bytes as usize / size_of::<BlockEntry>());
+    let is_there = file.fill(directory_offset, bytemuck::cast_slice_mut(&mut directory))?;
+    Ok(is_there.then_some(directory).zip(file.read(contents_offset, contents_bytes)?))
+}
+
+fn unpack(packed: &[u8]) -> Option<Contents> {
+    let (size, packed) = lz4_flex::block::uncompressed_size(packed).ok()?;
+    let size = Some(size).filter(|&size| size <= MAX_CONTENTS_BYTES.min(packed.len() * MAX_EXPANSION))?;
+    serde_json::from_slice(&lz4_flex::decompress(packed, size).ok()?).ok()
+}
+
+fn is_sound(outline: &Outline) -> bool {
+    let (hierarchy, counts) = (&outline.hierarchy, outline.counts);
+    hierarchy.is_consistent()
+        && [Level::Application, Level::Node].into_iter().all(|level| hierarchy.rows(level) <= Hierarchy::MAX_ROWS)
+        && (0..=MAX_TIME).contains(&outline.duration)
+        && (1..=1_000_000_000).contains(&outline.source_unit_ns)
+        && [counts.states, counts.events, counts.messages, counts.calls].iter().all(|&count| count < 1 << 60)
+        && outline.event_types.is_sorted_by(|one, next| one < next)
+        && outline.communicators.iter().all(|it| {
+            it.application < hierarchy.rows(Level::Application)
+                && it.tasks.iter().all(|&task| task < hierarchy.rows(Level::Task))
+        })
+}
+
+fn fits(directory: &[BlockEntry], outline: &Outline, file_bytes: u64) -> bool {
+    let groups = ThreadGroups::new(outline.hierarchy.rows(Level::Thread)).count();
+    let is_sane = |entry: &BlockEntry| {
+        entry.records <= MAX_BLOCK_RECORDS
+            && entry.unpacked_bytes as usize <= entry.stored_bytes as usize * MAX_EXPANSION
+            && entry.offset.saturating_add(entry.stored_bytes.into()) <= file_bytes
+            && entry.group < groups
+            // A state without an end has -1.
+            && -1 <= entry.first
+            && (entry.first..=outline.duration).contains(&entry.last)
+    };
+    let records = |is_counted: &dyn Fn(u64) -> bool| -> u64 {
+        directory.iter().filter(|entry| is_counted(entry.track)).map(|entry| u64::from(entry.records)).sum()
+    };
+    let of = |track: Track| records(&|id| id == track.id());
+    directory.is_sorted_by(|one, next| one.key() < next.key())
+        && directory.iter().all(is_sane)
+        && of(Track::States) <= outline.counts.states
+        && records(&|id| EventType::try_from(id).is_ok()) <= outline.counts.events
+        && of(Track::Sends) <= outline.counts.messages
+        && of(Track::Sends) == of(Track::Receives)
+}
