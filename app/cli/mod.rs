@@ -1,8 +1,10 @@
 //! The command line. Every command but the window works with no display.
 
 mod bench;
+mod cache;
 mod diff;
 mod efficiency;
+mod export;
 mod filter;
 mod findings;
 mod html_report;
@@ -50,6 +52,10 @@ enum Command {
     Info(info::Arguments),
     /// Build the cache, or one portable file
     Import(import::Arguments),
+    /// List or clear the stores of imported traces
+    Cache(cache::Arguments),
+    /// Write calls, states, events, messages and waits as Parquet
+    Export(export::Arguments),
     /// Sum the time in each MPI call and function, over all threads
     Profile(profile::Arguments),
     /// Say what is wrong with a run, ranked by the time to be won
@@ -103,6 +109,8 @@ pub fn run() -> ExitCode {
         None => launch::run(arguments.window, program == "wxparaver"),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
+        Some(Command::Cache(arguments)) => cache::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Findings(arguments)) => findings::run(&arguments),
         Some(Command::Report(arguments)) => html_report::run(&arguments),

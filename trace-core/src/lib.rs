@@ -11,6 +11,8 @@ pub mod cube;
 pub mod edit;
 mod error;
 mod execution;
+#[cfg(feature = "export")]
+pub mod export;
 mod format;
 mod lod;
 mod memory;

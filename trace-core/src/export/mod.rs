@@ -1,0 +1,110 @@
+//! Writes a trace as Parquet tables, for pandas, DuckDB and Spark. `docs/export.md` describes their columns.
+
+mod calls;
+mod file;
+mod records;
+mod waits;
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use self::file::{Cell, Field, TableFile};
+use crate::model::{Level, Outline, TimeRange};
+use crate::query::Engine;
+use crate::store::partial::partial_file_in;
+use crate::{Error, Progress, Result, Trace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Table {
+    Calls,
+    States,
+    Events,
+    Messages,
+    Waits,
+}
+
+impl Table {
+    pub const ALL: &'static [Self] = &[Self::Calls, Self::States, Self::Events, Self::Messages, Self::Waits];
+
+    /// Its file's name, without `.parquet`.
+    pub fn name(self) -> &'static str {
+        ["calls", "states", "events", "messages", "waits"][self as usize]
+    }
+
+    fn fields(self) -> &'static [Field] {
+        [calls::FIELDS, records::STATE_FIELDS, records::EVENT_FIELDS, records::MESSAGE_FIELDS, waits::FIELDS]
+            [self as usize]
+    }
+}
+
+/// A table's file.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Written {
+    pub table: Table,
+    pub path: PathBuf,
+    pub rows: u64,
+    pub bytes: u64,
+}
+
+/// Writes what lies in `range` to a file in `folder`, which is made if need be. The file is either whole or as it was.
+pub fn write(trace: &Trace, table: Table, range: TimeRange, folder: &Path, progress: &Progress) -> Result<Written> {
+    let engine = trace.engine("an export")?;
+    let path = folder.join(table.name()).with_extension("parquet");
+    let partial = fs::create_dir_all(folder).and_then(|()| partial_file_in(folder)).map_err(Error::io(folder))?;
+    let mut file = TableFile::new(partial.as_file(), table.fields()).map_err(Error::io(&path))?;
+    let groups = engine.store.groups;
+    progress.start(groups.count().into());
+    for threads in (0..groups.count()).map(|group| groups.threads(group)) {
+        progress.check()?;
+        add_rows(engine, table, threads, range, &mut file)?;
+        file.check().map_err(Error::io(&path))?;
+        progress.advance(1);
+    }
+    let rows = file.finish().map_err(Error::io(&path))?;
+    let file = partial.persist(&path).map_err(|failure| Error::io(&path)(failure.error))?;
+    Ok(Written { table, rows, bytes: file.metadata().map_err(Error::io(&path))?.len(), path })
+}
+
+fn add_rows(engine: &Engine, table: Table, threads: Range<u32>, range: TimeRange, file: &mut TableFile) -> Result<()> {
+    let store = &engine.store;
+    match table {
+        Table::Calls => calls::add(store, threads, range, file),
+        Table::States => records::add_states(store, threads, range, file),
+        Table::Events => records::add_events(store, threads, range, file),
+        Table::Messages => records::add_messages(store, threads, range, file),
+        Table::Waits => engine.kept.waits(store).map(|found| waits::add(&store.outline, &found, threads, range, file)),
+    }
+}
+
+/// A thread, as the first three columns of most tables give it.
+struct Owner {
+    rank: u32,
+    thread: u32,
+    name: String,
+}
+
+impl Owner {
+    fn each(outline: &Outline, threads: Range<u32>) -> Vec<Self> {
+        let owner = |thread| Self {
+            rank: outline.hierarchy.parent(Level::Thread, thread),
+            thread,
+            name: outline.paraver_row_name(Level::Thread, thread),
+        };
+        threads.map(owner).collect()
+    }
+
+    fn row<'a>(&'a self, rest: impl IntoIterator<Item = Cell<'a>>) -> impl Iterator<Item = Cell<'a>> {
+        [self.rank.into(), self.thread.into(), self.name.as_str().into()].into_iter().chain(rest)
+    }
+}
+
+/// The cells of `start_ns`, `end_ns` and `duration_ns`.
+fn times(range: TimeRange) -> [Cell<'static>; 3] {
+    [range.start, range.end, range.duration()].map(Cell::from)
+}
