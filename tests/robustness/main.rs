@@ -1,0 +1,12 @@
+//! The binary under faults and on files past its limits. Linux's resource limits make the faults.
+
+#![cfg(target_os = "linux")]
+
+mod cache;
+#[path = "../../trace-core/tests/cubex/mod.rs"]
+#[expect(dead_code, reason = "only the archive is needed")]
+mod cubex;
+mod export;
+mod faults;
+mod limits;
+mod shell;
