@@ -1,0 +1,7 @@
+//! A `.row` beside a sound trace.
+
+#![no_main]
+
+use trace_core_fuzz::{Folder, PRV};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Folder::with(&[("t.prv", PRV), ("t.row", bytes)]).open_and_ask("t.prv"));
