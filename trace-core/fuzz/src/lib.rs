@@ -40,7 +40,10 @@ impl Folder {
     }
 
     pub fn open(&self, name: &str) -> Option<Trace> {
-        let outcome = Trace::open_cached_in(&self.path(name), &self.path("cache"), &Progress::sketching());
+        // A sketch takes many times longer than the import, so only some inputs get one.
+        let sketches = fs::metadata(self.path(name)).is_ok_and(|file| file.len().is_multiple_of(16));
+        let progress = if sketches { Progress::sketching() } else { Progress::default() };
+        let outcome = Trace::open_cached_in(&self.path(name), &self.path("cache"), &progress);
         // Whatever is imported must make a store that passes its own checks.
         assert!(name.ends_with(".weft") || !matches!(outcome, Err(trace_core::Error::DamagedStore { .. })));
         outcome.ok()
