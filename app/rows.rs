@@ -7,13 +7,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use trace_core::model::{Lanes, Level, Outline};
 
-/// The file's name or, since Score-P calls every archive and report the same, its folder's.
+/// The file's name or, since tracers call every archive and report the same, its folder's.
 pub fn trace_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_usual = ["traces.otf2", "profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"].contains(&&*name);
+    let is_archive = ["traces.otf2", "eztrace_log.otf2"].contains(&&*name);
+    let is_usual = is_archive || ["profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"].contains(&&*name);
     let whole = is_usual.then(|| std::path::absolute(path).ok()).flatten();
     match whole.as_deref().and_then(|whole| whole.parent()?.file_name()) {
-        Some(folder) if name == "traces.otf2" => folder.display().to_string(),
+        Some(folder) if is_archive => folder.display().to_string(),
         Some(folder) => format!("{}/{name}", folder.display()),
         None => name.into_owned(),
     }
@@ -219,4 +220,10 @@ impl Filter {
             }
         }
     }
+}
+
+#[test]
+fn an_archive_is_named_after_its_folder() {
+    let names = ["run_4/traces.otf2", "run_4/profile.cubex", "run_4/a.prv"].map(|path| trace_name(Path::new(path)));
+    assert_eq!(names, ["run_4", "run_4/profile.cubex", "a.prv"]);
 }

@@ -52,6 +52,11 @@ pub fn install(context: &Context) {
             visuals.window_fill = colours.panel;
             visuals.extreme_bg_color = colours.canvas;
             visuals.weak_text_color = Some(colours.weak_text);
+            if !colours.dark {
+                // The usual orange is too pale to read on a projector.
+                visuals.warn_fg_color = Color32::from_rgb(163, 66, 0);
+                visuals.error_fg_color = Color32::from_rgb(190, 20, 20);
+            }
             visuals.hyperlink_color = colours.accent;
             visuals.window_corner_radius = CornerRadius::same(8);
             visuals.widgets.noninteractive.fg_stroke.color = colours.text;

@@ -94,7 +94,8 @@ fn picture(trace: &Trace, views: &[&str], range: TimeRange, ranks: Option<String
     };
     let size = [PICTURE_WIDTH, (trace.outline().hierarchy.rows(Level::Thread) * 16 + 150).clamp(260, 420)];
     let rows = RowOptions { filter: ranks.unwrap_or_default(), ..RowOptions::default() };
-    let drawing = Figure::new(trace, Setting { rows, ..Setting::of_range(range) }, Page::of_size(size))
-        .draw(&preset.view(trace.outline()))?;
+    let drawing =
+        Figure::new(trace, Setting { rows, lists_factors: false, ..Setting::of_range(range) }, Page::of_size(size))
+            .draw(&preset.view(trace.outline()))?;
     Ok(html::image(&drawing.to_svg(size)?, preset.about))
 }

@@ -13,7 +13,7 @@ const FACTORS_WIDTH: f32 = 250.0;
 impl Figure<'_> {
     /// A narrow figure has only the curves.
     pub(super) fn efficiency(&mut self) -> Result<String> {
-        if self.body.width() > 2.0 * FACTORS_WIDTH {
+        if self.setting.lists_factors && self.body.width() > 2.0 * FACTORS_WIDTH {
             let factors = tree::factors(&self.trace.ask(EfficiencyQuery::new(self.range))?);
             let line = |place: usize| {
                 let factor = &factors[place];

@@ -52,6 +52,8 @@ pub struct Setting {
     pub trace_colours: bool,
     /// Scales span the values of the whole run, as in the window, and not only those in the figure.
     pub scales_to_run: bool,
+    /// The efficiency's table stands beside its curves.
+    pub lists_factors: bool,
 }
 
 impl Setting {
@@ -66,6 +68,7 @@ impl Setting {
             trail: None,
             trace_colours: false,
             scales_to_run: false,
+            lists_factors: true,
         }
     }
 

@@ -1,11 +1,13 @@
 //! A list or tree of named amounts, each with a bar. Only the lines in sight are made.
 
+use egui::style::ScrollStyle;
 use egui::{Align2, Color32, FontId, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use crate::drawing::shortened;
 use crate::theme::Colours;
 use crate::widgets::TABLE_ROW_HEIGHT;
 
+const LEAST_WIDTH_OF_A_SHARE: f32 = 180.0;
 const INDENT: f32 = 11.0;
 const VALUE_WIDTH: f32 = 58.0;
 
@@ -99,8 +101,21 @@ fn show_line(ui: &mut Ui, place: usize, line: &Line) -> Option<Touch> {
     }
 }
 
-/// Shows `N` panes side by side, with these shares of the width.
-pub fn columns<const N: usize>(ui: &mut Ui, shares: [f32; N], mut pane: impl FnMut(&mut Ui, usize)) {
+/// Shows `N` panes side by side, with these shares of the width. They scroll sideways rather than lose their names.
+pub fn columns<const N: usize>(ui: &mut Ui, shares: [f32; N], pane: impl FnMut(&mut Ui, usize)) {
+    let least_width = shares.iter().sum::<f32>() * LEAST_WIDTH_OF_A_SHARE;
+    if ui.available_width() >= least_width {
+        return side_by_side(ui, shares, pane);
+    }
+    let usual = std::mem::replace(&mut ui.spacing_mut().scroll, ScrollStyle::solid());
+    ScrollArea::horizontal().id_salt("columns").auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().scroll = usual;
+        ui.set_width(least_width);
+        side_by_side(ui, shares, pane);
+    });
+}
+
+fn side_by_side<const N: usize>(ui: &mut Ui, shares: [f32; N], mut pane: impl FnMut(&mut Ui, usize)) {
     let (rect, total) = (ui.available_rect_before_wrap(), shares.iter().sum::<f32>());
     let mut left = rect.left();
     for (place, share) in shares.into_iter().enumerate() {

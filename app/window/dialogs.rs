@@ -47,7 +47,7 @@ impl Dialog {
     ) -> Option<Self> {
         let commands_before = commands.len();
         let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
-            let width: f32 = if matches!(self, Self::Keys) { 880.0 } else { 500.0 };
+            let width: f32 = if matches!(self, Self::Keys) { 830.0 } else { 500.0 };
             ui.set_width(width.min(context.content_rect().width() - 40.0));
             ui.spacing_mut().item_spacing.y = 6.0;
             match &mut self {
@@ -64,14 +64,16 @@ impl Dialog {
     }
 }
 
-/// A text box that keeps the focus. Returns whether Enter was pressed.
+/// A text box that has the focus unless Tab has moved it to a button. Returns whether Enter was pressed in it.
 pub fn text_box(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
-    let label = ui.heading(label);
-    let edit = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY)).labelled_by(label.id);
-    if !edit.has_focus() {
-        edit.request_focus();
+    let (id, label) = (Id::unique(("text box", label)), ui.heading(label));
+    // Before it is added, so that it misses no letter of this frame.
+    if ui.memory(|memory| memory.focused().is_none()) {
+        ui.memory_mut(|memory| memory.request_focus(id));
     }
-    ui.input(|input| input.key_pressed(Key::Enter))
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    ui.add(TextEdit::singleline(text).id(id).hint_text(hint).desired_width(f32::INFINITY)).labelled_by(label.id);
+    has_focus && ui.input(|input| input.key_pressed(Key::Enter))
 }
 
 /// The system's file dialog needs a desktop portal, which a login node lacks, so the path can be typed too.

@@ -1,7 +1,7 @@
 //! Shows the views in their tabs and splits.
 
-use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
-use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
+use egui::{Color32, Id, Stroke, Style, Ui, Visuals, WidgetText};
+use egui_tiles::{Behavior, Container, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
 use crate::state::{Dock, ViewId};
@@ -19,11 +19,30 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Pa
         };
         ui.centered_and_justified(|ui| ui.weak(text));
     } else {
-        dock.tree.ui(&mut Host { active, panes, scene }, ui);
+        dock.tree.ui(&mut Host { dock: dock.tree.id(), active, panes, scene }, ui);
+    }
+}
+
+/// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames to
+/// settle.
+fn keep_in_sight(dock: Id, tiles: &Tiles<ViewId>, tile: TileId, tab: &egui::Response) {
+    let parent = tiles.parent_of(tile).and_then(|parent| tiles.get_container(parent));
+    let is_in_front = matches!(parent, Some(Container::Tabs(tabs)) if tabs.active == Some(tile));
+    let frames_in_front = tab.ctx.data_mut(|data| {
+        let frames: &mut u8 = data.get_temp_mut_or_default(tab.id.with("frames in front"));
+        *frames = if is_in_front { frames.saturating_add(1) } else { 0 };
+        *frames
+    });
+    if (1..=4).contains(&frames_in_front) {
+        let (whole, seen) = (tab.rect, tab.interact_rect);
+        let hidden = (whole.right() - seen.right()) - (seen.left() - whole.left());
+        tab.ctx.data_mut(|data| data.insert_temp(dock.with(tile), hidden));
+        tab.ctx.request_repaint();
     }
 }
 
 struct Host<'a, 'b> {
+    dock: Id,
     /// The view that keys act on.
     active: Option<ViewId>,
     panes: &'a mut Panes,
@@ -47,7 +66,11 @@ impl Behavior<ViewId> for Host<'_, '_> {
         .into()
     }
 
-    fn top_bar_right_ui(&mut self, tiles: &Tiles<ViewId>, ui: &mut Ui, _: TileId, tabs: &Tabs, _: &mut f32) {
+    fn top_bar_right_ui(&mut self, tiles: &Tiles<ViewId>, ui: &mut Ui, _: TileId, tabs: &Tabs, offset: &mut f32) {
+        *offset += tabs
+            .active
+            .and_then(|tile| ui.data_mut(|data| data.remove_temp::<f32>(self.dock.with(tile))))
+            .unwrap_or(0.0);
         let id = tabs.active.and_then(|tile| tiles.get_pane(&tile));
         if let Some((&id, view)) = id.and_then(|id| self.scene.workspace.views.get_key_value(id)) {
             ui.add_space(10.0);
@@ -72,6 +95,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
                 action_button(ui, Action::CloneView, Some(id), self.scene.commands);
                 action_button(ui, Action::CloseView, Some(id), self.scene.commands);
             });
+            keep_in_sight(self.dock, tiles, tile, &tab);
         }
         tab
     }

@@ -15,6 +15,7 @@ use crate::widgets::heading;
 use crate::{theme, units};
 
 const ENTRY_HEIGHT: f32 = 19.0;
+const LEAST_LEGEND_HEIGHT: f32 = 130.0;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -34,8 +35,9 @@ impl Inspector {
         scene: &mut Scene,
         show_source: impl FnOnce(&mut Ui, &SourceLine),
     ) {
-        let height = ui.available_height() * 0.6;
-        Panel::bottom("details").resizable(true).default_size(height).frame(egui::Frame::new()).show(ui, |ui| {
+        let height = ui.available_height();
+        let details = Panel::bottom("details").resizable(true).default_size(height * 0.6);
+        details.max_size((height - LEAST_LEGEND_HEIGHT).max(height * 0.5)).frame(egui::Frame::new()).show(ui, |ui| {
             let selected = scene.selected.clone();
             let mut shows_selection = selected.as_ref().is_some_and(|it| self.put_aside.as_ref() != Some(&it.query));
             shows_selection &= !std::mem::take(&mut self.notes.is_called);

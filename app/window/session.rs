@@ -198,14 +198,14 @@ impl Session {
             show_bars(ui, self.changed_on_disk.load(Relaxed), &mut scene);
         }
         if has_panels && !settings.hides_side_panels {
-            // In a narrow window, the views keep half of the width.
+            // In a narrow window, the views keep over half of the width.
             let width = ui.available_width();
             if !self.hidden.sidebar {
                 let sidebar =
                     Panel::left("views").default_size(186.0).size_range(120.0..=(width * 0.2).clamp(150.0, 360.0));
                 sidebar.show(ui, |ui| sidebar::show(ui, &in_sight, self.hidden, &mut scene));
             }
-            Panel::right("inspector").default_size(256.0).size_range(160.0..=(width * 0.3).clamp(200.0, 480.0)).show(
+            Panel::right("inspector").default_size(256.0).size_range(160.0..=(width * 0.25).clamp(200.0, 480.0)).show(
                 ui,
                 |ui| {
                     self.inspector.show(ui, &in_sight, &self.panes, self.hidden, &mut scene, |ui, place| {

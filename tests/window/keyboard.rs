@@ -45,3 +45,31 @@ fn tabs_that_do_not_fit_are_in_a_menu() {
     driver.click("matmul.prv.gz");
     assert!(driver.shows("16 processes") && driver.shows("matmul.prv.gz"));
 }
+
+#[test]
+fn a_file_is_replaced_and_the_editor_closed_without_the_pointer() {
+    let mut driver = Driver::with_sample("matmul");
+    let file = driver.folder.path().join("old.weftspace");
+    std::fs::write(&file, "old").unwrap();
+    driver.press(Modifiers::COMMAND, Key::S);
+    driver.press(Modifiers::COMMAND, Key::A);
+    driver.type_and_enter(&file.display().to_string());
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "old");
+    [Key::Tab, Key::Enter].into_iter().for_each(|key| driver.press(Modifiers::NONE, key));
+    assert!(std::fs::read_to_string(&file).unwrap().contains("matmul"));
+
+    driver.press(Modifiers::NONE, Key::E);
+    assert!(driver.shows("View editor"));
+    driver.press(Modifiers::NONE, Key::Escape);
+    assert!(!driver.shows("View editor"));
+}
+
+#[test]
+fn a_view_that_comes_to_the_front_has_its_tab_in_sight() {
+    let mut driver = Driver::with_sample("matmul");
+    (0..3).for_each(|_| driver.press(Modifiers::COMMAND, Key::Plus));
+    ["Call tree", "Function summary", "Wait states"].into_iter().for_each(|view| driver.search(view));
+    let (tab, plot) = (driver.rects("Wait states").pop().unwrap(), driver.rect("MPI calls plot"));
+    assert!(tab.left() > plot.left() - 120.0 && tab.right() < plot.right(), "{tab:?} {plot:?}");
+    driver.screenshot("projector");
+}

@@ -48,13 +48,14 @@ pub fn draw(drawing: &mut Drawing, rect: Rect, windows: &[Efficiency], colours: 
         );
     }
     let names = keys::flow_swatches(lines(first).into_iter().map(|line| line.0.to_owned()), f32::MAX);
-    for (place, (at, name)) in names.into_iter().enumerate().rev() {
+    // The thick line comes first, so that a factor that equals it is not hidden.
+    for (place, (at, name)) in names.into_iter().enumerate() {
         let colour = if place == 0 { theme::rgb(colours.text) } else { palette::curve_colour(place - 1) };
         keys::swatch(drawing, pos2(plot.left() + at.x, rect.top() + 2.0), colour, name, colours);
         let point = |it: &Efficiency| pos2(time.span_of(it.range).center(), y_of(lines(it)[place].1));
         let points: Vec<Pos2> = windows.iter().map(point).collect();
         points.array_windows().for_each(|&ends: &[Pos2; 2]| {
-            drawing.line(ends, if place == 0 { 2.5 } else { 1.5 }, theme::colour(colour))
+            drawing.line(ends, if place == 0 { 3.5 } else { 1.5 }, theme::colour(colour))
         });
     }
     Some(time)

@@ -150,7 +150,9 @@ impl Layout<'_> {
             Colouring::Categories(colours) => bar.category.map(usize::from).and_then(|category| {
                 let name = &categories.get(category)?.name;
                 let name = if text_width(name) <= x.span() { name } else { name.trim_start_matches("MPI_") };
-                Some((shortened(name, x.span())?, *colours.get(category)?))
+                // The ellipsis is twice as wide as a letter.
+                let room = if text_width(name) <= x.span() { x.span() } else { x.span() - text_width("…") };
+                Some((shortened(name, room + 0.01)?, *colours.get(category)?))
             }),
             _ => None,
         };

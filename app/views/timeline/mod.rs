@@ -62,7 +62,14 @@ impl TimelinePane {
         surface.lanes = (!rows.is_stack).then(|| (lanes.clone(), rows.lanes.len()));
         self.height = surface.rect.height();
         if rows.lanes.is_empty() {
-            return show_placeholder(ui, surface.rect, Some("There are no rows to show".to_owned()));
+            let why = match scene.workspace.rows.filter.trim() {
+                _ if rows.is_stack => "This thread has no recorded calls".to_owned(),
+                filter if !filter.is_empty() && kind.signal.level() == trace_core::model::Level::Thread => {
+                    format!("No row matches the filter \"{filter}\"")
+                }
+                _ => "The trace has no rows at this view's level".to_owned(),
+            };
+            return show_placeholder(ui, surface.rect, Some(why));
         }
         let layout = Layout { outline: scene.outline, rows: &rows, time: surface.time, lanes, colours: scene.colours };
 

@@ -48,7 +48,7 @@ impl WaitsPane {
         toolbar(ui, |ui| options(ui, &summary.answer, scene));
 
         let (mut edited, mut goes_to_worst) = (view.clone(), false);
-        list::columns(ui, [if report.is_some() { 1.35 } else { 1.0 }, 1.25, 0.95, 1.25], |ui, place| {
+        list::columns(ui, [if report.is_some() { 1.35 } else { 1.0 }, 1.25, 1.05, 1.25], |ui, place| {
             goes_to_worst |= match place {
                 0 => problems::show(ui, &summary.answer, report, range == scene.outline.range(), &mut edited),
                 1 => self.show_paths(ui, &breakdown.answer, &mut edited),

@@ -10,7 +10,7 @@ use trace_core::signal::Signal;
 
 use self::signal::SignalEditor;
 use super::session::Session;
-use crate::command::Command;
+use crate::command::{Action, Command};
 use crate::state::{CurveView, Paint, TimelineView, ViewId, ViewKind};
 use crate::widgets::{choice, heading, named};
 
@@ -29,6 +29,12 @@ pub fn show(context: &Context, id: ViewId, session: &Session, commands: &mut Vec
         session.workspace.views.values().filter_map(|view| Some((view.title.as_str(), view.kind.signal()?))).collect();
     let editor = SignalEditor { outline: &session.outline, others };
     let (mut kind, mut title, mut is_open) = (view.kind.clone(), view.title.clone(), true);
+    // In a field or a menu, Escape only leaves that.
+    let is_engaged = context.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(context);
+    let was_engaged =
+        context.data_mut(|data| std::mem::replace(data.get_temp_mut_or(Id::unique("editing"), false), is_engaged));
+    let escapes =
+        !was_engaged && commands.extract_if(.., |it| matches!(it, Command::Act(Action::Deselect, _))).count() > 0;
     let corner = context.content_rect().right_top() + egui::vec2(-440.0, 70.0);
     egui::Window::new("View editor")
         .id(Id::unique("editor"))
@@ -50,7 +56,7 @@ pub fn show(context: &Context, id: ViewId, session: &Session, commands: &mut Vec
         });
     commands.extend((title != view.title).then_some(Command::Rename(id, title)));
     commands.extend((kind != view.kind).then_some(Command::Edit(id, kind)));
-    is_open
+    is_open && !escapes
 }
 
 fn in_time(ui: &mut Ui, kind: &mut ViewKind, editor: &SignalEditor) {
