@@ -35,6 +35,7 @@ use crate::units;
 use crate::views::overlays;
 
 const TITLE_HEIGHT: f32 = 30.0;
+const LEAST_WIDTH_OF_ONE_LINE: u32 = 800;
 const TITLE_SIZE: f32 = 15.0;
 const LINE_HEIGHT: f32 = 16.0;
 const MARGIN: f32 = 8.0;
@@ -104,7 +105,8 @@ impl<'a> Figure<'a> {
         let colours = if page.is_dark { Colours::DARK } else { Colours::LIGHT };
         let mut drawing = Drawing::default();
         drawing.fill(whole, colours.canvas);
-        let (range, body) = (setting.viewport.time, whole.shrink(MARGIN).with_min_y(TITLE_HEIGHT));
+        let top = TITLE_HEIGHT + if page.size[0] < LEAST_WIDTH_OF_ONE_LINE { LINE_HEIGHT - 4.0 } else { 0.0 };
+        let (range, body) = (setting.viewport.time, whole.shrink(MARGIN).with_min_y(top));
         Self { trace, outline: trace.outline(), setting, range, page, colours, body, drawing }
     }
 
@@ -136,12 +138,14 @@ impl<'a> Figure<'a> {
         Ok(self.drawing)
     }
 
-    /// The remark gives way when the title needs the room.
+    /// The remark has a line of its own in a narrow figure, and else what the title leaves.
     fn heading(&mut self, title: &str, remark: &str) {
         let (y, larger, width) = (TITLE_HEIGHT / 2.0, TITLE_SIZE / TEXT_SIZE, self.page.size[0] as f32 - 2.0 * MARGIN);
-        if text_width(title) * larger + text_width(remark) < width {
-            self.drawing.text(pos2(MARGIN + width, y), Align2::RIGHT_CENTER, remark, self.colours.weak_text);
-        }
+        let (at, anchor, room) = match self.page.size[0] < LEAST_WIDTH_OF_ONE_LINE {
+            true => (pos2(MARGIN, y + LINE_HEIGHT), Align2::LEFT_CENTER, width),
+            false => (pos2(MARGIN + width, y), Align2::RIGHT_CENTER, width - text_width(title) * larger - MARGIN),
+        };
+        self.drawing.text(at, anchor, shortened(remark, room).unwrap_or_default(), self.colours.weak_text);
         let title = shortened(title, width / larger).unwrap_or_default();
         self.drawing.sized_text(pos2(MARGIN, y), Align2::LEFT_CENTER, title, TITLE_SIZE, self.colours.text);
     }

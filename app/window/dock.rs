@@ -1,7 +1,7 @@
 //! Shows the views in their tabs and splits.
 
 use egui::{Color32, Id, Stroke, Style, Ui, Visuals, WidgetText};
-use egui_tiles::{Behavior, Container, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
+use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
 use crate::state::{Dock, ViewId};
@@ -19,15 +19,13 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Pa
         };
         ui.centered_and_justified(|ui| ui.weak(text));
     } else {
-        dock.tree.ui(&mut Host { dock: dock.tree.id(), active, panes, scene }, ui);
+        dock.tree.ui(&mut Host { dock: dock.tree.id(), front: None, active, panes, scene }, ui);
     }
 }
 
 /// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames to
 /// settle.
-fn keep_in_sight(dock: Id, tiles: &Tiles<ViewId>, tile: TileId, tab: &egui::Response) {
-    let parent = tiles.parent_of(tile).and_then(|parent| tiles.get_container(parent));
-    let is_in_front = matches!(parent, Some(Container::Tabs(tabs)) if tabs.active == Some(tile));
+fn keep_in_sight(dock: Id, tile: TileId, is_in_front: bool, tab: &egui::Response) {
     let frames_in_front = tab.ctx.data_mut(|data| {
         let frames: &mut u8 = data.get_temp_mut_or_default(tab.id.with("frames in front"));
         *frames = if is_in_front { frames.saturating_add(1) } else { 0 };
@@ -43,6 +41,8 @@ fn keep_in_sight(dock: Id, tiles: &Tiles<ViewId>, tile: TileId, tab: &egui::Resp
 
 struct Host<'a, 'b> {
     dock: Id,
+    /// Of the tab bar that is being shown.
+    front: Option<TileId>,
     /// The view that keys act on.
     active: Option<ViewId>,
     panes: &'a mut Panes,
@@ -67,6 +67,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
     }
 
     fn top_bar_right_ui(&mut self, tiles: &Tiles<ViewId>, ui: &mut Ui, _: TileId, tabs: &Tabs, offset: &mut f32) {
+        self.front = tabs.active;
         *offset += tabs
             .active
             .and_then(|tile| ui.data_mut(|data| data.remove_temp::<f32>(self.dock.with(tile))))
@@ -95,7 +96,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
                 action_button(ui, Action::CloneView, Some(id), self.scene.commands);
                 action_button(ui, Action::CloseView, Some(id), self.scene.commands);
             });
-            keep_in_sight(self.dock, tiles, tile, &tab);
+            keep_in_sight(self.dock, tile, self.front == Some(tile), &tab);
         }
         tab
     }

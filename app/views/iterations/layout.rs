@@ -134,7 +134,8 @@ impl<'a> Layout<'a> {
     fn draw_curve(&self, drawing: &mut Drawing, colours: Colours) {
         let (columns, area) = (&self.chart.columns, self.curve);
         let most = columns.iter().map(|column| column.most).fold(1.0, f64::max);
-        let step = round_step(most * 22.0 / f64::from(area.height())).min(round_step(most / 2.5));
+        let step_for = |room: f64| round_step(most * room / f64::from(area.height().max(1.0)));
+        let step = step_for(22.0).min(round_step(most / 2.5)).max(step_for(15.0));
         let y_of = |value: f64| area.bottom() - (value / most) as f32 * area.height();
         for value in (0..).map(|tick| f64::from(tick) * step).take_while(|&value| value <= most) {
             let y = y_of(value);
