@@ -107,8 +107,10 @@ pub fn columns<const N: usize>(ui: &mut Ui, shares: [f32; N], pane: impl FnMut(&
     if ui.available_width() >= least_width {
         return side_by_side(ui, shares, pane);
     }
-    let usual =
-        std::mem::replace(&mut ui.spacing_mut().scroll, ScrollStyle { foreground_color: true, ..ScrollStyle::solid() });
+    let usual = std::mem::replace(
+        &mut ui.spacing_mut().scroll,
+        ScrollStyle { foreground_color: true, bar_width: 4.0, ..ScrollStyle::solid() },
+    );
     ScrollArea::horizontal().id_salt("columns").auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().scroll = usual;
         ui.set_width(least_width);

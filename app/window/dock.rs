@@ -1,12 +1,14 @@
 //! Shows the views in their tabs and splits.
 
-use egui::{Color32, Id, Stroke, Style, Ui, Visuals, WidgetText};
+use egui::{Color32, Id, Rangef, Stroke, Style, Ui, Visuals, WidgetText};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
 use crate::state::{Dock, ViewId};
 use crate::views::{Panes, Scene, figure_menu};
 use crate::widgets::action_button;
+
+const ARROW_WIDTH: f32 = 36.0;
 
 pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Panes, scene: &mut Scene) {
     if scene.workspace.views.is_empty() {
@@ -19,34 +21,36 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Pa
         };
         ui.centered_and_justified(|ui| ui.weak(text));
     } else {
-        dock.tree.ui(&mut Host { dock: dock.tree.id(), front: None, active, panes, scene }, ui);
-    }
-}
-
-/// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames to
-/// settle.
-fn keep_in_sight(dock: Id, tile: TileId, is_in_front: bool, tab: &egui::Response) {
-    let frames_in_front = tab.ctx.data_mut(|data| {
-        let frames: &mut u8 = data.get_temp_mut_or_default(tab.id.with("frames in front"));
-        *frames = if is_in_front { frames.saturating_add(1) } else { 0 };
-        *frames
-    });
-    if (1..=4).contains(&frames_in_front) {
-        let (whole, seen) = (tab.rect, tab.interact_rect);
-        let hidden = (whole.right() - seen.right()) - (seen.left() - whole.left());
-        tab.ctx.data_mut(|data| data.insert_temp(dock.with(tile), hidden));
-        tab.ctx.request_repaint();
+        dock.tree.ui(&mut Host { dock: dock.tree.id(), front: None, room: Rangef::NOTHING, active, panes, scene }, ui);
     }
 }
 
 struct Host<'a, 'b> {
     dock: Id,
-    /// Of the tab bar that is being shown.
+    /// Of the tab bar that is being shown: the tab in front, and the room between its arrows.
     front: Option<TileId>,
+    room: Rangef,
     /// The view that keys act on.
     active: Option<ViewId>,
     panes: &'a mut Panes,
     scene: &'a mut Scene<'b>,
+}
+
+impl Host<'_, '_> {
+    /// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames
+    /// to settle.
+    fn keep_in_sight(&self, tile: TileId, tab: &egui::Response) {
+        let frames_in_front = tab.ctx.data_mut(|data| {
+            let frames: &mut u8 = data.get_temp_mut_or_default(tab.id.with("frames in front"));
+            *frames = if self.front == Some(tile) { frames.saturating_add(1) } else { 0 };
+            *frames
+        });
+        if (1..=4).contains(&frames_in_front) {
+            let hidden = (tab.rect.right() - self.room.max).max(0.0) - (self.room.min - tab.rect.left()).max(0.0);
+            tab.ctx.data_mut(|data| data.insert_temp(self.dock.with(tile), hidden));
+            tab.ctx.request_repaint();
+        }
+    }
 }
 
 impl Behavior<ViewId> for Host<'_, '_> {
@@ -78,6 +82,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
             ui.spacing_mut().item_spacing.x = 5.0;
             self.panes.show_caption(ui, id, view, self.scene);
         }
+        self.room = ui.available_rect_before_wrap().x_range().shrink(ARROW_WIDTH);
     }
 
     fn is_tab_closable(&self, tiles: &Tiles<ViewId>, tile: TileId) -> bool {
@@ -96,7 +101,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
                 action_button(ui, Action::CloneView, Some(id), self.scene.commands);
                 action_button(ui, Action::CloseView, Some(id), self.scene.commands);
             });
-            keep_in_sight(self.dock, tile, self.front == Some(tile), &tab);
+            self.keep_in_sight(tile, &tab);
         }
         tab
     }

@@ -118,7 +118,7 @@ impl<'a> Layout<'a> {
     fn legend(&self) -> impl Iterator<Item = (Rect, &'static Cause)> {
         let mut at = pos2(self.table.left(), self.table.bottom() - keys::SWATCH_LINE_HEIGHT);
         let placed = CAUSES.iter().map(move |cause| {
-            let rect = Rect::from_min_size(at, vec2(text_width(cause.name) + 20.0, keys::SWATCH_LINE_HEIGHT));
+            let rect = Rect::from_min_size(at, vec2(text_width(cause.name) + 25.0, keys::SWATCH_LINE_HEIGHT));
             at = rect.right_top();
             (rect, cause)
         });
