@@ -64,6 +64,8 @@ pub fn install(context: &Context) {
             visuals.widgets.inactive.fg_stroke.color = colours.text;
             // Selectable text would take the drags and the Ctrl+C that belong to the timelines.
             style.interaction.selectable_labels = false;
+            // A tab bar that is scrolled to its last tab would bounce back off it.
+            style.spacing.scroll.kinetic.rubber_band = false;
             style.interaction.tooltip_delay = 0.3;
         });
     }

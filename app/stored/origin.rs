@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use trace_core::remote::Address;
 
 use crate::samples::Sample;
 
@@ -14,10 +15,15 @@ pub enum Origin {
     /// In a workspace's file, this starts from the file's folder and has `/` between its parts.
     File(PathBuf),
     Sample(String),
+    /// `HOST:PATH`.
+    Remote(String),
 }
 
 impl Origin {
     pub fn of(trace: &Path, cache_folder: &Path) -> Self {
+        if Address::parse(trace).is_some() {
+            return Self::Remote(trace.display().to_string());
+        }
         let in_samples = trace.strip_prefix(cache_folder.join("samples")).ok().and_then(Path::to_str);
         let sample = in_samples.and_then(|name| Sample::named(name.split('.').next()?));
         sample.map_or_else(|| Self::File(trace.to_owned()), |sample| Self::Sample(sample.name.to_owned()))
@@ -27,6 +33,7 @@ impl Origin {
     pub fn path(&self, cache_folder: &Path) -> Result<PathBuf> {
         match self {
             Self::File(path) => Ok(path.clone()),
+            Self::Remote(address) => Ok(address.into()),
             Self::Sample(name) => {
                 Sample::named(name).with_context(|| format!("there is no sample {name:?}"))?.unpack(cache_folder)
             }
@@ -76,6 +83,7 @@ impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::File(path) => path.display().fmt(formatter),
+            Self::Remote(address) => address.fmt(formatter),
             Self::Sample(name) => write!(formatter, "the sample {name}"),
         }
     }

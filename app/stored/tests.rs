@@ -185,4 +185,5 @@ fn paths_start_from_the_workspace_and_move_with_it() {
     assert!(text.contains(r#""near/a.prv""#) && text.contains(r#""../runs/b.prv""#), "{text}");
     let origins: Vec<Origin> = StoredWorkspace::read(&file).unwrap().traces.into_iter().map(|it| it.origin).collect();
     assert_eq!(origins, traces(&new));
+    assert_eq!(Origin::of(Path::new("cluster:runs/a.prv"), &new), Origin::Remote("cluster:runs/a.prv".into()));
 }

@@ -74,10 +74,21 @@ impl Workspaces {
         if let Some(StoredTrace { origin, .. }) = self.awaited.first().filter(|_| self.opening.is_none()) {
             let others = Some(self.awaited.len() - 1).filter(|&count| count > 0);
             let name = name_of(origin) + &others.map(|count| format!(" (and {count} more)")).unwrap_or_default();
-            let text =
-                format!("The workspace lacks {name}, and keeps its views and notes. It was looked for at {origin}");
-            commands.extend(show_bar(ui, "missing", &text, ["Find it…", "Forget it"]).map(|finds| match finds {
-                true => Action::OpenDialog.into(),
+            let (text, verb, open) = match origin {
+                Origin::Remote(address) => (
+                    format!("The workspace has {name} on another machine, at {origin}"),
+                    "Connect",
+                    Command::Open(address.into()),
+                ),
+                _ => {
+                    let text = format!(
+                        "The workspace lacks {name}, and keeps its views and notes. It was looked for at {origin}"
+                    );
+                    (text, "Find it…", Action::OpenDialog.into())
+                }
+            };
+            commands.extend(show_bar(ui, "missing", &text, [verb, "Forget it"]).map(|opens| match opens {
+                true => open,
                 false => Command::Workspace(WorkspaceCommand::Forget(origin.clone())),
             }));
         }
@@ -102,6 +113,7 @@ fn name_of(origin: &Origin) -> String {
     match origin {
         Origin::File(path) => trace_name(path),
         Origin::Sample(name) => name.clone(),
+        Origin::Remote(address) => trace_name(Path::new(address.rsplit(':').next().unwrap_or(address))),
     }
 }
 
@@ -228,6 +240,7 @@ impl Window {
         }
         (self.sessions, self.profiles, self.tools, self.comparison) = Default::default();
         self.switch_to(context, 0);
+        // A workspace may come from anyone, so it reaches no other machine without a click.
         let present = stored.traces.iter().filter_map(|trace| {
             let path = trace.origin.path(&self.places.cache_folder).ok().filter(|path| path.exists())?;
             Some(Loading::waiting(path).aligning_clocks(trace.aligned_clocks))

@@ -126,6 +126,20 @@ fn a_missing_trace_keeps_its_notes_until_it_is_found() {
 }
 
 #[test]
+fn a_trace_on_another_machine_waits_for_a_click_and_stays_in_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, trace) =
+        (folder.path().join("w.weftspace"), r#"{"origin": {"remote": "a.invalid:b.prv"}, "notes": "c"}"#);
+    fs::write(&file, format!(r#"{{"weft_workspace": 1, "traces": [{trace}]}}"#)).unwrap();
+    let mut driver = opened(&file);
+    assert!(driver.shows("b.prv on another machine") && !driver.shows("That did not work"));
+    driver.press(Modifiers::COMMAND, Key::S);
+    assert!(driver.shows("Saved ") && fs::read_to_string(&file).unwrap().contains(trace));
+    driver.click("Forget it");
+    assert!(!driver.shows("another machine"));
+}
+
+#[test]
 fn a_damaged_workspace_is_refused_and_what_is_open_stays() {
     let mut driver = Driver::with_sample("matmul");
     let file = driver.folder.path().join("bad.weftspace");
