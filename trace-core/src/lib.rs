@@ -11,6 +11,8 @@ pub mod cube;
 pub mod edit;
 mod error;
 mod execution;
+#[cfg(feature = "export")]
+pub mod export;
 mod format;
 mod lod;
 mod memory;
@@ -32,4 +34,5 @@ mod trace;
 pub use error::{Error, Result};
 pub use progress::Progress;
 pub use sketch::Sketch;
+pub use store::cache::{Cache, CachedStore};
 pub use trace::{SourceWatch, Trace};
