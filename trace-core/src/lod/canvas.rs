@@ -18,9 +18,23 @@ pub struct Canvas<'a> {
     /// Where each plane starts in the two buffers. Planes get room when they are first used.
     offsets: Vec<usize>,
     used: Vec<u16>,
+    cells: Vec<Cell>,
     sums: Vec<f64>,
+}
+
+/// What the steps have left in one column of one plane. It is all zero between bands.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    amount: f64,
     /// A step that covers many columns only notes its rate, and takes it back. A change holds from the next column.
-    rate_changes: Vec<f64>,
+    rate_change: f64,
+}
+
+impl Cell {
+    #[inline]
+    fn add(&mut self, amount: f64, rate_change: f64) {
+        *self = Self { amount: self.amount + amount, rate_change: self.rate_change + rate_change };
+    }
 }
 
 const UNUSED: usize = usize::MAX;
@@ -31,7 +45,7 @@ const MOST_STEPS_TO_SCAN: usize = 48;
 impl<'a> Canvas<'a> {
     pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
         let offsets = vec![UNUSED; signal.planes()];
-        Self { signal, columns, offsets, used: Vec::new(), sums: Vec::new(), rate_changes: Vec::new() }
+        Self { signal, columns, offsets, used: Vec::new(), cells: Vec::new(), sums: Vec::new() }
     }
 
     /// Replaces the sums by those of `rows`.
@@ -39,8 +53,6 @@ impl<'a> Canvas<'a> {
         for plane in self.used.drain(..) {
             self.offsets[usize::from(plane)] = UNUSED;
         }
-        self.sums.clear();
-        self.rate_changes.clear();
         for row in self.signal.select(rows) {
             match self.signal.reading {
                 Reading::Categories => match row.steps.within(self.columns.range()) {
@@ -54,10 +66,12 @@ impl<'a> Canvas<'a> {
             }
         }
         let width = self.columns.len();
-        for (sums, changes) in self.sums.chunks_exact_mut(width).zip(self.rate_changes.chunks_exact_mut(width)) {
+        for (sums, cells) in
+            self.sums.chunks_exact_mut(width).zip(self.cells.chunks_exact_mut(width)).take(self.used.len())
+        {
             widest(
                 #[inline(always)]
-                || add_rates(sums, changes, &self.columns.widths),
+                || drain_into(sums, cells, &self.columns.widths),
             );
         }
         self.used.sort_unstable();
@@ -86,10 +100,8 @@ impl<'a> Canvas<'a> {
         let mut start = place(times[0]);
         for (&category, &time) in categories.iter().zip(&times[1..]) {
             let (offset, end) = (self.offset(category), place(time));
-            self.sums[offset + start.0] += start.1;
-            self.sums[offset + end.0] -= end.1;
-            self.rate_changes[offset + start.0] += 1.0;
-            self.rate_changes[offset + end.0] -= 1.0;
+            self.cells[offset + start.0].add(start.1, 1.0);
+            self.cells[offset + end.0].add(-end.1, -1.0);
             start = end;
         }
     }
@@ -132,12 +144,11 @@ impl<'a> Canvas<'a> {
                 for (plane, rate) in rates(step) {
                     let offset = self.offset(plane);
                     if last == column {
-                        self.sums[offset + column] += rate * (step_end - time) as f64;
+                        self.cells[offset + column].amount += rate * (step_end - time) as f64;
                     } else {
-                        self.sums[offset + column] += rate * (column_end - time) as f64;
-                        self.sums[offset + last] += rate * (step_end - edges[last]) as f64;
-                        self.rate_changes[offset + column] += rate;
-                        self.rate_changes[offset + last - 1] -= rate;
+                        self.cells[offset + column].add(rate * (column_end - time) as f64, rate);
+                        self.cells[offset + last - 1].rate_change -= rate;
+                        self.cells[offset + last].amount += rate * (step_end - edges[last]) as f64;
                     }
                 }
                 (time, column, step) = (step_end, last, step + 1);
@@ -148,7 +159,7 @@ impl<'a> Canvas<'a> {
     #[inline]
     fn add(&mut self, plane: u16, column: usize, amount: f64) {
         let offset = self.offset(plane);
-        self.sums[offset + column] += amount;
+        self.cells[offset + column].amount += amount;
     }
 
     #[inline]
@@ -161,27 +172,32 @@ impl<'a> Canvas<'a> {
 
     #[cold]
     fn make_room(&mut self, plane: u16) -> usize {
-        let offset = self.sums.len();
-        self.sums.resize(offset + self.columns.len(), 0.0);
-        self.rate_changes.resize(offset + self.columns.len(), 0.0);
+        let offset = self.used.len() * self.columns.len();
+        let room = self.sums.len().max(offset + self.columns.len());
+        self.sums.resize(room, 0.0);
+        self.cells.resize(room, Cell::default());
         self.offsets[usize::from(plane)] = offset;
         self.used.push(plane);
         offset
     }
 }
 
-/// Turns the changes into rates, four at a time so that each addition need not wait for the last, and adds their time.
+/// Takes four columns at a time, so that each addition to the rate need not wait for the last.
 #[inline(always)]
-fn add_rates(sums: &mut [f64], changes: &mut [f64], widths: &[f64]) {
-    let (mut rate, (fours, rest)) = (0.0, changes.as_chunks_mut::<4>());
-    for four in fours {
-        let [first, second, third, fourth] = *four;
-        *four = [rate, rate + first, rate + (first + second), rate + (first + second + third)];
-        rate += first + second + (third + fourth);
+fn drain_into(sums: &mut [f64], cells: &mut [Cell], widths: &[f64]) {
+    let ((sums, last_sums), (cells, last_cells)) = (sums.as_chunks_mut::<4>(), cells.as_chunks_mut::<4>());
+    let ((widths, last_widths), mut rate) = (widths.as_chunks::<4>(), 0.0);
+    for ((sums, cells), widths) in sums.iter_mut().zip(cells).zip(widths) {
+        let cells = std::mem::take(cells);
+        let [first, second, third, fourth] = cells.map(|cell| cell.rate_change);
+        let changes = [0.0, first, first + second, first + second + third];
+        *sums = std::array::from_fn(|place| cells[place].amount + (rate + changes[place]) * widths[place]);
+        rate += changes[3] + fourth;
     }
-    rest.iter_mut().for_each(|change| rate += std::mem::replace(change, rate));
-    for ((sum, rate), width) in sums.iter_mut().zip(&*changes).zip(widths) {
-        *sum += rate * width;
+    for ((sum, cell), width) in last_sums.iter_mut().zip(last_cells).zip(last_widths) {
+        let cell = std::mem::take(cell);
+        *sum = cell.amount + rate * width;
+        rate += cell.rate_change;
     }
 }
 
