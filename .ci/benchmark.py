@@ -9,8 +9,9 @@ import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import IO
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 PROFILE_CFG = SHARED / "paraver/cfgs/bsc/mpi/analysis/mpi_stats.cfg"
@@ -23,22 +24,34 @@ OTF2 = "otf2"
 class Cost:
     seconds: float
     megabytes: float
+    heap_megabytes: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
+    def with_heap(self) -> str:
+        return f"{self.seconds:.2f} s, {self.heap_megabytes:.0f} MB"
 
-def measure(command: list[str | Path], environment: dict[str, str]) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+
+def heap_bytes(pid: int) -> int:
+    """The process's anonymous memory, which the system cannot take back. Linux keeps no peak of it."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("RssAnon:"))
+
+
+def measure(command: list[str | Path], environment: dict[str, str], output: IO[bytes] | int = subprocess.DEVNULL) -> Cost:
+    started, heap = time.perf_counter(), 0
+    process = subprocess.Popen(command, env=os.environ | environment, stdout=output, stderr=subprocess.DEVNULL)
+    while (ended := os.wait4(process.pid, os.WNOHANG))[0] == 0:
+        heap = max(heap, heap_bytes(process.pid))
+        time.sleep(0.01)
+    if ended[1]:
         raise SystemExit(f"{command} failed")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(time.perf_counter() - started, ended[2].ru_maxrss * 1024 / 1e6, heap / 1e6)
 
 
 def median(costs: list[Cost]) -> Cost:
-    return Cost(statistics.median(cost.seconds for cost in costs), statistics.median(cost.megabytes for cost in costs))
+    return Cost(*(statistics.median(values) for values in zip(*map(astuple, costs))))
 
 
 def repeated(command: list[str | Path], environment: dict[str, str]) -> Cost:
@@ -91,6 +104,16 @@ def weft_row(weft: Path, trace: Path, environment: dict[str, str], peer: Cost | 
     return [str(cost), against, f"{store_share:.1%}", *zoom_cells(weft, trace, "mpi-calls", environment)]
 
 
+def window_cells(weft: Path, trace: Path, environment: dict[str, str]) -> list[str]:
+    shutil.rmtree(environment["WEFT_CACHE_DIR"])
+    with tempfile.TemporaryFile() as output:
+        cost = measure([weft, "bench", trace, "--window", "--json"], environment, output)
+        output.seek(0)
+        run = json.load(output)
+    views = f"{run['all_views_ms'] / 1e3:.1f} s, {cost.heap_megabytes:.0f} MB"
+    return [f"{run['first_sketch_ms']:.0f} ms", views, f"{run['frame_p50_ms']:.1f} ms", f"{run['frame_p95_ms']:.1f} ms"]
+
+
 def print_row(cells: list[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -103,7 +126,7 @@ def print_header(cells: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path)
-    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide", OTF2])
+    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide", "long10", OTF2])
     arguments = parser.parse_args()
     weft, analyses = arguments.weft, []
     print_header(["Trace", "Threads", "No cache", "Against its peer", "Store", "First picture", "Zoom p50", "Zoom p95"])
@@ -111,15 +134,17 @@ def main() -> None:
         trace = recorded_archive() if name == OTF2 else grown(name)
         with tempfile.TemporaryDirectory() as scratch:
             peer, environment = peer_cost(trace, Path(scratch)), {"WEFT_CACHE_DIR": str(Path(scratch, "cache"))}
-            for threads in sorted({1, len(os.sched_getaffinity(0))}):
+            cores = len(os.sched_getaffinity(0))
+            for threads in [cores] if name == "long10" else sorted({1, cores}):
                 print_row([f"`{name}`", str(threads), *weft_row(weft, trace, environment | {"RAYON_NUM_THREADS": str(threads)}, peer)])
             if name == "long":
                 print_row(["`long`, IPC view", str(threads), *[""] * 3, *zoom_cells(weft, trace, "ipc", environment)])
             if peer:
                 print_row([f"`{name}`", "its peer", str(peer), *[""] * 5])
-            analyses.append([f"`{name}`", *(str(repeated([weft, it, trace], environment)) for it in ("waits", "findings"))])
+            costs = [repeated([weft, command, trace], environment).with_heap() for command in ("waits", "findings")]
+            analyses.append([f"`{name}`", *costs, *window_cells(weft, trace, environment)])
     print()
-    print_header(["Trace", "`weft waits`", "`weft findings`"])
+    print_header(["Trace", "`weft waits`", "`weft findings`", "First sketch", "Six views", "Frame p50", "Frame p95"])
     for row in analyses:
         print_row(row)
 
