@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
+use trace_core::remote::Address;
 
 const MOST_RECENT: usize = 10;
 
@@ -53,8 +54,9 @@ impl Settings {
     }
 
     pub fn remember(&mut self, trace: &Path) {
+        let whole = if Address::parse(trace).is_some() { Ok(trace.to_owned()) } else { std::path::absolute(trace) };
         // JSON cannot hold a path that is not Unicode.
-        let Some(trace) = std::path::absolute(trace).ok().filter(|path| path.to_str().is_some()) else { return };
+        let Some(trace) = whole.ok().filter(|path| path.to_str().is_some()) else { return };
         self.recent.retain(|other| *other != trace);
         self.recent.insert(0, trace);
         self.recent.truncate(MOST_RECENT);

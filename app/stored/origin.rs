@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use trace_core::remote::Address;
 
 use crate::samples::Sample;
 
@@ -13,11 +14,16 @@ use crate::samples::Sample;
 pub enum Origin {
     /// In a workspace's file, this starts from the file's folder and has `/` between its parts.
     File(PathBuf),
+    /// `HOST:PATH`, which holds wherever the workspace goes.
+    Remote(PathBuf),
     Sample(String),
 }
 
 impl Origin {
     pub fn of(trace: &Path, cache_folder: &Path) -> Self {
+        if Address::parse(trace).is_some() {
+            return Self::Remote(trace.to_owned());
+        }
         let in_samples = trace.strip_prefix(cache_folder.join("samples")).ok().and_then(Path::to_str);
         let sample = in_samples.and_then(|name| Sample::named(name.split('.').next()?));
         sample.map_or_else(|| Self::File(trace.to_owned()), |sample| Self::Sample(sample.name.to_owned()))
@@ -26,7 +32,7 @@ impl Origin {
     /// A sample is unpacked for this.
     pub fn path(&self, cache_folder: &Path) -> Result<PathBuf> {
         match self {
-            Self::File(path) => Ok(path.clone()),
+            Self::File(path) | Self::Remote(path) => Ok(path.clone()),
             Self::Sample(name) => {
                 Sample::named(name).with_context(|| format!("there is no sample {name:?}"))?.unpack(cache_folder)
             }
@@ -75,7 +81,7 @@ fn real(path: &Path) -> PathBuf {
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::File(path) => path.display().fmt(formatter),
+            Self::File(path) | Self::Remote(path) => path.display().fmt(formatter),
             Self::Sample(name) => write!(formatter, "the sample {name}"),
         }
     }

@@ -1,4 +1,4 @@
-//! The menu bar, the status bar, and the offer to reload.
+//! The menu bar and the status bar.
 
 use egui::style::ScrollStyle;
 use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, ThemePreference, Ui};
@@ -116,13 +116,6 @@ fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
             commands.push(Command::Show(preset.view(&session.outline)));
         }
     }
-}
-
-pub fn changed_on_disk(ui: &mut Ui, commands: &mut Vec<Command>) {
-    ui.horizontal(|ui| {
-        ui.colored_label(ui.visuals().warn_fg_color, "The trace has changed on disk.");
-        action_button(ui, Action::Reload, None, commands);
-    });
 }
 
 pub fn status(ui: &mut Ui, scene: &mut Scene) {

@@ -81,7 +81,7 @@ fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Comma
     } else {
         (
             "Path of a trace",
-            "a .prv, .prv.gz, .otf2, .weft, .cubex or .weftspace, or a folder",
+            "a .prv, .prv.gz, .otf2, .weft, .cubex or .weftspace, a folder, or HOST:PATH",
             &["prv", "gz", "otf2", "weft", "cubex", crate::stored::EXTENSION][..],
         )
     };

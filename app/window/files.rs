@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use trace_core::cfg::Config;
+use trace_core::remote::Address;
 
 use super::session::Session;
 use crate::state::{View, ViewId};
@@ -71,6 +72,14 @@ impl Session {
             _ => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
         };
         let name = format!("{}.{}", file_stem(&stem), export.extension());
+        // Records do not travel, so a part is saved beside its trace.
+        if export == Export::VisiblePart
+            && let Some(address) = Address::parse(&self.path)
+        {
+            let beside = self.path.with_file_name(&name);
+            return Address::parse(&beside)
+                .map_or(format!("{}:{name}", address.host()), |_| beside.display().to_string());
+        }
         std::env::current_dir().unwrap_or_default().join(name).display().to_string()
     }
 

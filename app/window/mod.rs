@@ -27,6 +27,7 @@ mod source_code;
 mod stepping;
 mod tabs;
 mod tools;
+mod trouble;
 mod welcome;
 mod workspaces;
 

@@ -3,20 +3,18 @@
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
-use std::time::Duration;
 
 use egui::{CentralPanel, Context, Event, Panel, Rangef, Ui};
+use trace_core::Trace;
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery};
-use trace_core::{SourceWatch, Trace};
 
 use super::comparison::Compared;
 use super::following::{self, Lead};
 use super::inspector::Inspector;
 use super::lab::Hidden;
 use super::source_code::SourceCode;
+use super::trouble::TroubleBar;
 use super::{bars, dock, sidebar};
 use crate::command::Command;
 use crate::palette::Palette;
@@ -27,8 +25,6 @@ use crate::theme::Colours;
 use crate::views::overview::Overview;
 use crate::views::{Panes, Pointer, RowLayouts, Scales, Scene, Selected};
 use crate::worker::{Slot, Worker};
-
-const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What of a session is shown. In a comparison, one run has the panels and each has its views.
 pub enum Part<'a> {
@@ -63,7 +59,7 @@ pub struct Session {
     source_code: SourceCode,
     overview: Overview,
     pub(super) inspector: Inspector,
-    changed_on_disk: Arc<AtomicBool>,
+    trouble: TroubleBar,
 }
 
 impl Session {
@@ -82,7 +78,7 @@ impl Session {
             pointer: None,
             active_view: None,
             edited_view: None,
-            changed_on_disk: watch(trace.watch(), context.clone()),
+            trouble: TroubleBar::watching(trace.watch(), context.clone()),
             worker: Worker::start(trace, move || waker.request_repaint()),
             excursion: None,
             inspector: Inspector::default(),
@@ -194,8 +190,12 @@ impl Session {
             scales: if let Part::Views(scales) = part { Some(scales) } else { None },
             commands,
         };
+        // In a comparison, each run has its own connection.
+        if has_views {
+            self.trouble.show(ui, scene.commands);
+        }
         if has_panels {
-            show_bars(ui, self.changed_on_disk.load(Relaxed), &mut scene);
+            show_bars(ui, &mut scene);
         }
         if has_panels && !settings.hides_side_panels {
             // In a narrow window, the views keep half of the width.
@@ -237,30 +237,11 @@ fn is_of_pointer(event: &Event) -> bool {
     matches!(event, Event::PointerMoved(_) | Event::PointerButton { .. } | Event::MouseWheel { .. })
 }
 
-fn show_bars(ui: &mut Ui, has_changed_on_disk: bool, scene: &mut Scene) {
-    if has_changed_on_disk {
-        Panel::top("changed").show(ui, |ui| bars::changed_on_disk(ui, scene.commands));
-    }
+fn show_bars(ui: &mut Ui, scene: &mut Scene) {
     if let Some(trail) = scene.trail {
         let fill = scene.colours.panel.blend(scene.colours.accent.gamma_multiply(0.14));
         let frame = egui::Frame::new().fill(fill).inner_margin(egui::Margin::symmetric(10, 2));
         Panel::top("trail").frame(frame).exact_size(42.0).show(ui, |ui| following::show_bar(ui, trail, scene));
     }
     Panel::bottom("status").show(ui, |ui| bars::status(ui, scene));
-}
-
-/// Polls on a thread, so that an idle window draws nothing. Change events would miss a cluster's file system.
-fn watch(source: SourceWatch, context: Context) -> Arc<AtomicBool> {
-    let changed = Arc::new(AtomicBool::new(false));
-    let flag = Arc::downgrade(&changed);
-    thread::spawn(move || {
-        while flag.strong_count() > 0 && !source.has_changed() {
-            thread::sleep(WATCH_INTERVAL);
-        }
-        if let Some(flag) = flag.upgrade() {
-            flag.store(true, Relaxed);
-            context.request_repaint();
-        }
-    });
-    changed
 }

@@ -11,6 +11,7 @@ use super::loading::Loading;
 use super::session::Session;
 use super::{Export, Window};
 use crate::command::{Action, Command};
+use crate::hosts;
 use crate::rows::trace_name;
 use crate::state::Notebook;
 use crate::stored::{
@@ -100,7 +101,7 @@ fn show_bar(ui: &mut Ui, id: &'static str, text: &str, [first, second]: [&str; 2
 
 fn name_of(origin: &Origin) -> String {
     match origin {
-        Origin::File(path) => trace_name(path),
+        Origin::File(path) | Origin::Remote(path) => trace_name(path),
         Origin::Sample(name) => name.clone(),
     }
 }
@@ -229,7 +230,7 @@ impl Window {
         (self.sessions, self.profiles, self.tools, self.comparison) = Default::default();
         self.switch_to(context, 0);
         let present = stored.traces.iter().filter_map(|trace| {
-            let path = trace.origin.path(&self.places.cache_folder).ok().filter(|path| path.exists())?;
+            let path = trace.origin.path(&self.places.cache_folder).ok().filter(|path| hosts::may_exist(path))?;
             Some(Loading::waiting(path).aligning_clocks(trace.aligned_clocks))
         });
         self.loading.splice(..0, present.collect::<Vec<_>>());

@@ -15,6 +15,8 @@ mod messaging;
 mod modelling;
 mod opening;
 mod openmp;
+#[cfg(unix)]
+mod remote;
 mod waiting;
 mod workspaces;
 mod zooming;

@@ -2,7 +2,7 @@
 
 mod sketch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -12,9 +12,9 @@ use trace_core::cube::{cubex_in, is_cubex};
 use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
 
+use super::Places;
 use super::cube::OpenedProfile;
 use crate::command::Command;
-use crate::settings::Settings;
 use crate::{hosts, units};
 
 pub enum Opened {
@@ -45,16 +45,16 @@ impl Loading {
     }
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
-    pub fn poll(&mut self, cache_folder: &Path) -> Option<Result<Opened, String>> {
+    pub fn poll(&mut self, places: &Places) -> Option<Result<Opened, String>> {
         self.thread.get_or_insert_with(|| {
-            let (path, cache_folder, progress) =
-                (self.path.clone(), cache_folder.to_owned(), Arc::clone(&self.progress));
+            let (path, progress) = (self.path.clone(), Arc::clone(&self.progress));
+            let (cache_folder, settings_file) = (places.cache_folder.clone(), places.settings_file.clone());
             let aligns_clocks = self.aligns_clocks;
             thread::spawn(move || {
                 if is_cubex(&path) {
                     OpenedProfile::read(&path, &progress).map(Opened::Profile)
                 } else {
-                    let trace = hosts::open_trace(&path, &cache_folder, Settings::user_file().as_deref(), &progress)?;
+                    let trace = hosts::open_trace(&path, &cache_folder, settings_file.as_deref(), &progress)?;
                     Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace }))
                 }
             })
