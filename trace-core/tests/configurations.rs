@@ -217,6 +217,14 @@ fn what_is_wrong_or_missing_is_named() {
 }
 
 #[test]
+fn a_view_that_names_no_event_type_lacks_none() {
+    let bench = Bench::new();
+    let config = bench.load("window_name W\nwindow_type single\n").unwrap();
+    assert!(config.warnings.is_empty());
+    assert_eq!(config.timelines[0].signal, Signal::states());
+}
+
+#[test]
 fn windows_that_double_one_another_are_refused_quickly() {
     let double = |id: usize| {
         format!("window_name D\nwindow_type composed\nwindow_operation add\nwindow_identifiers {id} {id}\n")

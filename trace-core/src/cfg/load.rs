@@ -68,7 +68,7 @@ pub fn parse(text: &str, path: &Path, outline: &Outline) -> Result<Config> {
     }
     let nothing = |why: String| Error::NothingToShow { path: path.to_owned(), why };
     let (found_some, missing) = survey_event_types(&windows, outline);
-    if !found_some && !drafts.iter().any(|(_, draft)| draft.chooses_types) {
+    if !found_some && !missing.is_empty() && !drafts.iter().any(|(_, draft)| draft.chooses_types) {
         return Err(nothing(format!("the trace has none of the events that it shows (types {missing})")));
     }
     if let Some(window) = windows.iter().find(|window| window.rows.is_empty()) {
