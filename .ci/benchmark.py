@@ -111,7 +111,7 @@ def window_cells(weft: Path, trace: Path, environment: dict[str, str]) -> list[s
         output.seek(0)
         run = json.load(output)
     views = f"{run['all_views_ms'] / 1e3:.1f} s, {cost.heap_megabytes:.0f} MB"
-    return [f"{run['first_sketch_ms']:.0f} ms", views, f"{run['frame_p50_ms']:.1f} ms", f"{run['frame_p95_ms']:.1f} ms"]
+    return [f"{run['first_sketch_ms']:.0f} ms" if run["first_sketch_ms"] else "", views, f"{run['frame_p50_ms']:.1f} ms", f"{run['frame_p95_ms']:.1f} ms"]
 
 
 def print_row(cells: list[str]) -> None:

@@ -251,10 +251,18 @@ fn bench_reports_its_times_in_order() {
 }
 
 #[test]
+fn bench_times_the_frames_of_the_window() {
+    let report = Shell::new().json("bench matmul.prv.gz --window");
+    let times = ["frame_p50_ms", "frame_p95_ms", "frame_max_ms"].map(|key| report[key].as_f64().unwrap());
+    assert!(times.is_sorted() && times[0] > 0.0 && report["all_views_ms"].is_f64() && report["frames"] == 600);
+}
+
+#[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let shell = Shell::new();
     let cases = [
         ("info missing.prv", 1, "missing.prv"),
+        ("bench missing.prv --window", 1, "missing.prv"),
         ("info .", 1, "the folder holds 2 traces"),
         ("info matmul.prv.gz --from 5s", 1, "the trace ends at 973.043377 ms"),
         ("inof", 1, "inof: there is no such file or command"),

@@ -17,9 +17,9 @@ use super::{info, profile, source};
 use crate::command::Command;
 use crate::lab::{self, Lab};
 use crate::samples::{SAMPLES, Sample};
-use crate::state::{Place, Preset};
+use crate::state::{Place, Preset, is_cfg};
 use crate::stored::{StoredWorkspace, is_workspace};
-use crate::window::{Places, Window, is_cfg, report_or_trace};
+use crate::window::{Places, Window, report_or_trace};
 use crate::{hosts, units};
 
 const WITHOUT_A_WINDOW: &str = "\

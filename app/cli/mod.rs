@@ -84,7 +84,7 @@ enum Command {
     Filter(filter::Arguments),
     /// List the bundled labs, check a lab, or write one out to start from
     Lab(lab::Arguments),
-    /// Time 200 zooms and pans of the MPI call view at 1920 × 1000
+    /// Time 200 zooms and pans of the MPI call view at 1920 × 1000, or the frames of the window
     Bench(bench::Arguments),
     /// Answer `weft HOST:PATH` over standard input and output; ssh starts this
     Serve,

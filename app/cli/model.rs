@@ -14,12 +14,12 @@ use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use super::{bad_usage, launch};
-use crate::command::Command;
+use crate::command::{Command, ScalingSetup};
 use crate::drawing::Drawing;
 use crate::runs::{heat_map, plots, words};
 use crate::theme::Colours;
 use crate::units;
-use crate::window::{ScalingSetup, report_or_trace};
+use crate::window::report_or_trace;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn describe(all: &Regions, top: usize, page: &mut Page) {
-    let row = |name: String, ns: u64| [name, time(ns), units::percent(words::share_of_all(all, ns))];
+    let row = |name: String, ns: u64| [name, time(ns), units::percent(all.share_of(ns))];
     let header = |title: &str| [title, "Time", "Of all time"].map(str::to_owned);
     page.table([
         header(&words::summed_over(all)),

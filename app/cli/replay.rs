@@ -11,7 +11,8 @@ use trace_core::query::{BreakdownQuery, Effect, FunctionChange, Metric, Network,
 use super::render::write_image;
 use super::report::Format;
 use super::source::Analysed;
-use crate::figure::{Figure, Page, Setting};
+use crate::drawing::page::Page;
+use crate::figure::{Figure, Setting};
 use crate::units;
 use crate::views::what_if::{changeable_functions, predicted_view};
 

@@ -12,5 +12,5 @@ pub fn run() -> Result<()> {
             "`weft HOST:PATH` on your own machine starts this through ssh; it is not for a terminal",
         ));
     }
-    trace_core::remote::serve(io::stdin().lock(), io::stdout()).context("serving over standard input and output")
+    trace_core::serve(io::stdin().lock(), io::stdout()).context("serving over standard input and output")
 }

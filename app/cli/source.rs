@@ -15,8 +15,7 @@ use trace_core::{Progress, Trace};
 
 use super::bad_usage;
 use crate::settings::Settings;
-use crate::state::{Place, Preset, View};
-use crate::window::is_cfg;
+use crate::state::{Place, Preset, View, is_cfg};
 use crate::{hosts, sentences, units};
 
 #[derive(clap::Args)]

@@ -4,6 +4,7 @@ pub mod axes;
 pub mod chart;
 mod file;
 pub mod keys;
+pub mod page;
 mod patches;
 mod screen;
 

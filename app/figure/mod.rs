@@ -6,7 +6,6 @@ mod curve;
 mod efficiency;
 mod findings;
 mod histogram;
-mod image;
 mod iterations;
 mod matrix;
 mod messages;
@@ -23,9 +22,9 @@ use trace_core::Trace;
 use trace_core::model::{Outline, TimeRange};
 use trace_core::query::Rgb;
 
-pub use self::image::{Format, Page, SIDE_PIXELS};
 pub use self::timeline::colouring;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
+use crate::drawing::page::Page;
 use crate::drawing::{Drawing, TEXT_SIZE, keys, shortened, text_width};
 use crate::palette::Palette;
 use crate::rows::{RowOptions, trace_name};

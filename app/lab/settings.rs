@@ -15,9 +15,8 @@ use super::measures::Kind;
 use super::prose::{self, Prose};
 use super::question::{Choice, Form, Number, Question, Truth};
 use super::{Folder, Secret, Stage, Step, TraceName, ViewName};
-use crate::state::Preset;
+use crate::state::{Preset, is_cfg};
 use crate::units;
-use crate::window::is_cfg;
 
 const MOST_CFG_BYTES: u64 = 1_000_000;
 /// Of traces, of views and of choices in one step.

@@ -22,6 +22,7 @@ pub use dock::Dock;
 pub use excursion::Excursion;
 pub use gallery::GALLERY;
 pub use notebook::{Bookmark, Notebook};
+pub use paraver::is_cfg;
 pub use place::Place;
 pub use presets::{PRESETS, Preset};
 pub use trail::Trail;

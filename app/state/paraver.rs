@@ -1,11 +1,17 @@
 //! Views from Paraver's configurations, and back.
 
+use std::path::Path;
+
 use trace_core::cfg::{Config, HistogramConfig, Style, TimelineConfig};
 use trace_core::model::{Level, TimeRange};
 use trace_core::query::{Binning, HistogramQuery, HistogramSpec, MatrixLayer, Statistic};
 use trace_core::signal::Signal;
 
 use super::{CurveView, HistogramView, MatrixMeasure, Paint, TimelineView, View, ViewKind};
+
+pub fn is_cfg(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg"))
+}
 
 impl View {
     /// The views that a configuration opens. They follow the shared zoom and show all rows.

@@ -12,7 +12,8 @@ use trace_core::{Progress, Trace};
 use super::kind::StoredKind;
 use super::signal::Condition;
 use super::*;
-use crate::figure::{Figure, Page, Setting};
+use crate::drawing::page::Page;
+use crate::figure::{Figure, Setting};
 use crate::rows::Grouping;
 use crate::state::*;
 

@@ -2,15 +2,15 @@
 
 use egui::{Context, ThemePreference, ViewportCommand};
 
+use super::Window;
 use super::cube::CubeTab;
 use super::dialogs::Dialog;
 use super::figure_dialog::FigureDialog;
 use super::loading::{Loading, Opened};
 use super::search::Search;
 use super::session::Session;
-use super::{Export, FigureOrder, Window, is_cfg};
-use crate::command::{Action, Command};
-use crate::state::{Place, ViewId};
+use crate::command::{Action, Command, Export, FigureOrder};
+use crate::state::{Place, ViewId, is_cfg};
 use crate::stored::is_workspace;
 use crate::units;
 

@@ -20,6 +20,7 @@ pub fn menu(
     session: Option<&Session>,
     tabs: &[Tab],
     current: usize,
+    is_in_lab: bool,
     settings: &Settings,
     commands: &mut Vec<Command>,
 ) {
@@ -30,7 +31,7 @@ pub fn menu(
             actions(ui, true, &[Action::Compare, Action::Scaling, Action::ScorePFilter], commands);
             session.into_iter().for_each(|session| analyse_menu(ui, session, commands))
         });
-        scrolling_menu(ui, "Labs", |ui| lab::menu(ui, commands));
+        scrolling_menu(ui, "Labs", |ui| lab::menu(ui, is_in_lab, commands));
         ui.menu_button("Help", |ui| {
             action_button(ui, Action::ListKeys, None, commands);
             ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));

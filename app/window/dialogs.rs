@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use egui::{Context, Grid, Id, Key, Label, Modal, ScrollArea, TextEdit, Ui};
 
-use super::Export;
 use super::figure_dialog::FigureDialog;
 use super::search::Search;
 use super::session::Session;
 use super::tabs::Tab;
-use crate::command::{ACTIONS, Command};
+use crate::command::{ACTIONS, Command, Export};
 use crate::units;
 use crate::widgets::key_text;
 

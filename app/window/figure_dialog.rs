@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use egui::{ComboBox, DragValue, Grid, Key, TextEdit, Ui};
 
 use super::dialogs::{path_buttons, typed_path};
-use super::figures::{FigureOrder, Figures};
+use super::figures::Figures;
 use super::files::file_stem;
 use super::session::Session;
-use crate::command::Command;
-use crate::figure::{Format, Page, SIDE_PIXELS};
+use crate::command::{Command, FigureOrder};
+use crate::drawing::page::{Format, Page, SIDE_PIXELS};
 use crate::state::ViewId;
 use crate::widgets::{choice, named};
 

@@ -9,16 +9,10 @@ use egui::{ColorImage, Context};
 
 use super::Window;
 use super::session::Session;
-use crate::command::Command;
-use crate::figure::{Figure, Format, Page, Setting};
+use crate::command::{Command, FigureOrder};
+use crate::drawing::page::{Format, Page};
+use crate::figure::{Figure, Setting};
 use crate::state::{Paint, TimelineView, View, ViewId, ViewKind};
-
-pub struct FigureOrder {
-    pub view: ViewId,
-    pub page: Page,
-    /// Without one, it goes to the clipboard.
-    pub file: Option<(PathBuf, Format)>,
-}
 
 enum Made {
     File(PathBuf),

@@ -8,47 +8,8 @@ use trace_core::cfg::Config;
 use trace_core::remote::Address;
 
 use super::session::Session;
-use crate::state::{View, ViewId};
-
-/// What can be written to a file.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Export {
-    View(ViewId),
-    Table(ViewId),
-    VisiblePart,
-    Workspace,
-    /// These two are of the tool in sight, not of a trace.
-    ExtraP,
-    Filter,
-}
-
-impl Export {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::View(_) => "Save the view for Paraver as",
-            Self::Table(_) => "Export the table as",
-            Self::VisiblePart => "Save the time and rows in sight as",
-            Self::Workspace => "Save the workspace as",
-            Self::ExtraP => "Export the measurements for Extra-P as",
-            Self::Filter => "Save the Score-P filter as",
-        }
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::View(_) => "cfg",
-            Self::Table(_) => "csv",
-            Self::VisiblePart => "prv",
-            Self::Workspace => crate::stored::EXTENSION,
-            Self::ExtraP => "txt",
-            Self::Filter => "filter",
-        }
-    }
-}
-
-pub fn is_cfg(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg"))
-}
+use crate::command::Export;
+use crate::state::View;
 
 /// A title, as any file system takes it.
 pub fn file_stem(title: &str) -> String {

@@ -41,19 +41,14 @@ use trace_core::model::TimeRange;
 use self::comparison::Comparison;
 use self::cube::CubeTab;
 use self::dialogs::Dialog;
-pub(crate) use self::figures::FigureOrder;
 use self::figures::Figures;
-pub(crate) use self::files::{Export, is_cfg};
 pub use self::hand_off::HandOff;
-pub(crate) use self::lab::LabCommand;
 use self::lab::Labs;
 use self::loading::Loading;
 pub(crate) use self::loading::report_or_trace;
 use self::notice::Notice;
 use self::session::{Part, Session};
-pub(crate) use self::tools::ScalingSetup;
 use self::tools::Tool;
-pub(crate) use self::workspaces::WorkspaceCommand;
 use self::workspaces::Workspaces;
 use crate::command::{Action, Command};
 use crate::samples::Sample;
@@ -175,6 +170,14 @@ impl Window {
             || self.current_tool().is_some_and(|place| self.tools[place].is_busy())
     }
 
+    pub(crate) fn shows_sketch(&self) -> bool {
+        self.loading.first().is_some_and(Loading::has_sketch)
+    }
+
+    pub(crate) fn shows_trace(&self) -> bool {
+        self.loading.is_empty() && self.current < self.sessions.len()
+    }
+
     /// The times and the lanes of threads that the view with this title shows.
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, std::ops::Range<usize>)> {
         self.sessions.get(self.current)?.in_sight(title)
@@ -185,7 +188,7 @@ impl Window {
         self.current.checked_sub(self.sessions.len()).filter(|&place| place < self.profiles.len())
     }
 
-    fn show(&mut self, ui: &mut Ui) {
+    pub(crate) fn show(&mut self, ui: &mut Ui) {
         self.take_hand_offs();
         self.finish_loading(ui.ctx());
         self.deliver_figures(ui.ctx());
@@ -198,8 +201,9 @@ impl Window {
         }
         input::read_drops(ui.ctx(), &mut self.commands);
         let (session, tabs) = (self.sessions.get(self.current), self.tabs());
-        Panel::top("menu")
-            .show(ui, |ui| bars::menu(ui, session, &tabs, self.current, &self.settings, &mut self.commands));
+        Panel::top("menu").show(ui, |ui| {
+            bars::menu(ui, session, &tabs, self.current, self.labs.is_open(), &self.settings, &mut self.commands)
+        });
         self.workspaces.show(ui, &mut self.commands);
         self.show_lab(ui);
         let (profile, tool) = (self.current_profile(), self.current_tool());

@@ -5,24 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use egui::{Align, Context, Label, Layout, Panel, RichText, Ui};
 
+use super::Window;
 use super::comparison::Comparison;
 use super::dialogs::Dialog;
 use super::loading::Loading;
 use super::session::Session;
-use super::{Export, Window};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Export, WorkspaceCommand};
 use crate::rows::trace_name;
 use crate::state::Notebook;
 use crate::stored::{
     Abandoned, Autosave, EXTENSION, Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace, last_workspace,
 };
-
-pub enum WorkspaceCommand {
-    /// Opens the workspace of a window that did not close properly, or lets go of it.
-    Recover(bool),
-    /// Takes a trace that is missing out of the workspace.
-    Forget(Origin),
-}
 
 #[derive(Default)]
 pub struct Workspaces {

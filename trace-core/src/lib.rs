@@ -6,6 +6,7 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
 mod analysis;
+mod cache_folder;
 pub mod cfg;
 pub mod cube;
 pub mod edit;
@@ -22,6 +23,7 @@ mod progress;
 pub mod query;
 pub mod remote;
 pub mod runs;
+mod server;
 pub mod signal;
 mod simd;
 mod sketch;
@@ -33,6 +35,7 @@ mod trace;
 
 pub use error::{Error, Result};
 pub use progress::Progress;
+pub use server::serve;
 pub use sketch::Sketch;
 pub use store::cache::{Cache, CachedStore};
 pub use trace::{SourceWatch, Trace};

@@ -1,7 +1,6 @@
 //! A rough picture of a trace that is still being read.
 
-use crate::lod::Columns;
-use crate::model::{Batch, Time, TimeRange, extrae};
+use crate::model::{Batch, Columns, Time, TimeRange, extrae};
 
 const COLUMNS: u32 = 960;
 const MOST_ROWS: u32 = 128;

@@ -12,7 +12,7 @@ use crate::query::{Answer, Engine, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
 use crate::store::cache::Cache;
 use crate::store::{self, Store};
-use crate::{Error, Progress, Result, edit, opening};
+use crate::{Error, Progress, Result, cache_folder, edit, opening};
 
 /// A trace that answers queries. It can be shared between threads.
 pub struct Trace(Place);
@@ -31,7 +31,7 @@ impl Trace {
 
     /// Where [`Self::open`] keeps stores: `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
     pub fn cache_folder() -> PathBuf {
-        Cache::user_folder()
+        cache_folder::of_user()
     }
 
     /// Like [`Self::open`], with the cache in `cache_folder`.

@@ -5,7 +5,6 @@ use trace_core::model::Level;
 use trace_core::query::{RegionCost, Regions, RegionsQuery};
 
 use super::{Scope, Spot, Value, leaders};
-use crate::views::openmp::words::share_of_all;
 
 pub fn all(scope: &Scope) -> Result<Regions> {
     ensure!(scope.trace.outline().has_openmp(), "the trace has no OpenMP regions");
@@ -26,7 +25,7 @@ pub fn part(scope: &Scope, of: fn(&RegionCost) -> u64) -> Result<Value> {
 }
 
 pub fn serial_share(scope: &Scope) -> Result<Value> {
-    all(scope).map(|all| share_of_all(&all, all.serial_ns).into())
+    all(scope).map(|all| all.share_of(all.serial_ns).into())
 }
 
 pub fn longest_serial(scope: &Scope) -> Result<Value> {

@@ -97,7 +97,7 @@ impl<'a> Layout<'a> {
 
     fn share_labels(&self) -> [String; 2] {
         [("Serial", self.all.serial_ns), ("Parallel", self.all.parallel_ns)]
-            .map(|(name, ns)| format!("{name} {}, {}", time(ns), units::percent(words::share_of_all(self.all, ns))))
+            .map(|(name, ns)| format!("{name} {}, {}", time(ns), units::percent(self.all.share_of(ns))))
     }
 
     /// The bar, and where its serial part ends.
@@ -106,7 +106,7 @@ impl<'a> Layout<'a> {
         let left = self.table.left() + before;
         let x = left..=(self.table.right() - after).max(left);
         let bar = Rect::from_x_y_ranges(x, self.table.top() + 3.0..=self.table.top() + LINE_HEIGHT - 3.0);
-        (bar, left + bar.width() * words::share_of_all(self.all, self.all.serial_ns) as f32)
+        (bar, left + bar.width() * self.all.share_of(self.all.serial_ns) as f32)
     }
 
     fn headers(&self) -> impl Iterator<Item = (Rect, Column, &'static str, &'static str)> {
@@ -235,7 +235,7 @@ impl<'a> Layout<'a> {
         }
         self.cell(drawing, rect.with_min_x(rect.left() + indent), Column::Name, &line.name(), colours.text);
         self.cell(drawing, rect, Column::Elapsed, &time(line.elapsed_ns()), colours.text);
-        let is_weighty = |cost: &RegionCost| words::share_of_all(self.all, cost.potential_gain_ns) >= WEIGHTY_SHARE;
+        let is_weighty = |cost: &RegionCost| self.all.share_of(cost.potential_gain_ns) >= WEIGHTY_SHARE;
         let remark_colour = if line.cost().is_some_and(is_weighty) { colours.mark } else { colours.weak_text };
         self.cell(drawing, rect, Column::Remark, &line.remark(), remark_colour);
         let Some(cost) = line.cost() else { return };

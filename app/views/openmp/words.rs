@@ -79,10 +79,6 @@ pub fn summed_over(all: &Regions) -> String {
     }
 }
 
-pub fn share_of_all(all: &Regions, ns: u64) -> f64 {
-    ns as f64 / (all.serial_ns + all.parallel_ns).max(1) as f64
-}
-
 pub fn chunks(cost: &RegionCost) -> String {
     if cost.chunks == 0 { String::new() } else { units::count(cost.chunks) }
 }

@@ -9,10 +9,9 @@ use anyhow::{Context as _, Result, ensure};
 use egui::Context;
 use trace_core::model::Level;
 
-use super::StepCommand;
 use super::staging::absolute;
 use super::taking::{Focus, Taking};
-use crate::command::Command;
+use crate::command::{Command, StepCommand};
 use crate::lab::{Click, Form, Given, Outcome, Question, Solution, Traces};
 use crate::rows::row_name;
 use crate::units;

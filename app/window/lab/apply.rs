@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use egui::Context;
 
-use super::dialog::{Dialog, Errand};
+use super::dialog::Dialog;
 use super::staging::absolute;
 use super::taking::{Draft, Focus, Taking};
-use super::{LabCommand, StepCommand};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
 use crate::lab::{Folder, Form, Lab, Outcome, Progress, Secret, Step, hand_in, is_lab};
 use crate::window::Window;
 

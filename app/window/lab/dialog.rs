@@ -5,19 +5,11 @@ use std::sync::Arc;
 
 use egui::{Context, Id, Key, Label, Modal, RichText, ScrollArea, TextEdit, TextStyle, Ui};
 
+use super::offers;
 use super::taking::Taking;
-use super::{LabCommand, StepCommand, offers};
-use crate::command::Command;
-use crate::lab::{Bundled, Folder};
+use crate::command::{Command, Errand, LabCommand, StepCommand};
+use crate::lab::Folder;
 use crate::window::dialogs::{path_buttons, typed_path};
-
-/// Something that needs a path.
-#[derive(Clone, Copy)]
-pub enum Errand {
-    OpenFolder,
-    HandIn,
-    Copy(&'static Bundled),
-}
 
 pub enum Dialog {
     Choose,

@@ -11,59 +11,15 @@ mod question;
 mod staging;
 mod taking;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use egui::Ui;
 
-use self::dialog::{Dialog, Errand};
+use self::dialog::Dialog;
 pub use self::hidden::Hidden;
 pub use self::offers::{list, menu, search_entries};
 use self::taking::Taking;
 use super::Window;
-use crate::command::Command;
-use crate::lab::{Bundled, Lab};
-
-pub enum LabCommand {
-    Start(Box<Lab>),
-    StartBundled(&'static Bundled),
-    Close,
-    /// Asks for the path that the errand needs.
-    Prompt(Errand),
-    Run(Errand, PathBuf),
-    /// Those that need an open lab.
-    InLab(StepCommand),
-}
-
-pub enum StepCommand {
-    GoTo(usize),
-    Next,
-    Back,
-    Submit,
-    Hint,
-    ShowAnswer,
-    ResetViews,
-    ToggleSidebar,
-    /// With `None`, the student chooses anew.
-    ChooseTrace(Option<PathBuf>),
-    UseStandIn,
-    ReadFile(Arc<str>),
-    SaveProgress,
-    AskToStartAgain,
-    StartAgain,
-}
-
-impl From<LabCommand> for Command {
-    fn from(command: LabCommand) -> Self {
-        Self::Lab(command)
-    }
-}
-
-impl From<StepCommand> for Command {
-    fn from(command: StepCommand) -> Self {
-        Self::Lab(LabCommand::InLab(command))
-    }
-}
+use crate::command::LabCommand;
+use crate::lab::Lab;
 
 #[derive(Default)]
 pub struct Labs {
@@ -74,6 +30,10 @@ pub struct Labs {
 impl Labs {
     pub fn is_busy(&self) -> bool {
         self.taking.as_ref().is_some_and(|taking| taking.marking.is_some() || taking.staging.is_pending)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.taking.is_some()
     }
 
     pub fn has_keyboard(&self) -> bool {

@@ -2,9 +2,7 @@
 
 use egui::{Button, Ui};
 
-use super::dialog::Errand;
-use super::{LabCommand, StepCommand};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
 use crate::lab::BUNDLED;
 use crate::widgets::action_button;
 
@@ -13,15 +11,17 @@ const HAND_IN: &str = "Hand in the lab…";
 const START_AGAIN: &str = "Start the lab again…";
 const CLOSE: &str = "Close the lab";
 
-pub fn menu(ui: &mut Ui, commands: &mut Vec<Command>) {
+pub fn menu(ui: &mut Ui, is_in_lab: bool, commands: &mut Vec<Command>) {
     let chosen = BUNDLED.iter().filter(|lab| ui.button(lab.title()).on_hover_text(lab.about).clicked());
     commands.extend(chosen.map(|lab| LabCommand::StartBundled(lab).into()));
     commands.extend(ui.button(OPEN_FOLDER).clicked().then(|| LabCommand::Prompt(Errand::OpenFolder).into()));
     ui.separator();
     action_button(ui, Action::GoToLab, None, commands);
-    commands.extend(ui.button(HAND_IN).clicked().then(|| LabCommand::Prompt(Errand::HandIn).into()));
-    commands.extend(ui.button(START_AGAIN).clicked().then(|| StepCommand::AskToStartAgain.into()));
-    commands.extend(ui.button(CLOSE).clicked().then(|| LabCommand::Close.into()));
+    ui.add_enabled_ui(is_in_lab, |ui| {
+        commands.extend(ui.button(HAND_IN).clicked().then(|| LabCommand::Prompt(Errand::HandIn).into()));
+        commands.extend(ui.button(START_AGAIN).clicked().then(|| StepCommand::AskToStartAgain.into()));
+        commands.extend(ui.button(CLOSE).clicked().then(|| LabCommand::Close.into()));
+    });
     ui.separator();
     ui.menu_button("Write your own, starting from", |ui| {
         let chosen = BUNDLED.iter().filter(|lab| ui.button(format!("{}…", lab.title())).clicked());

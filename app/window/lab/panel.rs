@@ -3,13 +3,11 @@
 use egui::{Align, Button, Color32, Frame, Label, Layout, Margin, Panel, Rect, RichText, Role, ScrollArea};
 use egui::{Sense, Ui, WidgetInfo, vec2};
 
-use super::dialog::Errand;
 use super::prose::{Reader, TEXT_SIZE};
 use super::question::{self, Card};
 use super::staging::absolute;
 use super::taking::{Focus, Taking};
-use super::{LabCommand, StepCommand};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
 use crate::lab::{Outcome, Step, TraceName};
 use crate::theme::Colours;
 use crate::widgets::named;

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use egui::text::LayoutJob;
 use egui::{Button, ColorImage, FontId, Frame, Image, Label, RichText, ScrollArea, TextFormat, TextureHandle, Ui};
 
-use super::StepCommand;
-use crate::command::Command;
+use crate::command::{Command, StepCommand};
 use crate::lab::Folder;
 use crate::lab::prose::{self, Block, Kind, Link, Span};
 use crate::theme::Colours;

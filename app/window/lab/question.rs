@@ -2,11 +2,11 @@
 
 use egui::{Color32, Frame, Key, Response, RichText, TextEdit, Ui};
 
-use super::StepCommand;
 use super::answering::selection;
 use super::panel::{colour_of, main_button};
 use super::prose::{Reader, TEXT_SIZE};
 use super::taking::{Draft, Focus};
+use crate::command::StepCommand;
 use crate::lab::{Form, Outcome, Question, Record};
 use crate::theme::Colours;
 use crate::widgets::named;

@@ -65,6 +65,11 @@ impl Loading {
         })
     }
 
+    /// Whether the sketch has anything in it yet.
+    pub fn has_sketch(&self) -> bool {
+        self.progress.sketch().is_some_and(|sketch| sketch.cells.iter().any(|&cell| cell != [0.0; 2]))
+    }
+
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (done, total) = self.progress.bytes();
         let sketch = self.progress.sketch().filter(|_| !self.aligns_clocks);

@@ -11,12 +11,11 @@ use super::background::Background;
 use super::source::{Identity, Source};
 use super::table::{self, Column, Row};
 use super::{explain, save_as};
-use crate::command::Command;
+use crate::command::{Command, Export};
 use crate::runs::words;
 use crate::theme::Colours;
 use crate::units;
 use crate::widgets::heading;
-use crate::window::Export;
 
 pub struct FilterTab {
     /// The run's file. Without one, the first open run is taken.

@@ -14,11 +14,10 @@ use anyhow::{Context as _, Result};
 use egui::{Context, Ui};
 
 use self::filter::FilterTab;
-pub use self::scaling::ScalingSetup;
 use self::scaling::ScalingTab;
 use self::source::Source;
-use super::{Export, Window};
-use crate::command::Command;
+use super::Window;
+use crate::command::{Command, Export, ScalingSetup};
 
 pub enum Tool {
     Scaling(Box<ScalingTab>),

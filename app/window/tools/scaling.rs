@@ -1,7 +1,5 @@
 //! The Scaling tab: the open runs as one series, with its models, its speed-up and POP's table.
 
-use std::path::PathBuf;
-
 use egui::{Button, CentralPanel, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
 use trace_core::runs::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
 
@@ -10,7 +8,7 @@ use super::run_list::{RunList, parameter_field};
 use super::source::{Identity, Source};
 use super::table::{self, Column, Row};
 use super::{explain, save_as};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Export, ScalingSetup};
 use crate::drawing::Drawing;
 use crate::drawing::chart::Chart;
 use crate::palette::curve_colour;
@@ -18,19 +16,9 @@ use crate::runs::{heat_map, plots, words};
 use crate::theme::{self, Colours};
 use crate::units;
 use crate::widgets::{action_button, choice, heading, named, toolbar};
-use crate::window::Export;
 
 /// How near the pointer must be to a dot to read it.
 const REACH: f32 = 12.0;
-
-/// What the command line can set.
-#[derive(Default)]
-pub struct ScalingSetup {
-    pub options: ScalingOptions,
-    /// For the runs in these files.
-    pub parameters: Vec<(PathBuf, f64)>,
-    pub shows_call_paths: bool,
-}
 
 pub struct ScalingTab {
     options: ScalingOptions,

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::regions::{Regions, regions};
 use super::waits::{self, Analysis};
-use super::{Efficiency, FunctionTime, Kept, call_tree, efficiency};
+use super::{Efficiency, Kept, call_tree, efficiency};
 use crate::Result;
 use crate::execution::{Frame, PathId};
+use crate::model::function_time::FunctionTime;
 use crate::model::{FunctionGroup, Level, Pattern, Time, TimeRange, extrae};
 use crate::store::Store;
 

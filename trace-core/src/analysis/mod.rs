@@ -25,7 +25,7 @@ pub use account::{Account, AccountQuery, Part};
 pub(crate) use arrows::arrows;
 pub use arrows::{Arrow, Arrows, ArrowsQuery};
 pub(crate) use call_tree::call_tree;
-pub use call_tree::{CallPath, CallTree, CallTreeQuery, FunctionTime, FunctionsQuery};
+pub use call_tree::{CallPath, CallTree, CallTreeQuery, FunctionsQuery};
 pub(crate) use clocks::Correction;
 pub use counts::CountsQuery;
 pub(crate) use counts::counts;

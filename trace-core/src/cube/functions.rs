@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Profile, Region, Scope, SystemKind, Values};
 use crate::model::FunctionGroup;
-use crate::query::FunctionTime;
+use crate::model::function_time::FunctionTime;
 use crate::{Error, Result};
 
 #[derive(Default)]

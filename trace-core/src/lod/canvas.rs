@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::columns::Columns;
 use super::indexed::{Indexed, IndexedRow, NONZERO_TIME, Reading, VALUE_TIMES_TIME};
 use super::pyramid::{Piece, WORTH_A_LOOKUP, cover};
+use crate::model::Columns;
 use crate::simd::widest;
 
 /// For each plane and column, a sum over some rows. A signal that is read as categories has a plane for each,

@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Indexed;
 use super::canvas::Canvas;
-use super::columns::Columns;
 use super::indexed::VALUE_TIMES_TIME;
 use super::pyramid::Extremes;
 use crate::Result;
-use crate::model::{Lanes, TimeRange};
+use crate::model::{Columns, Lanes, TimeRange};
 use crate::signal::Signal;
 
 /// Asks for a curve for each lane.

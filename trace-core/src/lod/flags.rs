@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Indexed;
-use super::columns::Columns;
 use crate::Result;
-use crate::model::{Lanes, Time, TimeRange};
+use crate::model::{Columns, Lanes, Time, TimeRange};
 use crate::signal::{Filter, Signal, ThreadFunction};
 
 /// Asks for the first event in each column of each lane of threads.

@@ -2,7 +2,6 @@
 
 mod cache;
 mod canvas;
-mod columns;
 mod curve;
 mod flags;
 mod indexed;
@@ -13,7 +12,6 @@ mod tests;
 mod timeline;
 
 pub(crate) use cache::SignalCache;
-pub(crate) use columns::Columns;
 pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
 pub(crate) use curve::{curve, value_extent};
 pub(crate) use flags::flags;

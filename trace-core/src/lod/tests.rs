@@ -1,9 +1,8 @@
 use fastrand::Rng;
 
 use super::canvas::Canvas;
-use super::columns::Columns;
 use super::*;
-use crate::model::{Lanes, Time, TimeRange};
+use crate::model::{Columns, Lanes, Time, TimeRange};
 use crate::signal::{Signal, Steps};
 use crate::testing::store_of;
 

@@ -6,10 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
-use super::columns::{Columns, MAX_PIXELS};
 use super::paint::{Colouring, Painter, Pixel, Rgb};
 use super::{Indexed, Reading, SignalCache};
-use crate::model::{Lanes, TimeRange};
+use crate::model::{Columns, Lanes, MAX_PIXELS, TimeRange};
 use crate::signal::Signal;
 use crate::store::Store;
 use crate::{Error, Result};

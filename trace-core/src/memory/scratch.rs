@@ -11,7 +11,7 @@ use allocator_api2::alloc::{AllocError, Allocator, Global};
 use memmap2::MmapRaw;
 use parking_lot::Mutex;
 
-use crate::store::cache::Cache;
+use crate::cache_folder;
 
 /// Columns that are kept leave the heap at the first of these, and any at the second. The rest of 1 GB is for all else.
 const KEPT_HEAP_BYTES: usize = 320 << 20;
@@ -46,7 +46,7 @@ struct ScratchFile {
 impl ScratchFile {
     fn create(bytes: usize) -> io::Result<Self> {
         // The temporary folder comes second, since it may itself be in memory.
-        let mut file = tempfile::tempfile_in(Cache::user_folder()).or_else(|_| tempfile::tempfile())?;
+        let mut file = tempfile::tempfile_in(cache_folder::of_user()).or_else(|_| tempfile::tempfile())?;
         // A full disk must fail here. A mapped page that it has no room for would kill the process.
         let zeros = vec![0; 1 << 20];
         (0..bytes.div_ceil(zeros.len())).try_for_each(|_| file.write_all(&zeros))?;

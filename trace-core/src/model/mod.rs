@@ -1,7 +1,9 @@
 //! The neutral model of a trace: time, rows, labels and records. It knows no file format.
 
 mod batch;
+mod columns;
 pub(crate) mod extrae;
+pub(crate) mod function_time;
 mod hierarchy;
 mod labels;
 mod lanes;
@@ -11,6 +13,7 @@ mod records;
 mod time;
 
 pub(crate) use batch::{Batch, GroupRecords, Pair, Stamp, ThreadGroups};
+pub(crate) use columns::{Columns, MAX_PIXELS};
 pub use hierarchy::{Hierarchy, Level};
 pub(crate) use labels::{EventLabels, FunctionLabels};
 pub use labels::{FunctionGroup, Labels};

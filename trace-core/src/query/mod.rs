@@ -20,8 +20,8 @@ pub use crate::analysis::waits::{
 pub use crate::analysis::{Account, AccountQuery, Part};
 pub use crate::analysis::{
     Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
-    EventDetail, Flush, FlushesQuery, FunctionTime, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
-    ScalascaQuery, ScalascaReport, SourceLine, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
+    EventDetail, Flush, FlushesQuery, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance, ScalascaQuery,
+    ScalascaReport, SourceLine, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
 pub use crate::analysis::{
     Effect, Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors, Finding, Findings, FindingsQuery,
@@ -33,6 +33,7 @@ pub use crate::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
     PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
 };
+pub use crate::model::function_time::FunctionTime;
 use crate::model::{Counts, Time};
 pub use crate::table::{
     Arrangement, Binning, Bins, Cell, Histogram, HistogramQuery, HistogramSpec, Matrix, MatrixCell, MatrixLayer,

@@ -1,9 +1,9 @@
 //! The folder in which imported traces wait to be opened again.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, io};
 
 use tempfile::NamedTempFile;
 
@@ -40,12 +40,6 @@ impl CachedStore {
 }
 
 impl Cache {
-    pub(crate) fn user_folder() -> PathBuf {
-        let chosen = env::var_os("WEFT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let usual = || directories::ProjectDirs::from("", "", "weft").map(|folders| folders.cache_dir().to_owned());
-        chosen.or_else(usual).unwrap_or_else(|| env::temp_dir().join("weft"))
-    }
-
     /// The folder, such as [`Trace::cache_folder`](crate::Trace::cache_folder), need not exist.
     pub fn at(folder: PathBuf) -> Self {
         Self { folder, max_bytes: MAX_CACHE_BYTES }

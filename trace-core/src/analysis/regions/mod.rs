@@ -45,6 +45,13 @@ pub struct Regions {
     pub regions: Vec<RegionCost>,
 }
 
+impl Regions {
+    /// What part of the masters' whole time `ns` is.
+    pub fn share_of(&self, ns: u64) -> f64 {
+        ns as f64 / (self.serial_ns + self.parallel_ns).max(1) as f64
+    }
+}
+
 /// A time on one process.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

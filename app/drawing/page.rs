@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::drawing::Drawing;
+use super::Drawing;
 
 pub const SIDE_PIXELS: RangeInclusive<u32> = 200..=8_192;
 

@@ -1,4 +1,4 @@
-//! The host's end: carries out each call on a thread of its own, so that none waits for another.
+//! The host's end of a remote trace: carries out each call on a thread of its own, so that none waits for another.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
@@ -11,10 +11,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::frame;
-use super::packed::{PackedSketch, PackedTimeline};
-use super::protocol::{self, Call, Failure, Id, Reply, Status};
 use crate::query::{Answer, Request};
+use crate::remote::frame;
+use crate::remote::packed::{PackedSketch, PackedTimeline};
+use crate::remote::protocol::{self, Call, Failure, Id, Reply, Status};
 use crate::{Error, Progress, Result, Trace};
 
 /// How often progress is reported.
@@ -202,9 +202,9 @@ impl Outbox {
 mod tests {
     use std::io::{BufReader, PipeReader};
 
-    use super::super::packed::PackedRequest;
     use super::*;
     use crate::query::TopologyQuery;
+    use crate::remote::packed::PackedRequest;
 
     fn server() -> (Server, BufReader<PipeReader>) {
         let (replies, output) = io::pipe().unwrap();

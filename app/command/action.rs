@@ -1,70 +1,6 @@
-//! Everything that the user can make happen. Widgets emit commands, and `window::apply` carries them out.
-
-use std::path::PathBuf;
+//! The commands that menus, keys and the search box offer, with their words.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
-use trace_core::model::{Time, TimeRange};
-use trace_core::query::{DetailsQuery, WorstWaitsQuery};
-
-use crate::rows::RowOptions;
-use crate::samples::Sample;
-use crate::state::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
-use crate::window::{Export, FigureOrder, LabCommand, ScalingSetup, WorkspaceCommand};
-
-pub enum Command {
-    /// On the given view, or else on the one that the user is working in.
-    Act(Action, Option<ViewId>),
-    Open(PathBuf),
-    OpenSample(&'static Sample),
-    CancelImport,
-    SwitchTo(usize),
-    /// Tells the user what went wrong.
-    Report(String),
-    /// Shows a title and a message.
-    Tell(&'static str, String),
-    /// Brings a view with this title to the front, or adds this one.
-    Show(View),
-    /// Like `Show`, but a view with this title takes on the new one's contents.
-    Put(View),
-    Edit(ViewId, ViewKind),
-    Rename(ViewId, String),
-    /// Adds a view derived from these two.
-    Combine(ViewId, ViewId),
-    Export(Export, PathBuf),
-    /// Asks where to write this, starting from the given path.
-    SaveAs(Export, String),
-    ShowScaling(ScalingSetup),
-    CloseView(ViewId),
-    /// `None` is the shared zoom. The many small steps of one `gesture` are undone as one.
-    Zoom {
-        view: Option<ViewId>,
-        to: Viewport,
-        gesture: bool,
-    },
-    /// Shows this range in the view that the user is working in.
-    ShowRange(TimeRange),
-    GoTo(Time),
-    SetRows(RowOptions),
-    Pick(Option<Pick>),
-    Select(ViewId, DetailsQuery),
-    Measure(TimeRange),
-    /// Shows this thread's call stack.
-    Unfold(u32),
-    /// Goes to a place that a list leads to, from which the user can come back.
-    Visit(Place),
-    /// Goes to a place that was asked for from outside.
-    Arrive(Place),
-    /// Shows the timeline of a prediction, which ends at this time.
-    Predict(View, Time),
-    /// Goes to a place in the trace beside this file, which is opened if it is not yet.
-    VisitBeside(PathBuf, Place),
-    /// Starts a trail at the first wait that answers this.
-    ExplainWorst(WorstWaitsQuery),
-    MakeFigure(FigureOrder),
-    SetNotebook(Notebook),
-    Workspace(WorkspaceCommand),
-    Lab(LabCommand),
-}
 
 /// A command without arguments, as menus, keys and the search box offer it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -246,12 +182,6 @@ impl Action {
         let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys];
         let of_looks = [ToggleTraceColours, SystemTheme, LightTheme, DarkTheme, LargerText, SmallerText, NormalText];
         !(of_files.contains(&self) || of_tabs.contains(&self) || of_looks.contains(&self))
-    }
-}
-
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
-        Self::Act(action, None)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `weft bench`
+//! Times the pictures of one timeline.
 
 use std::time::Instant;
 
@@ -7,31 +7,19 @@ use serde::Serialize;
 use trace_core::model::{Lanes, TimeRange};
 use trace_core::query::TimelineQuery;
 
-use super::bad_usage;
-use super::report::Format;
-use super::source::{Source, choose_view};
+use super::{Arguments, SIZE, line, percentiles};
+use crate::cli::bad_usage;
+use crate::cli::source::choose_view;
 use crate::figure::colouring;
 use crate::palette::Palette;
 use crate::state::ViewKind;
 use crate::theme::Colours;
 use crate::views::timeline::layout::Painted;
 
-const SIZE: [u32; 2] = [1_920, 1_000];
 const ZOOMS: usize = 100;
 
 /// The deepest zoom shows this much time, which is about one nanosecond for each pixel.
 const LEAST_SPAN_NS: f64 = 2_000.0;
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    source: Source,
-    /// Another timeline than that of the MPI calls, as for `render`
-    #[arg(long, value_name = "NAME|CFG")]
-    view: Option<String>,
-    #[command(flatten)]
-    format: Format,
-}
 
 #[derive(Serialize)]
 struct Report {
@@ -60,24 +48,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Ok(since.elapsed().as_secs_f64() * 1e3)
     };
     let first_picture_ms = milliseconds_to_draw(whole, started)?;
-    let mut times: Vec<f64> =
+    let times: Vec<f64> =
         ranges(whole).into_iter().map(|range| milliseconds_to_draw(range, Instant::now())).collect::<Result<_>>()?;
-    times.sort_by(f64::total_cmp);
-    let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
-    let report = Report {
-        first_picture_ms,
-        zoom_p50_ms: percentile(50),
-        zoom_p95_ms: percentile(95),
-        zoom_max_ms: percentile(100),
-        pictures: times.len(),
-    };
+    let pictures = times.len();
+    let [zoom_p50_ms, zoom_p95_ms, zoom_max_ms] = percentiles(times);
     let table = [
-        ("First picture", report.first_picture_ms),
-        ("Zoom, median", report.zoom_p50_ms),
-        ("Zoom, 95th percentile", report.zoom_p95_ms),
-        ("Zoom, slowest", report.zoom_max_ms),
+        line("First picture", first_picture_ms),
+        line("Zoom, median", zoom_p50_ms),
+        line("Zoom, 95th percentile", zoom_p95_ms),
+        line("Zoom, slowest", zoom_max_ms),
     ];
-    arguments.format.print(&report, table.map(|(name, ms)| [name.to_owned(), format!("{ms:.1} ms")]))
+    arguments.format.print(&Report { first_picture_ms, zoom_p50_ms, zoom_p95_ms, zoom_max_ms, pictures }, table)
 }
 
 /// Zooms spread evenly over the logarithm of the span, in a seeded order and at seeded places, each followed by a pan.

@@ -1,6 +1,6 @@
 //! A time range cut into columns of pixels.
 
-use crate::model::{Time, TimeRange};
+use super::{Time, TimeRange};
 use crate::{Error, Result};
 
 /// Twice the largest texture, in each direction.

@@ -1,0 +1,26 @@
+//! The line of a profile, which traces and Cube reports both give.
+
+use serde::{Deserialize, Serialize};
+
+use super::FunctionGroup;
+
+/// The time of a function, or of one call path to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FunctionTime {
+    pub name: String,
+    pub group: FunctionGroup,
+    /// Its value in [`Signal::functions`](crate::signal::Signal::functions).
+    pub value: f64,
+    /// The calls that reach into the range.
+    pub calls: u64,
+    /// With the functions that it calls. A function that is nested in itself counts once.
+    pub inclusive_ns: u64,
+    /// Without the functions that it calls.
+    pub exclusive_ns: u64,
+    /// The least and the most inclusive time that a process has.
+    pub least_ns: u64,
+    pub most_ns: u64,
+    /// The longest single call, with the functions that it calls. It is 0 if a profile does not say.
+    pub longest_ns: u64,
+}
