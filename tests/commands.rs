@@ -295,6 +295,18 @@ fn without_a_display_it_prints_the_summary_and_what_to_do() {
     );
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_display_without_its_libraries_names_the_packages() {
+    let shell = Shell::new();
+    // The loader finds these first, so no display is ever reached.
+    ["libX11.so.6", "libX11.so"].into_iter().for_each(|name| fs::write(shell.path(name), "").unwrap());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
+    let output = command.env_clear().env("DISPLAY", "none").env("LD_LIBRARY_PATH", shell.path("")).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(stderr.contains("a library is missing") && stderr.contains("libx11-xcb1"), "{stderr}");
+}
+
 #[test]
 fn diff_fails_above_its_limit_with_a_status_of_its_own() {
     let shell = Shell::new();

@@ -152,7 +152,10 @@ fn open_window(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), 
         Ok(Err(eframe::Error::Wgpu(cause))) => Err(format!(
             "no graphics driver works ({cause}).\nOn Debian or Ubuntu, install libvulkan1 and mesa-vulkan-drivers; they work without a GPU."
         )),
-        Ok(Err(cause)) if cause.to_string().contains(".so") => Err(missing_library(&cause.to_string())),
+        // winit keeps its errors' kinds private, and starts their text with a place in its source.
+        Ok(Err(cause)) if cause.to_string().contains(" librar") => {
+            Err(missing_library(cause.to_string().rsplit(": ").next().unwrap_or_default()))
+        }
         Ok(Err(_)) => {
             Err("there is no display.\nOn a cluster, log in with `ssh -X`, or open the trace on your own machine."
                 .to_owned())

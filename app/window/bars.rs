@@ -1,7 +1,7 @@
 //! The menu bar and the status bar.
 
 use egui::style::ScrollStyle;
-use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, ThemePreference, Ui};
+use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, TextWrapMode, ThemePreference, Ui};
 
 use super::lab;
 use super::session::Session;
@@ -49,6 +49,7 @@ pub fn scrolling_menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) 
     let height = ui.ctx().content_rect().height() - 44.0;
     ui.menu_button(title, |ui| {
         ui.spacing_mut().scroll = ScrollStyle::solid();
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
         ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, contents)
     });
 }

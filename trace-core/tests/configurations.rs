@@ -221,7 +221,7 @@ fn a_view_that_names_no_event_type_lacks_none() {
     let bench = Bench::new();
     let config = bench.load("window_name W\nwindow_type single\n").unwrap();
     assert!(config.warnings.is_empty());
-    assert_eq!(config.timelines[0].signal, Signal::states());
+    assert_eq!(bench.steps(config.timelines[0].signal.clone(), "1.1.1"), "0=1 40=4");
 }
 
 #[test]
