@@ -13,6 +13,7 @@ mod hosts;
 mod html;
 mod lab;
 mod palette;
+mod priority;
 mod rows;
 mod runs;
 mod samples;

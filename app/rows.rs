@@ -109,6 +109,10 @@ impl RowLayout {
         if self.grouping == Grouping::Node {
             return (0..self.lanes.len()).find(holds);
         }
+        // Mostly each row has the lane of its own number.
+        if let Some(lane) = Some(row as usize).filter(|lane| *lane < self.lanes.len() && holds(lane)) {
+            return Some(lane);
+        }
         // Other lanes are in the order of their rows.
         let mut lanes = 0..self.lanes.len();
         while lanes.len() > 1 {

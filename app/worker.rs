@@ -7,6 +7,8 @@ use parking_lot::{Condvar, Mutex};
 use trace_core::query::{Query, Request};
 use trace_core::{Error, Trace};
 
+use crate::priority;
+
 /// Pictures follow the pointer, so they never wait behind a table, nor a table behind an analysis or a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Urgency {
@@ -54,10 +56,10 @@ impl Worker {
         for urgency in THREADS {
             let (shared, trace, wake) = (Arc::clone(&shared), Arc::clone(&trace), wake.clone());
             thread::spawn(move || {
-                // In the shared pool, a picture would queue behind the long jobs of an analysis.
+                priority::give_way_to_frames();
                 let mut pool = None;
                 while let Some(job) = shared.next_job(urgency) {
-                    let own = || rayon::ThreadPoolBuilder::new().build().ok();
+                    let own = priority::analysis_pool;
                     match (urgency == Urgency::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
                         Some(pool) => pool.install(|| (job.run)(&trace)),
                         None => (job.run)(&trace),

@@ -54,7 +54,7 @@ use crate::command::{Action, Command};
 use crate::samples::Sample;
 use crate::settings::Settings;
 use crate::state::Place;
-use crate::theme;
+use crate::{priority, theme};
 
 /// Where the window keeps things.
 pub struct Places {
@@ -95,6 +95,7 @@ pub struct Window {
 impl Window {
     pub fn new(context: &Context, places: Places) -> Self {
         let settings = places.settings_file.as_deref().map(Settings::load).unwrap_or_default();
+        priority::start_shared_pool();
         theme::install(context);
         context.set_theme(settings.theme);
         context.set_zoom_factor(settings.text_scale());

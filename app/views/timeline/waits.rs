@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use trace_core::model::{Level, TimeRange};
 use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Query, Timeline, TimelineQuery};
 use trace_core::signal::{ComposeFunction, Meaning, Signal};
@@ -88,10 +89,16 @@ pub fn hatching_query(layout: &Layout, size: [u32; 2]) -> TimelineQuery {
 }
 
 pub fn draw_flushes(drawing: &mut Drawing, layout: &Layout, flushes: &<FlushesQuery as Query>::Answer) {
+    let width_for_text = text_width("flush") + 4.0;
+    let mut marked = FxHashSet::with_capacity_and_hasher(flushes.len(), FxBuildHasher);
     for rect in flushes.iter().filter_map(|flush| layout.area(flush.thread, flush.range)) {
+        // Threads flush together, so among many rows most marks would fall on another.
+        if !marked.insert([rect.left(), rect.right(), rect.top()].map(|edge| edge as i32)) {
+            continue;
+        }
         let rect = rect.expand2(vec2(0.5, 0.0));
         drawing.fill(rect.with_max_y(rect.top() + (rect.height() / 4.0).clamp(1.0, 5.0)), layout.colours.mark);
-        if rect.width() > text_width("flush") + 4.0 && rect.height() > 14.0 {
+        if rect.width() > width_for_text && rect.height() > 14.0 {
             drawing.fill(rect, layout.colours.mark);
             drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
         }

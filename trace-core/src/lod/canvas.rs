@@ -39,8 +39,9 @@ impl Cell {
 
 const UNUSED: usize = usize::MAX;
 
-/// Up to so many steps for each column, visiting them all without a branch is quicker than looking any up.
-const MOST_STEPS_TO_SCAN: usize = 48;
+/// Up to so many steps for each column, visiting them all without a branch is quicker than asking of each
+/// whether it crosses an edge.
+const MOST_STEPS_TO_SCAN: usize = 6;
 
 impl<'a> Canvas<'a> {
     pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
@@ -137,6 +138,8 @@ impl<'a> Canvas<'a> {
                         }
                     });
                     step += whole;
+                } else if self.signal.reading == Reading::Categories {
+                    step += self.add_steps_ending_before(row, step, column, column_end.min(end));
                 }
                 time = if step_end == end { end } else { times[step] };
             } else {
@@ -154,6 +157,19 @@ impl<'a> Canvas<'a> {
                 (time, column, step) = (step_end, last, step + 1);
             }
         }
+    }
+
+    /// The innermost loop of a wide zoom. It returns how many steps it added, and also stops at a plane without room.
+    #[inline]
+    fn add_steps_ending_before(&mut self, row: &IndexedRow, first: usize, column: usize, limit: i64) -> usize {
+        let (offsets, cells) = (&self.offsets[..], &mut self.cells[column..]);
+        let mut added = 0;
+        for (&category, &[start, end]) in row.categories[first..].iter().zip(row.steps.times[first..].array_windows()) {
+            let Some(cell) = cells.get_mut(offsets[usize::from(category)]).filter(|_| end < limit) else { break };
+            cell.amount += (end - start) as f64;
+            added += 1;
+        }
+        added
     }
 
     #[inline]

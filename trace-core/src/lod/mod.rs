@@ -7,6 +7,7 @@ mod flags;
 mod indexed;
 mod paint;
 mod pyramid;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod timeline;

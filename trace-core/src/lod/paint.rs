@@ -1,9 +1,12 @@
 //! From a band's sums to its pixels. The caller chooses every colour.
 
+use std::array::from_fn;
+
 use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
 use super::indexed::{NONZERO_TIME, VALUE_TIMES_TIME};
+use super::stack::{STRIP, Stack, is_partial, strip};
 use crate::simd::widest;
 
 /// Red, green and blue.
@@ -78,7 +81,7 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(colouring: &'a Colouring, background: Rgb, share_per_ns: &'a [f64]) -> Self {
-        let blend = std::array::from_fn(|_| vec![0.0; share_per_ns.len()]);
+        let blend = from_fn(|_| vec![0.0; share_per_ns.len()]);
         Self { colouring, background: background.map(f32::from), share_per_ns, blend }
     }
 
@@ -134,66 +137,57 @@ impl<'a> Painter<'a> {
         self.blend(canvas, rows, &mut lines[..width]);
         (width..lines.len()).step_by(width).for_each(|start| lines.copy_within(..width, start));
 
-        let planes: Vec<(usize, &[f64])> = canvas.planes().collect();
-        let mut layers: Vec<([f32; 3], f32)> = Vec::new();
-        for (column, per_ns) in self.share_per_ns.iter().enumerate() {
-            let share = |time: f64| (time * per_ns / rows as f64) as f32;
-            layers.clear();
-            match self.colouring {
-                Colouring::Categories(colours) => {
-                    for (category, times) in planes.iter().filter(|(_, times)| times[column] > 0.0) {
-                        let colour = colours.get(*category).copied().unwrap_or_default();
-                        layers.push((self.against_background(colour), share(times[column])));
-                    }
-                }
-                Colouring::Gradient(gradient) => {
-                    let partial = mean_and_time(canvas, column).filter(|&(_, time)| share(time) < 0.999);
-                    layers.extend(
-                        partial.map(|(mean, time)| (self.against_background(gradient.colour(mean)), share(time))),
-                    );
-                }
-                Colouring::Heights(gradient) => {
-                    // The lowest value still gets a sliver, to tell it from none.
-                    let layer = |(mean, time)| {
-                        (
-                            self.against_background(gradient.colour(mean)),
-                            share(time) * (0.06 + 0.94 * gradient.position(mean) as f32),
-                        )
-                    };
-                    layers.extend(mean_and_time(canvas, column).map(layer));
-                }
-            }
-            if layers.first().is_some_and(|&(_, share)| share < 0.999) {
-                self.stack_column(&layers, &mut lines[column..], width);
-            }
-        }
+        widest(
+            #[inline(always)]
+            || self.stack_strips(canvas, rows, lines),
+        );
     }
 
-    /// A pixel on the border of two layers mixes them, so that even a thin layer tints it.
-    fn stack_column(&self, layers: &[([f32; 3], f32)], pixels: &mut [Pixel], stride: usize) {
-        let height = pixels.len().div_ceil(stride);
-        let mut painted = 0;
-        let mut top = 0.0;
-        let mut mix = [0.0; 3];
-        let mut paint = |painted: &mut usize, pixel: Pixel| {
-            *painted += 1;
-            pixels[(height - *painted) * stride] = pixel;
-        };
-        // The last layer is the background, for whatever the others leave.
-        for &(colour, share) in layers.iter().chain(&[([0.0; 3], 2.0)]) {
-            let mut bottom = top;
-            top += share * height as f32;
-            let whole = (top as usize).min(height);
-            if whole > painted {
-                let rest = (painted + 1) as f32 - bottom;
-                paint(&mut painted, self.pixel(std::array::from_fn(|channel| mix[channel] + colour[channel] * rest)));
-                let solid = self.pixel(colour);
-                while painted < whole {
-                    paint(&mut painted, solid);
+    #[inline(always)]
+    fn stack_strips(&self, canvas: &Canvas, rows: usize, lines: &mut [Pixel]) {
+        let (width, per_row) = (self.share_per_ns.len(), 1.0 / rows as f64);
+        let planes: Vec<(usize, &[f64])> = canvas.planes().collect();
+        let mut stack = Stack::new(lines.len() / width);
+        for start in (0..width).step_by(STRIP) {
+            let columns = start..width.min(start + STRIP);
+            let per_ns = strip(&self.share_per_ns[columns.clone()]);
+            let shares = |times: [f64; STRIP]| from_fn(|place| (times[place] * per_ns[place] * per_row) as f32);
+            stack.clear();
+            match self.colouring {
+                Colouring::Categories(colours) => {
+                    for (category, times) in &planes {
+                        let colour = self.against_background(colours.get(*category).copied().unwrap_or_default());
+                        stack.add(colour.map(|channel| [channel; STRIP]), shares(strip(&times[columns.clone()])));
+                    }
                 }
-                (mix, bottom) = ([0.0; 3], painted as f32);
+                Colouring::Gradient(gradient) | Colouring::Heights(gradient) => {
+                    let Some(times) = canvas.plane(NONZERO_TIME.into()) else { return };
+                    let mut shares = shares(strip(&times[columns.clone()]));
+                    let has_heights = matches!(self.colouring, Colouring::Heights(_));
+                    if !has_heights && !is_partial(&shares) {
+                        continue;
+                    }
+                    let mut colours = [[0.0; STRIP]; 3];
+                    for (place, column) in columns.clone().enumerate() {
+                        let Some((mean, _)) = mean_and_time(canvas, column) else { continue };
+                        [colours[0][place], colours[1][place], colours[2][place]] =
+                            self.against_background(gradient.colour(mean));
+                        // The lowest value still gets a sliver, to tell it from none.
+                        shares[place] *= if has_heights { 0.06 + 0.94 * gradient.position(mean) as f32 } else { 1.0 };
+                    }
+                    stack.add(colours, shares);
+                }
             }
-            mix = std::array::from_fn(|channel| mix[channel] + colour[channel] * (top - bottom));
+            if stack.is_mixed() {
+                for (height, line) in lines.chunks_exact_mut(width).rev().enumerate() {
+                    let [red, green, blue] = stack.mix_at(height);
+                    let pixels: [Pixel; STRIP] = from_fn(|place| self.pixel([red[place], green[place], blue[place]]));
+                    match line[start..].first_chunk_mut() {
+                        Some(whole) => *whole = pixels,
+                        None => line[start..].copy_from_slice(&pixels[..columns.len()]),
+                    }
+                }
+            }
         }
     }
 
@@ -212,7 +206,7 @@ impl<'a> Painter<'a> {
 
     #[inline]
     fn against_background(&self, colour: Rgb) -> [f32; 3] {
-        std::array::from_fn(|channel| f32::from(colour[channel]) - self.background[channel])
+        from_fn(|channel| f32::from(colour[channel]) - self.background[channel])
     }
 
     #[inline]

@@ -211,10 +211,9 @@ impl Spotlight<'_> {
 /// Probes at intervals of the narrowest bar, so it finds every bar without visiting the steps between them.
 fn bars(signal: &Indexed, query: &TimelineQuery) -> Vec<Bar> {
     let narrowest = (i128::from(query.range.duration()) * i128::from(BAR_WIDTH_PX) / i128::from(query.size[0])).max(1);
-    let mut bars = Vec::new();
-    for lane in 0..query.lanes.len() {
-        let &[row] = query.lanes.rows(lane..lane + 1) else { continue };
-        let Some(row) = signal.rows.get(row as usize) else { continue };
+    let of_lane = |lane: usize| {
+        let &[row] = query.lanes.rows(lane..lane + 1) else { return None };
+        let (row, mut bars) = (signal.rows.get(row as usize)?, Vec::new());
         let mut time = i128::from(query.range.start);
         while time < query.range.end.into() {
             let step = row.steps.at(time as i64);
@@ -225,7 +224,8 @@ fn bars(signal: &Indexed, query: &TimelineQuery) -> Vec<Bar> {
             }
             time = if i128::from(range.end) > time + narrowest { range.end.into() } else { time + narrowest };
         }
-    }
-    bars.dedup();
-    bars
+        bars.dedup();
+        Some(bars)
+    };
+    (0..query.lanes.len()).into_par_iter().filter_map(of_lane).flatten_iter().collect()
 }

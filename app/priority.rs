@@ -1,0 +1,45 @@
+//! Keeps the window smooth while every core is busy: frames come first, then pictures, then analyses.
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use thread_priority::{ThreadPriority, ThreadPriorityValue, set_current_thread_priority};
+
+/// On the crate's scale. Both are below normal on every system; on Linux they are a niceness of 7 and 11.
+const PICTURES: u8 = 28;
+const ANALYSES: u8 = 19;
+
+/// For a thread that works for the window.
+pub fn give_way_to_frames() {
+    lower_to(PICTURES);
+}
+
+/// Has no effect once the shared pool has been used.
+pub fn start_shared_pool() {
+    _ = ThreadPoolBuilder::new().start_handler(|_| give_way_to_frames()).build_global();
+}
+
+/// In the shared pool, a picture would queue behind the long jobs of an analysis.
+pub fn analysis_pool() -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().start_handler(|_| lower_to(ANALYSES)).build().ok()
+}
+
+/// If the system refuses, the work is done all the same.
+fn lower_to(value: u8) {
+    _ = ThreadPriorityValue::try_from(value).map(|it| set_current_thread_priority(ThreadPriority::Crossplatform(it)));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn work_gives_way_and_the_thread_that_asked_for_it_does_not() {
+    let niceness = || {
+        let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+        stat.rsplit(')').next().unwrap().split_whitespace().nth(16).unwrap().parse::<i32>().unwrap()
+    };
+    let before = niceness();
+    let picture = std::thread::spawn(move || {
+        give_way_to_frames();
+        niceness()
+    });
+    assert!(picture.join().unwrap() >= 7);
+    assert!(analysis_pool().unwrap().install(niceness) >= 11);
+    assert_eq!(niceness(), before);
+}
