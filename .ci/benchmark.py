@@ -74,6 +74,11 @@ def recorded_archive() -> Path:
     return anchor
 
 
+def warm(files: list[Path]) -> None:
+    """Brings files into the page cache, which may have dropped them since the last run."""
+    subprocess.check_call(["cat", *files], stdout=subprocess.DEVNULL)
+
+
 def peer_cost(trace: Path, scratch: Path) -> Cost | None:
     if trace.suffix == ".otf2":
         return repeated(["otf2-print", "--silent", trace], {})
@@ -93,12 +98,12 @@ def zoom_cells(weft: Path, trace: Path, view: str, environment: dict[str, str]) 
 def weft_row(weft: Path, trace: Path, environment: dict[str, str], peer: Cost | None) -> list[str]:
     """An archive is only imported, since that is all that its peer does."""
     is_archive, cache = trace.suffix == ".otf2", Path(environment["WEFT_CACHE_DIR"])
-    costs = []
+    costs, source = [], list(trace.with_suffix("").iterdir()) if is_archive else [trace]
     for _ in range(REPEATS):
         shutil.rmtree(cache, ignore_errors=True)
+        warm(source)
         costs.append(measure([weft, "import" if is_archive else "profile", trace], environment))
     cost = median(costs)
-    source = trace.with_suffix("").iterdir() if is_archive else [trace]
     store_share = sum(file.stat().st_size for file in cache.iterdir()) / sum(file.stat().st_size for file in source)
     against = f"{peer.seconds / cost.seconds:.1f}× as fast, {cost.megabytes / peer.megabytes:.0%} of the memory" if peer else ""
     return [str(cost), against, f"{store_share:.1%}", *zoom_cells(weft, trace, "mpi-calls", environment)]
