@@ -10,7 +10,7 @@ use crate::state::{ViewId, lacks_parallel_calls};
 use crate::worker::Slot;
 use crate::{sentences, units};
 
-/// A trace with more events is analysed only when the user asks, since that takes gigabytes.
+/// A trace with more events is analysed only when the user asks, since that takes gigabytes of scratch files.
 const MOST_EVENTS_UNASKED: u64 = 100_000_000;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl FindingsPane {
         let is_due = scene.outline.counts.events <= MOST_EVENTS_UNASKED;
         self.has_started |= view.is_some()
             || (is_due && self.has_asked_for_pictures && !scene.worker.is_busy())
-            || (!is_due && ui.button("Analyse the run").clicked());
+            || (!is_due && !self.has_started && ui.button("Analyse the run").clicked());
         self.has_asked_for_pictures = true;
         if !self.has_started || !scene.shows_analysed(ui, ui.available_rect_before_wrap()) {
             return;
