@@ -9,6 +9,7 @@ pub mod cli;
 mod command;
 mod drawing;
 mod figure;
+mod heap;
 mod hosts;
 mod html;
 mod lab;

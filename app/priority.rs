@@ -1,5 +1,8 @@
 //! Keeps the window smooth while every core is busy: frames come first, then pictures, then analyses.
 
+use std::time::Duration;
+
+use egui::{Context, Id};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use thread_priority::{ThreadPriority, ThreadPriorityValue, set_current_thread_priority};
 
@@ -22,6 +25,19 @@ pub fn analysis_pool() -> Option<ThreadPool> {
     ThreadPoolBuilder::new().start_handler(|_| lower_to(ANALYSES)).build().ok()
 }
 
+const DRAWN_IN_SOFTWARE: &str = "drawn in software";
+
+/// Without a GPU, frames take the cores that the work needs.
+pub fn note_software_drawing(context: &Context) {
+    context.data_mut(|data| data.insert_temp(Id::unique(DRAWN_IN_SOFTWARE), ()));
+}
+
+/// Asks for a frame that only shows progress or looks whether work is done. Where such frames would starve it, they come seldom.
+pub fn look_again_in(context: &Context, milliseconds: u64) {
+    let is_costly = context.data(|data| data.get_temp::<()>(Id::unique(DRAWN_IN_SOFTWARE))).is_some();
+    context.request_repaint_after(Duration::from_millis(milliseconds) * if is_costly { 10 } else { 1 });
+}
+
 /// If the system refuses, the work is done all the same.
 fn lower_to(value: u8) {
     _ = ThreadPriorityValue::try_from(value).map(|it| set_current_thread_priority(ThreadPriority::Crossplatform(it)));
@@ -42,4 +58,21 @@ fn work_gives_way_and_the_thread_that_asked_for_it_does_not() {
     assert!(picture.join().unwrap() >= 7);
     assert!(analysis_pool().unwrap().install(niceness) >= 11);
     assert_eq!(niceness(), before);
+}
+
+#[test]
+fn progress_is_drawn_seldom_without_a_gpu() {
+    let context = Context::default();
+    let delay = || {
+        let frame = || {
+            let mut output = context.run_ui(egui::RawInput::default(), |ui| look_again_in(ui.ctx(), 50));
+            output.textures_delta.clear();
+            output.viewport_output[&egui::ViewportId::ROOT].repaint_delay.as_millis()
+        };
+        // A new context asks for its first frames at once.
+        [frame(), frame(), frame()][2]
+    };
+    assert!((1..=50).contains(&delay()));
+    note_software_drawing(&context);
+    assert!((400..=500).contains(&delay()));
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use trace_core::query::{Query, Request};
 use trace_core::{Error, Trace};
 
-use crate::priority;
+use crate::{heap, priority};
 
 /// Pictures follow the pointer, so they never wait behind a table, nor a table behind an analysis or a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,9 @@ enum Urgency {
 /// Two for pictures and for analyses, so that one that takes long does not hold up the other views.
 const THREADS: [Urgency; 6] =
     [Urgency::Picture, Urgency::Picture, Urgency::Table, Urgency::Analysis, Urgency::Analysis, Urgency::File];
+
+/// A job that takes longer has evaluated or analysed something, and freed much. A zoom soon needs its memory again.
+const LONG_JOB: Duration = Duration::from_millis(200);
 
 struct Job {
     /// The address of the slot's mailbox.
@@ -59,6 +63,7 @@ impl Worker {
                 priority::give_way_to_frames();
                 let mut pool = None;
                 while let Some(job) = shared.next_job(urgency) {
+                    let started = Instant::now();
                     let own = priority::analysis_pool;
                     match (urgency == Urgency::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
                         Some(pool) => pool.install(|| (job.run)(&trace)),
@@ -67,6 +72,9 @@ impl Worker {
                     shared.queue.lock().running.retain(|&slot| slot != job.slot);
                     shared.changed.notify_all();
                     wake();
+                    if started.elapsed() > LONG_JOB {
+                        heap::give_back_freed_pages();
+                    }
                 }
             });
         }

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use eframe::wgpu::DeviceType;
 use resvg::{tiny_skia, usvg};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
@@ -20,7 +21,7 @@ use crate::samples::{SAMPLES, Sample};
 use crate::state::{Place, Preset, is_cfg};
 use crate::stored::{StoredWorkspace, is_workspace};
 use crate::window::{Places, Window, report_or_trace};
-use crate::{hosts, units};
+use crate::{hosts, priority, units};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -136,6 +137,9 @@ fn open_window(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), 
     }));
     let create: eframe::AppCreator = Box::new(|creation| {
         is_up.store(true, Relaxed);
+        if creation.wgpu_render_state.as_ref().is_some_and(|it| it.adapter.get_info().device_type == DeviceType::Cpu) {
+            priority::note_software_drawing(&creation.egui_ctx);
+        }
         let mut window = Window::new(&creation.egui_ctx, Places::of_user());
         prepare(&mut window, &creation.egui_ctx);
         Ok(Box::new(window))

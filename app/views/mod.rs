@@ -31,6 +31,7 @@ use trace_core::query::{Details, DetailsQuery, ValueExtent, WaitSummaryQuery};
 
 use crate::command::Command;
 use crate::palette::Palette;
+use crate::priority::look_again_in;
 use crate::rows::{RowLayout, RowOptions};
 use crate::state::{AnalysisView, Excursion, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 use crate::theme::Colours;
@@ -102,7 +103,7 @@ impl Scene<'_> {
         } else if !is_done {
             let bar = ProgressBar::new(self.worker.analysis_progress()).text("Analysing the run");
             ui.place(Rect::from_center_size(rect.center(), vec2(rect.width().min(320.0), 18.0)), bar);
-            ui.ctx().request_repaint_after(std::time::Duration::from_millis(50));
+            look_again_in(ui.ctx(), 250);
         }
         is_done
     }

@@ -208,7 +208,7 @@ impl Window {
                 ),
             }
         }
-        let Some(outcome) = self.loading.first_mut().and_then(|loading| loading.poll(&self.places)) else {
+        let Some(outcome) = self.loading.first_mut().and_then(|loading| loading.poll(context, &self.places)) else {
             return;
         };
         let asked = self.loading.remove(0).path.clone();

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use egui::{ColorImage, Context};
@@ -12,6 +11,7 @@ use super::session::Session;
 use crate::command::{Command, FigureOrder};
 use crate::drawing::page::{Format, Page};
 use crate::figure::{Figure, Setting};
+use crate::priority::look_again_in;
 use crate::state::{Paint, TimelineView, View, ViewId, ViewKind};
 
 enum Made {
@@ -90,7 +90,7 @@ impl Window {
             }
         }
         if self.figures.is_busy() {
-            context.request_repaint_after(Duration::from_millis(30));
+            look_again_in(context, 30);
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use egui::Context;
 use trace_core::cube::{Profile, Scope, Values};
 
 use super::outline::Outline;
+
+use crate::priority::look_again_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Selection {
@@ -65,7 +66,7 @@ impl Answers {
             self.thread = Some(thread::spawn(move || answer(&profile, question, values)));
         }
         if self.is_busy() {
-            context.request_repaint_after(Duration::from_millis(10));
+            look_again_in(context, 10);
         }
         has_come
     }

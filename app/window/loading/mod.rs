@@ -5,9 +5,8 @@ mod sketch;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
-use egui::{ProgressBar, Ui};
+use egui::{Context, ProgressBar, Ui};
 use trace_core::cube::{cubex_in, is_cubex};
 use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
@@ -15,6 +14,7 @@ use trace_core::{Progress, Trace};
 use super::Places;
 use super::cube::OpenedProfile;
 use crate::command::Command;
+use crate::priority::look_again_in;
 use crate::{hosts, units};
 
 pub enum Opened {
@@ -45,18 +45,23 @@ impl Loading {
     }
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
-    pub fn poll(&mut self, places: &Places) -> Option<Result<Opened, String>> {
+    pub fn poll(&mut self, context: &Context, places: &Places) -> Option<Result<Opened, String>> {
         self.thread.get_or_insert_with(|| {
             let (path, progress) = (self.path.clone(), Arc::clone(&self.progress));
             let (cache_folder, settings_file) = (places.cache_folder.clone(), places.settings_file.clone());
-            let aligns_clocks = self.aligns_clocks;
-            thread::spawn(move || {
+            let (aligns_clocks, context) = (self.aligns_clocks, context.clone());
+            let open = move || {
                 if is_cubex(&path) {
                     OpenedProfile::read(&path, &progress).map(Opened::Profile)
                 } else {
                     let trace = hosts::open_trace(&path, &cache_folder, settings_file.as_deref(), &progress)?;
                     Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace }))
                 }
+            };
+            thread::spawn(move || {
+                let outcome = open();
+                context.request_repaint();
+                outcome
             })
         });
         Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
@@ -88,7 +93,7 @@ impl Loading {
             }
         });
         let may_end_at_once = total == 0 && self.progress.connecting().is_none();
-        ui.ctx().request_repaint_after(Duration::from_millis(if may_end_at_once { 10 } else { 100 }));
+        look_again_in(ui.ctx(), if may_end_at_once { 10 } else { 100 });
     }
 
     fn show_connecting(&self, ui: &mut Ui, last_line: &str) {

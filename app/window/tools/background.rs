@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use egui::Context;
+
+use crate::priority::look_again_in;
 
 pub type Outcome<T> = Result<Arc<T>, String>;
 
@@ -37,7 +38,7 @@ impl<Q: PartialEq, T: Send + Sync + 'static> Background<Q, T> {
             self.thread = Some(thread::spawn(move || work().map(Arc::new).map_err(|why| why.to_string())));
         }
         if self.is_busy() {
-            context.request_repaint_after(Duration::from_millis(15));
+            look_again_in(context, 15);
         }
     }
 
