@@ -2,7 +2,7 @@
 //! build on `trace-core`.
 
 #![doc(hidden)]
-#![cfg_attr(not(test), warn(clippy::unwrap_used))]
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::print_stdout, clippy::print_stderr))]
 
 mod advice;
 pub mod cli;
@@ -22,6 +22,7 @@ mod sentences;
 mod settings;
 mod state;
 mod stored;
+mod terminal;
 mod theme;
 mod units;
 mod views;

@@ -1,10 +1,10 @@
 //! The traces that are built into the binary.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use trace_core::output::Output;
 
 pub const CAVEAT: &str =
     "In these Extrae traces, sleeping stands in for computing; in the loops samples, spinning does.";
@@ -54,16 +54,10 @@ impl Sample {
     pub fn unpack(&self, cache_folder: &Path) -> Result<PathBuf> {
         let folder = cache_folder.join("samples");
         let path = |extension: &str| folder.join(format!("{}.{extension}", self.name));
-        let write = |path: &Path, bytes: &[u8]| -> Result<()> {
-            fs::create_dir_all(&folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-            file.write_all(bytes)?;
-            Ok(file.persist(path).map(drop)?)
-        };
         for (extension, bytes) in self.files {
             let path = path(extension);
             if fs::read(&path).ok().as_deref() != Some(bytes) {
-                write(&path, bytes).with_context(|| format!("cannot write the sample to {}", path.display()))?;
+                Output::write_private(&path, bytes).context("cannot write the sample")?;
             }
         }
         Ok(path(self.files[0].0))

@@ -7,6 +7,7 @@ use egui::{Pos2, Rect, vec2};
 use serde::Serialize;
 use trace_core::Trace;
 use trace_core::model::{Level, TimeRange};
+use trace_core::output::Inputs;
 use trace_core::query::{Account, AccountQuery, Matrix, MatrixLayer};
 use trace_core::runs::{Difference, Outcome};
 
@@ -94,7 +95,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         collectives: matrix(MatrixLayer::Collectives)?,
     };
     if let Some(output) = &arguments.output {
-        write_image(output, [1_000, 420], |[width, height]| {
+        let inputs = sides.iter().flatten().fold(Inputs::default(), |inputs, trace| inputs.with_trace(trace.path()));
+        write_image(output, &inputs, [1_000, 420], |[width, height]| {
             let (page, mut drawing) =
                 (Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)), Drawing::default());
             drawing.fill(page, Colours::LIGHT.canvas);

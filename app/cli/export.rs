@@ -10,6 +10,7 @@ use trace_core::export::{self, Table, Written};
 
 use super::report::Format;
 use super::source::{Source, gaps, with_bar, with_last_instant};
+use crate::terminal;
 use crate::units;
 
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let chosen = Table::ALL.iter().filter(|table| arguments.tables.is_empty() || arguments.tables.contains(table));
     let report = Report { from_ns: range.start, to_ns: range.end, tables: chosen.map(write).collect::<Result<_>>()? };
     if report.tables.iter().any(|written| written.table == Table::Waits) {
-        gaps(&trace, range)?.iter().for_each(|gap| eprintln!("warning: {gap}"));
+        gaps(&trace, range)?.iter().for_each(terminal::warn);
     }
     let row = |it: &Written| [it.path.display().to_string(), units::count(it.rows), units::bytes(it.bytes as f64)];
     let header = ["File", "Rows", "Size"].map(str::to_owned);

@@ -1,17 +1,17 @@
 //! `weft filter`
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use trace_core::Progress;
-use trace_core::cube::{Profile, is_cubex};
+use anyhow::Result;
+use trace_core::cube::is_cubex;
+use trace_core::output::{Content, Inputs, Output};
 use trace_core::runs::{Calls, Filter, FilterOptions, FilteredFunction};
 
 use super::bad_usage;
 use super::report::{Format, Page};
 use super::source::{self, Source};
 use crate::runs::words;
+use crate::terminal;
 use crate::units;
 use crate::window::report_or_trace;
 
@@ -68,11 +68,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (calls, file) = read(&arguments.source)?;
     let filter = Filter::of(&calls, options);
     if let Some(why) = filter.why_empty() {
-        eprintln!("note: the filter excludes nothing: {why}");
+        terminal::note(format!("the filter excludes nothing: {why}"));
     }
     if let Some(path) = &arguments.output {
-        source::protect(&[file], path)?;
-        fs::write(path, filter.to_score_p()).with_context(|| path.display().to_string())?;
+        Output::write(path, Content::Other, &Inputs::default().with_trace(&file), filter.to_score_p())?;
     }
 
     let mut page = Page::default();
@@ -103,5 +102,5 @@ fn read(source: &Source) -> Result<(Calls, PathBuf)> {
     if source.has_range() {
         return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
     }
-    Ok((Calls::of_profile(&Profile::open(&path, &Progress::default())?)?, path))
+    Ok((Calls::of_profile(&source::open_profile(&path)?)?, path))
 }

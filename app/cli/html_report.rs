@@ -1,12 +1,12 @@
 //! `weft report`: the findings and their pictures, on one page that needs no other file.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use trace_core::Trace;
 use trace_core::model::{Level, TimeRange};
+use trace_core::output::{Content, Output};
 use trace_core::query::FindingsQuery;
 
 use super::bad_usage;
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         body += &picture(&trace, &["efficiency"], found.range, None)?;
     }
     let name = trace_name(trace.path());
-    fs::write(output, html::page(&format!("Findings for {name}"), &body)).with_context(|| output.display().to_string())
+    Ok(Output::write(output, Content::Other, &trace.inputs(), html::page(&format!("Findings for {name}"), &body))?)
 }
 
 /// The first of these views that the trace has.

@@ -10,7 +10,7 @@ use super::{info, source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .prv, a .prv.gz, an .otf2, or a folder that holds one
+    /// A .prv (plain or compressed), an .otf2, or a folder, .zip or .tar.gz that holds one
     trace: PathBuf,
     /// Write one portable file, which opens without the source, instead of filling the cache
     #[arg(short, long, value_name = "FILE.weft")]

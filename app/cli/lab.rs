@@ -1,15 +1,15 @@
 //! `weft lab`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use trace_core::Trace;
+use trace_core::text::one_line;
 
 use super::bad_usage;
 use crate::lab::{BUNDLED, Bundled, Lab, check};
-use crate::units;
+use crate::{terminal, units};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,8 +40,7 @@ enum Command {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    // A lab's titles must not steer the terminal.
-    let print = |line: &str| writeln!(io::stdout(), "{}", line.replace(char::is_control, " "));
+    let print = |line: &str| terminal::print(one_line(line));
     match &arguments.command {
         Command::List => {
             BUNDLED.iter().try_for_each(|lab| print(&format!("{:<8} {}. {}", lab.name, lab.title(), lab.about)))?

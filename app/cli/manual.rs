@@ -1,11 +1,12 @@
 //! `weft man` and `weft completions`, for those who install by hand and for packages.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Command, ValueHint};
 use clap_complete::Shell;
+use trace_core::output::{Content, Inputs, Output};
 
 #[derive(clap::Args)]
 pub struct ManArguments {
@@ -21,8 +22,17 @@ pub struct CompletionsArguments {
 
 pub fn write_pages(command: Command, arguments: &ManArguments) -> Result<()> {
     let folder = &arguments.folder;
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
-    written.with_context(|| folder.display().to_string())
+    std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
+    write_with_subcommands(&command, folder)
+}
+
+fn write_with_subcommands(command: &Command, folder: &Path) -> Result<()> {
+    let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    page.render(&mut text)?;
+    Output::write(&folder.join(page.get_filename()), Content::Other, &Inputs::default(), text)?;
+    command.get_subcommands().try_for_each(|subcommand| write_with_subcommands(subcommand, folder))
 }
 
 pub fn print_completions(mut command: Command, arguments: &CompletionsArguments) -> Result<()> {

@@ -7,6 +7,7 @@ use trace_core::query::{MessageFit, MessageSize, MessageTimes, Messages, Message
 
 use super::report::{Format, Page};
 use super::source::{Analysed, with_last_instant};
+use crate::terminal;
 use crate::units;
 use crate::views::messages::words;
 
@@ -34,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (outline, top) = (trace.outline(), usize::from(arguments.top));
     let messages = &trace.ask(MessagesQuery(with_last_instant(&trace, range)))?;
     if messages.untimed > 0 {
-        eprintln!("warning: {}; --align-clocks corrects them", words::untimed(messages.untimed));
+        terminal::warn(format!("{}; --align-clocks corrects them", words::untimed(messages.untimed)));
     }
     let mut page = Page::default();
     page.paragraph([if messages.count == 0 { words::why_empty(messages, outline) } else { words::summary(messages) }]);

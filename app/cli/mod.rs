@@ -28,6 +28,7 @@ mod waits;
 #[cfg(unix)]
 mod wxparaver;
 
+use crate::terminal;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -104,7 +105,17 @@ pub fn run() -> ExitCode {
     if program == "paramedir" {
         words.insert(1, "paramedir".into());
     }
-    let arguments = Arguments::parse_from(words);
+    let arguments = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        // The message quotes a word, which a shell's pattern may have taken from any file's name.
+        Err(usage)
+            if usage.use_stderr() && words.iter().any(|word| word.to_string_lossy().contains(char::is_control)) =>
+        {
+            terminal::say(usage.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(usage) => usage.exit(),
+    };
     let outcome = match arguments.command {
         None => launch::run(arguments.window, program == "wxparaver"),
         Some(Command::Info(arguments)) => info::run(&arguments),
@@ -139,11 +150,11 @@ pub fn run() -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {error:#}");
+    terminal::error(&error);
     if error.is::<diff::Regression>() { ExitCode::from(3) } else { ExitCode::FAILURE }
 }
 
 /// An error that exits with the status for bad usage.
 fn bad_usage(why: impl std::fmt::Display) -> anyhow::Error {
-    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{why}\n")).into()
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, terminal::plain(why) + "\n").into()
 }

@@ -1,14 +1,14 @@
 //! `weft model`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use egui::{Pos2, Rect, vec2};
-use trace_core::cube::{Profile, is_cubex};
+use trace_core::Trace;
+use trace_core::cube::is_cubex;
 use trace_core::model::TimeRange;
+use trace_core::output::{Content, Inputs, Output};
 use trace_core::runs::{Factor, Measure, Modelled, Point, Run, Scaling, ScalingOptions};
-use trace_core::{Progress, Trace};
 
 use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
@@ -17,6 +17,7 @@ use super::{bad_usage, launch};
 use crate::command::{Command, ScalingSetup};
 use crate::drawing::Drawing;
 use crate::runs::{heat_map, plots, words};
+use crate::terminal;
 use crate::theme::Colours;
 use crate::units;
 use crate::window::report_or_trace;
@@ -97,19 +98,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return launch::run_with(&paths, Command::ShowScaling(setup));
     }
 
+    let inputs = paths.iter().fold(Inputs::default(), |inputs, path| inputs.with_trace(path));
+    arguments.extra_p.iter().chain(&arguments.output).try_for_each(|path| inputs.check(path, Content::Other))?;
     // One at a time, so that memory does not grow with the series.
     let runs = paths.iter().map(|path| summarise(path, range)).collect::<Result<Vec<Run>>>()?;
     let parameter = |(place, run): (usize, &Run)| given.get(place).copied().unwrap_or(run.ranks().into());
     let series: Vec<(&Run, f64)> = runs.iter().zip(runs.iter().enumerate().map(parameter)).collect();
     let scaling = Scaling::of(&series, options)?;
-    scaling.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    scaling.warnings.iter().for_each(terminal::warn);
     let ranked = if arguments.call_paths { &scaling.call_paths } else { &scaling.functions };
     if let Some(path) = &arguments.extra_p {
-        source::protect(&paths, path)?;
-        fs::write(path, scaling.to_extra_p(ranked)).with_context(|| path.display().to_string())?;
+        Output::write(path, Content::Other, &inputs, scaling.to_extra_p(ranked))?;
     }
     if let Some(path) = &arguments.output {
-        write_image(path, arguments.size, |_| Ok(draw(arguments, &scaling, ranked)))?;
+        write_image(path, &inputs, arguments.size, |_| Ok(draw(arguments, &scaling, ranked)))?;
     }
     arguments.format.print_page(&scaling, page(arguments, &scaling, ranked))
 }
@@ -119,7 +121,7 @@ fn summarise(path: &Path, range: Option<TimeRange>) -> Result<Run> {
         if range.is_some() {
             return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
         }
-        return Ok(Run::of_profile(&Profile::open(path, &Progress::default())?)?);
+        return Ok(Run::of_profile(&source::open_profile(path)?)?);
     }
     let trace = source::open(path)?;
     let range = range.unwrap_or(TimeRange::ALL).intersect(trace.outline().range());

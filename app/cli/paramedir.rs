@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use trace_core::cfg::ReportOptions;
 use trace_core::edit::{self, Tool};
-use trace_core::{Error, Trace};
+use trace_core::output::Inputs;
+use trace_core::{Error, Trace, is_trace_name};
 
 use super::{bad_usage, source};
+use crate::terminal;
+
+const VERSION: &str = concat!("weft paramedir ", env!("CARGO_PKG_VERSION"));
 
 const HELP: &str = "\
 Paraver's batch tool
@@ -52,24 +56,29 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Some(trace) = &job.trace else {
         return Err(bad_usage("no trace is named; `weft paramedir --help` shows the usage"));
     };
+    let read_too = job.reports.iter().map(|(cfg, _)| cfg).chain(&job.tool_options);
+    let inputs = read_too.fold(Inputs::default().with_trace(trace), |inputs, file| inputs.with_file(file));
     let trace = match (&job.tools[..], &job.tool_options) {
         ([], _) if job.reports.is_empty() => {
             return Err(bad_usage("no .cfg is named; `weft paramedir --help` shows the usage"));
         }
         ([], _) => trace.clone(),
         (_, None) => return Err(bad_usage("the cutter and the filter need an .xml file of options")),
-        (tools, Some(options)) => edit::apply(tools, trace, options, job.tool_output.as_deref())?,
+        (tools, Some(options)) => edit::apply(tools, trace, options, job.tool_output.as_deref(), &inputs)?,
     };
     if job.reports.is_empty() {
-        println!("{} file written.", trace.display());
-        return Ok(());
+        return Ok(terminal::print(format!("{} file written.", trace.display()))?);
     }
-    let trace = source::open(&trace)?;
+    let (inputs, trace) = (inputs.with_trace(&trace), source::open(&trace)?);
     let mut failures = 0;
     for (cfg, output) in &job.reports {
-        if let Err(error) = report(&trace, cfg, output, job.options) {
-            eprintln!("error: {error}");
-            failures += 1;
+        match report(&trace, cfg, output, job.options, &inputs) {
+            // The files are the work, so it goes on if nobody reads this.
+            Ok(said) => _ = terminal::print(said),
+            Err(error) => {
+                terminal::error(error);
+                failures += 1;
+            }
         }
     }
     if failures > 0 {
@@ -87,8 +96,8 @@ fn parse(words: &[OsString]) -> Result<Option<Job>> {
     while let Some(word) = words.next() {
         let (path, text) = (PathBuf::from(word), word.to_string_lossy().to_lowercase());
         match text.as_str() {
-            "-h" | "--help" => return Ok(print_and_stop(HELP)),
-            "-v" | "--version" => return Ok(print_and_stop(concat!("weft paramedir ", env!("CARGO_PKG_VERSION")))),
+            "-h" | "--help" => return Ok(terminal::print(HELP).map(|()| None)?),
+            "-v" | "--version" => return Ok(terminal::print(VERSION).map(|()| None)?),
             "-e" | "--empty-columns" => job.options.hide_empty_columns = true,
             "-m" | "--many-files" => job.options.many_files = true,
             "-p" | "--print-plane" => job.options.only_selected_plane = true,
@@ -107,7 +116,7 @@ fn parse(words: &[OsString]) -> Result<Option<Job>> {
             _ if text.ends_with(".cfg") => {
                 job.reports.push((path.clone(), path.file_stem().unwrap_or_default().into()))
             }
-            _ => match job.reports.last_mut().filter(|_| follows_cfg && !is_trace_name(&text)) {
+            _ => match job.reports.last_mut().filter(|_| follows_cfg && !is_trace_name(&path)) {
                 Some((_, output)) => *output = path,
                 None if job.trace.is_none() => job.trace = Some(path),
                 None => {
@@ -120,25 +129,20 @@ fn parse(words: &[OsString]) -> Result<Option<Job>> {
     Ok(Some(job))
 }
 
-fn is_trace_name(name: &str) -> bool {
-    [".prv", ".prv.gz", ".otf2", ".weft"].iter().any(|suffix| name.ends_with(suffix))
-}
-
-fn print_and_stop(text: &str) -> Option<Job> {
-    println!("{text}");
-    None
-}
-
-fn report(trace: &Trace, cfg: &Path, output: &Path, options: ReportOptions) -> trace_core::Result<()> {
-    match source::load_cfg(cfg, trace) {
+/// Returns what Paraver's tool says.
+fn report(
+    trace: &Trace,
+    cfg: &Path,
+    output: &Path,
+    options: ReportOptions,
+    inputs: &Inputs,
+) -> trace_core::Result<String> {
+    let config = match source::load_cfg(cfg, trace) {
         // Scripts take a missing file, with status 0, to mean that the trace lacks the events.
-        Err(nothing @ Error::NothingToShow { .. }) => println!("{nothing}. File creation aborted."),
-        config => {
-            let config = config?;
-            let written = trace.write_report(&config, options, output)?;
-            let is_many = options.many_files && config.histograms.is_empty();
-            println!("{}{} written.", written.display(), if is_many { "_* files" } else { " file" });
-        }
-    }
-    Ok(())
+        Err(nothing @ Error::NothingToShow { .. }) => return Ok(format!("{nothing}. File creation aborted.")),
+        config => config?,
+    };
+    let written = trace.write_report(&config, options, output, inputs)?;
+    let is_many = options.many_files && config.histograms.is_empty();
+    Ok(format!("{}{} written.", written.display(), if is_many { "_* files" } else { " file" }))
 }

@@ -4,15 +4,16 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use trace_core::Progress;
-use trace_core::cube::{Profile, is_cubex};
+use trace_core::cube::is_cubex;
 use trace_core::model::Level;
 use trace_core::query::{FunctionTime, FunctionsQuery};
 
 use super::bad_usage;
 use super::report::Format;
-use super::source::{Source, with_last_instant};
+use super::source::{self, Source, with_last_instant};
+use crate::terminal;
 use crate::units;
+use crate::window::report_or_trace;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,11 +36,12 @@ struct CubeReport {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    if is_cubex(&arguments.source.trace) {
+    let path = report_or_trace(arguments.source.trace.clone());
+    if is_cubex(&path) {
         if arguments.source.has_range() {
             return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
         }
-        return print_cube(&arguments.source.trace, &arguments.format);
+        return print_cube(&path, &arguments.format);
     }
     let (trace, range) = arguments.source.open()?;
     let report = Report {
@@ -48,14 +50,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         functions: trace.ask(FunctionsQuery(with_last_instant(&trace, range)))?,
     };
     if report.functions.is_empty() {
-        eprintln!("note: there are no MPI calls or instrumented functions in this range");
+        terminal::note("there are no MPI calls or instrumented functions in this range");
     }
     let all_time = range.duration() as f64 * f64::from(trace.outline().hierarchy.rows(Level::Thread));
     arguments.format.print(&report, table(&report.functions, all_time))
 }
 
 pub fn print_cube(path: &Path, format: &Format) -> Result<()> {
-    let report = CubeReport { functions: Profile::open(path, &Progress::default())?.functions()? };
+    let report = CubeReport { functions: source::open_profile(path)?.functions()? };
     let all_time: f64 = report.functions.iter().map(|function| function.exclusive_ns as f64).sum();
     format.print(&report, table(&report.functions, all_time.max(1.0)))
 }

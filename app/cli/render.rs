@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use trace_core::Trace;
 use trace_core::model::Level;
+use trace_core::output::Inputs;
 use trace_core::signal::Signal;
 
 use super::bad_usage;
@@ -15,6 +16,7 @@ use crate::figure::{Figure, Setting};
 use crate::rows::row_name;
 use crate::state::{Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
 use crate::stored::{StoredWorkspace, is_workspace};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -72,7 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     setting.hatches_waits |= arguments.hatch_waits;
     setting.shows_critical_path |= arguments.critical_path;
-    page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, output)
+    let inputs = trace.inputs().with_file(&source.trace).with_file(Path::new(&arguments.view));
+    page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, output, &inputs)
 }
 
 /// The view, if the name is like `call-stack:3`.
@@ -98,7 +101,7 @@ fn view_of_workspace(source: &Source, name: &str) -> Result<(Trace, View, Settin
         Some(shown) => shown.to_workspace(trace.outline()),
         None => (Workspace::for_trace(trace.outline()), Vec::new()),
     };
-    misfits.iter().for_each(|misfit| eprintln!("warning: {file}: {misfit}"));
+    misfits.iter().for_each(|misfit| terminal::warn(format!("{file}: {misfit}")));
     workspace.notebook = front.notebook();
     let id = workspace.titled(name).or_else(|| workspace.titled(Preset::named(name)?.title));
     let Some((&id, view)) = id.and_then(|id| workspace.views.get_key_value(&id)) else {
@@ -121,7 +124,12 @@ fn format_of(output: &Path) -> Result<Format> {
 }
 
 /// The name is checked first, since drawing may take a while.
-pub fn write_image(output: &Path, size: [u32; 2], draw: impl FnOnce([u32; 2]) -> Result<Drawing>) -> Result<()> {
+pub fn write_image(
+    output: &Path,
+    inputs: &Inputs,
+    size: [u32; 2],
+    draw: impl FnOnce([u32; 2]) -> Result<Drawing>,
+) -> Result<()> {
     let format = format_of(output)?;
-    Page::of_size(size).write(&draw(size)?, format, output)
+    Page::of_size(size).write(&draw(size)?, format, output, inputs)
 }

@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(output) = &arguments.output {
         let whole = trace.outline().range();
         let longer = TimeRange::new(0, whole.end.max(trace.ask(PredictionQuery { what_if, range: whole })?));
-        write_image(output, [1_600, 900], |size| {
+        write_image(output, &trace.inputs(), [1_600, 900], |size| {
             Figure::new(&trace, Setting::of_range(longer), Page::of_size(size)).draw(&predicted_view(what_if))
         })?;
     }

@@ -1,10 +1,11 @@
 //! Prints a report as a table for people, or as JSON.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
+use trace_core::text::one_line;
+
+use crate::terminal;
 
 #[derive(clap::Args, Default)]
 pub struct Format {
@@ -27,7 +28,7 @@ impl Format {
 
     pub fn print_page(&self, report: &impl Serialize, page: Page) -> Result<()> {
         let text = if self.json { serde_json::to_string_pretty(report)? } else { page.parts.join("\n\n") };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(terminal::print(text)?)
     }
 }
 
@@ -44,19 +45,14 @@ impl Page {
     }
 
     pub fn paragraph<L: AsRef<str>>(&mut self, lines: impl IntoIterator<Item = L>) {
-        self.parts.push(lines.into_iter().map(|line| plain(line.as_ref())).collect::<Vec<_>>().join("\n"));
+        self.parts.push(lines.into_iter().map(|line| one_line(line.as_ref())).collect::<Vec<_>>().join("\n"));
     }
-}
-
-/// A name from a trace must not steer the terminal.
-fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn tabulate<R: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = R>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING);
-    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| plain(&cell)).collect::<Vec<_>>()));
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| one_line(&cell)).collect::<Vec<_>>()));
     for (place, column) in table.column_iter_mut().enumerate() {
         column.set_padding(if place == 0 { (0, 0) } else { (3, 0) });
         column.set_cell_alignment(if place == 0 { CellAlignment::Left } else { CellAlignment::Right });

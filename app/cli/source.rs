@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
-use trace_core::cube::is_cubex;
+use trace_core::cube::{Profile, is_cubex};
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::WaitSummaryQuery;
 use trace_core::{Progress, Trace};
@@ -16,11 +16,12 @@ use trace_core::{Progress, Trace};
 use super::bad_usage;
 use crate::settings::Settings;
 use crate::state::{Place, Preset, View, is_cfg};
+use crate::terminal;
 use crate::{hosts, sentences, units};
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A .prv, a .prv.gz, an .otf2, a .weft, or a folder that holds one, here or at HOST:PATH
+    /// A .prv (plain or compressed), an .otf2, a .weft, or a folder, .zip or .tar.gz that holds one, here or at HOST:PATH
     pub trace: PathBuf,
     #[command(flatten)]
     pub span: Span,
@@ -68,11 +69,11 @@ impl Analysed {
     }
 
     pub fn warn_of_gaps(&self, trace: &Trace, range: TimeRange) -> Result<()> {
-        gaps(trace, range)?.iter().for_each(|gap| eprintln!("warning: {gap}"));
+        gaps(trace, range)?.iter().for_each(terminal::warn);
         trace
             .outline()
             .clock_correction
-            .inspect(|&it| eprintln!("note: clocks were moved by up to {}", units::duration(it as f64)));
+            .inspect(|&it| terminal::note(format!("clocks were moved by up to {}", units::duration(it as f64))));
         Ok(())
     }
 
@@ -133,13 +134,11 @@ pub fn open(path: &Path) -> Result<Trace> {
     })
 }
 
-/// Refuses to write over a run that was read, as a slip of the shell's completion would.
-pub fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-        return Err(bad_usage(format!("{}: this is one of the runs, and is not written over", output.display())));
-    }
-    Ok(())
+/// Opens a Cube profile, and prints its warnings.
+pub fn open_profile(path: &Path) -> Result<Profile> {
+    let profile = Profile::open(path, &Progress::default())?;
+    profile.warnings().iter().for_each(terminal::warn);
+    Ok(profile)
 }
 
 /// Refuses a trace that has none of `wanted`.
@@ -173,15 +172,14 @@ pub fn choose_view(name: &str, trace: &Trace) -> Result<View> {
 
 /// Also prints the configuration's warnings.
 pub fn load_cfg(path: &Path, trace: &Trace) -> trace_core::Result<Config> {
-    Config::load(path, trace.outline())
-        .inspect(|config| config.warnings.iter().for_each(|warning| eprintln!("warning: {warning}")))
+    Config::load(path, trace.outline()).inspect(|config| config.warnings.iter().for_each(terminal::warn))
 }
 
 /// Shows a bar while `open` works, if standard error is a terminal, and then the trace's warnings.
 pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) -> Result<Trace> {
     let progress = &Progress::default();
     let trace = with_bar("Reading {wide_bar} {decimal_bytes} of {decimal_total_bytes}", progress, || open(progress))?;
-    trace.outline().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    trace.outline().warnings.iter().for_each(terminal::warn);
     Ok(trace)
 }
 
@@ -195,7 +193,7 @@ pub fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> t
                 // A bar would paint over the prompt for a password.
                 if let Some(line) = progress.connecting() {
                     if line != told && !bar.is_hidden() {
-                        eprintln!("{line}");
+                        terminal::say(&line);
                     }
                     told = line;
                     continue;

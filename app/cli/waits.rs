@@ -13,6 +13,7 @@ use super::report::{Format, Page};
 use super::source::Analysed;
 use crate::rows::row_name;
 use crate::state::Place;
+use crate::terminal;
 use crate::{sentences, units};
 
 #[derive(clap::Args)]
@@ -78,7 +79,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         scalasca: trace.ask(ScalascaQuery)?,
     };
     arguments.source.warn_of_gaps(&trace, range)?;
-    report.scalasca.iter().flat_map(|it| &it.warnings).for_each(|warning| eprintln!("warning: {warning}"));
+    report.scalasca.iter().flat_map(|it| &it.warnings).for_each(terminal::warn);
 
     let mut page = Page::default();
     page.table(pattern_table(&report));

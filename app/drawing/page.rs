@@ -1,10 +1,10 @@
 //! A figure's size and format, and its file.
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use trace_core::output::{Content, Inputs, Output};
 
 use super::Drawing;
 
@@ -60,11 +60,11 @@ impl Page {
         is_allowed.then_some(()).ok_or_else(|| format!("{width} × {height} pixels is more than {most} on a side"))
     }
 
-    pub fn write(self, drawing: &Drawing, format: Format, path: &Path) -> Result<()> {
+    pub fn write(self, drawing: &Drawing, format: Format, path: &Path, inputs: &Inputs) -> Result<()> {
         let bytes = match format {
             Format::Png => drawing.to_png(self.size, self.scale)?,
             Format::Svg => drawing.to_svg(self.size)?.into_bytes(),
         };
-        fs::write(path, bytes).with_context(|| path.display().to_string())
+        Ok(Output::write(path, Content::Other, inputs, bytes)?)
     }
 }

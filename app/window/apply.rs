@@ -12,6 +12,7 @@ use super::session::Session;
 use crate::command::{Action, Command, Export, FigureOrder};
 use crate::state::{Place, ViewId, is_cfg};
 use crate::stored::is_workspace;
+use crate::terminal;
 use crate::units;
 
 impl Window {
@@ -259,7 +260,7 @@ impl Window {
         if let Some((file, Err(error))) =
             self.places.settings_file.as_ref().map(|file| (file, self.settings.save(file)))
         {
-            eprintln!("warning: {}: {error:#}", file.display());
+            terminal::warn(format!("{}: {error:#}", file.display()));
         }
     }
 }

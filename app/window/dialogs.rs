@@ -82,8 +82,22 @@ fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Comma
     } else {
         (
             "Path of a trace",
-            "a .prv, .prv.gz, .otf2, .weft, .cubex or .weftspace, a folder, or HOST:PATH",
-            &["prv", "gz", "otf2", "weft", "cubex", crate::stored::EXTENSION][..],
+            "a .prv, .otf2, .weft, .cubex or .weftspace, a folder or an archive, or HOST:PATH",
+            &[
+                "prv",
+                "PRV",
+                "gz",
+                "xz",
+                "zst",
+                "bz2",
+                "zip",
+                "tar",
+                "tgz",
+                "otf2",
+                "weft",
+                "cubex",
+                crate::stored::EXTENSION,
+            ][..],
         )
     };
     let entered = text_box(ui, title, path, hint);

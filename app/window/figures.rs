@@ -13,6 +13,7 @@ use crate::drawing::page::{Format, Page};
 use crate::figure::{Figure, Setting};
 use crate::priority::look_again_in;
 use crate::state::{Paint, TimelineView, View, ViewId, ViewKind};
+use crate::terminal;
 
 enum Made {
     File(PathBuf),
@@ -71,7 +72,8 @@ impl Window {
         self.figures.making.push(thread::spawn(move || match file {
             Some((path, format)) => {
                 let page = page.for_format(format);
-                page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, &path).map(|()| Made::File(path))
+                page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, &path, &trace.inputs())
+                    .map(|()| Made::File(path))
             }
             None => Figure::new(&trace, setting, page).draw(&view)?.to_image(page.size, page.scale).map(Made::Image),
         }));
@@ -97,6 +99,6 @@ impl Window {
     /// A file that was asked for is written, also if the window closes first.
     pub(super) fn finish_figures(&mut self) {
         let failures = self.figures.making.drain(..).filter_map(|thread| thread.join().ok()?.err());
-        failures.for_each(|error| eprintln!("error: {error:#}"));
+        failures.for_each(terminal::error);
     }
 }

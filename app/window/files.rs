@@ -1,10 +1,10 @@
 //! Reads views from files, and writes views, tables and parts of the trace to them.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use trace_core::cfg::Config;
+use trace_core::output::{Content, Output};
 use trace_core::remote::Address;
 
 use super::session::Session;
@@ -57,7 +57,7 @@ impl Session {
                     .get(&id)
                     .and_then(|pane| pane.sheet.as_ref())
                     .context("only a histogram can be exported")?;
-                fs::write(path, sheet.to_csv(&self.outline)?).with_context(|| path.display().to_string())
+                Ok(Output::write(path, Content::Other, &self.worker.trace().inputs(), sheet.to_csv(&self.outline)?)?)
             }
             Export::VisiblePart => {
                 self.save_visible_part(path.to_owned());

@@ -11,7 +11,7 @@ use crate::lab::is_lab;
 const LINES_AROUND: u32 = 4;
 
 /// A trace can name any file, also a huge one or a device.
-const MOST_BYTES: u64 = 8 << 20;
+const MOST_MIB: u64 = 8;
 
 /// Keeps the excerpt of the last place that was shown.
 #[derive(Default)]
@@ -50,15 +50,13 @@ fn excerpt(place: &SourceLine, trace: &Path) -> Option<Vec<(u32, String)>> {
         .skip(1)
         .take(2)
         .flat_map(|folder| [folder.join(recorded), folder.join(recorded.file_name().unwrap_or_default())]);
-    let is_text_sized =
-        |path: &Path| fs::metadata(path).is_ok_and(|file| file.is_file() && (1..=MOST_BYTES).contains(&file.len()));
+    let is_file = |path: &Path| fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
     // A trace that comes with a lab must not lead out of the lab's folder.
     let lab = trace.ancestors().skip(1).find(|folder| is_lab(folder)).and_then(|folder| folder.canonicalize().ok());
     let is_allowed =
         |path: &Path| lab.as_ref().is_none_or(|lab| path.canonicalize().is_ok_and(|it| it.starts_with(lab)));
-    let bytes =
-        fs::read(near.chain([recorded.to_owned()]).find(|path| is_text_sized(path) && is_allowed(path))?).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
+    let path = near.chain([recorded.to_owned()]).find(|path| is_file(path) && is_allowed(path))?;
+    let text = trace_core::text::read(&path, MOST_MIB).ok()?.text;
     let lines = (1..).zip(text.lines()).filter(|(number, _)| place.line.abs_diff(*number) <= LINES_AROUND);
     Some(lines.map(|(number, line)| (number, line.replace('\t', "    ").chars().take(200).collect())).collect())
 }

@@ -15,7 +15,7 @@ fn a_kill_anywhere_in_an_import_leaves_nothing_for_long() {
     for bytes in (0..size).step_by(size as usize / 12).chain([size - 24, size - 1]) {
         shell.output("rm cache/*");
         assert_eq!(shell.run(&format!("exec prlimit --fsize={bytes} weft import run.prv")).status.code(), None);
-        assert!(matches!(&shell.list("cache")[..], [left] if left.ends_with(".weft-partial")));
+        assert!(shell.list("cache").iter().all(|left| left.ends_with(".weft-partial")));
         assert_eq!(shell.output("weft profile run.prv --json"), right);
         assert!(matches!(&shell.list("cache")[..], [store] if store.ends_with(".cache.weft")));
     }

@@ -9,4 +9,5 @@ mod cubex;
 mod export;
 mod faults;
 mod limits;
+mod outputs;
 mod shell;

@@ -15,10 +15,12 @@ mod execution;
 #[cfg(feature = "export")]
 pub mod export;
 mod format;
+mod input;
 mod lod;
 mod memory;
 pub mod model;
 mod opening;
+pub mod output;
 mod progress;
 pub mod query;
 pub mod remote;
@@ -31,9 +33,11 @@ mod store;
 mod table;
 #[cfg(test)]
 mod testing;
+pub mod text;
 mod trace;
 
 pub use error::{Error, Result};
+pub use format::is_trace_name;
 pub use progress::Progress;
 pub use server::serve;
 pub use sketch::Sketch;

@@ -1,24 +1,25 @@
 //! From a source to a store: found in the cache, or imported.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::format::{Sink, Source, SourceKind, otf2, paraver};
 use crate::model::{Batch, Outline};
+use crate::output::{Content, Inputs, Output, folder_of};
 use crate::store::cache::Cache;
-use crate::store::partial::partial_file_in;
 use crate::store::{self, Store};
 use crate::{Error, Progress, Result};
 
 pub fn open(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
     if source.kind == SourceKind::Store {
-        return Store::open(&source.path);
+        return Store::open(source.path());
     }
-    if let Some(store) = cache.find(&source.path, fingerprint) {
+    if let Some(store) = cache.find(source.path(), fingerprint) {
         return Ok(store);
     }
-    let (import, path) = (Import { source, fingerprint, progress }, cache.path_for(&source.path));
+    let (import, path) = (Import { source, fingerprint, progress }, cache.path_for(source.path()));
     match import.to_cache(cache, &path) {
         // A home folder that is over its quota, or read-only as on many compute nodes, must not keep a trace shut.
         Err(Error::Io { path: unwritable, cause }) if unwritable == path => {
@@ -32,17 +33,16 @@ pub fn write_portable(source: &Source, output: &Path, progress: &Progress) -> Re
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("weft")) {
         return Err(Error::bad_input(output, "the name of a store must end in .weft"));
     }
-    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let partial = partial_file_in(folder).map_err(Error::io(output))?;
+    let inputs = Inputs::default().with_trace(source.path());
+    let new = Output::create(output, Content::Store, &inputs)?;
     if source.kind == SourceKind::Store {
-        fs::copy(&source.path, partial.path()).map_err(Error::io(output))?;
-        Store::from_file(partial.as_file(), &source.path)?.verify()?;
+        let mut old = File::open(source.path()).map_err(Error::io(source.path()))?;
+        io::copy(&mut old, &mut new.file()).map_err(Error::io(output))?;
+        Store::from_file(new.file(), source.path())?.verify()?;
     } else {
-        Import { source, fingerprint: &source.fingerprint(), progress }.write(partial.as_file(), output, "")?;
+        Import { source, fingerprint: &source.fingerprint(), progress }.write(new.file(), output, "")?;
     }
-    partial.as_file().sync_all().map_err(Error::io(output))?;
-    partial.persist(output).map_err(|failure| Error::io(output)(failure.error))?;
-    Ok(())
+    new.finish()
 }
 
 struct Import<'a> {
@@ -54,11 +54,11 @@ struct Import<'a> {
 
 impl Import<'_> {
     fn to_cache(&self, cache: &Cache, path: &Path) -> Result<Store> {
-        let partial = cache.create_partial().map_err(Error::io(path))?;
-        self.write(partial.as_file(), path, self.fingerprint)?;
-        let store = Store::from_file(partial.as_file(), path)?;
+        let partial = cache.create_partial(path).map_err(Error::io(path))?;
+        self.write(partial.file(), path, self.fingerprint)?;
+        let store = Store::from_file(partial.file(), path)?;
         // Windows may refuse to replace a store that another process has open. This one is open, and serves anyway.
-        let _ = partial.persist(path);
+        let _ = partial.finish();
         cache.trim(path);
         Ok(store)
     }
@@ -73,7 +73,7 @@ impl Import<'_> {
                     "its store can be written neither to the cache ({why_not_cached}) nor to {} ({cause}); {ADVICE}",
                     folder.display()
                 );
-                return Err(Error::bad_input(&self.source.path, why));
+                return Err(Error::bad_input(self.source.path(), why));
             }
             outcome => outcome?,
         };
@@ -82,18 +82,22 @@ impl Import<'_> {
         Ok(store)
     }
 
+    /// Errors call the file `path`. An archive is unpacked in its folder, or in it if it is a folder.
     fn write(&self, file: &File, path: &Path, stored_fingerprint: &str) -> Result<()> {
-        store::import(file, path, stored_fingerprint.to_owned(), |sink| self.read(paraver::CHUNK_BYTES, sink))
+        let folder = if path.is_dir() { path } else { folder_of(path) };
+        let scratch = || Ok((tempfile::tempfile_in(folder).map_err(Error::io(path))?, path));
+        let trace = self.source.unpacked(scratch, self.progress)?;
+        store::import(file, path, stored_fingerprint.to_owned(), |sink| self.read(&trace, paraver::CHUNK_BYTES, sink))
     }
 
-    fn read(&self, chunk_bytes: usize, sink: Sink) -> Result<Outline> {
+    fn read(&self, trace: &Source, chunk_bytes: usize, sink: Sink) -> Result<Outline> {
         let sink = &|batch: &mut Batch| {
             self.progress.add_to_sketch(batch);
             sink(batch)
         };
-        let outcome = match self.source.kind {
-            SourceKind::Otf2 => otf2::read(&self.source.path, sink, self.progress),
-            _ => paraver::read(self.source, chunk_bytes, sink, self.progress),
+        let outcome = match trace.kind {
+            SourceKind::Otf2 => otf2::read(&trace.file, sink, self.progress),
+            _ => paraver::read(&trace.file, chunk_bytes, sink, self.progress),
         };
         self.progress.check()?;
         // Otherwise the records are of two files, and an error may be about neither.
@@ -104,6 +108,7 @@ impl Import<'_> {
 
 #[test]
 fn a_source_that_changes_between_two_segments_is_refused() {
+    use std::fs;
     let lines = |count: u32, state: u32| -> String {
         let records = (100..100 + count).map(|time| format!("1:1:1:1:1:{time}:{}:{state}\n", time + 1));
         ["#Paraver (1):900_ns:0:1:1(1:1)\n".to_owned()].into_iter().chain(records).collect()
@@ -123,11 +128,26 @@ fn a_source_that_changes_between_two_segments_is_refused() {
         File::options().write(true).open(&other).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         let (source, once) = (Source::locate(&path).unwrap(), std::sync::Once::new());
         let import = Import { source: &source, fingerprint: &source.fingerprint(), progress: &Progress::default() };
-        let outcome = import.read(200, &|_| {
+        let outcome = import.read(&source, 200, &|_| {
             once.call_once(|| change().unwrap());
             Ok(())
         });
         let is_refused = outcome.is_err_and(|error| error.to_string().contains("t.prv: it changed while it was read"));
         assert_eq!(is_refused, place > 0, "change {place}");
     }
+}
+
+#[test]
+fn a_store_from_another_version_of_the_readers_is_not_served() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, cache) = (folder.path().join("t.prv"), Cache::at(folder.path().join("cache")));
+    std::fs::write(&path, "#Paraver (1):900_ns:0:1:1(1:1)\n1:1:1:1:1:0:9:1\n").unwrap();
+    let source = Source::locate(&path).unwrap();
+    let (earlier, current) = (source.fingerprint_for("earlier"), source.fingerprint());
+    let partial = cache.create_partial(&cache.path_for(&path)).unwrap();
+    store::import(partial.file(), &path, earlier.clone(), |_| Ok(Outline { source_unit_ns: 1, ..Outline::default() }))
+        .unwrap();
+    partial.finish().unwrap();
+    let states = |fingerprint| open(&source, &cache, fingerprint, &Progress::default()).unwrap().outline.counts.states;
+    assert_eq!([states(&earlier), states(&current)], [0, 1]);
 }

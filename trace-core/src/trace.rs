@@ -8,11 +8,12 @@ use crate::analysis::waits::Analysis;
 use crate::cfg::{self, Config, ReportOptions};
 use crate::format::Source;
 use crate::model::Outline;
+use crate::output::Inputs;
 use crate::query::{Answer, Engine, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
 use crate::store::cache::Cache;
 use crate::store::{self, Store};
-use crate::{Error, Progress, Result, cache_folder, edit, opening};
+use crate::{Error, Progress, Result, cache_folder, opening};
 
 /// A trace that answers queries. It can be shared between threads.
 pub struct Trace(Place);
@@ -47,7 +48,7 @@ impl Trace {
 
     /// The file that [`Self::open`] would read.
     pub fn locate(path: &Path) -> Result<PathBuf> {
-        Ok(Source::locate(path)?.path)
+        Ok(Source::locate(path)?.path().to_owned())
     }
 
     /// Imports a trace into one portable file, `output`, which must end in `.weft`, and opens that.
@@ -67,7 +68,7 @@ impl Trace {
     }
 
     fn local(store: Store, watch: LocalWatch) -> Self {
-        Self(Place::Local(Box::new(Engine::new(store, watch.source.path.clone())), watch))
+        Self(Place::Local(Box::new(Engine::new(store, watch.source.path().to_owned())), watch))
     }
 
     /// For writing `what`, which takes the records themselves.
@@ -112,9 +113,14 @@ impl Trace {
     /// The file that was opened; for a folder, the trace that was found in it. A remote one is `HOST:PATH`.
     pub fn path(&self) -> &Path {
         match &self.0 {
-            Place::Local(_, watch) => &watch.source.path,
+            Place::Local(_, watch) => watch.source.path(),
             Place::Remote(remote) => &remote.name,
         }
+    }
+
+    /// Its files, which no output may replace.
+    pub fn inputs(&self) -> Inputs {
+        Inputs::default().with_trace(self.path())
     }
 
     pub fn outline(&self) -> &Arc<Outline> {
@@ -148,19 +154,20 @@ impl Trace {
 
     /// Writes what Paraver's `paramedir` does for a configuration: its last table or, without one, its last
     /// timeline, for which `.csv` is added to a name that lacks it. Returns the name.
-    pub fn write_report(&self, config: &Config, options: ReportOptions, output: &Path) -> Result<PathBuf> {
-        cfg::write_report(self.engine("a report of paramedir")?, config, options, output)
+    pub fn write_report(
+        &self,
+        config: &Config,
+        options: ReportOptions,
+        output: &Path,
+        inputs: &Inputs,
+    ) -> Result<PathBuf> {
+        cfg::write_report(self.engine("a report of paramedir")?, config, options, output, inputs)
     }
 
     /// [`Self::ask`] for code that passes queries along without looking into them.
     pub fn answer(&self, request: &Request) -> Result<Answer> {
         match &self.0 {
-            Place::Local(engine, watch) => {
-                if let Request::SavePart(query) = request {
-                    edit::protect(&watch.source.files(), &query.output)?;
-                }
-                engine.answer(request)
-            }
+            Place::Local(engine, _) => engine.answer(request),
             Place::Remote(remote) => remote.answer(request),
         }
     }
@@ -193,7 +200,7 @@ impl SourceWatch {
     /// A file that is gone has not changed: there is nothing to reload, and the store still answers.
     pub fn has_changed(&self) -> bool {
         match &self.0 {
-            Watched::Local(watch) => watch.source.path.exists() && watch.source.fingerprint() != watch.fingerprint,
+            Watched::Local(watch) => watch.source.path().exists() && watch.source.fingerprint() != watch.fingerprint,
             Watched::Remote(watch) => watch.has_changed(),
         }
     }

@@ -35,7 +35,10 @@ impl Bench {
     fn report(&self, config: &Config) -> String {
         let mut options = ReportOptions::default();
         options.trace_units = true;
-        fs::read_to_string(self.trace.write_report(config, options, &self.folder.path("out.csv")).unwrap()).unwrap()
+        fs::read_to_string(
+            self.trace.write_report(config, options, &self.folder.path("out.csv"), &self.trace.inputs()).unwrap(),
+        )
+        .unwrap()
     }
 
     /// The steps of one row, each as `START=VALUE`.

@@ -80,7 +80,13 @@ fn records(prv: &str) -> Vec<&str> {
 
 fn try_run(folder: &Folder, tools: &[Tool], trace: &str, xml: &str, output: Option<&str>) -> Result<PathBuf> {
     fs::write(folder.path("options.xml"), format!("<config>{xml}</config>")).unwrap();
-    apply(tools, &folder.path(trace), &folder.path("options.xml"), output.map(|name| folder.path(name)).as_deref())
+    apply(
+        tools,
+        &folder.path(trace),
+        &folder.path("options.xml"),
+        output.map(|name| folder.path(name)).as_deref(),
+        &Default::default(),
+    )
 }
 
 fn run(tools: &[Tool], xml: &str) -> String {

@@ -23,7 +23,13 @@ fn result(changed: &str, save: Save) -> trace_core::Result<String> {
     }
     let trace = folder.try_open("run.prv")?;
     let config = Config::load(&folder.path("views.cfg"), trace.outline())?;
-    let cut = edit::apply(&[Tool::Cutter, Tool::Filter], &folder.path("run.prv"), &folder.path("cutter.xml"), None)?;
+    let cut = edit::apply(
+        &[Tool::Cutter, Tool::Filter],
+        &folder.path("run.prv"),
+        &folder.path("cutter.xml"),
+        None,
+        &Default::default(),
+    )?;
     let cut = fs::read_to_string(cut).unwrap();
     Ok(format!("{:?}\n{config:?}\n{cut}\n{:?}", trace.outline(), trace.ask(ScalascaQuery)?.unwrap()))
 }

@@ -9,6 +9,7 @@ use trace_core::query::{
     Bins, Histogram, HistogramQuery, HistogramSpec, Plane, Statistic, Summary, Totals, ValueExtent,
 };
 use trace_core::signal::{ComposeFunction, DerivedFunction, Function, Signal};
+use trace_core::text::table_cell;
 
 use crate::rows::row_name;
 use crate::state::HistogramView;
@@ -119,11 +120,14 @@ impl Sheet {
         let number = |value: f64| if value.is_nan() { String::new() } else { value.to_string() };
         let mut csv = csv::Writer::from_writer(Vec::new());
         csv.write_record(
-            [corner].into_iter().chain((0..across).map(|place| self.heading(outline, 0, place))).map(as_text),
+            [corner]
+                .into_iter()
+                .chain((0..across).map(|place| self.heading(outline, 0, place)))
+                .map(|it| table_cell(&it)),
         )?;
         for line in 0..down {
             let values = (0..across).map(|place| number(self.value([place, line]).unwrap_or(0.0)));
-            csv.write_record([as_text(self.heading(outline, 1, line))].into_iter().chain(values))?;
+            csv.write_record([table_cell(&self.heading(outline, 1, line))].into_iter().chain(values))?;
         }
         for summary in Summary::ALL {
             csv.write_record(
@@ -134,11 +138,6 @@ impl Sheet {
         }
         Ok(csv.into_inner()?)
     }
-}
-
-/// A spreadsheet would run a label such as `=cmd()` as a formula, unless an apostrophe leads it.
-fn as_text(label: String) -> String {
-    if label.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{label}") } else { label }
 }
 
 pub fn bin_name(outline: &Outline, signal: &Signal, bins: Bins, bin: u32) -> String {

@@ -7,11 +7,11 @@ mod scaling;
 mod source;
 mod table;
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use egui::{Context, Ui};
+use trace_core::output::{Content, Inputs, Output};
 
 use self::filter::FilterTab;
 use self::scaling::ScalingTab;
@@ -89,7 +89,8 @@ impl Window {
             Tool::Scaling(tab) => tab.to_extra_p(),
             Tool::Filter(tab) => tab.to_score_p(),
         });
-        fs::write(path, text.context("there is nothing to save yet")?).with_context(|| path.display().to_string())
+        let inputs = self.sources().iter().fold(Inputs::default(), |inputs, source| inputs.with_trace(source.path()));
+        Ok(Output::write(path, Content::Other, &inputs, text.context("there is nothing to save yet")?)?)
     }
 }
 

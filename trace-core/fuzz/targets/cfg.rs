@@ -14,7 +14,7 @@ static TRACE: LazyLock<Trace> =
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = Folder::with(&[("v.cfg", bytes)]);
     if let Ok(config) = Config::load(&folder.path("v.cfg"), TRACE.outline()) {
-        let _ = TRACE.write_report(&config, ReportOptions::default(), &folder.path("out.csv"));
+        let _ = TRACE.write_report(&config, ReportOptions::default(), &folder.path("out.csv"), &Default::default());
         let _ = config.save(&folder.path("saved.cfg"));
     }
 });

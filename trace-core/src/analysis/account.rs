@@ -13,6 +13,7 @@ use crate::Result;
 use crate::execution::{Frame, PathId};
 use crate::model::function_time::FunctionTime;
 use crate::model::{FunctionGroup, Level, Pattern, Time, TimeRange, extrae};
+use crate::signal::state_spans;
 use crate::store::Store;
 
 /// Asks for the [`Account`] of a range.
@@ -105,7 +106,8 @@ fn runtime_times(store: &Store, analysis: &Analysis, range: TimeRange) -> Result
     }
     let of_run = |threads: Range<u32>| {
         let mut times = empty();
-        for (states, thread) in store.states(threads.clone(), range)?.iter().zip(threads) {
+        for (states, thread) in store.states(threads.clone(), TimeRange::ALL)?.iter().zip(threads) {
+            let states = state_spans(states, store.outline.duration);
             let activity = &analysis.execution.threads[thread as usize].activity;
             let in_runtime = states
                 .iter()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::replay::{WhatIf, predicted_duration};
 use crate::execution::{Execution, Thread};
 use crate::model::{Level, State, Time, TimeRange, extrae};
+use crate::signal::state_spans;
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -118,8 +119,8 @@ pub(crate) fn efficiencies(
     }
     let windows = range.parts(query.windows.clamp(1, MOST_WINDOWS));
     let of_run = |threads: Range<u32>| {
-        let rows = store.states(threads, range)?;
-        Ok(rows.iter().map(|states| useful_times(states, &windows)).collect::<Vec<_>>())
+        let rows = store.states(threads, TimeRange::ALL)?;
+        Ok(rows.iter().map(|states| useful_times(&state_spans(states, outline.duration), &windows)).collect::<Vec<_>>())
     };
     let ideal = |&window: &TimeRange| predicted_duration(outline, execution, WhatIf::IDEAL_NETWORK, window);
     let (useful, ideals) = rayon::join(
@@ -158,12 +159,10 @@ pub(crate) fn efficiencies(
     Ok(windows.par_iter().zip(ideals).enumerate().map(of_window).collect())
 }
 
-/// A state ends at the latest when the next starts.
-fn useful_times(states: &[State], windows: &[TimeRange]) -> Vec<Time> {
+fn useful_times(spans: &[State], windows: &[TimeRange]) -> Vec<Time> {
     let (mut times, mut first) = (vec![0; windows.len()], 0);
-    for (place, state) in states.iter().enumerate().filter(|(_, state)| state.value == extrae::RUNNING) {
-        let next = states.get(place + 1).map_or(Time::MAX, |next| next.start);
-        let burst = TimeRange::new(state.start, if state.end < 0 { next } else { state.end.min(next) });
+    for span in spans.iter().filter(|span| span.value == extrae::RUNNING) {
+        let burst = TimeRange::new(span.start, span.end);
         first += windows[first..].iter().take_while(|window| window.end <= burst.start).count();
         let overlaps = windows[first..].iter().take_while(|window| window.start < burst.end);
         times[first..].iter_mut().zip(overlaps).for_each(|(time, window)| *time += window.intersect(burst).duration());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::model::{EventType, State, Time, TimeRange, extrae};
+use crate::signal::state_spans;
 use crate::store::Store;
 
 /// `PAPI_TOT_INS` and `PAPI_TOT_CYC`.
@@ -38,9 +39,10 @@ pub(crate) fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<
     // A reading tells of the time before it.
     let read_in = TimeRange::new(range.start.saturating_add(1), range.end.saturating_add(1));
     let sum_run = |threads: Range<u32>| {
-        let states = store.states(threads.clone(), TimeRange::new(0, range.end))?;
+        let states = store.states(threads.clone(), TimeRange::ALL)?;
         let mut sums = [0.0; 2];
         for (states, readings) in states.iter().zip(store.events(threads, &COUNTERS, read_in)?) {
+            let states = &state_spans(states, store.outline.duration);
             for reading in readings.iter().filter(|reading| is_useful_until(states, reading.time)) {
                 sums[usize::from(reading.event_type == COUNTERS[1])] += reading.value.max(0) as f64;
             }
@@ -54,5 +56,5 @@ pub(crate) fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<
 
 fn is_useful_until(states: &[State], time: Time) -> bool {
     let before = states[..states.partition_point(|state| state.start < time)].last();
-    before.is_some_and(|state| state.value == extrae::RUNNING && (state.end >= time || state.end < 0))
+    before.is_some_and(|state| state.value == extrae::RUNNING && state.end >= time)
 }

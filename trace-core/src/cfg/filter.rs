@@ -1,9 +1,9 @@
 //! The keys of a window that choose its events and messages.
 
 use super::syntax::{self, Parsed};
-use crate::format::text::{excerpt, split_word};
 use crate::model::{EventType, Labels};
 use crate::signal::{Comparison, Filter, Test};
+use crate::text::{excerpt, split_word};
 
 /// Each test of a filter, by Paraver's name for it.
 pub fn tests(filter: &mut Filter) -> [(&'static str, &mut Test); 7] {

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use super::syntax::{self, Parsed};
 use super::window::Window;
 use super::{HistogramConfig, Style};
-use crate::format::text::excerpt;
 use crate::model::Outline;
 use crate::query::{Binning, HistogramQuery, HistogramSpec, Statistic, Summary};
+use crate::text::excerpt;
 
 /// The values of its keys, each with its line.
 #[derive(Default)]

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::Config;
 use super::histogram::HistogramDraft;
 use super::window::{Window, WindowDraft};
-use crate::format::text::{excerpt, split_word};
 use crate::model::Outline;
 use crate::signal::{Comparison, Signal};
+use crate::text::{excerpt, split_word};
 use crate::{Error, Result};
 
 /// Of windows and tables together. Real files have up to a few dozen.

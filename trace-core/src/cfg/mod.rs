@@ -14,9 +14,10 @@ use std::path::Path;
 pub use self::report::ReportOptions;
 pub(crate) use self::report::write_report;
 use crate::model::{Outline, TimeRange};
+use crate::output::{Content, Inputs, Output};
 use crate::query::{Arrangement, HistogramQuery, ValueExtent};
 use crate::signal::{Signal, TimeUnit};
-use crate::{Error, Result, format};
+use crate::{Error, Result, text};
 
 /// A window that chooses among 100,000 tasks takes 4 MiB.
 const MOST_MIB: u64 = 64;
@@ -111,12 +112,12 @@ impl HistogramConfig {
 impl Config {
     /// Fails with [`Error::NothingToShow`] if the trace has none of the events or rows that the file asks for.
     pub fn load(path: &Path, outline: &Outline) -> Result<Self> {
-        load::parse(&format::text::read(path, MOST_MIB).map_err(Error::io(path))?, path, outline)
+        load::parse(&text::read(path, MOST_MIB).map_err(Error::io(path))?.text, path, outline)
     }
 
     /// Writes the views as a file that Paraver loads. They span the whole of any trace.
     pub fn save(&self, path: &Path) -> Result<()> {
         let text = save::to_text(self).map_err(|why| Error::bad_input(path, why))?;
-        std::fs::write(path, text).map_err(Error::io(path))
+        Output::write(path, Content::Config, &Inputs::default(), text)
     }
 }

@@ -1,15 +1,16 @@
 //! The files that `paramedir` writes: tab-separated, with a tab after every cell of a table.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::labels::BinLabels;
 use super::{Config, HistogramConfig, TimelineConfig};
 use crate::lod::Reading;
 use crate::model::{Level, Outline};
+use crate::output::{Content, Inputs, Output};
 use crate::query::{Engine, Histogram, Plane, Summary};
 use crate::signal::Steps;
+use crate::text::table_cell;
 use crate::{Error, Result, table};
 
 /// The flags of `paramedir`.
@@ -29,11 +30,19 @@ pub struct ReportOptions {
 }
 
 /// Reports on the last table or, without one, the last timeline. Returns the file, or what the files' names start with.
-pub(crate) fn write_report(engine: &Engine, config: &Config, options: ReportOptions, output: &Path) -> Result<PathBuf> {
+pub(crate) fn write_report(
+    engine: &Engine,
+    config: &Config,
+    options: ReportOptions,
+    output: &Path,
+    inputs: &Inputs,
+) -> Result<PathBuf> {
     let outline = &*engine.store.outline;
     if let Some(table) = config.histograms.last() {
         let histogram = table::histogram(&engine.store, &engine.signals, &table.query)?;
-        write_file(output, |out| TableReport { outline, config: table, histogram: &histogram, options }.write(out))?;
+        write_file(output, inputs, |out| {
+            TableReport { outline, config: table, histogram: &histogram, options }.write(out)
+        })?;
         return Ok(output.to_owned());
     }
     let timeline =
@@ -48,10 +57,10 @@ pub(crate) fn write_report(engine: &Engine, config: &Config, options: ReportOpti
         |out: &mut dyn Write, label: &str, steps: &Steps| write_steps(out, label, steps, timeline, outline, options);
     if options.many_files {
         rows.try_for_each(|(steps, row)| {
-            write_file(&with_suffix(&output, &format!("_{:05}", row + 1)), |out| write_row(out, "", steps))
+            write_file(&with_suffix(&output, &format!("_{:05}", row + 1)), inputs, |out| write_row(out, "", steps))
         })?;
     } else {
-        write_file(&output, |out| {
+        write_file(&output, inputs, |out| {
             rows.try_for_each(|(steps, row)| {
                 write_row(out, &(row_number(outline, timeline.signal.level(), row) + "\t"), steps)
             })
@@ -60,9 +69,10 @@ pub(crate) fn write_report(engine: &Engine, config: &Config, options: ReportOpti
     Ok(output)
 }
 
-fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(File::create(path).map_err(Error::io(path))?);
-    write(&mut out).and_then(|()| out.flush()).map_err(Error::io(path))
+fn write_file(path: &Path, inputs: &Inputs, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = Output::create(path, Content::Other, inputs)?;
+    write(&mut out).map_err(Error::io(path))?;
+    out.finish()
 }
 
 /// Paraver numbers nodes from 0 here, and gives each CPU the number of the one before it.
@@ -131,7 +141,7 @@ impl TableReport<'_> {
         for plane in
             histogram.planes.iter().filter(|plane| !self.options.only_selected_plane || Some(plane.bin) == selected)
         {
-            labels.iter().try_for_each(|labels| writeln!(out, "{}", labels.label(plane.bin)))?;
+            labels.iter().try_for_each(|labels| writeln!(out, "{}", table_cell(&labels.label(plane.bin))))?;
             self.write_plane(out, plane)?;
         }
         Ok(())
@@ -155,7 +165,7 @@ impl TableReport<'_> {
         let (down, across, totals) =
             if arrangement.transposed { (columns, rows, plane.row_totals()) } else { (rows, columns, column_totals) };
         write!(out, "\t")?;
-        across.iter().try_for_each(|(_, label)| write!(out, "{label}\t"))?;
+        across.iter().try_for_each(|(_, label)| write!(out, "{}\t", table_cell(label)))?;
         writeln!(out)?;
         for (line, label) in &down {
             let cell =
@@ -171,7 +181,7 @@ impl TableReport<'_> {
 
     fn write_line(&self, out: &mut dyn Write, label: &str, values: impl Iterator<Item = f64>) -> io::Result<()> {
         let decimals = if self.options.full_precision { 10 } else { 2 };
-        write!(out, "{label}\t")?;
+        write!(out, "{}\t", table_cell(label))?;
         for value in values {
             if value.is_nan() { write!(out, "-nan\t")? } else { write!(out, "{value:.decimals$}\t")? }
         }

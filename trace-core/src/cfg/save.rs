@@ -92,6 +92,11 @@ impl Writer {
             Signal::Thread { call, .. } if !call.function.is_paravers() => {
                 return Err(format!("Paraver lacks the function \"{}\"", call.function.info().name));
             }
+            // The two differ only where states overlap or run backwards.
+            Signal::Thread { call, filter, unit } if call.function == ThreadFunction::UsefulDuration => {
+                let call = ThreadFunction::StateDuration.into();
+                self.chain(&Signal::Thread { call, filter: filter.clone(), unit: *unit })?
+            }
             Signal::Thread { call, filter, unit } => {
                 let unit = Some(*unit).filter(|_| {
                     call.function != ThreadFunction::LastEventValue && call.function.records() != Records::Places

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::format::text::excerpt;
 use crate::model::Level;
 use crate::signal::{Function, TimeUnit};
+use crate::text::excerpt;
 
 /// An error is the cause, without the place.
 pub type Parsed<T> = Result<T, String>;

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use super::filter::FilterDraft;
 use super::syntax::{self, Parsed};
 use super::{Style, TimelineConfig};
-use crate::format::text::{excerpt, split_word};
 use crate::model::{Level, Outline, TimeRange};
 use crate::query::ValueExtent;
 use crate::signal::{
     Call, CombineFunction, ComposeFunction, DerivedFunction, Function, Operand, Signal, ThreadFunction, TimeUnit,
 };
+use crate::text::{excerpt, split_word};
 
 /// Windows can use one another twice over, so a short file could describe an expression of any size.
 const MOST_PARTS: usize = 500;

@@ -1,7 +1,6 @@
 //! `anchor.xml`, which holds the three trees. It is read as a stream, because a recursive program's call tree nests
 //! deeper than a recursive parser's stack.
 
-use std::io::Read;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -11,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::archive::Archive;
 use super::{Aggregation, CallPath, Metric, Region, SystemKind, SystemNode, Tree};
-use crate::format::gzip::{self, Unpacker};
-use crate::format::text::line_at;
+use crate::input::Unpacker;
+use crate::text::{self, line_at};
 
 const NAME: &str = "anchor.xml";
-const MAX_BYTES: u64 = 1 << 30;
+const MOST_MIB: u64 = 1 << 10;
 
 #[derive(Default)]
 pub struct Anchor {
@@ -24,20 +23,16 @@ pub struct Anchor {
     pub system: Tree<SystemNode>,
     /// Each location's node in `system`.
     pub locations: Vec<usize>,
+    pub has_undecoded_names: bool,
 }
 
 impl Anchor {
     pub fn read(archive: &Archive) -> Result<Self, String> {
-        let mut bytes = archive.read(NAME, MAX_BYTES)?;
-        if bytes.starts_with(&gzip::MAGIC) {
-            let packed = std::mem::take(&mut bytes);
-            let mut decoder = Unpacker::new(&packed[..]).take(MAX_BYTES);
-            if decoder.read_to_end(&mut bytes).map_err(|cause| format!("{NAME}: {cause}"))? as u64 == MAX_BYTES {
-                return Err(format!("{NAME} unpacks to more than {MAX_BYTES} bytes"));
-            }
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let mut parser = Parser::new(text.trim_start_matches('\u{feff}'));
+        let stored = archive.read(NAME, MOST_MIB << 20)?;
+        let bytes = Unpacker::new(&stored[..]).and_then(|bytes| text::read_bytes(bytes, MOST_MIB));
+        let decoded = text::decode(&bytes.map_err(|cause| format!("{NAME}: {cause}"))?);
+        let mut parser = Parser::new(&decoded.text);
+        parser.anchor.has_undecoded_names = decoded.is_damaged;
         if let Err(why) = parser.parse() {
             let line = line_at(parser.text, parser.reader.buffer_position() as usize);
             return Err(format!("{NAME}, line {line}: {why}"));
@@ -133,9 +128,9 @@ impl<'a> Parser<'a> {
     }
 
     fn set_field(&mut self, name: &[u8], text: &str) {
-        if let Some((_, region)) = &mut self.open_region {
+        if let Some((id, region)) = &mut self.open_region {
             match name {
-                b"name" => region.name = unescaped(text),
+                b"name" => region.name = text::tell_apart(&unescaped(text), id),
                 b"paradigm" => region.paradigm = unescaped(text),
                 _ => {}
             }
@@ -178,13 +173,13 @@ impl<'a> Parser<'a> {
 }
 
 fn attribute(tag: &BytesStart, key: &str) -> Option<String> {
-    Some(unescaped(&String::from_utf8_lossy(&tag.try_get_attribute(key).ok()??.value)))
+    Some(unescaped(&text::decode(&tag.try_get_attribute(key).ok()??.value).text))
 }
 
 fn number<T: FromStr>(tag: &BytesStart, key: &str) -> Result<T, String> {
     attribute(tag, key)
         .and_then(|text| text.parse().ok())
-        .ok_or_else(|| format!("<{}> has no number as its {key}", String::from_utf8_lossy(tag.name().as_ref())))
+        .ok_or_else(|| format!("<{}> has no number as its {key}", text::decode(tag.name().as_ref()).text))
 }
 
 /// A name with a bare `&` is kept as it is.

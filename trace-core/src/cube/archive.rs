@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::format::gzip;
-use crate::{Error, Progress};
+use crate::input::{Packing, Unpacker};
+use crate::progress::Counted;
+use crate::{Error, Progress, text};
 
 const BLOCK: u64 = 512;
 const MAX_MEMBERS: usize = 100_000;
@@ -30,8 +30,8 @@ struct Member {
 impl Archive {
     pub fn open(path: &Path, progress: &Progress) -> crate::Result<Self> {
         let mut file = File::open(path).map_err(Error::io(path))?;
-        let mut magic = [0; 2];
-        if file.read_exact(&mut magic).is_ok() && magic == gzip::MAGIC {
+        let mut magic = [0; 6];
+        if file.read_exact(&mut magic).is_ok() && Packing::of(&magic).is_some() {
             file = unpack(&file, path, progress)?;
         }
         let members = list(&mut file).map_err(Error::io(path))?;
@@ -61,7 +61,7 @@ fn unpack(mut packed: &File, path: &Path, progress: &Progress) -> crate::Result<
     let mut unpacked = tempfile::tempfile_in(&scratch).map_err(Error::io(&scratch))?;
     progress.start(packed.metadata().map_err(Error::io(path))?.len());
     packed.rewind().map_err(Error::io(path))?;
-    let mut decoder = MultiGzDecoder::new(packed);
+    let mut decoder = Unpacker::without_limit(Counted(packed, progress)).map_err(Error::io(path))?;
     for _ in 0..MAX_UNPACKED_GIB * 1024 / STEP_MIB {
         progress.check()?;
         let copied = io::copy(&mut decoder.by_ref().take(STEP_MIB << 20), &mut unpacked)
@@ -69,9 +69,8 @@ fn unpack(mut packed: &File, path: &Path, progress: &Progress) -> crate::Result<
         if copied == 0 {
             return Ok(unpacked);
         }
-        progress.advance(packed.stream_position().map_err(Error::io(path))?.saturating_sub(progress.bytes().0));
     }
-    Err(Error::bad_input(path, format!("it unpacks to more than {MAX_UNPACKED_GIB} GiB; unpack it with gunzip")))
+    Err(Error::bad_input(path, format!("it unpacks to more than {MAX_UNPACKED_GIB} GiB; unpack it first")))
 }
 
 fn list(file: &mut File) -> io::Result<FxHashMap<String, Member>> {
@@ -87,7 +86,7 @@ fn list(file: &mut File) -> io::Result<FxHashMap<String, Member>> {
         if header[0] == 0 && at > 0 {
             return Ok(members);
         }
-        let name = String::from_utf8_lossy(until_nul(&header[..100]));
+        let name = text::decode(until_nul(&header[..100])).text;
         let size = size_field(&header[124..136])
             .ok_or_else(|| io::Error::other(format!("byte {at}: there is no tar header, as a Cube 4 profile has")))?;
         let start = at + BLOCK;
@@ -104,7 +103,7 @@ fn list(file: &mut File) -> io::Result<FxHashMap<String, Member>> {
 fn size_field(field: &[u8]) -> Option<u64> {
     match field {
         [0x80, 0, 0, 0, binary @ ..] => binary.try_into().ok().map(u64::from_be_bytes),
-        _ => u64::from_str_radix(str::from_utf8(until_nul(field)).ok()?.trim(), 8).ok(),
+        _ => u64::from_str_radix(text::decode(until_nul(field)).text.trim(), 8).ok(),
     }
 }
 

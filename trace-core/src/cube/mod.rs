@@ -22,7 +22,8 @@ pub use self::model::{Aggregation, CallPath, Metric, Region, SystemKind, SystemN
 pub use self::report::{Report, Severity, cubex_in};
 pub use self::tree::Tree;
 pub use self::values::{Scope, Values};
-use crate::{Error, Progress, Result};
+use crate::input::unpacked_name;
+use crate::{Error, Progress, Result, text};
 
 /// An open `.cubex`. Its trees are in memory, and a metric is read when it is asked for.
 pub struct Profile {
@@ -31,10 +32,9 @@ pub struct Profile {
     anchor: Arc<Anchor>,
 }
 
-/// Whether the name ends in `.cubex` or `.cubex.gz`.
+/// Whether the name ends in `.cubex`, or in that and an ending such as `.gz`.
 pub fn is_cubex(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.ends_with(".cubex") || name.ends_with(".cubex.gz")
+    unpacked_name(path).ends_with(".cubex")
 }
 
 impl Profile {
@@ -46,6 +46,11 @@ impl Profile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What was wrong with the file, a sentence each.
+    pub fn warnings(&self) -> Vec<String> {
+        self.anchor.has_undecoded_names.then(|| text::not_utf8(&self.path.display().to_string())).into_iter().collect()
     }
 
     pub fn metrics(&self) -> &Tree<Metric> {

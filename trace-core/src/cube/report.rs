@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
-use crate::format::text;
 use crate::model::{Pattern, Time};
+use crate::text;
 use crate::{Progress, Result};
 
 const CUBE_NAMES: [&str; 2] = ["scout.cubex", "trace.cubex"];
@@ -68,7 +68,7 @@ impl Report {
         });
         let statistics = Some(file.with_file_name(STATISTICS_NAME)).filter(|path| path.is_file());
         match statistics.as_deref().map(|path| text::read(path, MOST_STATISTICS_MIB)) {
-            Some(Ok(text)) => report.read_statistics(&text, profile.as_ref()),
+            Some(Ok(read)) => report.read_statistics(&read.text, profile.as_ref()),
             Some(Err(error)) => report.warnings.push(format!("{STATISTICS_NAME}: {error}")),
             None => {}
         }

@@ -4,13 +4,12 @@ use std::path::Path;
 
 use super::options::{EventPattern, FilterOptions};
 use super::output::Writer;
-use crate::format::Source;
-use crate::format::paraver::{Line, LineKind, Lines};
+use crate::format::paraver::{Files, Line, LineKind, Lines};
 use crate::model::Labels;
 use crate::{Error, Progress, Result};
 
 /// Writes to `out`, which errors call `path`.
-pub fn filter(input: &Source, options: &FilterOptions, out: &mut Writer, path: &Path) -> Result<()> {
+pub fn filter(input: &Files, options: &FilterOptions, out: &mut Writer, path: &Path) -> Result<()> {
     let progress = Progress::default();
     let (head, mut lines) = Lines::open(input, &progress)?;
     let states = named_states(input, &head.labels, &options.state_names);
@@ -38,8 +37,8 @@ pub fn filter(input: &Source, options: &FilterOptions, out: &mut Writer, path: &
 }
 
 /// The states to keep, or `None` for all: without a `.pcf`, names mean nothing.
-fn named_states(input: &Source, labels: &Labels, names: &[String]) -> Option<Vec<i64>> {
-    if names.iter().any(|name| name == "All") || !input.companion("pcf").exists() {
+fn named_states(input: &Files, labels: &Labels, names: &[String]) -> Option<Vec<i64>> {
+    if names.iter().any(|name| name == "All") || input.pcf.is_none() {
         return None;
     }
     // As in Paraver, a name also picks the states whose labels are a part of it.

@@ -10,12 +10,13 @@ mod part;
 use std::path::{Path, PathBuf};
 
 use self::options::{CutterOptions, FilterOptions, OptionsFile};
-use self::output::Output;
-pub(crate) use self::output::protect;
+use self::output::{NewTrace, Writer};
 pub use self::part::SavePartQuery;
 pub(crate) use self::part::save_part;
+use crate::format::paraver::{self, Files};
 use crate::format::{Source, SourceKind};
-use crate::{Error, Result};
+use crate::output::{Inputs, folder_of};
+use crate::{Error, Progress, Result};
 
 /// One of `paramedir`'s tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,14 +33,17 @@ enum Step {
     Filter(FilterOptions),
 }
 
-/// Runs `tools` in turn on a `.prv` or `.prv.gz`, as the XML file says, and returns the path of the result.
+/// Runs `tools` in turn on a Paraver trace, as the XML file says, and returns the path of the result.
 /// Without `output`, that is a new file beside the trace, such as `TRACE.chop1.prv`. The `.pcf` and `.row` are
-/// copied beside it.
-pub fn apply(tools: &[Tool], trace: &Path, options_xml: &Path, output: Option<&Path>) -> Result<PathBuf> {
+/// copied beside it. It replaces none of `other_inputs`.
+pub fn apply(
+    tools: &[Tool],
+    trace: &Path,
+    options_xml: &Path,
+    output: Option<&Path>,
+    other_inputs: &Inputs,
+) -> Result<PathBuf> {
     let source = Source::locate(trace)?;
-    if source.kind != SourceKind::Paraver {
-        return Err(Error::bad_input(&source.path, "the cutter and the filter need a .prv or a .prv.gz"));
-    }
     let options = OptionsFile::read(options_xml)?;
     let step = |tool: &Tool| match tool {
         Tool::Cutter => options.cutter().map(Step::Cut),
@@ -47,35 +51,35 @@ pub fn apply(tools: &[Tool], trace: &Path, options_xml: &Path, output: Option<&P
     };
     let steps: Vec<Step> = tools.iter().map(step).collect::<Result<_>>()?;
     let Some((last, earlier)) = steps.split_last() else {
-        return Err(Error::bad_input(&source.path, "no tool is chosen"));
+        return Err(Error::bad_input(source.path(), "no tool is chosen"));
     };
     let path = output.map_or_else(|| unused_name(&source, tools), Path::to_owned);
-    protect(&[source.files(), vec![options_xml.to_owned()]].concat(), &path)?;
-
-    // Beside the result, since the system's temporary folder is often too small for a trace.
-    let scratch = tempfile::tempdir_in(output::folder_of(&path)).map_err(Error::io(&path))?;
-    let mut input = source;
-    for (number, step) in earlier.iter().enumerate() {
-        let between = scratch.path().join(format!("{number}.prv"));
-        step.run(&input, &between)?;
-        input = Source::locate(&between)?;
+    let (inputs, fingerprint) = (other_inputs.clone().with_trace(trace).with_file(options_xml), source.fingerprint());
+    let mut result = NewTrace::create(&path, &inputs)?;
+    let scratch = || Ok((tempfile::tempfile_in(folder_of(&path)).map_err(Error::io(&path))?, &*path));
+    let unpacked = source.unpacked(scratch, &Progress::default())?;
+    if unpacked.kind != SourceKind::Paraver {
+        return Err(Error::bad_input(source.path(), "the cutter and the filter need a .prv"));
     }
-    last.run(&input, &path)?;
+    let mut input = Files::of(&unpacked.file);
+    result.copy_labels(&input)?;
+    result.finish(|out| {
+        let outcome = earlier.iter().try_for_each(|step| {
+            output::between(&input, &path, |out| step.run(&input, out, &path)).map(|next| input = next)
+        });
+        let outcome = outcome.and_then(|()| last.run(&input, out, &path));
+        source.check_unchanged(&fingerprint).and(outcome)
+    })?;
     Ok(path)
 }
 
 impl Step {
-    fn run(&self, input: &Source, path: &Path) -> Result<()> {
-        let mut output = Output::new(path);
-        let fingerprint = input.fingerprint();
-        output.copy_labels(input)?;
-        output.write_trace(|out| {
-            let outcome = match self {
-                Self::Cut(options) => cutter::cut(input, options, out, path),
-                Self::Filter(options) => filter::filter(input, options, out, path),
-            };
-            input.check_unchanged(&fingerprint).and(outcome)
-        })
+    /// Writes to `out`, which errors call `path`.
+    fn run(&self, input: &Files, out: &mut Writer, path: &Path) -> Result<()> {
+        match self {
+            Self::Cut(options) => cutter::cut(input, options, out, path),
+            Self::Filter(options) => filter::filter(input, options, out, path),
+        }
     }
 }
 
@@ -86,7 +90,7 @@ fn unused_name(source: &Source, tools: &[Tool]) -> PathBuf {
         Tool::Filter => "filter",
     };
     let words = tools.iter().map(word).collect::<Vec<_>>().join("1.");
-    let name = |number: u64, suffix| source.companion(&format!("{words}{number}.{suffix}"));
+    let name = |number: u64, suffix| paraver::path_beside(source.path(), &format!("{words}{number}.{suffix}"));
     let is_free = |&number: &u64| !name(number, "prv").exists() && !name(number, "prv.gz").exists();
     name((1..).find(is_free).unwrap_or_default(), "prv")
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use quick_xml::events::Event;
 use roxmltree::{Document, Node};
 
-use crate::format::text::{self, excerpt, parse_value};
+use crate::text::{self, excerpt, parse_value};
 use crate::{Error, Result};
 
 const MOST_MIB: u64 = 4;
@@ -60,7 +60,7 @@ pub struct OptionsFile<'a> {
 
 impl<'a> OptionsFile<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
-        Ok(Self { path, text: text::read(path, MOST_MIB).map_err(Error::io(path))? })
+        Ok(Self { path, text: text::read(path, MOST_MIB).map_err(Error::io(path))?.text })
     }
 
     pub fn cutter(&self) -> Result<CutterOptions> {

@@ -1,73 +1,95 @@
 //! The files of a new trace. They get their names only when all are whole.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
 
-use crate::format::{Source, SourceKind};
-use crate::store::partial::partial_file_in;
-use crate::{Error, Result};
+use crate::format::paraver::{self, Files, MOST_LABELS_MIB};
+use crate::input::{InputPath, Packing, Unpacker};
+use crate::output::{Content, Inputs, Output};
+use crate::{Error, Result, text};
 
 pub type Writer<'a> = BufWriter<&'a mut dyn Write>;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
-pub struct Output {
-    trace: Source,
-    written: Vec<(NamedTempFile, PathBuf)>,
+pub struct NewTrace<'a> {
+    path: &'a Path,
+    inputs: &'a Inputs,
+    records: Output,
+    labels: Vec<Output>,
+    /// The labels of the trace that this one replaces, where this one has none.
+    outdated: Vec<PathBuf>,
 }
 
-impl Output {
-    pub fn new(path: &Path) -> Self {
-        Self { trace: Source { path: path.to_owned(), kind: SourceKind::Paraver }, written: Vec::new() }
+impl<'a> NewTrace<'a> {
+    pub fn create(path: &'a Path, inputs: &'a Inputs) -> Result<Self> {
+        if Packing::strip_suffix(path) != path && !is_gzip_name(path) {
+            return Err(Error::bad_input(path, "a trace can be written plain, or compressed as .prv.gz"));
+        }
+        let records = Output::create(path, Content::Records, inputs)?;
+        Ok(Self { path, inputs, records, labels: Vec::new(), outdated: Vec::new() })
     }
 
-    /// Writes the `.pcf` or the `.row`.
-    pub fn write_labels(&mut self, extension: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
-        let path = self.trace.companion(extension);
-        let mut file = self.partial_file()?;
-        buffered(&mut file, &path, |out| write(out).map_err(Error::io(&path)))?;
-        self.written.push((file, path));
+    /// Gives the trace a `.pcf` or a `.row`, or none.
+    pub fn set_labels(&mut self, extension: &str, bytes: Option<&[u8]>) -> Result<()> {
+        let path = paraver::path_beside(self.path, extension);
+        self.inputs.check(&path, Content::Labels)?;
+        // `run.prv` and `run.prv.gz` share their labels.
+        let is_other = |trace: &InputPath| fs::canonicalize(trace.path()).ok() != fs::canonicalize(self.path).ok();
+        if let Some(other) = paraver::traces_named_by(&InputPath::on_disk(&path)).find(is_other) {
+            let theirs = Files::of(&other);
+            let theirs = if extension == "pcf" { theirs.pcf } else { theirs.row };
+            if theirs.as_ref().map(read_labels).transpose()?.as_deref() == bytes {
+                return Ok(());
+            }
+            let why = format!("this is where {} has its names; choose another name for the result", other.name());
+            return Err(Error::bad_input(&path, why));
+        }
+        match bytes {
+            Some(bytes) => {
+                let mut output = Output::create(&path, Content::Labels, self.inputs)?;
+                output.write_all(bytes).map_err(Error::io(&path))?;
+                self.labels.push(output);
+            }
+            None => self.outdated.extend((self.path.is_file() && path.is_file()).then_some(path)),
+        }
         Ok(())
     }
 
     /// Copies whichever of its `.pcf` and `.row` a trace has.
-    pub fn copy_labels(&mut self, from: &Source) -> Result<()> {
-        for extension in ["pcf", "row"] {
-            let path = from.companion(extension);
-            match File::open(&path) {
-                Ok(mut file) => self.write_labels(extension, |out| io::copy(&mut file, out).map(drop))?,
-                Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-                Err(cause) => return Err(Error::Io { path, cause }),
-            }
+    pub fn copy_labels(&mut self, from: &Files) -> Result<()> {
+        for (extension, labels) in [("pcf", &from.pcf), ("row", &from.row)] {
+            self.set_labels(extension, labels.as_ref().map(read_labels).transpose()?.as_deref())?;
         }
         Ok(())
     }
 
     /// Writes the `.prv`, compressed if its name ends in `.gz`, and puts every file in its place.
-    pub fn write_trace(self, write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
-        let path = &self.trace.path;
-        let mut file = self.partial_file()?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            let mut encoder = GzEncoder::new(&mut file, Compression::fast());
-            buffered(&mut encoder, path, write)?;
-            encoder.finish().map_err(Error::io(path))?;
+    pub fn finish(mut self, write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+        if is_gzip_name(self.path) {
+            let mut encoder = GzEncoder::new(&mut self.records, Compression::fast());
+            buffered(&mut encoder, self.path, write)?;
+            encoder.finish().map_err(Error::io(self.path))?;
         } else {
-            buffered(&mut file, path, write)?;
+            buffered(&mut self.records, self.path, write)?;
         }
-        for (file, path) in self.written.into_iter().chain([(file, path.clone())]) {
-            file.persist(&path).map_err(|failure| Error::io(&path)(failure.error))?;
-        }
-        Ok(())
+        self.labels.push(self.records);
+        Output::finish_all(self.labels)?;
+        self.outdated.iter().try_for_each(|path| fs::remove_file(path).map_err(Error::io(path)))
     }
+}
 
-    fn partial_file(&self) -> Result<NamedTempFile> {
-        partial_file_in(folder_of(&self.trace.path)).map_err(Error::io(&self.trace.path))
-    }
+fn is_gzip_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+fn read_labels(file: &InputPath) -> Result<Vec<u8>> {
+    let bytes = file.open().and_then(Unpacker::new).and_then(|bytes| text::read_bytes(bytes, MOST_LABELS_MIB));
+    bytes.map_err(Error::io(file.path()))
 }
 
 /// Runs `write` with a buffer in front of `file`, which errors call `path`.
@@ -78,23 +100,11 @@ pub fn buffered<T>(file: &mut dyn Write, path: &Path, write: impl FnOnce(&mut Wr
     Ok(outcome)
 }
 
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Fails if a trace written to `output` would take the place of one of `inputs`, by any spelling or link.
-pub fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    if output.is_dir() {
-        return Err(Error::bad_input(output, "this is a folder; name the .prv to write"));
-    }
-    let resolve = |path: &PathBuf| {
-        let unwritten = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
-        fs::canonicalize(path).ok().or_else(unwritten)
-    };
-    let inputs: Vec<PathBuf> = inputs.iter().filter_map(resolve).collect();
-    let outputs = Output::new(output).trace.files();
-    match outputs.iter().find(|path| resolve(path).is_some_and(|path| inputs.contains(&path))) {
-        Some(path) => Err(Error::bad_input(path, "this file belongs to the input; choose another name for the result")),
-        None => Ok(()),
-    }
+/// Records on their way to the trace at `path`, in a file without a name. It lies beside that trace, since the
+/// system's temporary folder is often too small for one.
+pub fn between(labels_of: &Files, path: &Path, write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Files> {
+    let mut file = tempfile::tempfile_in(crate::output::folder_of(path)).map_err(Error::io(path))?;
+    buffered(&mut file, path, write)?;
+    let records = InputPath::of_open_file(file, labels_of.records.path()).map_err(Error::io(path))?;
+    Ok(Files { records, ..labels_of.clone() })
 }

@@ -13,8 +13,8 @@ use serde::Serialize;
 
 use self::file::{Cell, Field, TableFile};
 use crate::model::{Level, Outline, TimeRange};
+use crate::output::{Content, Output};
 use crate::query::Engine;
-use crate::store::partial::partial_file_in;
 use crate::{Error, Progress, Result, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,6 +47,7 @@ impl Table {
 #[non_exhaustive]
 pub struct Written {
     pub table: Table,
+    #[serde(serialize_with = "as_text")]
     pub path: PathBuf,
     pub rows: u64,
     pub bytes: u64,
@@ -56,8 +57,9 @@ pub struct Written {
 pub fn write(trace: &Trace, table: Table, range: TimeRange, folder: &Path, progress: &Progress) -> Result<Written> {
     let engine = trace.engine("an export")?;
     let path = folder.join(table.name()).with_extension("parquet");
-    let partial = fs::create_dir_all(folder).and_then(|()| partial_file_in(folder)).map_err(Error::io(folder))?;
-    let mut file = TableFile::new(partial.as_file(), table.fields()).map_err(Error::io(&path))?;
+    fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let output = Output::create(&path, Content::Other, &trace.inputs())?;
+    let mut file = TableFile::new(output.file(), table.fields()).map_err(Error::io(&path))?;
     let groups = engine.store.groups;
     progress.start(groups.count().into());
     for threads in (0..groups.count()).map(|group| groups.threads(group)) {
@@ -67,8 +69,14 @@ pub fn write(trace: &Trace, table: Table, range: TimeRange, folder: &Path, progr
         progress.advance(1);
     }
     let rows = file.finish().map_err(Error::io(&path))?;
-    let file = partial.persist(&path).map_err(|failure| Error::io(&path)(failure.error))?;
-    Ok(Written { table, rows, bytes: file.metadata().map_err(Error::io(&path))?.len(), path })
+    let bytes = output.file().metadata().map_err(Error::io(&path))?.len();
+    output.finish()?;
+    Ok(Written { table, rows, bytes, path })
+}
+
+/// JSON cannot hold a path that is not UTF-8, so such bytes become U+FFFD.
+fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 fn add_rows(engine: &Engine, table: Table, threads: Range<u32>, range: TimeRange, file: &mut TableFile) -> Result<()> {

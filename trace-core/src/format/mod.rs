@@ -1,11 +1,10 @@
 //! Readers of trace formats. Each turns its files into the neutral model.
 
-pub(crate) mod gzip;
 mod locate;
 pub(crate) mod otf2;
 pub(crate) mod paraver;
-pub(crate) mod text;
 
+pub use locate::is_trace_name;
 pub(crate) use locate::{Source, SourceKind};
 
 use crate::Result;

@@ -79,7 +79,7 @@ impl Engine {
             Request::Profile(query) => {
                 Answer::Profile(table::profile(&store.outline, &*categories(&query.signal)?, query)?)
             }
-            Request::SavePart(query) => Answer::SavePart(edit::save_part(store, query)?),
+            Request::SavePart(query) => Answer::SavePart(edit::save_part(store, &self.source, query)?),
             Request::Timeline(query) => Answer::Timeline(lod::timeline(store, &self.signals, query)?),
             Request::UsefulCounters(query) => Answer::UsefulCounters(analysis::useful_counters(store, query.0)?),
             Request::ValueExtent(query) => Answer::ValueExtent(lod::value_extent(&*quantity(&query.signal)?, query)),

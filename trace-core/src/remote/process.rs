@@ -41,8 +41,7 @@ impl Process {
     }
 
     pub fn note(&self, line: &[u8]) {
-        let text =
-            String::from_utf8_lossy(&line[..line.len().min(MOST_LINE_BYTES as usize)]).replace(char::is_control, " ");
+        let text = crate::text::one_line(&crate::text::decode(&line[..line.len().min(MOST_LINE_BYTES as usize)]).text);
         let mut said = self.said.lock();
         said.extend(Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
         if said.len() > MOST_LINES {

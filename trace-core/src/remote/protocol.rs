@@ -107,7 +107,7 @@ pub fn greeting() -> String {
 pub fn read_greeting(input: &mut impl BufRead, mut on_noise: impl FnMut(&[u8])) -> io::Result<Option<String>> {
     for line in input.take(MOST_NOISE_BYTES).split(b'\n') {
         let line = line?;
-        match String::from_utf8_lossy(&line).split_once(GREETING) {
+        match crate::text::decode(&line).text.split_once(GREETING) {
             Some((_, version)) => return Ok(Some(version.chars().filter(|it| !it.is_control()).take(60).collect())),
             None => on_noise(&line),
         }

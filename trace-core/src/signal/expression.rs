@@ -149,7 +149,7 @@ impl Signal {
 
     /// The length of each burst of useful work, in nanoseconds.
     pub fn useful_duration() -> Self {
-        Self::thread(ThreadFunction::StateDuration, Filter::default())
+        Self::thread(ThreadFunction::UsefulDuration, Filter::default())
     }
 
     /// How many of each application's threads do useful work.

@@ -95,6 +95,7 @@ functions! {
         GivenState = "Given State" ("States" = [1.0]): "The state, if it is one of these",
         InState = "In State" ("States" = [1.0]): "1 in these states",
         NotInState = "Not In State" ("States" = [1.0]): "1 in all other states",
+        UsefulDuration = "Useful Duration": "While the thread does useful work, how long that burst lasts. It is saved for Paraver as State Record Dur.",
         StateDuration = "State Record Dur." ("States" = [1.0]): "In these states, how long the state lasts",
 
         LastEventType = "Last Evt Type": "The type of the latest event",

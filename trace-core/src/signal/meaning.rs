@@ -107,7 +107,9 @@ impl Signal {
                 Predicted => Meaning::Operation,
                 Function | CallStack => Meaning::Function,
                 FunctionGroup => Meaning::FunctionGroup,
-                StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => Meaning::Duration(unit),
+                UsefulDuration | StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => {
+                    Meaning::Duration(unit)
+                }
                 EventBytes
                 | EventSentBytes
                 | MessageSize

@@ -24,4 +24,4 @@ pub use meaning::Meaning;
 pub(crate) use meaning::{Construct, Namer, call_site_name};
 pub(crate) use steps::Steps;
 pub use thread::Records;
-pub(crate) use thread::{CallSites, Change, End, FunctionId, Mailbox, Stacks};
+pub(crate) use thread::{CallSites, Change, End, FunctionId, Mailbox, Stacks, state_spans};

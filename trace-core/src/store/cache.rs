@@ -5,11 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tempfile::NamedTempFile;
-
 use super::Store;
-use super::partial::{partial_file_in, remove_abandoned};
 use crate::format::Source;
+use crate::output::create_private_folder;
+use crate::output::partial::{Partial, remove_abandoned};
 use crate::{Error, Result};
 
 /// The stores that were opened longest ago are removed beyond this, which holds some 150 GB of traces.
@@ -92,14 +91,21 @@ impl Cache {
         Some(store)
     }
 
-    pub(crate) fn create_partial(&self) -> io::Result<NamedTempFile> {
-        fs::create_dir_all(&self.folder)?;
-        partial_file_in(&self.folder)
+    /// A store holds all that its trace does, and the trace may be private by its folder alone, so each is private.
+    pub(crate) fn create_partial(&self, path: &Path) -> io::Result<Partial> {
+        create_private_folder(&self.folder)?;
+        remove_abandoned(&self.folder);
+        Partial::private(path)
     }
 
     /// Makes room, and never at the cost of `keep`.
     pub(crate) fn trim(&self, keep: &Path) {
         let stores = self.stores().unwrap_or_default();
+        // Version 0.1 wrote stores that anyone could read.
+        #[cfg(unix)]
+        for store in &stores {
+            let _ = fs::set_permissions(&store.path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
         let mut total: u64 = stores.iter().map(|store| store.bytes).sum();
         for store in stores.iter().rev() {
             if total > self.max_bytes && store.path != keep && fs::remove_file(&store.path).is_ok() {

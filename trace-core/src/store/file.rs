@@ -2,10 +2,11 @@
 //! machine removes it from a network file system.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::input::read_at;
 use crate::{Error, Result};
 
 pub struct StoreFile {
@@ -58,14 +59,4 @@ impl StoreFile {
     pub fn damaged(&self, why: &'static str) -> Error {
         Error::DamagedStore { path: self.path.clone(), why }
     }
-}
-
-#[cfg(unix)]
-fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
 }

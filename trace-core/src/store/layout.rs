@@ -18,6 +18,10 @@ compile_error!("the store's structures are copied as they lie in memory, which m
 pub const MAGIC: [u8; 8] = *b"WEFT\r\n\x1a\n";
 pub const VERSION: u32 = 1;
 
+pub fn is_store(head: &[u8]) -> bool {
+    head.starts_with(&MAGIC)
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Header {

@@ -6,7 +6,6 @@ mod codec;
 mod file;
 mod index;
 mod layout;
-pub(crate) mod partial;
 mod reader;
 mod retime;
 mod segment;
@@ -14,6 +13,7 @@ mod segment;
 mod tests;
 mod writer;
 
+pub(crate) use layout::is_store;
 pub(crate) use reader::Store;
 pub(crate) use retime::retime;
 pub(crate) use writer::import;

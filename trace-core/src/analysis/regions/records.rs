@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::Result;
 use crate::memory::Column;
 use crate::model::{Event, EventType, Outline, State, Time, TimeRange, extrae};
+use crate::signal::state_spans;
 use crate::store::Store;
 
 pub struct Records {
@@ -19,16 +20,8 @@ impl Records {
         let outline = &*store.outline;
         let is_wanted = |&it: &EventType| it == extrae::OPENMP_NEXT_CHUNK || is_schedule(outline, it);
         let types: Vec<EventType> = outline.event_types.iter().copied().filter(is_wanted).collect();
-        let mut states = store.states(threads.clone(), range)?;
-        for row in &mut states {
-            // Each state ends when the next starts, at the latest.
-            let mut next_start = range.end;
-            for state in row.iter_mut().rev() {
-                state.end = if state.end < 0 { next_start } else { state.end.min(next_start) }.max(state.start);
-                next_start = if state.end > state.start { state.start } else { next_start };
-            }
-            row.retain(|state| state.end > state.start);
-        }
+        let states = store.states(threads.clone(), TimeRange::ALL)?;
+        let states = states.iter().map(|row| state_spans(row, outline.duration)).collect();
         Ok(Self { first_thread: threads.start, states, events: store.events(threads, &types, range)? })
     }
 

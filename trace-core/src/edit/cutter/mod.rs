@@ -8,14 +8,12 @@ use std::path::Path;
 
 use self::selection::Selection;
 use super::options::CutterOptions;
-use super::output::{Writer, buffered, folder_of};
-use crate::format::paraver::{Head, LineKind, Lines};
-use crate::format::{Source, SourceKind};
-use crate::store::partial::partial_file_in;
+use super::output::{Writer, between};
+use crate::format::paraver::{Files, Head, LineKind, Lines};
 use crate::{Error, Progress, Result};
 
 /// Writes to `out`, which errors call `path`.
-pub fn cut(input: &Source, options: &CutterOptions, out: &mut Writer, path: &Path) -> Result<()> {
+pub fn cut(input: &Files, options: &CutterOptions, out: &mut Writer, path: &Path) -> Result<()> {
     let progress = Progress::default();
     let (head, lines) = Lines::open(input, &progress)?;
     let share = |percent: i64| (head.duration / 100).saturating_mul(percent);
@@ -23,7 +21,7 @@ pub fn cut(input: &Source, options: &CutterOptions, out: &mut Writer, path: &Pat
     let mut selection = Selection::new(options, start, end, &head.labels);
     // Paraver reads this comment to show the times of the whole run. Its first field is a date, which is left
     // at zero so that the same cut gives the same file.
-    let name = input.path.file_name().unwrap_or_default().to_string_lossy().replace([':', '\n'], " ");
+    let name = input.records.name().replace([':', '\n'], " ");
     let note = |offset: i64| format!("#00000000000000:CUTTER:ORIGINAL:\"{name}\":{offset}:{start}:{end}\n");
 
     if options.original_time {
@@ -31,13 +29,12 @@ pub fn cut(input: &Source, options: &CutterOptions, out: &mut Writer, path: &Pat
         return select(&head, lines, &mut selection, options.most_bytes, out, path);
     }
     // The first time is known only after the last record, so the records wait in a file.
-    let mut waiting = partial_file_in(folder_of(path)).map_err(Error::io(path))?;
     let draft = head_text(&head, end - start, "").map_err(Error::io(path))?;
-    buffered(&mut waiting, path, |out| select(&draft, lines, &mut selection, options.most_bytes, out, path))?;
+    let waiting = between(input, path, |out| select(&draft, lines, &mut selection, options.most_bytes, out, path))?;
     let (first, last) = selection.extent().unwrap_or((start, start));
     let head = head_text(&head, last.saturating_sub(first), &note(first));
     head.and_then(|head| out.write_all(&head)).map_err(Error::io(path))?;
-    shift(&Source { path: waiting.path().to_owned(), kind: SourceKind::Paraver }, first, out, path)
+    shift(&waiting, first, out, path)
 }
 
 fn head_text(head: &Head, duration: i64, note: &str) -> io::Result<Vec<u8>> {
@@ -71,7 +68,7 @@ fn select(
     selection.close_events(out).map_err(Error::io(path))
 }
 
-fn shift(input: &Source, offset: i64, out: &mut Writer, path: &Path) -> Result<()> {
+fn shift(input: &Files, offset: i64, out: &mut Writer, path: &Path) -> Result<()> {
     let progress = Progress::default();
     let (_, mut lines) = Lines::open(input, &progress)?;
     while let Some(line) = lines.next_line()? {

@@ -4,13 +4,14 @@ mod entered;
 mod records;
 mod reduce;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::output::Output;
+use super::output::NewTrace;
 use crate::format::paraver::write;
 use crate::model::{Level, TimeRange};
+use crate::output::Inputs;
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -25,7 +26,8 @@ pub struct SavePartQuery {
     pub output: PathBuf,
 }
 
-pub fn save_part(store: &Store, query: &SavePartQuery) -> Result<()> {
+/// `source` is the trace that the store was made from.
+pub fn save_part(store: &Store, source: &Path, query: &SavePartQuery) -> Result<()> {
     let name = query.output.to_string_lossy().to_lowercase();
     if !name.ends_with(".prv") && !name.ends_with(".prv.gz") {
         return Err(Error::bad_input(&query.output, "the name of a Paraver trace must end in .prv or .prv.gz"));
@@ -44,10 +46,13 @@ pub fn save_part(store: &Store, query: &SavePartQuery) -> Result<()> {
     }
 
     let outline = reduce::outline(&store.outline, &threads, range.duration());
-    let mut output = Output::new(&query.output);
-    output.write_labels("pcf", |out| write::pcf(&outline, out))?;
-    output.write_labels("row", |out| write::row(&outline, out))?;
-    output.write_trace(|out| {
+    let inputs = Inputs::default().with_trace(source);
+    let mut output = NewTrace::create(&query.output, &inputs)?;
+    let (mut pcf, mut row) = (Vec::new(), Vec::new());
+    write::pcf(&outline, &mut pcf).and_then(|()| write::row(&outline, &mut row)).map_err(Error::io(&query.output))?;
+    output.set_labels("pcf", Some(&pcf))?;
+    output.set_labels("row", Some(&row))?;
+    output.finish(|out| {
         write::head(&outline, out).map_err(Error::io(&query.output))?;
         records::Part::new(store, range, &threads, &outline.hierarchy).write(records::SLICE_RECORDS, out, &query.output)
     })

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::Archive;
 use super::records::{Fault, Fields, Holds, MALFORMED, RecordFile, UNDEFINED};
+use crate::text;
 
 /// The programming models that matter here, by OTF2's numbers.
 pub mod paradigm {
@@ -128,6 +129,8 @@ pub struct Coordinates {
 #[derive(Default)]
 pub struct Definitions {
     strings: FxHashMap<u32, String>,
+    /// The strings that are not UTF-8, each with the first id that has it. Some tracers repeat them for each rank.
+    pub undecoded: FxHashMap<Vec<u8>, u32>,
     pub clock: ClockProperties,
     pub system_nodes: FxHashMap<u32, SystemNode>,
     /// The system nodes that are computers, with memory of their own.
@@ -176,7 +179,7 @@ impl Definitions {
                 let (ticks_per_second, global_offset, length) = (fields.u64()?, fields.u64()?, fields.u64()?);
                 self.clock = ClockProperties { ticks_per_second, global_offset, length };
             }
-            10 => _ = self.strings.insert(fields.u32()?, fields.text()?),
+            10 => self.add_string(fields.u32()?, fields.text()?),
             12 => _ = self.system_nodes.insert(fields.u32()?, system_node(fields)?),
             13 => _ = self.location_groups.insert(fields.u32()?, location_group(fields)?),
             14 => _ = self.locations.insert(fields.u64()?, location(fields)?),
@@ -214,6 +217,12 @@ impl Definitions {
             _ => {}
         }
         Some(())
+    }
+
+    fn add_string(&mut self, id: u32, bytes: &[u8]) {
+        let decoded = text::decode(bytes);
+        let number = if decoded.is_damaged { *self.undecoded.entry(bytes.to_vec()).or_insert(id) } else { id };
+        self.strings.insert(id, text::tell_apart(&text::one_line(&decoded.text), number));
     }
 
     /// The kinds of group are kept apart, because EZTrace gives two of them the same id.

@@ -22,13 +22,12 @@ mod types;
 mod worker;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::archive::Archive;
-pub use self::archive::{files, is_anchor};
+pub use self::archive::{anchor_of, files_beside, is_anchor, is_record_file};
 use self::clock::{Clock, NANOSECONDS_PER_SECOND};
 use self::communicators::Communicators;
 use self::damage::{Damage, Flaw};
@@ -42,8 +41,9 @@ use self::rows::Rows;
 use self::translate::Findings;
 use self::worker::Work;
 use super::Sink;
+use crate::input::InputPath;
 use crate::model::{EventType, Hierarchy, Labels, Level, Outline};
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, text};
 
 /// Each worker holds a chunk of up to 16 MiB and a batch.
 const MOST_WORKERS: usize = 16;
@@ -52,7 +52,7 @@ const MOST_WORKERS: usize = 16;
 const MOST_COMMUNICATOR_MEMBERS: usize = 1 << 26;
 
 /// Delivers every record to `sink`. The outline counts only what the store does not: calls, and unpaired sends.
-pub fn read(anchor: &Path, sink: Sink, progress: &Progress) -> Result<Outline> {
+pub fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> {
     let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
     let context = Context::new(Archive::open(anchor)?, &mut outline)?;
     let size = (outline.hierarchy.rows(Level::Thread), outline.hierarchy.rows(Level::Task));
@@ -78,7 +78,7 @@ pub fn read(anchor: &Path, sink: Sink, progress: &Progress) -> Result<Outline> {
     outline.counts = outline.counts.plus(unpaired.sends);
     let archive = &context.archive;
     outline.warnings.extend(damage.warnings(|location| archive.name_of(&archive.events(location))));
-    outline.warnings.extend(unpaired_warnings(&anchor.file_name().unwrap_or_default().to_string_lossy(), unpaired));
+    outline.warnings.extend(unpaired_warnings(&anchor.name(), unpaired));
     Ok(outline)
 }
 
@@ -142,25 +142,26 @@ impl Context {
 }
 
 fn read_definitions(archive: &Archive, warnings: &mut Vec<String>) -> Result<Definitions> {
-    let path = archive.global_definitions();
-    let name = archive.name_of(&path);
+    let file = archive.global_definitions();
+    let (path, name) = (file.path(), archive.name_of(&file));
     let mut definitions = Definitions::default();
     match definitions.read(archive) {
         Ok(()) => {}
-        Err(Fault::Io(cause)) => return Err(Error::io(&path)(cause)),
-        Err(fault) if definitions.locations.is_empty() => return Err(Error::bad_input(&path, fault.to_string())),
+        Err(Fault::Io(cause)) => return Err(Error::io(path)(cause)),
+        Err(fault) if definitions.locations.is_empty() => return Err(Error::bad_input(path, fault.to_string())),
         Err(fault) => warnings.push(format!("{name}: {fault}; the later definitions are lost")),
     }
+    warnings.extend((!definitions.undecoded.is_empty()).then(|| text::not_utf8(&name)));
     let locations = definitions.locations.len();
     if !(1..=Hierarchy::MAX_ROWS as usize).contains(&locations) {
         let why = format!("the archive has {locations} locations, and it must have 1 to {}", Hierarchy::MAX_ROWS);
-        return Err(Error::bad_input(&path, why));
+        return Err(Error::bad_input(path, why));
     }
     let groups = definitions.communicators.values().flatten().filter_map(|group| definitions.rank_groups.get(group));
     let members: usize = groups.filter_map(|group| group.members.as_ref()).map(Vec::len).sum();
     if members > MOST_COMMUNICATOR_MEMBERS {
         let why = format!("its communicators have {members} members, and the limit is {MOST_COMMUNICATOR_MEMBERS}");
-        return Err(Error::bad_input(&path, why));
+        return Err(Error::bad_input(path, why));
     }
     if definitions.clock.ticks_per_second == 0 {
         definitions.clock.ticks_per_second = NANOSECONDS_PER_SECOND;

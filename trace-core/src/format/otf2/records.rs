@@ -1,9 +1,9 @@
 //! The container: a file is chunks of one size, a chunk is records, and a record is packed fields.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+
+use crate::input::{Input, InputPath};
 
 const END_OF_CHUNK: u8 = 0;
 const END_OF_FILE: u8 = 2;
@@ -101,11 +101,10 @@ impl<'a> Fields<'a> {
         (0..count).map(|_| read(self)).collect()
     }
 
-    /// A name, on one line.
-    pub fn text(&mut self) -> Option<String> {
+    /// The bytes of a string.
+    pub fn text(&mut self) -> Option<&'a [u8]> {
         let text = self.take(memchr::memchr(0, self.bytes)?)?;
-        self.byte()?;
-        Some(String::from_utf8_lossy(text).replace(char::is_control, " "))
+        self.byte().map(|_| text)
     }
 }
 
@@ -124,7 +123,7 @@ pub enum Holds {
 
 /// Reads a file's records, with one chunk in memory.
 pub struct RecordFile {
-    file: File,
+    file: Input,
     holds: Holds,
     chunk_bytes: u64,
     chunk: Vec<u8>,
@@ -138,9 +137,9 @@ pub struct RecordFile {
 }
 
 impl RecordFile {
-    pub fn open(path: &Path, holds: Holds, chunk_bytes: u64) -> Result<Self, Fault> {
-        let file = File::open(path).map_err(Fault::Io)?;
-        let chunk = Vec::with_capacity(file.metadata().map_err(Fault::Io)?.len().min(chunk_bytes) as usize);
+    pub fn open(path: &InputPath, holds: Holds, chunk_bytes: u64) -> Result<Self, Fault> {
+        let file = path.open().map_err(Fault::Io)?;
+        let chunk = Vec::with_capacity(file.size().min(chunk_bytes) as usize);
         let mut records =
             Self { file, holds, chunk_bytes, chunk, chunk_start: 0, big_endian: false, last: 0, next: 0, ticks: 0 };
         records.next_chunk()?;
@@ -148,9 +147,9 @@ impl RecordFile {
     }
 
     /// The clock's reading at a file's first event, without reading a whole chunk.
-    pub fn first_ticks(path: &Path) -> Option<u64> {
+    pub fn first_ticks(path: &InputPath) -> Option<u64> {
         let mut head = [0; CHUNK_HEADER_BYTES + 9];
-        File::open(path).ok()?.read_exact(&mut head).ok()?;
+        path.open().ok()?.read_exact(&mut head).ok()?;
         let mut fields = Fields::after_byte_order(&head)?;
         fields.take(CHUNK_HEADER_BYTES - 2)?;
         fields.byte().filter(|&kind| kind == TIMESTAMP).and_then(|_| fields.full())
@@ -216,7 +215,7 @@ impl RecordFile {
         self.chunk_start += self.chunk.len() as u64;
         (self.last, self.next) = (0, CHUNK_HEADER_BYTES);
         self.chunk.clear();
-        (&self.file).take(self.chunk_bytes).read_to_end(&mut self.chunk).map_err(Fault::Io)?;
+        (&mut self.file).take(self.chunk_bytes).read_to_end(&mut self.chunk).map_err(Fault::Io)?;
         if self.chunk.len() < CHUNK_HEADER_BYTES {
             return Err(self.fault(CUT_SHORT));
         }

@@ -1,6 +1,5 @@
 //! Reads locations, one after another, into batches.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::iter::repeat_with;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
@@ -41,7 +40,7 @@ pub struct Work<'a> {
 
 impl<'a> Work<'a> {
     pub fn new(context: &'a Context, (threads, tasks): (u32, u32), sink: Sink<'a>, progress: &'a Progress) -> Self {
-        let size = |place: &Place| fs::metadata(context.archive.events(place.location)).map_or(0, |it| it.len());
+        let size = |place: &Place| context.archive.events(place.location).size().unwrap_or(0);
         progress.start(context.rows.places.iter().map(size).sum());
         let (next_place, next_bucket, next_batch) = Default::default();
         let (layout, ends) = (ThreadGroups::new(threads), Ends::new(tasks));

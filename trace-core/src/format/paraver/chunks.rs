@@ -1,7 +1,6 @@
 //! Cuts a `.prv` into chunks of whole lines. The file is read, not mapped: mapped pages count as resident
 //! memory, and a file that shrinks under a mapping kills the process.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
@@ -9,8 +8,9 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::fields::PADDING;
-use crate::format::gzip::{self, Unpacker};
-use crate::{Error, Progress, Result};
+use crate::input::{InputPath, Unpacker};
+use crate::progress::Counted;
+use crate::{Error, Progress, Result, text};
 
 /// A header or communicator with four million tasks is about half of this.
 const MAX_LINE_BYTES: usize = 64 << 20;
@@ -21,17 +21,6 @@ pub struct Chunk {
     /// The text, then at least [`PADDING`] bytes that a parser may load but must ignore.
     pub padded: Vec<u8>,
     pub len: usize,
-}
-
-struct Counted<'a> {
-    file: File,
-    progress: &'a Progress,
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
-    }
 }
 
 pub struct Chunks<'a> {
@@ -49,26 +38,26 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    pub fn open(path: &'a Path, chunk_bytes: usize, progress: &'a Progress) -> Result<Self> {
-        let file = File::open(path).map_err(Error::io(path))?;
-        progress.start(file.metadata().map_err(Error::io(path))?.len());
-        let mut bytes = BufReader::with_capacity(1 << 16, Counted { file, progress });
-        // By content, not by name: Extrae can write gzip into a file called .prv.
-        let start = bytes.fill_buf().map_err(Error::io(path))?;
-        let (gzipped, is_plain) = (start.starts_with(&gzip::MAGIC), start.starts_with(b"#"));
-        let bytes: Box<dyn Read + Send> = if gzipped { Box::new(Unpacker::new(bytes)) } else { Box::new(bytes) };
+    pub fn open(records: &'a InputPath, chunk_bytes: usize, progress: &'a Progress) -> Result<Self> {
+        let path = records.path();
+        let file = records.open().map_err(Error::io(path))?;
+        progress.start(file.size());
+        let bytes = Unpacker::new(Counted(file, progress)).map_err(Error::io(path))?;
+        let is_plain = bytes.packing.is_none() && records.head().starts_with(b"#");
+        // `text::decode` for a stream. UTF-8 passes unchecked, since records are digits.
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Self { is_plain, ..Self::of_text(path, Box::new(text), chunk_bytes, progress) })
     }
 
     /// The lines of a [plain](Self::is_plain) file that follow a line feed in `range`. They are not counted as progress.
     pub fn after_line_feeds(
-        path: &'a Path,
+        records: &'a InputPath,
         range: Range<u64>,
         chunk_bytes: usize,
         progress: &'a Progress,
     ) -> Result<Self> {
-        let mut file = File::open(path).map_err(Error::io(path))?;
+        let path = records.path();
+        let mut file = records.open().map_err(Error::io(path))?;
         file.seek(SeekFrom::Start(range.start)).map_err(Error::io(path))?;
         let (mut chunks, bytes) = (Self::of_text(path, Box::new(file), chunk_bytes, progress), range.end - range.start);
         let mut skipped = Vec::new();
@@ -100,7 +89,7 @@ impl<'a> Chunks<'a> {
             lines += 1;
             let bytes = self.finish_line(&mut line).map_err(Error::io(self.path))?;
             if bytes == 0 || !line.trim_ascii().is_empty() {
-                return Ok((String::from_utf8_lossy(line.trim_ascii()).into_owned(), lines));
+                return Ok((text::decode(line.trim_ascii()).text, lines));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The lines that a reader had to skip, summed up by cause.
 
-use crate::format::text::excerpt;
+use crate::text::{decode, excerpt};
 
 #[derive(Debug)]
 struct Skipped {
@@ -20,7 +20,7 @@ impl Damage {
         match self.0.iter_mut().find(|skipped| skipped.cause == cause) {
             Some(skipped) => skipped.count += 1,
             None => {
-                let example = excerpt(String::from_utf8_lossy(text).trim());
+                let example = excerpt(decode(text).text.trim());
                 self.0.push(Skipped { cause, first_line: line, example, count: 1 });
             }
         }

@@ -4,14 +4,17 @@
 //! #Paraver (DATE):DURATION[_UNIT]:NODES[(CPUS,…)]:APPLICATIONS:TASKS(THREADS:NODE,…)[,COMMUNICATORS][:TASKS(…)…]
 //! ```
 
-use crate::format::text::excerpt;
 use crate::model::{Hierarchy, Level, MAX_TIME, Outline};
+use crate::text::excerpt;
 
 pub fn parse(line: &str) -> Result<Outline, String> {
     if line.is_empty() {
         return Err("the file is empty".to_owned());
     }
     let Some(rest) = line.strip_prefix("#Paraver") else {
+        if line.contains(|it: char| it == char::REPLACEMENT_CHARACTER || it.is_control() && !it.is_whitespace()) {
+            return Err("this is not a Paraver trace, nor any other kind of file that Weft reads".to_owned());
+        }
         return Err(format!("this is not a Paraver trace: it starts with {}, not with \"#Paraver\"", excerpt(line)));
     };
     if rest.starts_with("CFG") {

@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use super::chunks::{Chunk, Chunks};
 use super::fields::{split_any, split_plain};
-use super::{header, pcf, read_labels};
-use crate::format::Source;
-use crate::format::text::excerpt;
+use super::{Files, header, pcf, read_labels};
 use crate::model::{Labels, Outline};
+use crate::text::{decode, excerpt};
 use crate::{Error, Progress, Result};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -82,7 +81,7 @@ pub fn write_fields(fields: impl IntoIterator<Item: itoa::Integer>, out: &mut im
 
 /// The lines after the [`Head`]. One that is damaged is an error: a copy without it would look whole.
 pub struct Lines<'a> {
-    source: &'a Source,
+    source: &'a Files,
     chunks: Chunks<'a>,
     chunk: Chunk,
     /// Where the next line starts in the chunk.
@@ -92,11 +91,11 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn open(source: &'a Source, progress: &'a Progress) -> Result<(Head, Self)> {
-        let mut chunks = Chunks::open(&source.path, CHUNK_BYTES, progress)?;
+    pub fn open(source: &'a Files, progress: &'a Progress) -> Result<(Head, Self)> {
+        let mut chunks = Chunks::open(&source.records, CHUNK_BYTES, progress)?;
         let (first, lines_read) = chunks.header()?;
-        let mut outline = header::parse(&first).map_err(|why| Error::bad_input(&source.path, why))?;
-        read_labels(&source.companion("pcf"), pcf::parse, &mut outline);
+        let mut outline = header::parse(&first).map_err(|why| Error::bad_input(source.records.path(), why))?;
+        read_labels(source.pcf.as_ref(), pcf::parse, &mut outline);
         let Outline { duration, source_unit_ns, labels, .. } = outline;
 
         let mut lines = Self { source, chunks, chunk: Chunk::default(), start: 0, lines_read, fields: Vec::new() };
@@ -140,9 +139,9 @@ impl<'a> Lines<'a> {
                     // An early form of collective record, which Paraver's tools drop too.
                     (Some(4), _) => continue,
                     _ => {
-                        let text = excerpt(&String::from_utf8_lossy(text));
+                        let text = excerpt(&decode(text).text);
                         let why = format!("line {}: {text} is not a whole record", self.lines_read);
-                        return Err(Error::bad_input(&self.source.path, why));
+                        return Err(Error::bad_input(self.source.records.path(), why));
                     }
                 }
             };
@@ -160,7 +159,9 @@ impl<'a> Lines<'a> {
             return Ok(true);
         }
         match &self.chunks.cut_short {
-            Some(cause) => Err(Error::bad_input(&self.source.path, format!("line {}: {cause}", self.lines_read + 1))),
+            Some(cause) => {
+                Err(Error::bad_input(self.source.records.path(), format!("line {}: {cause}", self.lines_read + 1)))
+            }
             None => Ok(false),
         }
     }

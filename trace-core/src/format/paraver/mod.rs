@@ -1,8 +1,9 @@
-//! Paraver's `.prv`, plain or gzipped, with its `.pcf` and `.row`.
+//! Paraver's `.prv`, plain or compressed, with its `.pcf` and `.row`.
 
 mod chunks;
 mod damage;
 mod fields;
+mod files;
 mod header;
 mod lines;
 mod pcf;
@@ -12,56 +13,72 @@ mod segments;
 mod vector;
 pub mod write;
 
-use std::io::ErrorKind;
-use std::path::Path;
-
 use self::chunks::Chunks;
+pub use self::files::{Files, path_beside, traces_named_by};
 pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
-use super::{Sink, Source, text};
+use super::Sink;
+use crate::input::InputPath;
 use crate::model::{Labels, Level, Outline};
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, text};
 
 /// The text that one worker parses at a time, which becomes one segment of the store.
 pub const CHUNK_BYTES: usize = 16 << 20;
 
 /// The names of four million threads and as many CPUs take about 150 MiB.
-const MOST_LABELS_MIB: u64 = 256;
+pub const MOST_LABELS_MIB: u64 = 256;
 
 /// Delivers every record to `sink`. The outline comes back without counts or event types, which the store keeps.
-pub fn read(source: &Source, chunk_bytes: usize, sink: Sink, progress: &Progress) -> Result<Outline> {
-    let mut chunks = Chunks::open(&source.path, chunk_bytes, progress)?;
+pub fn read(records: &InputPath, chunk_bytes: usize, sink: Sink, progress: &Progress) -> Result<Outline> {
+    let mut chunks = Chunks::open(records, chunk_bytes, progress)?;
     let (header, header_lines) = chunks.header()?;
-    let mut outline = header::parse(&header).map_err(|why| Error::bad_input(&source.path, why))?;
+    let mut outline = header::parse(&header).map_err(|why| Error::bad_input(records.path(), why))?;
 
     progress.start_sketch(outline.duration, outline.hierarchy.rows(Level::Thread));
     let (reports, skipped) = match chunks.is_plain {
-        true => (segments::read_ranges(&source.path, chunk_bytes, &outline, sink, progress)?, "it is skipped"),
+        true => (segments::read_ranges(records, chunk_bytes, &outline, sink, progress)?, "it is skipped"),
         false => (segments::read_stream(chunks, &outline, sink)?, "every record from there on is skipped"),
     };
 
     let (mut damage, mut cuts) = (damage::Damage::default(), Vec::new());
-    let (name, mut lines) = (file_name(&source.path), header_lines);
+    let (name, mut lines) = (records.name(), header_lines);
+    let (mut first_backward_state, mut backward_states) = (None, 0);
     for report in reports {
+        first_backward_state = first_backward_state.or(report.first_backward_state.map(|line| lines + line));
+        backward_states += report.backward_states;
         damage.absorb(report.damage, lines);
         lines += report.lines + u64::from(report.cut_short.is_some());
         cuts.extend(report.cut_short.map(|cause| format!("{name}, line {lines}: {cause}; {skipped}")));
         outline.communicators.extend(report.communicators);
     }
     outline.warnings = [damage.warnings(&name), cuts].concat();
-    read_labels(&source.companion("pcf"), pcf::parse, &mut outline);
-    read_labels(&source.companion("row"), row::parse, &mut outline);
+    if let Some(line) = first_backward_state {
+        outline.warnings.push(format!(
+            "{name}, line {line}: a state ends before it begins ({backward_states} in the trace); as in Paraver, each \
+             lasts until the next state of its thread starts or any ends"
+        ));
+    }
+    let files = Files::of(records);
+    read_labels(files.pcf.as_ref(), pcf::parse, &mut outline);
+    read_labels(files.row.as_ref(), row::parse, &mut outline);
     Ok(outline)
 }
 
-/// Labels are optional: a missing file is fine, and a faulty one costs a warning.
-fn read_labels(path: &Path, parse: fn(&str, &mut Labels) -> damage::Damage, outline: &mut Outline) {
-    match text::read(path, MOST_LABELS_MIB) {
-        Ok(text) => outline.warnings.extend(parse(&text, &mut outline.labels).warnings(&file_name(path))),
-        Err(error) if error.kind() == ErrorKind::NotFound => {}
-        Err(error) => outline.warnings.push(format!("{}: {error}; its names are not used", file_name(path))),
-    }
+/// From a file's first bytes, after unpacking.
+pub fn is_trace(head: &[u8]) -> bool {
+    text::decode(head).text.trim_start().strip_prefix("#Paraver").is_some_and(|rest| !rest.starts_with("CFG"))
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+/// Labels are optional: a missing file is fine, and a faulty one costs a warning.
+fn read_labels(file: Option<&InputPath>, parse: fn(&str, &mut Labels) -> damage::Damage, outline: &mut Outline) {
+    let Some(file) = file else { return };
+    match file.read_text(MOST_LABELS_MIB) {
+        Ok(read) => {
+            if read.is_damaged {
+                let line = text::line_at(&read.text, read.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+                outline.warnings.push(text::not_utf8(&format!("{}, line {line}", file.name())));
+            }
+            outline.warnings.extend(parse(&read.text, &mut outline.labels).warnings(&file.name()));
+        }
+        Err(error) => outline.warnings.push(format!("{}: {error}; its names are not used", file.name())),
+    }
 }

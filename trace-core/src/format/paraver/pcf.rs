@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::damage::Damage;
-use crate::format::text::{parse_value, split_word};
 use crate::model::{EventLabels, EventType, Labels};
+use crate::text::{parse_value, split_word, tell_apart};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -44,16 +44,18 @@ impl Parser<'_> {
             self.start_section(first);
         } else {
             match self.section {
-                Section::States => drop(self.labels.states.insert(parse_value(first)?, rest.to_owned())),
+                Section::States => drop(self.labels.states.insert(parse_value(first)?, tell_apart(rest, first))),
                 Section::Colours => drop(self.labels.colours.insert(parse_value(first)?, parse_colour(rest)?)),
                 Section::Values => {
-                    drop(self.labels.value_tables.last_mut()?.insert(parse_value(first)?, rest.to_owned()))
+                    drop(self.labels.value_tables.last_mut()?.insert(parse_value(first)?, tell_apart(rest, first)))
                 }
                 Section::EventTypes => {
                     // The first number is the colour of the type's flags.
                     let (event_type, name) = split_word(rest);
                     let event_type = event_type.parse().ok()?;
-                    self.labels.events.insert(event_type, EventLabels { name: name.to_owned(), ..Default::default() });
+                    self.labels
+                        .events
+                        .insert(event_type, EventLabels { name: tell_apart(name, event_type), ..Default::default() });
                     self.types.push(event_type);
                 }
                 Section::Ignored => {}

@@ -32,6 +32,9 @@ pub struct SegmentReport {
     pub lines: u64,
     pub damage: Damage,
     pub communicators: Vec<Communicator>,
+    /// How many states end before they begin, and the line of the first.
+    pub backward_states: u64,
+    pub first_backward_state: Option<u64>,
     /// What ended its text early.
     pub cut_short: Option<String>,
 }
@@ -129,6 +132,10 @@ impl<'a> RecordParser<'a> {
                 let end = if end == -1 { end } else { self.time(end)? };
                 let state = State { start: self.time(start)?, end, value, cpu: narrow(cpu)? };
                 self.batch.add_state(self.thread(application, task, thread)?, state);
+                if (0..state.start).contains(&state.end) {
+                    self.report.backward_states += 1;
+                    self.report.first_backward_state.get_or_insert(self.report.lines);
+                }
             }
             [2, cpu, application, task, thread, time, ref pairs @ ..] => {
                 let (pairs, []) = pairs.as_chunks::<2>() else { return Err(WRONG_LENGTH) };

@@ -2,6 +2,7 @@
 
 use super::damage::Damage;
 use crate::model::{Hierarchy, Labels, Level};
+use crate::text::tell_apart;
 
 pub fn parse(text: &str, labels: &mut Labels) -> Damage {
     let mut damage = Damage::default();
@@ -15,7 +16,7 @@ pub fn parse(text: &str, labels: &mut Labels) -> Damage {
             }
         } else if let Some(level) = level {
             match labels.rows.entry(level).or_default() {
-                names if names.len() < Hierarchy::MAX_ROWS as usize => names.push(line.to_owned()),
+                names if names.len() < Hierarchy::MAX_ROWS as usize => names.push(tell_apart(line, names.len() + 1)),
                 _ => damage.skip(number, "the level has more names than the limit of rows", line.as_bytes()),
             }
         } else if !line.starts_with('#') {

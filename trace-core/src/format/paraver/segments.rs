@@ -1,7 +1,5 @@
 //! Shares the text of a `.prv` out among workers, a segment at a time.
 
-use std::fs;
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -10,6 +8,7 @@ use rayon::prelude::*;
 use super::chunks::{Chunk, Chunks};
 use super::records::{RecordParser, SegmentReport};
 use crate::format::Sink;
+use crate::input::InputPath;
 use crate::model::{Batch, Level, Outline, ThreadGroups};
 use crate::{Error, Progress, Result};
 
@@ -24,13 +23,13 @@ const MOST_WORKERS_ON_A_STREAM: usize = 4;
 
 /// Each worker reads its own ranges of a plain file. The header follows no line feed, so none of them has it.
 pub fn read_ranges(
-    path: &Path,
+    records: &InputPath,
     segment_bytes: usize,
     outline: &Outline,
     sink: Sink,
     progress: &Progress,
 ) -> Result<Vec<SegmentReport>> {
-    let (size, next) = (fs::metadata(path).map_err(Error::io(path))?.len(), AtomicU32::new(0));
+    let (size, next) = (records.open().map_err(Error::io(records.path()))?.size(), AtomicU32::new(0));
     progress.start(size);
     on_workers(MOST_WORKERS, outline, sink, |chunk, batch| {
         let index = next.fetch_add(1, Relaxed);
@@ -39,7 +38,7 @@ pub fn read_ranges(
         if range.is_empty() {
             return Ok(None);
         }
-        let mut chunks = Chunks::after_line_feeds(path, range.clone(), PIECE_BYTES, progress)?;
+        let mut chunks = Chunks::after_line_feeds(records, range.clone(), PIECE_BYTES, progress)?;
         batch.restart(index);
         let mut parser = RecordParser::new(outline, batch);
         while chunks.next_into(chunk)? {

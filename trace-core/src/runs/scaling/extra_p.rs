@@ -1,6 +1,7 @@
 //! Extra-P's text input format.
 
 use super::{Measure, Modelled, Scaling};
+use crate::text::one_line;
 
 impl Scaling {
     /// The measurements of `series`, which are this one's functions or its call paths, for `extrap --text`. Values
@@ -13,7 +14,7 @@ impl Scaling {
         let points = spaced(self.points.iter().map(|point| point.parameter));
         let mut text = format!("PARAMETER p\nPOINTS {points}\nMETRIC {metric}\n");
         for it in series {
-            text += &format!("\nREGION {}\n", it.name.replace(char::is_control, " "));
+            text += &format!("\nREGION {}\n", one_line(&it.name));
             for repeats in &it.measured_ns {
                 text += &format!("DATA {}\n", spaced(repeats.iter().map(|ns| ns / 1e9)));
             }

@@ -14,6 +14,7 @@ pub(crate) use self::call_sites::CallSites;
 pub(crate) use self::calls::{Change, FunctionId, Stacks};
 pub(crate) use self::mailbox::{End, Mailbox};
 pub(super) use self::objects::placements;
+pub(crate) use self::states::spans as state_spans;
 use super::{Call, Filter, Steps, ThreadFunction, TimeUnit};
 use crate::Result;
 use crate::model::{Time, TimeRange};

@@ -18,6 +18,10 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
             let state = record.map_or(0, |record| record.value);
             let value = match job.call.function {
                 ThreadFunction::Useful => f64::from(state == extrae::RUNNING),
+                ThreadFunction::UsefulDuration if state != extrae::RUNNING => 0.0,
+                ThreadFunction::UsefulDuration => {
+                    job.unit.count(edges.get(place + 1).map_or(job.end(), |next| next.0) - time)
+                }
                 ThreadFunction::StateSign => f64::from(state != 0),
                 ThreadFunction::InState => f64::from(listed(state)),
                 ThreadFunction::NotInState => f64::from(!listed(state)),
@@ -39,6 +43,15 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
         steps.finish(job.end())
     };
     Ok(job.store.states(job.threads.clone(), TimeRange::ALL)?.into_iter().map(row).collect())
+}
+
+/// The time that each of a thread's states holds, as the states view shows it: in order, apart, and never backwards.
+/// `states` are all of the thread's, since one that ends before it begins can cut short any earlier one.
+pub fn spans(states: &[State], trace_end: Time) -> Column<State> {
+    let edges = edges(states);
+    let ends = edges.iter().skip(1).map(|edge| edge.0).chain([trace_end]);
+    let spans = edges.iter().zip(ends).filter_map(|(&(start, state), end)| Some(State { start, end, ..*state? }));
+    spans.filter(|span| span.end > span.start).collect()
 }
 
 /// The latest start or end decides: a state holds until another starts or any ends, and after an end there is a

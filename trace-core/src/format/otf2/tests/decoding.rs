@@ -1,7 +1,5 @@
 //! Each record as the library reads it, against ours.
 
-use std::fs;
-
 use super::super::archive::Archive;
 use super::super::definitions::Definitions;
 use super::super::events::Event;
@@ -14,13 +12,13 @@ const ATTRIBUTES: u8 = 6;
 #[test]
 fn every_record_reads_as_in_the_library() {
     let Some(written) = write(include_str!("every_record.py")) else { return };
-    let archive = Archive::open(&written.path("t.otf2")).unwrap();
+    let archive = Archive::open(&crate::input::InputPath::on_disk(written.path("t.otf2"))).unwrap();
     let mut definitions = Definitions::default();
     definitions.read(&archive).unwrap();
     let mut expected = written.output.lines();
     for &location in definitions.locations.keys() {
         let path = archive.events(location);
-        assert!(fs::metadata(&path).unwrap().len() > 2 * archive.event_chunk_bytes);
+        assert!(path.size().unwrap() > 2 * archive.event_chunk_bytes);
         let mut local = LocalDefinitions::default();
         local.read(&archive, location).unwrap();
         let mut file = RecordFile::open(&path, Holds::Events, archive.event_chunk_bytes).unwrap();

@@ -42,7 +42,9 @@ impl Written {
 
     fn try_import(&self) -> Result<Store> {
         let (anchor, file) = (self.path("t.otf2"), tempfile::tempfile().unwrap());
-        store::import(&file, &anchor, String::new(), |sink| super::read(&anchor, sink, &Progress::default()))?;
+        store::import(&file, &anchor, String::new(), |sink| {
+            super::read(&crate::input::InputPath::on_disk(&anchor), sink, &Progress::default())
+        })?;
         Store::from_file(&file, &anchor)
     }
 
