@@ -88,6 +88,6 @@ fn a_filter_follows_its_thresholds_and_spares_its_input() {
     ] {
         assert_eq!([written("").contains(name), !written(flag).contains(name)], [is_excluded_by_default; 2], "{flag}");
     }
-    weft(folder.path(), "filter profile.cubex -o profile.cubex", &[]).code(2);
+    weft(folder.path(), "filter profile.cubex -o profile.cubex", &[]).code(1);
     assert!(stderr(&weft(folder.path(), "filter", &[2]).success()).contains("excludes nothing"));
 }

@@ -309,7 +309,7 @@ fn nothing_writes_over_its_input() {
     for name in ["t.prv", "cache/../t.prv", "t.prv.gz"] {
         let filtered = try_run(&folder, &[Tool::Filter], "t.prv", "<filter/>", Some(name)).map(drop);
         for outcome in [filtered, save(&trace, [0, 500], &[0], folder.path(name))] {
-            assert!(outcome.unwrap_err().to_string().contains("belongs to the input"));
+            assert!(outcome.unwrap_err().to_string().contains("choose another name"));
         }
     }
     assert_eq!([read(&folder, "t.prv"), read(&folder, "t.pcf")], [PRV, PCF]);
