@@ -36,7 +36,8 @@ fn a_cache_that_is_full_or_read_only_costs_only_a_warning() {
     let right = shell.output(PROFILE);
     // The mounts are the command's own, and end with it.
     let within = |mount: &str| format!("unshare --map-root-user --mount sh -c 'mount {mount} cache && {PROFILE}'");
-    if !shell.run(&within("-t tmpfs none")).status.success() {
+    if !shell.run("unshare --map-root-user --mount mount -t tmpfs none cache").status.success() {
+        assert!(std::env::var_os("CI").is_none(), "this test needs `unshare --map-root-user --mount` to work");
         return eprintln!("skipped: this system lets no process have mounts of its own");
     }
     let full = shell.expect(&within("-t tmpfs -o size=8k none"), 0, &["not cached", "No space left", "WEFT_CACHE_DIR"]);

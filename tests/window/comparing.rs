@@ -2,7 +2,7 @@ use egui::{Key, Modifiers};
 
 use crate::driver::{Driver, assert_part};
 
-fn comparing(before: &str, after: &str) -> Driver {
+pub fn comparing(before: &str, after: &str) -> Driver {
     let mut driver = Driver::with_sample(before);
     for label in ["File", "Samples", after, "Analyse", "Compare open traces"] {
         driver.click(label);
@@ -20,7 +20,6 @@ fn time_in(driver: &mut Driver, view: &str, run: usize) -> trace_core::model::Ti
 fn two_runs_share_their_views_and_their_zoom_by_time_share_or_call() {
     let mut driver = comparing("matmul", "matmul_fixed");
     assert!(driver.shows("Faster, -5") && driver.shows("Late sender: -"));
-    driver.screenshot("comparison");
     let whole = time_in(&mut driver, "MPI calls", 0);
     assert_eq!(time_in(&mut driver, "MPI calls", 1), whole);
     driver.click("Share");

@@ -51,7 +51,6 @@ fn the_editor_changes_a_view_at_once_and_two_views_combine() {
     driver.hover(driver.rect("Combine").center());
     driver.click("with Instantaneous parallelism");
     assert!(driver.count("Colour scale from") == 2 && driver.shows("View editor"));
-    driver.screenshot("editor");
     driver.click("Derived function");
     driver.click("different");
     assert!(driver.shows("Colour scale from 1 to 1"));
@@ -68,7 +67,6 @@ fn cells_of_a_histogram_open_a_timeline_of_just_their_values() {
         Modifiers::NONE,
     );
     assert!(driver.shows("Colour scale from 150 ms to 150 ms"));
-    driver.screenshot("histogram");
 }
 
 #[test]
@@ -110,11 +108,10 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 /// One file has a function that Paraver has dropped, and refuses too.
 #[test]
+#[ignore = "it needs the shared folder beside the repository, with which .ci/run runs it"]
 fn every_shared_configuration_opens_or_is_refused_for_a_known_cause() {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
-    if !shared.is_dir() {
-        return eprintln!("skipped: there is no shared folder beside the repository");
-    }
+    assert!(shared.is_dir(), "there is no shared folder beside the repository");
     let mut driver = Driver::new(Theme::Light);
     let (mut opened, mut unexpected) = (0, Vec::new());
     for batch in files_under(&shared.join("paraver/cfgs")).chunks(8) {

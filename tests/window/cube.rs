@@ -64,13 +64,13 @@ fn open(driver: &mut Driver, path: &Path) {
     driver.type_and_enter(&path.display().to_string());
 }
 
-fn with_profile(mut driver: Driver) -> Driver {
+pub fn with_profile(mut driver: Driver) -> Driver {
     let path = write_profile(driver.folder.path());
     open(&mut driver, &path);
     driver
 }
 
-fn choose_in_menu(driver: &mut Driver, row: &str, entry: &str) {
+pub fn choose_in_menu(driver: &mut Driver, row: &str, entry: &str) {
     driver.click_at(driver.rect(row).center(), PointerButton::Secondary);
     driver.click(entry);
 }
@@ -88,7 +88,6 @@ fn each_tree_divides_up_what_is_selected_to_its_left() {
     driver.click("Expand Time");
     driver.click("Expand MPI");
     assert!(driver.shows("Time: 38.1 s") && driver.shows("MPI_Waitall: 0 s"));
-    driver.screenshot("cube");
 
     driver.click("Late Sender: 7 s");
     driver.click("Collapse main");

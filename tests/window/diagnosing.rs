@@ -19,7 +19,6 @@ fn the_findings_follow_the_zoom() {
     let mut driver = Driver::with_sample("regions");
     assert!(driver.shows("Lock contention in contended") && driver.shows("Serial code"));
     driver.click("Efficiency");
-    driver.screenshot("findings");
     driver.press(Modifiers::NONE, Key::G);
     driver.type_and_enter("210ms to 240ms");
     assert!(driver.shows("This run is healthy") && driver.shows("Parallel efficiency: 100.00%"));
@@ -38,7 +37,6 @@ fn a_prediction_is_shown_under_the_real_timeline() {
     driver.click("computation before MPI_Gather");
     driver.click("Faster");
     assert!(driver.shows("353 ms in place of 465 ms"), "{:?}", driver.texts("in place of"));
-    driver.screenshot("what-if");
     driver.click("Another");
     driver.click("Latency");
     driver.type_and_enter("100000");

@@ -10,9 +10,12 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use trace_core::model::TimeRange;
 use weft::window::{Places, Window};
 
+use crate::pictures::{self, Mismatches};
+
 pub struct Driver {
     pub harness: Harness<'static, Window>,
     pub folder: tempfile::TempDir,
+    pub mismatches: Mismatches,
 }
 
 impl Driver {
@@ -28,9 +31,10 @@ impl Driver {
             settings_file: Some(settings.unwrap_or(folder.path()).join("settings.json")),
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0)).with_step_dt(0.05).with_render_cursor(false);
-        let harness = builder.build_eframe(|creation| Window::new(&creation.egui_ctx, places));
+        let harness =
+            builder.renderer(pictures::renderer()).build_eframe(|creation| Window::new(&creation.egui_ctx, places));
         harness.ctx.set_theme(theme);
-        let mut driver = Self { harness, folder };
+        let mut driver = Self { harness, folder, mismatches: Mismatches::default() };
         driver.settle();
         driver
     }
@@ -70,7 +74,8 @@ impl Driver {
         while !is_done(self) {
             assert!(started.elapsed() < Duration::from_secs(120), "the window hangs");
             self.harness.step();
-            std::thread::sleep(Duration::from_millis(1));
+            // The work has a lower priority than frames, which would take the cores from it.
+            std::thread::sleep(Duration::from_millis(if self.harness.state().is_busy() { 10 } else { 1 }));
         }
     }
 
@@ -166,31 +171,10 @@ impl Driver {
         self.harness.state().in_sight(view).unwrap().1
     }
 
-    /// The window's pixels. There are none without a graphics driver, for which a software one will do.
-    pub fn picture(&mut self) -> Vec<u8> {
-        if self.has_graphics() { self.harness.render().unwrap().into_raw() } else { Vec::new() }
-    }
-
-    /// Writes `screenshots/NAME.png`.
-    pub fn screenshot(&mut self, name: &str) {
-        if self.has_graphics() {
-            let image = self.harness.render().unwrap();
-            let colours: std::collections::HashSet<_> = image.pixels().collect();
-            assert!(colours.len() > 100, "the window is blank");
-            image.save(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"))).unwrap();
-        }
-    }
-
-    /// Also takes the pointer out of the picture.
-    fn has_graphics(&mut self) -> bool {
-        let instance = eframe::wgpu::Instance::default();
-        if pollster::block_on(instance.enumerate_adapters(eframe::wgpu::Backends::all())).is_empty() {
-            assert!(std::env::var_os("CI").is_none(), "there is no graphics driver");
-            eprintln!("skipped a picture: there is no graphics driver");
-            return false;
-        }
-        self.send([Event::PointerGone]);
-        true
+    /// The text and the place of every widget.
+    pub fn widgets(&self) -> Vec<(String, Option<egui::accesskit::Rect>)> {
+        let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
+        nodes.map(|node| (node.label().into_iter().chain(node.value()).collect(), node.bounding_box())).collect()
     }
 }
 

@@ -19,7 +19,6 @@ fn a_figure_shows_what_is_in_sight_at_the_chosen_size() {
     driver.search("200ms to 400ms");
     driver.search("MPI_Recv");
     driver.choose_in_menu("MPI calls", "Export figure");
-    driver.screenshot("figure");
     let svg = fs::read_to_string(save_to(&mut driver, "calls.svg")).unwrap();
     assert!(["highlighted: MPI_Recv", ">300 ms<", ">Rank 15<"].iter().all(|text| svg.contains(text)), "{svg}");
 

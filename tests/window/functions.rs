@@ -44,20 +44,24 @@ fn write_multigrid(path: &std::path::Path) {
     std::fs::write(path.with_extension("pcf"), names).unwrap();
 }
 
-#[test]
-fn a_recursive_function_makes_a_flame_chart_and_counts_its_time_once() {
+pub fn with_multigrid() -> Driver {
     let mut driver = Driver::new(Theme::Dark);
     let path = driver.folder.path().join("multigrid.prv");
     write_multigrid(&path);
     driver.harness.state_mut().open(path);
     driver.settle();
+    driver
+}
+
+#[test]
+fn a_recursive_function_makes_a_flame_chart_and_counts_its_time_once() {
+    let mut driver = with_multigrid();
     driver.click("Function summary");
     assert!(driver.shows("v_cycle, Visits: 32") && driver.shows("v_cycle, Inclusive: 435 ms"));
     driver.click("Tree");
     driver.click_at(driver.rect("Row names").lerp_inside(vec2(0.5, 0.4)), PointerButton::Primary);
     driver.click_at(driver.point("Call stack of Rank 1", 0.1, 0.0) + vec2(0.0, 55.0), PointerButton::Primary);
     assert!(driver.shows("20 ms"));
-    driver.screenshot("call-stack");
 }
 
 #[test]

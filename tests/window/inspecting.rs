@@ -13,7 +13,6 @@ fn a_trace_opens_on_views_that_say_where_its_time_goes() {
     driver.click("matmul");
     assert!(driver.shows("MPI_Recv: 40.52%"));
     assert!(driver.shows("Rank 0, Outside MPI: 75.57%"));
-    driver.screenshot("matmul");
 }
 
 #[test]
@@ -43,7 +42,6 @@ fn a_selected_collective_shows_its_communicator_root_and_bytes() {
     assert!(driver.harness.state().in_sight("Communication matrix").is_some());
     driver.click_at(driver.point("MPI calls", 0.25, 8.5 / 16.0), PointerButton::Primary);
     assert!(driver.shows("number 1, 16 ranks") && driver.shows("Root") && driver.shows("131,072 B"));
-    driver.screenshot("collective");
 }
 
 #[test]
@@ -64,7 +62,6 @@ fn a_click_on_a_cell_or_a_legend_entry_highlights_it() {
     assert!(driver.shows("Highlighting MPI_Ssend on Rank 1"));
     driver.click("MPI_Send: ");
     assert!(driver.shows("Highlighting MPI_Send  ") && driver.shows("highlight shows however brief"));
-    driver.screenshot("highlight");
     driver.click("MPI_Send: ");
     assert!(!driver.shows("Highlighting"));
 
@@ -79,7 +76,6 @@ fn arrows_thin_out_until_there_is_room_for_all() {
     assert!(driver.shows(" of 400 messages"));
     go_to(&mut driver, "340ms to 410ms");
     assert!(driver.shows(" messages ·") && !driver.shows(" of 400 messages"));
-    driver.screenshot("messages");
 }
 
 #[test]
@@ -87,7 +83,6 @@ fn threads_group_by_process() {
     let mut driver = Driver::with_sample("hybrid");
     driver.click("States");
     assert_eq!(driver.lanes("States"), 0..12);
-    driver.screenshot("hybrid");
     driver.click("Process");
     assert_eq!(driver.lanes("States"), 0..3);
 }

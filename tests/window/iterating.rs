@@ -13,7 +13,6 @@ fn a_click_zooms_to_a_typical_or_an_odd_iteration_and_the_view_follows_other_zoo
     driver.click("Cluster A");
     let typical = driver.time("MPI calls");
     assert!(odd.duration() > 2 * typical.duration() && driver.shows("25 iterations") && !driver.shows(" of 25"));
-    driver.screenshot("iterations");
     driver.click_at(driver.point("Iterations", 0.98, 0.9), PointerButton::Primary);
     assert_eq!(driver.time("MPI calls"), odd);
     driver.press(Modifiers::NONE, Key::Escape);

@@ -71,5 +71,4 @@ fn a_view_that_comes_to_the_front_has_its_tab_in_sight() {
     ["Call tree", "Function summary", "Wait states"].into_iter().for_each(|view| driver.search(view));
     let (tab, plot) = (driver.rects("Wait states").pop().unwrap(), driver.rect("MPI calls plot"));
     assert!(tab.left() > plot.left() - 120.0 && tab.right() < plot.right() + 10.0, "{tab:?} {plot:?}");
-    driver.screenshot("projector");
 }

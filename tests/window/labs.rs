@@ -133,6 +133,24 @@ impl Driver {
     }
 }
 
+/// The seventh step of the first lab, after six right answers.
+pub fn at_a_wrong_answer() -> Driver {
+    let mut driver = Driver::new(Theme::Light);
+    driver.click(MPI_LAB);
+    for answer in ["973", "4.6", "238", "The pattern is the same, but the times differ a little", "3.33", "MPI_Recv"] {
+        if answer.parse::<f64>().is_ok() {
+            driver.type_answer(answer);
+        } else {
+            driver.choose(answer);
+            driver.click("Check");
+        }
+        driver.expect_right_and_go_on();
+    }
+    driver.choose("All is well: every rank mostly computes");
+    driver.click("Check");
+    driver
+}
+
 #[test]
 fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     let mut driver = Driver::new(Theme::Light);
@@ -161,7 +179,6 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     driver.choose("All is well: every rank mostly computes");
     driver.click("Check");
     assert!(driver.shows("Not yet. Read the column All MPI."));
-    driver.screenshot("lab");
     driver.click("Show the answer");
     assert!(driver.shows("The answer: Rank 0 mostly computes"));
     driver.click("Next");

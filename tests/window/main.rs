@@ -1,4 +1,4 @@
-//! The window, used as a person would. These tests also write `screenshots/`.
+//! The window, used as a person would.
 
 mod comparing;
 mod configuring;
@@ -15,8 +15,10 @@ mod messaging;
 mod modelling;
 mod opening;
 mod openmp;
+mod pictures;
 #[cfg(unix)]
 mod remote;
+mod snapshots;
 mod waiting;
 mod workspaces;
 mod zooming;

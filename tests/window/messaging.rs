@@ -12,7 +12,6 @@ fn an_outlier_and_a_cell_lead_to_the_timeline_while_the_chart_stays() {
     driver.click("Rank 1 to Rank 0: 870 kB, 178 µs");
     assert!(driver.time("MPI calls").contains(11_700_000) && driver.time("MPI calls").duration() < 600_000);
     assert!(driver.shows("1,800 messages, "));
-    driver.screenshot("messages-by-size");
     driver.click_at(driver.point("Message times", 0.2, 0.92), PointerButton::Primary);
     assert!(driver.time("MPI calls").duration() < 20_000);
     driver.press(Modifiers::NONE, Key::Escape);

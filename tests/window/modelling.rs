@@ -9,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 use crate::cube::cubex;
 use crate::driver::Driver;
 
-fn open_runs(driver: &mut Driver, ranks: &[u32]) {
+pub fn open_runs(driver: &mut Driver, ranks: &[u32]) {
     for ranks in ranks {
         driver
             .harness
@@ -20,7 +20,7 @@ fn open_runs(driver: &mut Driver, ranks: &[u32]) {
 }
 
 /// Types over what the focused field holds.
-fn replace_text(driver: &mut Driver, text: &str) {
+pub fn replace_text(driver: &mut Driver, text: &str) {
     driver.press(Modifiers::COMMAND, Key::A);
     driver.type_and_enter(text);
 }
@@ -44,7 +44,6 @@ fn the_open_runs_are_modelled_and_projected() {
     driver.click("Target");
     replace_text(&mut driver, "512");
     assert!(driver.shows("Share at 512") && driver.shows("16 times the largest run"));
-    driver.screenshot("model");
 
     assert!(saved(&mut driver, "Export for Extra-P…", "runs.txt").contains("POINTS 2 4 8 16 32\n"));
     driver.click("Use scaling_4");
@@ -71,15 +70,22 @@ fn the_scaling_tab_says_why_it_is_empty_and_follows_what_is_open() {
     assert!(!driver.shows("Scaling") && driver.shows("scaling_2"));
 }
 
-#[test]
-fn a_slider_changes_the_filter_that_is_saved() {
+pub fn with_filter_tab() -> Driver {
     let mut driver = Driver::new(Theme::Light);
-    let path = driver.folder.path().join("profile.cubex");
+    // A file of this name is known by its folder's.
+    let path = driver.folder.path().join("solver/profile.cubex");
+    fs::create_dir(path.parent().unwrap()).unwrap();
     calls::write(&path, 4, &calls::SOLVER);
     driver.harness.state_mut().open(path);
     driver.settle();
     driver.click("Analyse");
     driver.click("Score-P filter");
+    driver
+}
+
+#[test]
+fn a_slider_changes_the_filter_that_is_saved() {
+    let mut driver = with_filter_tab();
     assert!(driver.shows("excludes 4 functions") && driver.shows("kept: large total time"));
     let slider = driver.harness.get_by_role_and_label(egui::Role::Slider, "A share of all time of").rect();
     driver.click_at(slider.right_center() - egui::vec2(2.0, 0.0), PointerButton::Primary);

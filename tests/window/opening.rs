@@ -22,9 +22,8 @@ fn open_by_path_box(driver: &mut Driver, path: &Path) {
 
 #[test]
 fn the_welcome_screen_offers_samples_and_says_what_they_are() {
-    let mut driver = Driver::new(Theme::Light);
+    let driver = Driver::new(Theme::Light);
     assert!(driver.shows("sleeping stands in for computing"));
-    driver.screenshot("welcome");
 }
 
 #[test]

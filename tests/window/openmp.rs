@@ -9,7 +9,6 @@ fn a_region_unfolds_into_loops_that_lead_to_the_timeline() {
     assert_eq!(driver.count(", Imbalance"), 2, "the region and its middle loop");
     driver.click("loop 2:");
     assert!(driver.shows("of loop 2 of solve"));
-    driver.screenshot("openmp");
     let whole = driver.time("States");
     driver.click("Show loop 2");
     assert!(driver.time("States").duration() < whole.duration() / 8);

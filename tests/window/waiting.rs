@@ -17,7 +17,6 @@ fn three_clicks_lead_to_the_root_of_a_chain_of_late_senders() {
     );
     driver.click("Root cause");
     assert!(driver.shows("The root cause: rank 0 worked 100 ms longer, most of all in computation before MPI_Send"));
-    driver.screenshot("root-cause");
     driver.press(Modifiers::NONE, Key::B);
     assert!(driver.shows("Rank 1 waited 100 ms"));
     driver.press(Modifiers::NONE, Key::B);
@@ -52,7 +51,6 @@ fn a_metric_is_mapped_over_the_grid_that_the_messages_suggest() {
     driver.press(Modifiers::NONE, Key::G);
     driver.type_and_enter("330ms to 480ms");
     assert!(driver.shows("from the messages") && driver.shows("Late sender: "));
-    driver.screenshot("waits");
     driver.click("Size of the grid");
     driver.type_and_enter("3");
     assert!(driver.shows("must hold 4 ranks"));

@@ -5,6 +5,7 @@ use eframe::App;
 use egui::{Event, Key, Modifiers, Theme};
 
 use crate::driver::{Driver, assert_part};
+use crate::pictures;
 
 fn copy_sample(name: &str, folder: &Path) {
     fs::create_dir_all(folder).unwrap();
@@ -42,6 +43,19 @@ fn autosaves(settings: &Path) -> Vec<String> {
     files.filter(|it| it.extension().is_some_and(|it| it == "weftspace")).flat_map(fs::read_to_string).collect()
 }
 
+/// Changes the views of `matmul`, and adds a bookmark and notes.
+pub fn arrange_and_annotate(driver: &mut Driver) {
+    driver.choose_in_menu("Useful duration", "Unlink");
+    driver.drag(driver.point("MPI calls", 0.1, 0.1), driver.point("MPI calls", 0.8, 0.7), Modifiers::COMMAND);
+    driver.drag(driver.point("MPI calls", 0.3, 0.5), driver.point("MPI calls", 0.5, 0.5), Modifiers::ALT);
+    driver.press(Modifiers::COMMAND, Key::B);
+    driver.type_and_enter("One worker at a time");
+    write_notes(driver, "Rank 0 serves the others in turn.");
+    for entry in ["Wait states", "Critical path", "MPI_Recv", "Instantaneous parallelism", "Close view"] {
+        driver.search(entry);
+    }
+}
+
 #[test]
 fn a_workspace_comes_back_with_the_same_picture_after_it_has_moved() {
     let folder = tempfile::tempdir().unwrap();
@@ -49,17 +63,9 @@ fn a_workspace_comes_back_with_the_same_picture_after_it_has_moved() {
     copy_sample("matmul", &old.join("runs"));
     let mut driver = opened(&old.join("runs/matmul.prv.gz"));
     let whole = driver.time("MPI calls");
-    driver.choose_in_menu("Useful duration", "Unlink");
-    driver.drag(driver.point("MPI calls", 0.1, 0.1), driver.point("MPI calls", 0.8, 0.7), Modifiers::COMMAND);
-    driver.drag(driver.point("MPI calls", 0.3, 0.5), driver.point("MPI calls", 0.5, 0.5), Modifiers::ALT);
-    driver.press(Modifiers::COMMAND, Key::B);
-    driver.type_and_enter("One worker at a time");
-    write_notes(&mut driver, "Rank 0 serves the others in turn.");
-    for entry in ["Wait states", "Critical path", "MPI_Recv", "Instantaneous parallelism", "Close view"] {
-        driver.search(entry);
-    }
+    arrange_and_annotate(&mut driver);
     save_as(&mut driver, &old.join("talk"));
-    let (zoom, before) = (driver.time("MPI calls"), driver.picture());
+    let (zoom, picture, widgets) = (driver.time("MPI calls"), driver.picture(), driver.widgets());
     assert_part(zoom, whole, [0.1, 0.8]);
     drop(driver);
 
@@ -68,10 +74,10 @@ fn a_workspace_comes_back_with_the_same_picture_after_it_has_moved() {
     assert!(text.contains("\"runs/matmul.prv.gz\"") && text.len() < 5_000, "{text}");
     let mut driver = opened(&new.join("talk.weftspace"));
     assert_eq!([driver.time("MPI calls"), driver.time("Useful duration")], [zoom, whole]);
-    driver.screenshot("workspace");
-    // A letter's place in the font's texture can change its shade by one.
-    let changed = driver.picture().iter().zip(&before).filter(|(now, then)| now.abs_diff(**then) > 2).count();
-    assert_eq!(changed, 0, "the picture has changed");
+    if let Some((before, after)) = picture.zip(driver.picture()) {
+        assert!(!pictures::differ(&before, &after), "the picture has changed");
+    }
+    assert_eq!(driver.widgets(), widgets);
     driver.search("one worker");
     assert_part(driver.time("MPI calls"), zoom, [0.3, 0.5]);
 

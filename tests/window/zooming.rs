@@ -96,7 +96,6 @@ fn a_time_range_is_pasted_between_unlinked_views() {
     driver.hover(driver.point(DURATION, 0.5, 0.5));
     driver.send([Event::Paste("150 ms to 300.5 ms".to_owned())]);
     assert_eq!((driver.time(CALLS), driver.time(DURATION)), (copied, TimeRange::new(150_000_000, 300_500_000)));
-    driver.screenshot("unlinked");
     driver.choose_in_menu(DURATION, "Link");
     assert_eq!(driver.time(DURATION), copied);
 }

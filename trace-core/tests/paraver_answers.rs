@@ -1,4 +1,4 @@
-//! The built-in views against Paraver's recorded answers in the shared folder, where that is beside the repository.
+//! The built-in views against Paraver's recorded answers in the shared folder. They are not ours to copy.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,9 +14,7 @@ const TRACES: [(&str, &str); 2] =
 /// Calls `check` with each trace and the cells of Paraver's answer for `cfg`.
 fn for_each_answer(cfg: &str, check: impl Fn(&Trace, Vec<Vec<&str>>)) {
     let shared: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    if !shared.is_dir() {
-        return eprintln!("skipped: there is no shared folder beside the repository");
-    }
+    assert!(shared.is_dir(), "there is no shared folder beside the repository");
     for (name, path) in TRACES {
         let archive = shared.join(format!("paraver/expected/{name}.tar.xz"));
         let answer = Command::new("tar").arg("-xOf").arg(archive).arg(format!("{cfg}.out")).output().unwrap().stdout;
@@ -51,18 +49,21 @@ fn check_timeline(trace: &Trace, lines: &[Vec<&str>], signal: &Signal, scale: f6
 }
 
 #[test]
+#[ignore = "it needs the shared folder beside the repository, with which .ci/run runs it"]
 fn parallelism_equals_paravers() {
     let cfg = "bsc/General/views/instantaneous_parallelism.cfg";
     for_each_answer(cfg, |trace, lines| check_timeline(trace, &lines, &Signal::parallelism(), 1.0));
 }
 
 #[test]
+#[ignore = "it needs the shared folder beside the repository, with which .ci/run runs it"]
 fn useful_duration_equals_paravers() {
     let cfg = "bsc/General/views/useful_duration.cfg";
     for_each_answer(cfg, |trace, lines| check_timeline(trace, &lines, &Signal::useful_duration(), 1e-3));
 }
 
 #[test]
+#[ignore = "it needs the shared folder beside the repository, with which .ci/run runs it"]
 fn the_mpi_profile_equals_paravers() {
     for_each_answer("bsc/mpi/analysis/mpi_stats.cfg", |trace, lines| {
         let outline = trace.outline();

@@ -167,6 +167,7 @@ mod tests {
     #[test]
     fn the_vector_reader_agrees_with_the_general_one() {
         if !is_x86_feature_detected!("avx2") {
+            assert!(std::env::var_os("CI").is_none(), "this test needs a processor with AVX2");
             return eprintln!("skipped: this processor has no AVX2");
         }
         let mut random = fastrand::Rng::with_seed(2);
