@@ -90,10 +90,10 @@ fn every_view_by_name() {
         let trace = match name {
             "ipc" | "cache-misses" => "counters.prv",
             "openmp" | "openmp-functions" | "function-groups" => "hybrid.prv.gz",
-            "iterations" | "call-tree" | "function-summary" => "halo_small.prv.gz",
+            "iterations" | "function-summary" => "halo_small.prv.gz",
             "functions" | "user-functions" => "halo_small.prv.gz --from 340ms --to 400ms",
             "messages" => "pingpong.prv.gz",
-            "profile" | "matrix" | "findings" | "duration-histogram" => "matmul.prv.gz",
+            "profile" | "matrix" | "call-tree" | "findings" | "duration-histogram" => "matmul.prv.gz",
             _ => "waits.prv.gz",
         };
         studio.compare(&format!("render {trace} --view {name} --size 800x400"), name);
@@ -103,7 +103,7 @@ fn every_view_by_name() {
 #[test]
 fn options_of_render() {
     let mut studio = Studio::new();
-    studio.compare("render halo_small.prv.gz --view call-stack:1 --from 340ms --to 400ms --size 520x240", "call-stack");
+    studio.compare("render matmul.prv.gz --view call-stack:1 --size 520x240", "call-stack");
     let overlays = "render waits.prv.gz --view mpi-calls --hatch-waits --critical-path --ranks 0-2 --size 520x240";
     studio.compare(&format!("{overlays} --dark"), "dark-with-overlays");
     let png = image::open(studio.draw(overlays, "overlays.png")).unwrap().into_rgba8();
