@@ -3,15 +3,16 @@
 //! It is a file of its own because people write it, while the window writes over `settings.json`.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::{env, fs};
 
 use serde::Deserialize;
 use trace_core::remote::{Address, Ssh};
 use trace_core::{Error, Progress, Result, Trace};
 
 const FILE: &str = "remote.toml";
+const MOST_MIB: u64 = 1;
 
 /// The name of the table whose keys hold for every host.
 const EVERY_HOST: &str = "*";
@@ -42,8 +43,10 @@ pub fn may_exist(path: &Path) -> bool {
 }
 
 fn read(file: &Path) -> Result<BTreeMap<String, Host>> {
-    match fs::read_to_string(file) {
-        Ok(text) => toml::from_str(&text).map_err(|why| Error::BadInput { path: file.into(), why: why.to_string() }),
+    match trace_core::text::read(file, MOST_MIB) {
+        Ok(read) => {
+            toml::from_str(&read.text).map_err(|why| Error::BadInput { path: file.into(), why: why.to_string() })
+        }
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(BTreeMap::new()),
         Err(cause) => Err(Error::Io { path: file.into(), cause }),
     }

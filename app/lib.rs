@@ -13,6 +13,8 @@ mod heap;
 mod hosts;
 mod html;
 mod lab;
+mod merge;
+mod own_files;
 mod palette;
 mod priority;
 mod rows;

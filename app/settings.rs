@@ -1,12 +1,13 @@
 //! What the window remembers from one run to the next.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 use trace_core::remote::Address;
+
+use crate::{merge, own_files};
 
 const MOST_RECENT: usize = 10;
 
@@ -34,15 +35,31 @@ impl Settings {
 
     /// Nothing here is worth refusing to start over, so a file that cannot be read gives the defaults.
     pub fn load(file: &Path) -> Self {
-        fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        own_files::read(file).ok().flatten().unwrap_or_default()
     }
 
-    pub fn save(&self, file: &Path) -> Result<()> {
-        let folder = file.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let partial = tempfile::NamedTempFile::new_in(folder)?;
-        serde_json::to_writer_pretty(&partial, self)?;
-        Ok(partial.persist(file).map(drop)?)
+    /// Writes only what has changed since this window had `base`, so that other windows' changes stay. Their recent
+    /// files come into this one's list.
+    pub fn save(&mut self, base: &Self, file: &Path) -> Result<()> {
+        let _lock = own_files::lock_beside(file)?;
+        let theirs = own_files::read(file).or_else(|_| own_files::put_aside(file).map(|_| None))?;
+        let theirs: Self = theirs.unwrap_or_else(|| base.clone());
+        let mut merged = Self {
+            theme: merge::value(&base.theme, &self.theme, &theirs.theme),
+            trace_colours: merge::value(&base.trace_colours, &self.trace_colours, &theirs.trace_colours),
+            text_steps: merge::value(&base.text_steps, &self.text_steps, &theirs.text_steps),
+            hides_side_panels: merge::value(
+                &base.hides_side_panels,
+                &self.hides_side_panels,
+                &theirs.hides_side_panels,
+            ),
+            recent: theirs.recent,
+        };
+        let latest = self.recent.first().filter(|_| self.recent != base.recent);
+        latest.into_iter().for_each(|trace| merged.remember(trace));
+        own_files::write(file, &merged)?;
+        self.recent = merged.recent;
+        Ok(())
     }
 
     pub fn text_scale(&self) -> f32 {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use trace_core::Trace;
 use trace_core::model::Level;
 use trace_core::output::Inputs;
+use trace_core::query::{BreakdownQuery, Metric};
 use trace_core::signal::Signal;
 
 use super::bad_usage;
@@ -14,8 +15,8 @@ use crate::drawing::Drawing;
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
 use crate::figure::{Figure, Setting};
 use crate::rows::row_name;
-use crate::state::{Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
-use crate::stored::{StoredWorkspace, is_workspace};
+use crate::state::{Names, Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
+use crate::stored::{Origin, StoredViews, StoredWorkspace, is_workspace};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix, profile, waits or call-stack:ROW. With a workspace in place of the trace, the title of one of its views
     #[arg(long, value_name = "NAME|CFG")]
     view: String,
+    /// With a workspace, draw its view on this trace, here or at HOST:PATH, in place of the one that it names
+    #[arg(long = "trace", value_name = "TRACE")]
+    other_trace: Option<PathBuf>,
     /// Show only these ranks, such as 0-3,8
     #[arg(long, value_name = "LIST")]
     ranks: Option<String>,
@@ -63,7 +67,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let page = page.for_format(format);
     page.check().map_err(bad_usage)?;
     let (trace, view, mut setting) = if is_workspace(&source.trace) {
-        view_of_workspace(source, view)?
+        view_of_workspace(source, arguments.other_trace.as_deref(), view)?
+    } else if arguments.other_trace.is_some() {
+        return Err(bad_usage("--trace goes with a workspace"));
     } else {
         let (trace, range) = source.open()?;
         let view = call_stack(view, &trace).unwrap_or_else(|| choose_view(view, &trace))?;
@@ -89,16 +95,26 @@ fn call_stack(name: &str, trace: &Trace) -> Option<Result<View>> {
 }
 
 /// A view of the trace that is in front in a workspace, as the window would show it.
-fn view_of_workspace(source: &Source, name: &str) -> Result<(Trace, View, Setting)> {
+fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) -> Result<(Trace, View, Setting)> {
     let (file, stored) = (source.trace.display(), StoredWorkspace::read(&source.trace)?);
     let Some(front) = stored.traces.get(stored.front) else {
         bail!("{file}: the workspace has no trace");
     };
-    let trace = source::open(&front.origin.path(&Trace::cache_folder())?)?;
+    let trace = match (other_trace, &front.origin) {
+        (Some(trace), _) => source::open(trace)?,
+        (None, Origin::Remote(address)) => bail!(
+            "{file}: its trace is on another machine, and a workspace alone does not start ssh.\n\
+             If you trust that host, name the trace yourself: add --trace {}",
+            shlex::try_quote(address).unwrap_or_default()
+        ),
+        (None, origin) => source::open(&origin.path(&Trace::cache_folder())?)?,
+    };
     let trace = if front.aligned_clocks { source::aligned(&trace)? } else { trace };
     let shown = stored.comparison.as_ref().map_or(&front.shown, |comparison| &comparison.shown);
+    let times = || trace.ask(BreakdownQuery::new(Metric::Time, trace.outline().range(), None));
+    let call_paths = shown.as_ref().is_some_and(StoredViews::has_call_paths).then(times).transpose()?;
     let (mut workspace, misfits) = match shown {
-        Some(shown) => shown.to_workspace(trace.outline()),
+        Some(shown) => shown.to_workspace(Names { outline: trace.outline(), call_paths: call_paths.as_ref() }),
         None => (Workspace::for_trace(trace.outline()), Vec::new()),
     };
     misfits.iter().for_each(|misfit| terminal::warn(format!("{file}: {misfit}")));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use trace_core::output::{Content, Inputs, Output};
 
 use super::folder::DOCUMENT;
 
@@ -54,7 +55,7 @@ impl Bundled {
         }
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         self.files.iter().try_for_each(|(name, text)| {
-            fs::write(folder.join(name), text).with_context(|| folder.join(name).display().to_string())
+            Ok(Output::write(&folder.join(name), Content::Other, &Inputs::default(), text.as_bytes())?)
         })
     }
 }

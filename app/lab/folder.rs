@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use trace_core::text::{self, Text};
 
 use super::Bundled;
 use crate::units;
@@ -89,7 +90,7 @@ impl Folder {
     /// The same text whichever editor saved it: without a byte order mark, carriage returns or trailing spaces.
     pub fn text(&self, name: &str) -> Result<String> {
         let bytes = self.bytes(name, MOST_TEXT_BYTES)?;
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let Text { text, is_damaged } = text::decode(&bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
         let is_foreign = |line: &str| line.contains('\0') || (is_damaged && line.contains('\u{fffd}'));
         if let Some(line) = text.lines().position(is_foreign) {

@@ -1,14 +1,13 @@
 //! How far a student has come in one lab, and the file that keeps it.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Lab, Question, Step};
+use crate::{merge, own_files};
 
 const VERSION: u32 = 1;
 
@@ -56,7 +55,39 @@ pub enum Outcome {
     Done,
 }
 
+impl Record {
+    /// For a step that two windows have worked on. The one that got further gives the outcome.
+    fn merged(base: Option<&Self>, mine: &Self, theirs: &Self) -> Self {
+        if mine.question != theirs.question {
+            return mine.clone();
+        }
+        let base = base.filter(|base| base.question == mine.question).cloned().unwrap_or_default();
+        let further = if theirs.outcome.rank() > mine.outcome.rank() { theirs } else { mine };
+        // Only an answer in the student's own words has no solution.
+        let is_essay = further.solution.is_empty();
+        Self {
+            answer: if is_essay {
+                merge::text(&base.answer, &mine.answer, &theirs.answer)
+            } else {
+                further.answer.clone()
+            },
+            wrong_answers: merge::list(&base.wrong_answers, &mine.wrong_answers, &theirs.wrong_answers),
+            hints_taken: mine.hints_taken.max(theirs.hints_taken),
+            ..further.clone()
+        }
+    }
+}
+
 impl Outcome {
+    fn rank(self) -> u8 {
+        match self {
+            Self::Open => 0,
+            Self::Skipped => 1,
+            Self::Shown => 2,
+            Self::Right | Self::Done => 3,
+        }
+    }
+
     pub fn is_done(self) -> bool {
         !matches!(self, Self::Open | Self::Skipped)
     }
@@ -93,22 +124,24 @@ impl Progress {
     }
 
     pub fn load(file: &Path) -> Result<Self> {
-        let bytes = match fs::read(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            bytes => bytes?,
-        };
-        let json: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?;
-        let version = json["version"].as_u64().context("it has no version")?;
-        ensure!(version <= VERSION.into(), "a newer Weft wrote it (version {version})");
-        Ok(serde_json::from_value(json)?)
+        Ok(own_files::read_up_to(file, VERSION)?.unwrap_or_default())
     }
 
-    pub fn save(&self, file: &Path) -> Result<()> {
-        let folder = file.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut partial = tempfile::NamedTempFile::new_in(folder)?;
-        partial.write_all(&serde_json::to_vec_pretty(self)?)?;
-        Ok(partial.persist(file).map(drop)?)
+    /// Writes what has changed since this window had `base`, and takes in what other windows have saved.
+    pub fn save(&mut self, base: &Self, file: &Path) -> Result<()> {
+        let _lock = own_files::lock_beside(file)?;
+        let theirs: Self = own_files::read_up_to(file, VERSION)?.unwrap_or_else(|| base.clone());
+        let merged = Self {
+            version: VERSION,
+            student: merge::value(&base.student, &self.student, &theirs.student),
+            // Each window stays on its own step.
+            step: self.step.clone(),
+            trace: merge::value(&base.trace, &self.trace, &theirs.trace),
+            records: merge::map([&base.records, &self.records, &theirs.records], Record::merged),
+        };
+        own_files::write(file, &merged)?;
+        *self = merged;
+        Ok(())
     }
 
     /// The place of the step in sight, which is the number of steps on the closing page.
@@ -154,6 +187,8 @@ impl Progress {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -168,7 +203,7 @@ mod tests {
         );
         let folder = tempfile::tempdir().unwrap();
         let copy = folder.path().join("new/progress.json");
-        progress.save(&copy).unwrap();
+        progress.clone().save(&Progress::default(), &copy).unwrap();
         let json = |file: &Path| serde_json::from_slice::<serde_json::Value>(&fs::read(file).unwrap()).unwrap();
         assert_eq!(json(&copy), json(&fixture));
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use trace_core::model::TimeRange;
 
 use super::Place;
-use crate::units;
+use crate::{merge, units};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notebook {
@@ -13,7 +13,7 @@ pub struct Notebook {
 }
 
 /// Without a name and a note, it is a plain mark.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bookmark {
     pub name: String,
     pub range: TimeRange,
@@ -25,6 +25,26 @@ pub struct Bookmark {
 impl Notebook {
     pub fn has_writing(&self) -> bool {
         !self.text.is_empty() || !self.bookmarks.iter().all(Bookmark::is_plain)
+    }
+
+    /// See [`merge`].
+    pub fn merged(base: &Self, mine: &Self, theirs: &Self) -> Self {
+        Self {
+            text: merge::text(&base.text, &mine.text, &theirs.text),
+            bookmarks: merge::list_by([base, mine, theirs].map(|it| &it.bookmarks[..]), |old, new| {
+                old.range == new.range
+            }),
+        }
+    }
+
+    /// Adds what `other` has gained since it was `seen`, and removes nothing.
+    pub fn add_new(&mut self, seen: &Self, other: &Self) {
+        let (seen_lines, lines) = (merge::lines(&seen.text), merge::lines(&other.text));
+        let still_there = Self {
+            text: merge::common(&seen_lines, &lines).join("\n"),
+            bookmarks: merge::common(&seen.bookmarks, &other.bookmarks),
+        };
+        *self = Self::merged(&still_there, self, other);
     }
 
     /// Takes a plain mark away, but never what has been written.

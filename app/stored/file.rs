@@ -1,17 +1,18 @@
 //! Reads and writes a workspace's file, which is JSON.
 
-use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use trace_core::output::{Content, Inputs, Output};
+use trace_core::text::{self, Text};
 
-use super::{StoredWorkspace, VERSION};
+use super::{Origin, StoredViews, StoredWorkspace, VERSION};
 
 pub const EXTENSION: &str = "weftspace";
 const LINE_WIDTH: usize = 120;
+const MOST_MIB: u64 = 16;
 
 pub fn is_workspace(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
@@ -27,20 +28,19 @@ struct Heading {
 impl StoredWorkspace {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
-            let mut workspace = Self::parse(&fs::read(path)?)?;
-            let (_, folder) = file_and_folder(path)?;
+            let mut workspace = Self::parse(&text::read(path, MOST_MIB)?)?;
+            let folder = folder_of(path)?;
             workspace.traces.iter_mut().for_each(|trace| trace.origin.make_absolute(&folder));
             anyhow::Ok(workspace)
         };
         read().with_context(|| path.display().to_string())
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
-        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            bail!("it is in UTF-16; save it as UTF-8");
+    pub(super) fn parse(Text { text, is_damaged }: &Text) -> Result<Self> {
+        if let Some(line) = text.lines().position(|line| *is_damaged && line.contains('\u{fffd}')) {
+            bail!("line {}: this is not UTF-8 text; save the file as UTF-8", line + 1);
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        match from_json::<Heading>(bytes)?.weft_workspace {
+        match from_json::<Heading>(text)?.weft_workspace {
             None | Some(0) => bail!("this is no workspace: it lacks \"weft_workspace\": {VERSION}"),
             Some(version) if version > VERSION => bail!(
                 "this workspace is of version {version}, and Weft {} reads up to version {VERSION}; it needs a newer Weft",
@@ -48,34 +48,43 @@ impl StoredWorkspace {
             ),
             Some(_) => {}
         }
-        let workspace: Self = from_json(bytes)?;
+        let mut workspace: Self = from_json(text)?;
         workspace.check().map_err(|why| anyhow!(why))?;
+        if std::mem::replace(&mut workspace.weft_workspace, VERSION) == 1 {
+            let compared = workspace.comparison.iter_mut().map(|comparison| &mut comparison.shown);
+            let shown = workspace.traces.iter_mut().map(|trace| &mut trace.shown).chain(compared);
+            shown.flatten().for_each(StoredViews::name_highlight_of_version_1);
+        }
         Ok(workspace)
     }
 
-    /// The file is replaced in one step, so that a crash leaves the old one or the new.
+    /// For a file that the user has named.
     pub fn write(mut self, path: &Path) -> Result<()> {
-        let mut write = || {
-            let (file, folder) = file_and_folder(path)?;
-            if !folder.is_dir() {
-                bail!("there is no folder {}", folder.display());
+        let mut inputs = Inputs::default();
+        for trace in &mut self.traces {
+            trace.notes_are_kept = false;
+            if let Origin::File(trace) = &trace.origin {
+                inputs = inputs.with_trace(trace);
             }
+        }
+        Ok(Output::write(path, Content::Workspace, &inputs, self.text_for(path)?.as_bytes())?)
+    }
+
+    /// For a file that the window writes by itself, which only its owner can read.
+    pub fn write_private(self, path: &Path) -> Result<()> {
+        Ok(Output::write_private(path, self.text_for(path)?.as_bytes())?)
+    }
+
+    fn text_for(mut self, path: &Path) -> Result<String> {
+        let mut text = || {
+            let folder = folder_of(path)?;
             self.traces.iter_mut().try_for_each(|trace| trace.origin.make_relative(&folder))?;
-            let text = self.to_text()?;
-            Self::parse(text.as_bytes()).context("it is not saved, because it would not open again")?;
-            let mut partial = tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path))?;
-            if let Ok(old) = fs::metadata(&file) {
-                if old.permissions().readonly() {
-                    bail!("the file is read-only");
-                }
-                // Some file systems have no permissions to set.
-                _ = partial.as_file().set_permissions(old.permissions());
-            }
-            partial.write_all(text.as_bytes())?;
-            partial.as_file().sync_all()?;
-            Ok(partial.persist(file).map(drop).map_err(|failure| failure.error)?)
+            let text = Text { text: self.to_text()?, is_damaged: false };
+            ensure!(text.text.len() as u64 <= MOST_MIB << 20, "a workspace may have {MOST_MIB} MiB");
+            Self::parse(&text).context("it is not saved, because it would not open again")?;
+            Ok(text.text)
         };
-        write().with_context(|| path.display().to_string())
+        text().with_context(|| path.display().to_string())
     }
 
     /// Indented, with each list or object on one line if it fits.
@@ -97,15 +106,14 @@ impl StoredWorkspace {
     }
 }
 
-/// Both are absolute. A link stands for the file that it leads to.
-fn file_and_folder(path: &Path) -> Result<(PathBuf, PathBuf)> {
+/// It is absolute. A link stands for the file that it leads to.
+fn folder_of(path: &Path) -> Result<PathBuf> {
     let file = path.canonicalize().ok().filter(|_| path.is_symlink()).map_or_else(|| std::path::absolute(path), Ok)?;
-    let folder = file.parent().context("this is a folder")?.to_owned();
-    Ok((file, folder))
+    Ok(file.parent().context("this is a folder")?.to_owned())
 }
 
-fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    serde_json::from_slice(bytes).map_err(|error| {
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
         let (line, column, text) = (error.line(), error.column(), error.to_string());
         let cause = text.trim_end_matches(&format!(" at line {line} column {column}"));
         anyhow!("line {line}, column {column}: {}", if error.is_eof() { "the file ends too early" } else { cause })

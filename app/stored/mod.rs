@@ -6,24 +6,32 @@
 mod file;
 mod kind;
 mod layout;
+mod names;
+mod notes;
 mod number;
 mod origin;
 mod recovery;
 mod signal;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_names;
 mod views;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::file::{EXTENSION, is_workspace};
+pub use self::notes::{Notes, NotesFile, Recording};
 use self::number::Span;
-pub use self::origin::Origin;
+pub use self::origin::{Origin, place_of};
 pub use self::recovery::{Abandoned, Autosave, last_workspace};
 pub use self::views::StoredViews;
 use crate::state::{Bookmark, Link, Notebook, Role};
 
-const VERSION: u64 = 1;
+/// Version 2 added `names` and `notes_are_kept`.
+const VERSION: u64 = 2;
+
+const MOST_TRACES: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +58,10 @@ pub struct StoredTrace {
     notes: String,
     #[serde(default, skip_serializing_if = "is_default")]
     bookmarks: Vec<StoredBookmark>,
+    /// Only in the workspaces that the window writes by itself: the trace's own notes had all of the above, and may be
+    /// newer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes_are_kept: bool,
     /// Without this, it opens on the views that suit it. A Cube profile has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown: Option<StoredViews>,
@@ -87,7 +99,13 @@ impl StoredWorkspace {
         if self.front >= self.traces.len().max(1) {
             return Err(format!("\"front\" is {}, but the {} traces count from 0", self.front, self.traces.len()));
         }
+        if self.traces.len() > MOST_TRACES {
+            return Err(format!("it has {} traces, and may have {MOST_TRACES}", self.traces.len()));
+        }
         for (place, trace) in self.traces.iter().enumerate() {
+            if trace.origin.is_workspace() {
+                return Err(format!("traces[{place}]: {} is a workspace, and no trace", trace.origin));
+            }
             if let Some(first) = self.traces[..place].iter().position(|other| other.origin == trace.origin) {
                 return Err(format!("traces[{place}]: {} is traces[{first}] already", trace.origin));
             }
@@ -104,21 +122,31 @@ impl StoredWorkspace {
 
 impl StoredTrace {
     pub fn new(origin: Origin, notebook: &Notebook) -> Self {
-        let bookmark =
-            |Bookmark { name, range, ranks, note }| StoredBookmark { name, time_ns: Span(range), ranks, note };
-        Self {
-            origin,
-            aligned_clocks: false,
-            role: Role::default(),
-            notes: notebook.text.clone(),
-            bookmarks: notebook.bookmarks.iter().cloned().map(bookmark).collect(),
-            shown: None,
-        }
+        let (aligned_clocks, role, notes, bookmarks, notes_are_kept, shown) = Default::default();
+        let mut trace = Self { origin, aligned_clocks, role, notes, bookmarks, notes_are_kept, shown };
+        trace.set_notebook(notebook);
+        trace
     }
 
     pub fn notebook(&self) -> Notebook {
-        let bookmark = |StoredBookmark { name, time_ns, ranks, note }| Bookmark { name, range: time_ns.0, ranks, note };
-        Notebook { text: self.notes.clone(), bookmarks: self.bookmarks.iter().cloned().map(bookmark).collect() }
+        Notebook { text: self.notes.clone(), bookmarks: self.bookmarks.iter().map(StoredBookmark::bookmark).collect() }
+    }
+
+    pub fn set_notebook(&mut self, notebook: &Notebook) {
+        self.notes.clone_from(&notebook.text);
+        self.bookmarks = notebook.bookmarks.iter().map(StoredBookmark::of).collect();
+    }
+}
+
+impl StoredBookmark {
+    fn of(bookmark: &Bookmark) -> Self {
+        let Bookmark { name, range, ranks, note } = bookmark.clone();
+        Self { name, time_ns: Span(range), ranks, note }
+    }
+
+    fn bookmark(&self) -> Bookmark {
+        let Self { name, time_ns, ranks, note } = self.clone();
+        Bookmark { name, range: time_ns.0, ranks, note }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use trace_core::remote::Address;
 
@@ -29,11 +29,25 @@ impl Origin {
         sample.map_or_else(|| Self::File(trace.to_owned()), |sample| Self::Sample(sample.name.to_owned()))
     }
 
-    /// A sample is unpacked for this.
+    /// The same text by whichever path or link a file is named.
+    pub fn place(&self) -> String {
+        if let Self::File(path) = self { place_of(path) } else { self.to_string() }
+    }
+
+    pub(super) fn is_workspace(&self) -> bool {
+        match self {
+            Self::File(path) => super::is_workspace(path),
+            Self::Remote(address) => super::is_workspace(Path::new(address)),
+            Self::Sample(_) => false,
+        }
+    }
+
+    /// The file on this machine. A sample is unpacked for this.
     pub fn path(&self, cache_folder: &Path) -> Result<PathBuf> {
         match self {
             Self::File(path) => Ok(path.clone()),
-            Self::Remote(address) => Ok(address.into()),
+            // A workspace may come from anyone, so only the user's own word starts `ssh`.
+            Self::Remote(address) => bail!("{address} is on another machine"),
             Self::Sample(name) => {
                 Sample::named(name).with_context(|| format!("there is no sample {name:?}"))?.unpack(cache_folder)
             }
@@ -71,6 +85,11 @@ fn way_from(folder: &Path, file: &Path) -> PathBuf {
         return file.to_owned();
     }
     folder.components().skip(common).map(|_| Component::ParentDir).chain(target.components().skip(common)).collect()
+}
+
+/// [`Origin::place`] of any file.
+pub fn place_of(path: &Path) -> String {
+    real(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned())).display().to_string()
 }
 
 /// Without links, as far as the path exists.

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::{EXTENSION, StoredWorkspace, is_workspace};
+use crate::{own_files, terminal};
 
 /// Changes gather for this long, so that a drag does not write in each frame.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -30,7 +31,7 @@ struct Claim {
 impl Claim {
     /// Nothing, if a window that is running has it.
     fn take(file: PathBuf) -> Result<Option<Self>> {
-        let lock = File::options().create(true).append(true).read(true).open(file.with_extension("lock"))?;
+        let lock = own_files::open_lock(&file.with_extension("lock"))?;
         // A cluster's file system may have no locks at all.
         let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
         Ok((!is_taken).then_some(Self { file, lock }))
@@ -38,11 +39,8 @@ impl Claim {
 
     fn new(settings_folder: &Path) -> Result<Self> {
         let folder = settings_folder.join("recovery");
-        let claim = || {
-            fs::create_dir_all(&folder)?;
-            Self::take(folder.join(format!("{:016x}.{EXTENSION}", fastrand::u64(..))))?.context("the name is taken")
-        };
-        claim().with_context(|| folder.display().to_string())
+        let claim = Self::take(folder.join(format!("{:016x}.{EXTENSION}", fastrand::u64(..))));
+        claim.and_then(|claim| claim.context("the name is taken")).with_context(|| folder.display().to_string())
     }
 
     fn remove(self) {
@@ -88,6 +86,10 @@ pub struct Autosave {
 
 impl Autosave {
     pub fn start(settings_folder: PathBuf) -> Self {
+        // Release 0.1.0 left these open to all.
+        [settings_folder.join("recovery"), last_workspace(&settings_folder)]
+            .iter()
+            .for_each(|it| own_files::make_private(it));
         let (jobs, receiver) = mpsc::channel();
         Self { latest: None, jobs, writer: thread::spawn(move || write_all(&settings_folder, &receiver)) }
     }
@@ -139,9 +141,9 @@ fn write(workspace: StoredWorkspace, own: &mut Option<Claim>, settings_folder: &
         return Ok(());
     }
     let claim = own.take().map_or_else(|| Claim::new(settings_folder), Ok)?;
-    workspace.write(&own.insert(claim).file)
+    workspace.write_private(&own.insert(claim).file)
 }
 
 fn warn(error: &anyhow::Error) {
-    eprintln!("warning: recovery after a crash: {error:#}");
+    terminal::warn(format!("recovery after a crash: {error:#}"));
 }

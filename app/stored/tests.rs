@@ -23,7 +23,19 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/workspaces")
 }
 
-fn open(origin: &Origin, cache: &Path) -> Trace {
+pub fn parse(bytes: impl AsRef<[u8]>) -> anyhow::Result<StoredWorkspace> {
+    StoredWorkspace::parse(&trace_core::text::decode(bytes.as_ref()))
+}
+
+pub fn call_paths(trace: &Trace) -> query::Breakdown {
+    trace.ask(query::BreakdownQuery::new(Metric::Time, trace.outline().range(), None)).unwrap()
+}
+
+pub fn names<'a>(trace: &'a Trace, call_paths: &'a query::Breakdown) -> Names<'a> {
+    Names { outline: trace.outline(), call_paths: Some(call_paths) }
+}
+
+pub fn open(origin: &Origin, cache: &Path) -> Trace {
     Trace::open_cached_in(&origin.path(cache).unwrap(), cache, &Progress::default()).unwrap()
 }
 
@@ -33,7 +45,7 @@ fn svg(trace: &Trace, workspace: &Workspace, id: ViewId) -> anyhow::Result<Strin
 }
 
 fn refusal(text: &str) -> String {
-    format!("{:#}", StoredWorkspace::parse(text.as_bytes()).unwrap_err())
+    format!("{:#}", parse(text).unwrap_err())
 }
 
 fn edited(pointer: &str, value: Value) -> String {
@@ -50,8 +62,9 @@ fn version_1_opens_whole() {
     let (mut kinds, mut drawn) = (HashSet::new(), String::new());
     for entry in &stored.traces {
         let (trace, shown) = (open(&entry.origin, cache.path()), entry.shown.as_ref().unwrap());
-        let (mut workspace, misfits) = shown.to_workspace(trace.outline());
-        assert_eq!((&StoredViews::of(&workspace, trace.outline()), misfits), (shown, Vec::new()));
+        let names = Names { outline: trace.outline(), call_paths: None };
+        let (mut workspace, misfits) = shown.to_workspace(names);
+        assert_eq!((&StoredViews::of(&workspace, names), misfits), (shown, Vec::new()));
         workspace.notebook = entry.notebook();
         for (&id, view) in &workspace.views {
             kinds.insert(std::mem::discriminant(&StoredKind::of(&view.kind)));
@@ -59,12 +72,13 @@ fn version_1_opens_whole() {
         }
     }
     assert_eq!(kinds.len(), 13);
-    // Call paths and functions are stored by number, which must go on meaning the same.
+    // Version 1 has call paths only by number, which must go on meaning the same.
     for text in ["Function: imbalanced._omp_fn.0, 3 times as fast", "highlighted: contended._omp_fn.0", "Hot spot"] {
         assert!(drawn.contains(text), "{text}");
     }
     let hybrid = open(&stored.traces[0].origin, cache.path());
-    let picked = stored.traces[0].shown.as_ref().unwrap().to_workspace(hybrid.outline()).0.picked_function().unwrap();
+    let names = Names { outline: hybrid.outline(), call_paths: None };
+    let picked = stored.traces[0].shown.as_ref().unwrap().to_workspace(names).0.picked_function().unwrap();
     assert_eq!(Signal::functions().label(hybrid.outline(), picked).unwrap(), "contended._omp_fn.0");
     assert_eq!(stored.traces[0].notebook().text, "Größe \"x\"\nsecond line");
     assert_eq!((stored.front, stored.traces[1].aligned_clocks, stored.traces[1].role), (1, true, Role::After));
@@ -115,12 +129,13 @@ fn views_come_back_to_the_last_bit() {
 #[test]
 fn a_file_from_windows_opens_and_a_newer_one_is_refused_by_name() {
     let from_windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
-    let [one, other] = [&from_windows, VERSION_1].map(|text| StoredWorkspace::parse(text.as_bytes()).unwrap());
+    let [one, other] = [&from_windows, VERSION_1].map(|text| parse(text).unwrap());
     assert_eq!(one, other);
-    assert_eq!(StoredWorkspace::parse(one.to_text().unwrap().as_bytes()).unwrap(), one);
-    assert!(refusal(r#"{"novelty": 1, "weft_workspace": 2}"#).contains("is of version 2"));
+    assert_eq!(parse(one.to_text().unwrap()).unwrap(), one);
+    assert!(refusal(r#"{"novelty": 1, "weft_workspace": 3}"#).contains("is of version 3"));
     assert!(refusal("{}").contains("no workspace"));
-    assert!(StoredWorkspace::parse(b"\xff\xfe{\0").unwrap_err().to_string().contains("UTF-16"));
+    assert_eq!(parse(from_windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap(), one);
+    assert!(parse(b"{\n\"Gr\xf6\xdfe\"").unwrap_err().to_string().contains("line 2: this is not UTF-8"));
 }
 
 #[test]
@@ -136,6 +151,7 @@ fn damage_is_refused_with_its_place() {
         (edited(&format!("{layout}/tabs/1/view"), json!(0)), ["column[0].tabs[1]", "has a place already"]),
         (edited(&format!("{layout}/share"), json!(-1)), ["layout.column[0]", "share -1"]),
         (edited("/traces/0/origin", json!({"sample": "halo_small"})), ["traces[1]", "traces[0] already"]),
+        (edited("/traces/0/origin", json!({"file": "itself.weftspace"})), ["traces[0]", "is a workspace"]),
     ] {
         let refusal = refusal(&text);
         assert!(parts.iter().all(|part| refusal.contains(part)), "{refusal}");
@@ -156,13 +172,14 @@ fn no_number_in_a_view_can_cause_a_panic() {
     let mut outcomes = HashSet::new();
     for (place, name) in ["hybrid", "halo_small"].into_iter().enumerate() {
         let (trace, mut pointers) = (open(&Origin::Sample(name.into()), cache.path()), Vec::new());
+        let times = call_paths(&trace);
         numbers(&all["traces"][place], format!("/traces/{place}"), &mut pointers);
         for pointer in pointers.iter().filter(|pointer| !pointer.contains("/layout/")) {
             for number in [json!(-1), json!(0), json!(u32::MAX), json!(TimeRange::ALL.end), json!("NaN"), json!(1e300)]
             {
-                let Ok(stored) = StoredWorkspace::parse(edited(pointer, number).as_bytes()) else { continue };
+                let Ok(stored) = parse(edited(pointer, number)) else { continue };
                 let entry = &stored.traces[place];
-                let (mut workspace, _) = entry.shown.as_ref().unwrap().to_workspace(trace.outline());
+                let (mut workspace, _) = entry.shown.as_ref().unwrap().to_workspace(names(&trace, &times));
                 workspace.notebook = entry.notebook();
                 let view = pointer.split("/views/").nth(1).and_then(|rest| rest.split('/').next()?.parse().ok());
                 outcomes.insert(svg(&trace, &workspace, ViewId(view.unwrap_or(0))).is_ok());

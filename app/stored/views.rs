@@ -2,16 +2,19 @@
 
 use egui_tiles::Tiles;
 use serde::{Deserialize, Serialize};
-use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::model::{Level, TimeRange};
 use trace_core::query::Highlight;
 
 use super::is_default;
 use super::kind::StoredKind;
 use super::layout::Tile;
+use super::names::StoredName;
 use super::number::{Number, Rows, Span};
 use super::signal::StoredSignal;
 use crate::rows::{Grouping, RowOptions};
-use crate::state::{AnalysisView, Dock, Pick, View, ViewId, ViewKind, Viewport, Workspace, Zoom};
+use crate::state::{
+    AnalysisView, Dock, Named, Names, Numbering, Pick, View, ViewId, ViewKind, Viewport, Workspace, Zoom,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +38,9 @@ pub struct StoredViews {
     /// Views that have no place in it are added as new ones are.
     #[serde(default, skip_serializing_if = "is_default")]
     layout: Option<Tile>,
+    /// A number that is not among these is taken as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    names: Vec<StoredName>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,7 +98,8 @@ enum StoredPick {
 }
 
 impl StoredViews {
-    pub fn of(workspace: &Workspace, outline: &Outline) -> Self {
+    pub fn of(workspace: &Workspace, names: Names) -> Self {
+        let outline = names.outline;
         let zoom = |zoom: &Zoom| StoredZoom::of(zoom.viewport(), outline.range());
         let view = |view: &View| StoredView {
             title: view.title.clone(),
@@ -110,6 +117,23 @@ impl StoredViews {
             critical_path: workspace.shows_critical_path,
             views: workspace.views.values().map(view).collect(),
             layout: tree.root.and_then(|root| Tile::of(&tree.tiles, root, &ids)),
+            names: workspace.named(names).into_iter().map(StoredName::of).collect(),
+        }
+    }
+
+    /// Whether [`Self::to_workspace`] needs the trace's call paths.
+    pub fn has_call_paths(&self) -> bool {
+        self.views.iter().any(|view| view.shows.kind().has_call_paths())
+    }
+
+    /// Version 1 has no `names`, but a highlight there has the words of its legend entry or table cell.
+    pub(super) fn name_highlight_of_version_1(&mut self) {
+        let Some(StoredPick::Value { name, signal, value, rows }) = &self.highlight else { return };
+        // A cell's words are like "MPI_Recv on Rank 3", and a value without a label is its number.
+        let name = name.rsplit_once(" on ").filter(|_| rows.is_some()).map_or(&**name, |(name, _)| name);
+        if let Some(of) = signal.signal().numbering().filter(|_| name.parse::<f64>().is_err()) {
+            let named = Named { numbering: Numbering::Values(of), number: value.0, name: vec![name.to_owned()] };
+            self.names.push(StoredName::of(named));
         }
     }
 
@@ -119,7 +143,8 @@ impl StoredViews {
     }
 
     /// Also returns what does not fit this trace and is left out, a sentence each.
-    pub fn to_workspace(&self, outline: &Outline) -> (Workspace, Vec<String>) {
+    pub fn to_workspace(&self, names: Names) -> (Workspace, Vec<String>) {
+        let outline = names.outline;
         let zoom = |zoom: StoredZoom| zoom.restored(outline.range(), self.horizon_ns.0);
         let (tasks, mut misfits) = (outline.hierarchy.rows(Level::Task), Vec::new());
         let mut misfit =
@@ -142,6 +167,7 @@ impl StoredViews {
         (workspace.zoom, workspace.horizon) = (zoom(self.zoom), self.horizon_ns.0);
         workspace.rows = RowOptions { grouping: self.grouping, filter: self.row_filter.clone() };
         (workspace.hatches_waits, workspace.shows_critical_path) = (self.hatch_waits, self.critical_path);
+        misfits.extend(workspace.renumber(&self.names.iter().map(StoredName::named).collect::<Vec<_>>(), names));
         (workspace, misfits)
     }
 }

@@ -1,5 +1,7 @@
 //! The one place where commands change the window. Those about one trace go on to `apply_in_session`.
 
+use std::path::Path;
+
 use egui::{Context, ThemePreference, ViewportCommand};
 
 use super::Window;
@@ -11,7 +13,7 @@ use super::search::Search;
 use super::session::Session;
 use crate::command::{Action, Command, Export, FigureOrder};
 use crate::state::{Place, ViewId, is_cfg};
-use crate::stored::is_workspace;
+use crate::stored::{NotesFile, Recording, is_workspace};
 use crate::terminal;
 use crate::units;
 
@@ -209,31 +211,54 @@ impl Window {
                 ),
             }
         }
-        let Some(outcome) = self.loading.first_mut().and_then(|loading| loading.poll(context, &self.places)) else {
+        let Some(loading) = self.loading.first_mut() else { return };
+        let (asked, analysed) = (loading.path.clone(), loading.analysed.take());
+        let (mut session, recording) = match analysed {
+            Some(analysed) => *analysed,
+            None => match loading.poll(context, &self.places) {
+                None => return,
+                Some(Ok(Opened::Trace(trace, recording))) => (Session::new(trace, context), recording),
+                Some(Ok(Opened::Profile(profile))) => {
+                    let tab = CubeTab::new(profile);
+                    self.loading.remove(0);
+                    self.take_awaited([&asked, tab.path()]);
+                    return self.add_profile(context, tab);
+                }
+                Some(Err(problem)) => {
+                    self.loading.remove(0);
+                    return self.apply(context, Command::Report(problem));
+                }
+            },
+        };
+        if self.needs_call_paths([&asked, &session.path]) && !session.ask_for_call_paths() {
+            self.loading[0].analysed = Some(Box::new((session, recording)));
             return;
-        };
-        let asked = self.loading.remove(0).path.clone();
-        let mut session = match outcome {
-            Ok(Opened::Trace(trace)) => Session::new(trace, context),
-            Ok(Opened::Profile(profile)) => {
-                let tab = CubeTab::new(profile);
-                self.take_awaited([&asked, tab.path()]);
-                return self.add_profile(context, tab);
-            }
-            Err(problem) => return self.apply(context, Command::Report(problem)),
-        };
+        }
+        self.loading.remove(0);
+        self.add_session(context, session, recording, &asked);
+    }
+
+    /// It takes the place of a session of the same trace.
+    fn add_session(&mut self, context: &Context, mut session: Session, recording: Recording, asked: &Path) {
         if !session.path.starts_with(&self.places.cache_folder) {
             self.settings.remember(&session.path);
             self.save_settings();
         }
-        if let Some(stored) = self.take_awaited([&asked, &session.path]) {
+        let place = self.sessions.iter().position(|open| open.path == session.path);
+        place.into_iter().for_each(|place| self.sessions[place].prepare_to_save());
+        let (notes_folder, origin) = (self.places.notes_folder.as_deref(), self.origin(&session.path));
+        session.open_notes(notes_folder.map(|folder| NotesFile::new(folder, recording, &origin)));
+        if let Some(stored) = self.take_awaited([asked, &session.path]) {
             self.restore_session(&mut session, &stored);
         } else if trace_core::cube::Report::lies_beside(&session.path) {
             session.visit(Place { views: vec!["waits"], ..Place::default() });
         }
-        let place = self.sessions.iter().position(|open| open.path == session.path);
         if let Some(place) = place {
-            session.continue_from(&self.sessions.remove(place));
+            for dropped in session.continue_from(&self.sessions.remove(place)) {
+                self.tell("The trace is open again, but", dropped);
+            }
+        } else if session.workspace.notebook.has_writing() && !self.labs.is_open() {
+            session.inspector.notes.open();
         }
         let place = place.unwrap_or(self.sessions.len());
         self.sessions.insert(place, session);
@@ -256,11 +281,11 @@ impl Window {
     }
 
     /// A home folder that cannot be written to only costs the recent list, which is not worth a dialog each time.
-    pub(super) fn save_settings(&self) {
-        if let Some((file, Err(error))) =
-            self.places.settings_file.as_ref().map(|file| (file, self.settings.save(file)))
-        {
-            terminal::warn(format!("{}: {error:#}", file.display()));
+    pub(super) fn save_settings(&mut self) {
+        let Some(file) = &self.places.settings_file else { return };
+        match self.settings.save(&self.saved_settings, file) {
+            Ok(()) => self.saved_settings = self.settings.clone(),
+            Err(error) => terminal::warn(format!("{}: {error:#}", file.display())),
         }
     }
 }

@@ -138,7 +138,8 @@ impl Session {
         let place = known.unwrap_or(bookmarks.len());
         bookmarks.extend(known.is_none().then(|| Bookmark { range, ..Bookmark::default() }));
         bookmarks[place].ranks = ranks;
-        self.inspector.notes.edit(Field::NameOf(place));
+        let earlier = bookmarks[..place].iter().filter(|it| it.range == range).count();
+        self.inspector.notes.edit(Field::NameOf((range, earlier)));
         self.measured = None;
     }
 

@@ -16,10 +16,13 @@ mod hand_off;
 mod hindrance;
 mod input;
 mod inspector;
+mod keeping;
 mod lab;
 mod loading;
+mod note_keeper;
 mod notes;
 mod notice;
+mod saving;
 mod search;
 mod session;
 mod sidebar;
@@ -54,23 +57,31 @@ use crate::command::{Action, Command};
 use crate::samples::Sample;
 use crate::settings::Settings;
 use crate::state::Place;
+use crate::stored::NotesFile;
 use crate::{priority, theme};
 
 /// Where the window keeps things.
 pub struct Places {
     pub cache_folder: PathBuf,
     pub settings_file: Option<PathBuf>,
+    pub notes_folder: Option<PathBuf>,
 }
 
 impl Places {
     pub fn of_user() -> Self {
-        Self { cache_folder: Trace::cache_folder(), settings_file: Settings::user_file() }
+        Self {
+            cache_folder: Trace::cache_folder(),
+            settings_file: Settings::user_file(),
+            notes_folder: NotesFile::user_folder(),
+        }
     }
 }
 
 pub struct Window {
     places: Places,
     settings: Settings,
+    /// As they were when this window last read or wrote them.
+    saved_settings: Settings,
     sessions: Vec<Session>,
     profiles: Vec<CubeTab>,
     tools: Vec<Tool>,
@@ -107,6 +118,7 @@ impl Window {
             notice: Notice::default(),
             figures: Figures::default(),
             places,
+            saved_settings: settings.clone(),
             settings,
             sessions,
             profiles,
@@ -232,9 +244,11 @@ impl Window {
         self.notice.show(ui.ctx());
         for command in std::mem::take(&mut self.commands) {
             self.apply(ui.ctx(), command);
+            // The next command may close the trace.
+            self.keep_notes(ui.ctx());
             ui.ctx().request_repaint();
         }
-        self.autosave();
+        self.keep_work(ui.ctx());
     }
 }
 

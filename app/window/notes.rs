@@ -1,6 +1,9 @@
 //! The tab of the right panel in which the user keeps notes and bookmarks.
 
-use egui::{Align, Layout, ScrollArea, TextEdit, Ui};
+use std::collections::HashMap;
+
+use egui::{Align, Id, Layout, ScrollArea, TextEdit, Ui};
+use trace_core::model::TimeRange;
 
 use crate::command::{Action, Command};
 use crate::state::Bookmark;
@@ -11,8 +14,12 @@ use crate::widgets::{action_button, heading, named};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
     Text,
-    NameOf(usize),
+    NameOf(BookmarkKey),
 }
+
+/// A bookmark's time, and how many of that time come before it. Its place in the list would not do: that changes
+/// under the typing when another window removes a bookmark.
+pub type BookmarkKey = (TimeRange, usize);
 
 #[derive(Default)]
 pub struct NotesPane {
@@ -44,17 +51,18 @@ impl NotesPane {
                 to_focus == Some(Field::Text),
             );
             heading(ui, "Bookmarks");
-            let mut removed = None;
+            let (mut removed, mut seen) = (None, HashMap::new());
             for (place, bookmark) in notebook.bookmarks.iter_mut().enumerate() {
-                let focuses = to_focus == Some(Field::NameOf(place));
-                if ui.push_id(place, |ui| show_bookmark(ui, bookmark, focuses, scene)).inner {
+                let key = (bookmark.range, *seen.entry(bookmark.range).and_modify(|count| *count += 1).or_default());
+                let focuses = to_focus == Some(Field::NameOf(key));
+                if ui.push_id(place, |ui| show_bookmark(ui, bookmark, key, focuses, scene)).inner {
                     removed = Some(place);
                 }
                 ui.separator();
             }
             removed.map(|place| notebook.bookmarks.remove(place));
             action_button(ui, Action::AddBookmark, None, scene.commands);
-            ui.weak("File > Save workspace keeps all this, with the views.");
+            ui.weak("These come back whenever you open this trace.");
         });
         if notebook != scene.workspace.notebook {
             scene.commands.push(Command::SetNotebook(notebook));
@@ -63,11 +71,11 @@ impl NotesPane {
 }
 
 /// Returns whether it is to be removed.
-fn show_bookmark(ui: &mut Ui, bookmark: &mut Bookmark, focuses: bool, scene: &mut Scene) -> bool {
+fn show_bookmark(ui: &mut Ui, bookmark: &mut Bookmark, key: BookmarkKey, focuses: bool, scene: &mut Scene) -> bool {
     let name_line = |ui: &mut Ui| {
         let removes = named(ui.small_button("×"), "Remove the bookmark").on_hover_text("Remove the bookmark").clicked();
         let name = TextEdit::singleline(&mut bookmark.name).hint_text("Name").desired_width(f32::INFINITY);
-        focus_if(&named(ui.add(name), "Name of the bookmark"), focuses);
+        focus_if(&named(ui.add(name.id(Id::unique(("bookmark", key)))), "Name of the bookmark"), focuses);
         removes
     };
     let removes = ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), name_line).inner).inner;
@@ -83,7 +91,7 @@ fn show_bookmark(ui: &mut Ui, bookmark: &mut Bookmark, focuses: bool, scene: &mu
         scene.commands.push(Command::Visit(bookmark.place(span)));
     }
     let note = TextEdit::multiline(&mut bookmark.note).hint_text("Note").desired_rows(1);
-    named(ui.add(note.desired_width(f32::INFINITY)), "Note on the bookmark");
+    named(ui.add(note.id(Id::unique(("note", key))).desired_width(f32::INFINITY)), "Note on the bookmark");
     removes
 }
 

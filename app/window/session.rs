@@ -12,7 +12,9 @@ use trace_core::query::{DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQ
 use super::comparison::Compared;
 use super::following::{self, Lead};
 use super::inspector::Inspector;
+use super::keeping::CallPaths;
 use super::lab::Hidden;
+use super::note_keeper::NoteKeeper;
 use super::source_code::SourceCode;
 use super::trouble::TroubleBar;
 use super::{bars, dock, sidebar};
@@ -20,7 +22,8 @@ use crate::command::Command;
 use crate::palette::Palette;
 use crate::rows::{RowLayout, trace_name};
 use crate::settings::Settings;
-use crate::state::{Excursion, ViewId, Workspace};
+use crate::state::{Excursion, Notebook, ViewId, Workspace};
+use crate::stored::NotesFile;
 use crate::theme::Colours;
 use crate::views::overview::Overview;
 use crate::views::{Panes, Pointer, RowLayouts, Scales, Scene, Selected};
@@ -50,6 +53,8 @@ pub struct Session {
     pub excursion: Option<Excursion>,
     pub compared: Compared,
     pub hidden: Hidden,
+    pub(super) notes: NoteKeeper,
+    pub(super) call_paths: CallPaths,
     pub(super) lead: Option<Lead>,
     pub(super) worker: Worker,
     analysis: Slot<WaitSummaryQuery>,
@@ -84,6 +89,8 @@ impl Session {
             inspector: Inspector::default(),
             compared: Compared::default(),
             hidden: Hidden::default(),
+            notes: NoteKeeper::default(),
+            call_paths: CallPaths::default(),
             lead: None,
             analysis: Slot::default(),
             details: Slot::default(),
@@ -94,17 +101,27 @@ impl Session {
         }
     }
 
-    /// Takes over the views of the session that this one reloads.
-    pub fn continue_from(&mut self, old: &Self) {
+    /// Brings back the notes that the trace has had.
+    pub fn open_notes(&mut self, file: Option<NotesFile>) {
+        self.notes = NoteKeeper::open(file, &mut self.workspace.notebook);
+    }
+
+    /// Takes over the views of the session that this one reloads. Returns what the trace now lacks, a sentence each.
+    pub fn continue_from(&mut self, old: &Self) -> Vec<String> {
+        let mut notebook = std::mem::take(&mut self.workspace.notebook);
+        if !old.notes.has_kept(&old.workspace.notebook) {
+            notebook.add_new(&Notebook::default(), &old.workspace.notebook);
+        }
         self.workspace = old.compared.put_aside.as_ref().unwrap_or(&old.workspace).clone();
         self.compared.role = old.compared.role;
         let own_zooms = self.workspace.views.values_mut().filter_map(|view| view.own_zoom.as_mut());
         own_zooms
             .chain([&mut self.workspace.zoom])
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
-        (self.workspace.pick, self.workspace.notebook) = (None, old.workspace.notebook.clone());
+        (self.workspace.pick, self.workspace.notebook) = (None, notebook);
         self.inspector.notes.is_open = old.inspector.notes.is_open;
         old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
+        self.renumber(&self.workspace.named(old.names()))
     }
 
     /// Lets go of all that belongs to the old one, and returns it. The notebook stays.
@@ -126,7 +143,7 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.worker.is_busy() || self.lead.is_some()
+        self.worker.is_busy() || self.lead.is_some() || self.notes.is_busy()
     }
 
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {

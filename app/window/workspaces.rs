@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use egui::{Align, Context, Label, Layout, Panel, RichText, Ui};
+use trace_core::remote::Address;
 
 use super::Window;
 use super::comparison::Comparison;
 use super::dialogs::Dialog;
 use super::loading::Loading;
+use super::saving::entry_name;
 use super::session::Session;
 use crate::command::{Action, Command, Export, WorkspaceCommand};
 use crate::rows::trace_name;
@@ -16,13 +18,16 @@ use crate::state::Notebook;
 use crate::stored::{
     Abandoned, Autosave, EXTENSION, Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace, last_workspace,
 };
+use crate::terminal;
 
 #[derive(Default)]
 pub struct Workspaces {
     /// Where Save writes.
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
+    /// The traces that this window read from that file, or last wrote into it.
+    pub in_file: Vec<StoredTrace>,
     /// The workspace's traces that are not open, yet or at all. They are saved as they were read.
-    awaited: Vec<StoredTrace>,
+    pub awaited: Vec<StoredTrace>,
     /// Kept until there are two runs to compare.
     comparison: Option<StoredComparison>,
     /// Set while its traces are read: the one that then comes to the front.
@@ -52,8 +57,7 @@ impl Workspaces {
         let Some(folder) = self.settings_folder.as_ref().filter(|_| !workspace.traces.is_empty()) else {
             return Ok(());
         };
-        _ = std::fs::create_dir_all(folder);
-        workspace.write(&last_workspace(folder))
+        workspace.write_private(&last_workspace(folder))
     }
 
     /// The bars that offer an abandoned workspace, and say which traces are missing.
@@ -69,7 +73,11 @@ impl Workspaces {
             let name = name_of(origin) + &others.map(|count| format!(" (and {count} more)")).unwrap_or_default();
             let (text, verb, open) = match origin {
                 Origin::Remote(address) => (
-                    format!("The workspace has {name} on another machine, at {origin}"),
+                    // The host comes first, since a long name is cut short.
+                    format!(
+                        "Connect to {} with ssh? The workspace has {name} on another machine, at {origin}",
+                        Address::parse(Path::new(address)).as_ref().map_or("no host", Address::host)
+                    ),
                     "Connect",
                     Command::Open(address.into()),
                 ),
@@ -111,16 +119,17 @@ fn name_of(origin: &Origin) -> String {
 }
 
 impl Window {
-    fn origin(&self, path: &Path) -> Origin {
+    pub(super) fn origin(&self, path: &Path) -> Origin {
         Origin::of(path, &self.places.cache_folder)
     }
 
-    fn stored(&self) -> StoredWorkspace {
+    pub(super) fn stored(&self) -> StoredWorkspace {
         let trace = |session: &Session| {
             let mut stored = StoredTrace::new(self.origin(&session.path), &session.workspace.notebook);
             (stored.aligned_clocks, stored.role) = (session.outline.clock_correction.is_some(), session.compared.role);
             let own = session.compared.put_aside.as_ref().unwrap_or(&session.workspace);
-            stored.shown = Some(StoredViews::of(own, &session.outline));
+            stored.shown = Some(StoredViews::of(own, session.names()));
+            stored.notes_are_kept = session.notes.has_kept(&session.workspace.notebook);
             stored
         };
         let profiles = self.profiles.iter().map(|tab| StoredTrace::new(self.origin(tab.path()), &Notebook::default()));
@@ -130,7 +139,7 @@ impl Window {
         let comparison = self.comparison.as_ref().map(|comparison| {
             let leader =
                 self.sessions.get(front).filter(|it| it.compared.put_aside.is_some()).or(self.sessions.first());
-            let shown = leader.map(|leader| StoredViews::of(&leader.workspace, &leader.outline));
+            let shown = leader.map(|leader| StoredViews::of(&leader.workspace, leader.names()));
             StoredComparison { link: comparison.link.clone(), shown }
         });
         StoredWorkspace::new(traces, front, comparison.or_else(|| self.workspaces.comparison.clone()))
@@ -147,17 +156,19 @@ impl Window {
 
     /// If it cannot be put aside, the autosave stays, and is offered at the next start.
     pub(super) fn close_workspace(&mut self) {
+        self.sessions.iter_mut().for_each(Session::prepare_to_save);
         match self.workspaces.put_aside(self.stored()) {
             Ok(()) => self.workspaces.autosave.take().into_iter().for_each(Autosave::finish),
-            Err(error) => eprintln!("warning: {error:#}"),
+            Err(error) => terminal::warn(format!("{error:#}")),
         }
     }
 
-    /// Closing a trace must not be the end of what was written on it.
-    pub(super) fn keep_notes_of_closed_trace(&self) {
-        let has_notes = self.sessions.get(self.current).is_some_and(|it| it.workspace.notebook.has_writing());
+    /// Closing a trace must not be the end of what was written on it, even if its notes cannot be kept.
+    pub(super) fn keep_notes_of_closed_trace(&mut self) {
+        let session = self.sessions.get_mut(self.current);
+        let has_notes = session.is_some_and(|it| it.workspace.notebook.has_writing() && !it.keep_notes_now());
         if let Some(Err(error)) = has_notes.then(|| self.workspaces.put_aside(self.stored())) {
-            eprintln!("warning: {error:#}");
+            terminal::warn(format!("{error:#}"));
         }
     }
 
@@ -176,14 +187,8 @@ impl Window {
         self.dialog = Some(Dialog::Save { export: Export::Workspace, path: path.display().to_string() });
     }
 
-    pub(super) fn save_workspace(&mut self, path: &Path) -> Result<()> {
-        self.stored().write(path)?;
-        self.adopt_workspace_file(path);
-        Ok(())
-    }
-
-    fn adopt_workspace_file(&mut self, path: &Path) {
-        self.workspaces.file = Some(path.to_owned());
+    pub(super) fn adopt_workspace_file(&mut self, path: &Path, traces: Vec<StoredTrace>) {
+        (self.workspaces.file, self.workspaces.in_file) = (Some(path.to_owned()), traces);
         self.settings.remember(path);
         self.save_settings();
     }
@@ -200,7 +205,7 @@ impl Window {
     pub(super) fn open_workspace(&mut self, context: &Context, path: &Path) -> Result<()> {
         self.restore(context, StoredWorkspace::read(path)?);
         if self.workspaces.last().as_deref() != Some(path) {
-            self.adopt_workspace_file(path);
+            self.adopt_workspace_file(path, self.workspaces.awaited.clone());
         }
         Ok(())
     }
@@ -228,12 +233,13 @@ impl Window {
 
     /// It takes the place of what is open, which becomes the last workspace.
     fn restore(&mut self, context: &Context, stored: StoredWorkspace) {
+        self.sessions.iter_mut().for_each(Session::prepare_to_save);
         if let Err(error) = self.workspaces.put_aside(self.stored()) {
-            eprintln!("warning: {error:#}");
+            terminal::warn(format!("{error:#}"));
         }
         (self.sessions, self.profiles, self.tools, self.comparison) = Default::default();
         self.switch_to(context, 0);
-        // A workspace may come from anyone, so it reaches no other machine without a click.
+        // A trace on another machine has no path here, and waits for a click.
         let present = stored.traces.iter().filter_map(|trace| {
             let path = trace.origin.path(&self.places.cache_folder).ok().filter(|path| path.exists())?;
             Some(Loading::waiting(path).aligning_clocks(trace.aligned_clocks))
@@ -244,24 +250,39 @@ impl Window {
         (workspaces.file, workspaces.awaited, workspaces.comparison) = (None, stored.traces, stored.comparison);
     }
 
-    /// What the workspace holds on a file that has been opened by either of these names. One that was missing is
+    /// The place in `awaited` of a file that has been opened by either of these names. One that was missing is
     /// known by its name alone, wherever the user has found it.
-    pub(super) fn take_awaited(&mut self, paths: [&Path; 2]) -> Option<StoredTrace> {
+    fn find_awaited(&self, paths: [&Path; 2]) -> Option<usize> {
         let (origins, awaited) = (paths.map(|path| self.origin(path)), &self.workspaces.awaited);
         let is_new = self.workspaces.opening.is_none() && self.sessions.iter().all(|open| open.path != paths[1]);
         let by_name = || awaited.iter().position(|it| is_new && name_of(&it.origin) == name_of(&origins[1]));
-        let place = awaited.iter().position(|it| origins.contains(&it.origin)).or_else(by_name)?;
-        Some(self.workspaces.awaited.remove(place))
+        awaited.iter().position(|it| origins.contains(&it.origin)).or_else(by_name)
+    }
+
+    pub(super) fn take_awaited(&mut self, paths: [&Path; 2]) -> Option<StoredTrace> {
+        self.find_awaited(paths).map(|place| self.workspaces.awaited.remove(place))
+    }
+
+    /// Whether the trace that has been opened by these names is to get views that hold call paths.
+    pub(super) fn needs_call_paths(&self, paths: [&Path; 2]) -> bool {
+        let own = self.find_awaited(paths).and_then(|place| self.workspaces.awaited[place].shown.as_ref());
+        let compared = self.workspaces.comparison.as_ref().and_then(|comparison| comparison.shown.as_ref());
+        own.into_iter().chain(compared).any(StoredViews::has_call_paths)
+            || self.sessions.iter().any(|open| open.path == paths[1] && open.has_call_paths())
     }
 
     pub(super) fn restore_session(&mut self, session: &mut Session, stored: &StoredTrace) {
-        if let Some((workspace, misfits)) = stored.shown.as_ref().map(|shown| shown.to_workspace(&session.outline)) {
-            session.workspace = workspace;
+        if let Some((workspace, misfits)) = stored.shown.as_ref().map(|shown| shown.to_workspace(session.names())) {
+            session.swap_workspace(workspace);
             self.tell_misfits(&session.name(), misfits);
         }
-        (session.workspace.notebook, session.compared.role) = (stored.notebook(), stored.role);
-        if session.workspace.notebook.has_writing() {
-            session.inspector.notes.open();
+        session.compared.role = stored.role;
+        if let Some(file) = &self.workspaces.file {
+            let name = entry_name(file, &self.origin(&session.path));
+            session.workspace.notebook.add_new(&session.notes.seen_in(&name), &stored.notebook());
+            session.notes.see_in(name, stored.notebook());
+        } else if !(stored.notes_are_kept && session.notes.had_file()) {
+            session.workspace.notebook.add_new(&Notebook::default(), &stored.notebook());
         }
         if stored.aligned_clocks && session.outline.clock_correction.is_none() {
             self.loading.push(Loading::waiting(session.path.clone()).aligning_clocks(true));
@@ -286,7 +307,7 @@ impl Window {
         self.comparison = Some(Comparison::new(link));
         self.sessions.iter_mut().for_each(Session::enter_comparison);
         let leader = self.current.min(self.sessions.len() - 1);
-        if let Some((workspace, misfits)) = shown.map(|shown| shown.to_workspace(&self.sessions[leader].outline)) {
+        if let Some((workspace, misfits)) = shown.map(|shown| shown.to_workspace(self.sessions[leader].names())) {
             self.sessions[leader].compare_in(workspace);
             self.tell_misfits(&self.sessions[leader].name(), misfits);
         }

@@ -111,3 +111,19 @@ fn the_server_ends_with_its_input_and_says_what_is_wrong_with_a_frame() {
         assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(why), "{output:?}");
     }
 }
+
+#[test]
+fn a_workspace_or_a_lab_alone_never_starts_ssh() {
+    let (host, render) = (with_sample(), ["render", "w.weftspace", "--view", "mpi-calls", "-o", "t.svg"]);
+    for (origin, refusal) in [("file", "t.prv.gz"), ("remote", "add --trace cluster:t.prv.gz")] {
+        let trace = format!(r#"{{"origin": {{"{origin}": "cluster:t.prv.gz"}}}}"#);
+        host.write("laptop/w.weftspace", &format!(r#"{{"weft_workspace": 1, "traces": [{trace}]}}"#));
+        host.run(&render, &[]).assert_failed_with(&[refusal]);
+        host.run(&["w.weftspace"], &[]).assert_failed_with(&["window cannot open"]);
+    }
+    host.write("laptop/lab.md", "# Lab\n## Step\n```step\ntrace = \"cluster:t.prv.gz\"\n```\n");
+    host.run(&["lab", "check", "."], &[]).assert_failed_with(&["not within the lab's folder"]);
+    assert!(!host.path("arguments").exists());
+    host.run(&[&render[..], &["--trace", "cluster:t.prv.gz"]].concat(), &[]).printed();
+    assert!(host.path("arguments").exists() && host.path("laptop/t.svg").exists());
+}

@@ -10,4 +10,5 @@ mod export;
 mod faults;
 mod limits;
 mod outputs;
+mod sent;
 mod shell;

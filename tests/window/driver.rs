@@ -29,6 +29,7 @@ impl Driver {
         let places = Places {
             cache_folder: folder.path().join("cache"),
             settings_file: Some(settings.unwrap_or(folder.path()).join("settings.json")),
+            notes_folder: Some(settings.unwrap_or(folder.path()).join("notes")),
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0)).with_step_dt(0.05).with_render_cursor(false);
         let harness =

@@ -9,6 +9,7 @@ mod figures;
 mod functions;
 mod inspecting;
 mod iterating;
+mod keeping;
 mod keyboard;
 mod labs;
 mod messaging;
@@ -16,6 +17,8 @@ mod modelling;
 mod opening;
 mod openmp;
 mod pictures;
+#[path = "../recordings/mod.rs"]
+mod recordings;
 #[cfg(unix)]
 mod remote;
 mod snapshots;

@@ -85,3 +85,13 @@ fn the_visible_part_is_saved_on_the_host_beside_its_trace() {
     driver.press(Modifiers::NONE, Key::Enter);
     assert!(driver.folder.path().join("matmul_part.prv").exists());
 }
+
+#[test]
+fn the_notes_on_a_remote_trace_are_kept_here() {
+    let (mut driver, name) = connected();
+    driver.press(Modifiers::COMMAND, Key::B);
+    driver.type_and_enter("far away");
+    driver.press(Modifiers::COMMAND, Key::W);
+    driver.click(&name);
+    assert_eq!(driver.texts("Name of the bookmark"), ["far away"]);
+}

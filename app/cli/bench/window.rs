@@ -56,7 +56,7 @@ impl Screen {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (context, started) = (Context::default(), Instant::now());
-    let mut window = Window::new(&context, Places { settings_file: None, ..Places::of_user() });
+    let mut window = Window::new(&context, Places { settings_file: None, notes_folder: None, ..Places::of_user() });
     // Of the six views that an MPI trace opens with, one is behind a tab. With a clone, six are in sight.
     window.open_then(std::slice::from_ref(&arguments.source.trace), Action::CloneView.into());
     let mut screen = Screen { context, window, started };

@@ -138,6 +138,7 @@ impl Comparison {
             sessions.iter().zip(&frames).map(|(session, frame)| frame.map(session.outline.range(), frames[model]));
         let all = runs.reduce(TimeRange::union).unwrap_or_default();
         let led = sessions[model].workspace.clone();
+        let (named, has_call_paths) = (led.named(sessions[model].names()), led.has_call_paths());
         let is_relinked = self.followed.as_ref().is_none_or(|(.., old)| *old != frames);
         let showed_all = [led.horizon, sessions[model].outline.range()].contains(&led.zoom.viewport().time);
         let viewport = if is_relinked && showed_all { led.zoom.viewport().with_time(all) } else { led.zoom.viewport() };
@@ -148,10 +149,12 @@ impl Comparison {
                 .as_ref()
                 .is_some_and(|old| old.0 != model && old.2[old.0].map(old.1.time, frames[model]) != viewport.time);
         for (place, session) in sessions.iter_mut().enumerate() {
-            let workspace = &mut session.workspace;
             if place != model {
-                workspace.copy_views(&led, place);
+                session.workspace.copy_views(&led, place);
+                has_call_paths.then(|| session.ask_for_call_paths());
+                session.renumber(&named);
             }
+            let workspace = &mut session.workspace;
             workspace.horizon = frames[model].map(all, frames[place]);
             if has_moved {
                 let mapped = viewport.with_time(frames[model].map(viewport.time, frames[place]));

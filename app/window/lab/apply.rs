@@ -1,16 +1,17 @@
 //! Carries out a lab's commands.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use egui::Context;
+use trace_core::output::{Content, Inputs, Output};
 
 use super::dialog::Dialog;
 use super::staging::absolute;
 use super::taking::{Draft, Focus, Taking};
 use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
 use crate::lab::{Folder, Form, Lab, Outcome, Progress, Secret, Step, hand_in, is_lab};
+use crate::own_files;
 use crate::window::Window;
 
 const NO_LAB: &str = "No lab is open. Choose one in the Labs menu.";
@@ -56,8 +57,9 @@ impl Window {
             LabCommand::Run(errand, path) => self.run_errand(context, errand, &path)?,
             LabCommand::InLab(command) => {
                 self.apply_step_command(context, command)?;
+                let saved = self.save_progress();
                 self.start_staging(context)?;
-                self.save_progress()?;
+                saved?;
             }
         }
         Ok(())
@@ -68,9 +70,12 @@ impl Window {
             Errand::OpenFolder => return self.begin_lab(context, Lab::find(path)?),
             Errand::Copy(bundled) => bundled.copy_to(path)?,
             Errand::HandIn => {
+                // This brings in the answers of other windows. If it fails, the page is needed all the more.
+                let saved = self.save_progress();
                 let Taking { lab, progress, .. } = self.labs.taking.as_ref().context(NO_LAB)?;
-                fs::write(path, hand_in::page(lab, progress)).with_context(|| path.display().to_string())?;
-                self.save_progress()?;
+                let inputs = self.sessions.iter().fold(Inputs::default(), |all, open| all.with_trace(&open.path));
+                Output::write(path, Content::Other, &inputs, hand_in::page(lab, progress).as_bytes())?;
+                saved?;
             }
         }
         self.notice.say(context, format!("Saved {}", path.display()));
@@ -85,9 +90,8 @@ impl Window {
             // It may hold a morning's work, so it is put aside and not written over.
             Some(Err(why)) => {
                 let damaged = file.clone().unwrap_or_default();
-                let aside = damaged.with_added_extension("unread");
-                let fate = match fs::rename(&damaged, &aside) {
-                    Ok(()) => format!("It is kept as {}.", aside.display()),
+                let fate = match own_files::put_aside(&damaged) {
+                    Ok(aside) => format!("It is kept as {}.", aside.display()),
                     Err(_) => {
                         file = None;
                         "Progress will not be saved.".to_owned()
@@ -98,11 +102,11 @@ impl Window {
             }
             None => {}
         }
-        progress.trace.take_if(|trace| !trace.exists());
         if let Some(earlier) = self.labs.taking.take() {
             self.close_traces_of(context, &earlier.staging);
         }
         let taking = self.labs.taking.insert(Taking::new(lab, progress, file));
+        taking.progress.trace.take_if(|trace| !trace.exists());
         taking.go_to(taking.place());
         self.start_staging(context)
     }
@@ -134,6 +138,9 @@ impl Window {
             StepCommand::SaveProgress => {}
             StepCommand::AskToStartAgain => self.labs.dialog = Some(Dialog::StartAgain),
             StepCommand::StartAgain => {
+                // Also the answers that other windows have given since this one last looked.
+                let on_disk = taking.progress_file.as_deref().and_then(|file| Progress::load(file).ok());
+                on_disk.into_iter().for_each(|all| taking.saved = all);
                 taking.progress = Progress::default();
                 taking.staging.forget_stage();
                 taking.go_to(0);
@@ -147,8 +154,16 @@ impl Window {
         let Some(taking) = &mut self.labs.taking else { return Ok(()) };
         let Some(file) = taking.progress_file.take() else { return Ok(()) };
         let failure = || format!("Progress cannot be saved, so hand in before you close the lab. {}", file.display());
-        taking.progress.save(&file).with_context(failure)?;
-        taking.progress_file = Some(file);
+        let (trace, essay) = (taking.progress.trace.clone(), taking.essay());
+        taking.progress.save(&taking.saved, &file).with_context(failure)?;
+        (taking.progress_file, taking.saved) = (Some(file), taking.progress.clone());
+        // What has come from another window must be on the screen too.
+        if taking.essay() != essay {
+            taking.draft.typed = taking.essay();
+        }
+        if taking.progress.trace != trace {
+            taking.staging.forget_stage();
+        }
         Ok(())
     }
 }
@@ -157,9 +172,13 @@ impl Taking {
     fn go_to(&mut self, place: usize) {
         let step = self.lab.steps.get(place.min(self.progress.reach(&self.lab)));
         self.progress.step = step.map(|step| step.title.value.clone());
+        (self.draft, self.marking) = (Draft { typed: self.essay(), ..Draft::default() }, None);
+    }
+
+    /// What the student has written, if the step in sight asks for words.
+    fn essay(&self) -> String {
         let is_essay = |step: &&Step| step.question.as_ref().is_some_and(|it| matches!(it.form, Form::Text));
-        let typed = step.filter(is_essay).map(|step| self.progress.record(step).answer).unwrap_or_default();
-        (self.draft, self.marking) = (Draft { typed, ..Draft::default() }, None);
+        self.step().filter(is_essay).map(|step| self.progress.record(step).answer).unwrap_or_default()
     }
 
     fn go_on(&mut self) {

@@ -77,8 +77,9 @@ impl Window {
         if self.comparison.is_some() {
             self.toggle_comparison(context);
         }
-        // Closing a trace would lose the student's notes on it.
-        self.sessions.retain(|it| it.workspace.notebook.has_writing() || !paths.contains(&absolute(&it.path)));
+        // A trace whose notes cannot be kept stays open.
+        let would_lose_notes = |it: &mut Session| it.workspace.notebook.has_writing() && !it.keep_notes_now();
+        self.sessions.retain_mut(|it| !paths.contains(&absolute(&it.path)) || would_lose_notes(it));
         self.switch_to(context, 0);
     }
 

@@ -13,6 +13,8 @@ pub struct Taking {
     pub progress: Progress,
     /// There is none where the window keeps no settings, or once saving has failed.
     pub progress_file: Option<PathBuf>,
+    /// What that file held when this window last read or wrote it.
+    pub saved: Progress,
     pub staging: Staging,
     pub draft: Draft,
     pub marking: Option<Marking>,
@@ -44,6 +46,7 @@ impl Taking {
         let (staging, draft, pictures) = Default::default();
         Self {
             lab,
+            saved: progress.clone(),
             progress,
             progress_file,
             staging,

@@ -13,17 +13,21 @@ use trace_core::{Progress, Trace};
 
 use super::Places;
 use super::cube::OpenedProfile;
+use super::session::Session;
 use crate::command::Command;
 use crate::priority::look_again_in;
+use crate::stored::Recording;
 use crate::{hosts, units};
 
 pub enum Opened {
-    Trace(Trace),
+    Trace(Trace, Recording),
     Profile(OpenedProfile),
 }
 
 pub struct Loading {
     pub path: PathBuf,
+    /// The trace is open, and the views that it is to get wait for the analysis.
+    pub analysed: Option<Box<(Session, Recording)>>,
     aligns_clocks: bool,
     progress: Arc<Progress>,
     thread: Option<JoinHandle<trace_core::Result<Opened>>>,
@@ -33,6 +37,7 @@ impl Loading {
     pub fn waiting(path: PathBuf) -> Self {
         Self {
             path: report_or_trace(path),
+            analysed: None,
             aligns_clocks: false,
             progress: Arc::new(Progress::sketching()),
             thread: None,
@@ -55,7 +60,11 @@ impl Loading {
                     OpenedProfile::read(&path, &progress).map(Opened::Profile)
                 } else {
                     let trace = hosts::open_trace(&path, &cache_folder, settings_file.as_deref(), &progress)?;
-                    Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace }))
+                    let recording = Recording::of(trace.outline());
+                    Ok(Opened::Trace(
+                        if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace },
+                        recording,
+                    ))
                 }
             };
             thread::spawn(move || {
@@ -105,6 +114,12 @@ impl Loading {
     }
 
     fn show_reading(&self, ui: &mut Ui, done: u64, total: u64) {
+        if let Some((session, _)) = self.analysed.as_deref() {
+            ui.heading(format!("Analysing {}", session.name()));
+            ui.add_space(8.0);
+            ui.add(ProgressBar::new(session.worker.analysis_progress()).desired_width(380.0).desired_height(8.0));
+            return;
+        }
         let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
         ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
         ui.add_space(8.0);

@@ -164,7 +164,7 @@ impl Signal {
 }
 
 /// The input whose meaning a sum or a derived signal has: a masked time is a time, a ratio of times is not.
-fn kept_input(signal: &Signal) -> Option<&Signal> {
+pub(super) fn kept_input(signal: &Signal) -> Option<&Signal> {
     let is_amount =
         |input: &Signal| matches!(input.meaning(), Meaning::Duration(_) | Meaning::Bytes | Meaning::Bandwidth(_));
     match signal {

@@ -11,6 +11,7 @@ mod expression;
 mod filter;
 mod functions;
 mod meaning;
+mod numbering;
 mod steps;
 mod thread;
 

@@ -8,6 +8,10 @@ use crate::signal::Steps;
 /// Extrae numbers its calls below 256.
 const CALL_BITS: u32 = 16;
 
+pub fn pack(call: i64, site: i64) -> i64 {
+    site << CALL_BITS | unpack(call).0
+}
+
 /// The call, and the caller-line value or 0.
 pub fn unpack(value: i64) -> (i64, i64) {
     (value & ((1 << CALL_BITS) - 1), value >> CALL_BITS)
@@ -44,7 +48,7 @@ impl CallSites {
             let site = instant.iter().rfind(|event| Some(event.event_type) == self.site_type).map(|event| event.value);
             let site = site.map_or(0, |site| self.first_with_same_label.get(&site).copied().unwrap_or(site));
             for call in instant.iter().filter(|event| extrae::MPI_CALLS.contains(&event.event_type)) {
-                let value = if call.value == 0 { 0 } else { site << CALL_BITS | unpack(call.value).0 };
+                let value = if call.value == 0 { 0 } else { pack(call.value, site) };
                 steps.push(call.time, value as f64);
             }
         }

@@ -25,6 +25,19 @@ impl FunctionId {
         Self((kind as i64) << Self::VALUE_BITS | value & ((1 << Self::VALUE_BITS) - 1))
     }
 
+    /// Those that the trace has a label for, but for MPI calls.
+    pub fn labelled(outline: &Outline) -> impl Iterator<Item = Self> {
+        let kinds = Self::types().enumerate().skip(1).filter(|(_, event_type)| outline.has_events(*event_type));
+        kinds.flat_map(|(kind, event_type)| {
+            let values = outline.labels.value_table(event_type).into_iter().flat_map(|table| table.keys());
+            values.filter(|&&value| value != 0).map(move |&value| Self::new(kind, value))
+        })
+    }
+
+    pub fn is_of_kind_of(self, other: Self) -> bool {
+        self.0 >> Self::VALUE_BITS == other.0 >> Self::VALUE_BITS
+    }
+
     pub fn of_value(value: f64) -> Self {
         Self(value as i64)
     }
@@ -132,7 +145,11 @@ impl Stacks {
 
     fn id(&self, kind: usize, value: i64) -> FunctionId {
         let id = FunctionId::new(kind, value);
-        if kind == 0 { id } else { self.first_of_name.get(&id).copied().unwrap_or(id) }
+        if kind == 0 { id } else { self.first_of_name(id) }
+    }
+
+    pub fn first_of_name(&self, function: FunctionId) -> FunctionId {
+        self.first_of_name.get(&function).copied().unwrap_or(function)
     }
 
     /// Visits one thread's changes in order. Whatever is still open at the end of the trace is left there.
