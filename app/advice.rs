@@ -4,10 +4,10 @@ use serde::Serialize;
 use trace_core::model::{Level, Outline, Pattern, TimeRange};
 use trace_core::query::{Finding, Findings, Problem, Replacement, Spread};
 
-use crate::rows::{rank_filter, row_name};
+use crate::drawing::rows::{rank_filter, row_name};
+use crate::drawing::units;
 use crate::sentences::inside_sentence;
-use crate::state::Place;
-use crate::units;
+use crate::workspace::Place;
 
 #[derive(Serialize)]
 pub struct Advice {

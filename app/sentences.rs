@@ -3,8 +3,8 @@
 use trace_core::model::{Level, Outline, Pattern};
 use trace_core::query::{Cause, Metric, Unanalysed, WaitInstance};
 
-use crate::rows::row_name;
-use crate::units;
+use crate::drawing::rows::row_name;
+use crate::drawing::units;
 
 pub const NO_MATCH: &str = "The trace has no wait of that pattern on that rank near that time.";
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use trace_core::{Cache, CachedStore, Trace};
 
 use super::report::{Format, Page};
-use crate::units;
+use crate::drawing::units;
 
 #[derive(clap::Args)]
 pub struct Arguments {

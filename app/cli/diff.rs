@@ -15,11 +15,11 @@ use super::render::write_image;
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use crate::drawing::Drawing;
-use crate::runs::changes::{Table, verdict};
-use crate::runs::matrix_change::{self, MatrixChange};
-use crate::runs::waterfall;
-use crate::theme::Colours;
-use crate::units;
+use crate::drawing::theme::Colours;
+use crate::drawing::units;
+use crate::views::runs::changes::{Table, verdict};
+use crate::views::runs::matrix_change::{self, MatrixChange};
+use crate::views::runs::waterfall;
 
 const MOST_ROWS: usize = 16;
 

@@ -6,7 +6,7 @@ use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::units;
+use crate::drawing::units;
 use crate::views::efficiency::tree;
 
 #[derive(clap::Args)]

@@ -10,8 +10,8 @@ use trace_core::export::{self, Table, Written};
 
 use super::report::Format;
 use super::source::{Source, gaps, with_bar, with_last_instant};
-use crate::terminal;
-use crate::units;
+use crate::drawing::units;
+use crate::system::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {

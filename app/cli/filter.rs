@@ -10,10 +10,10 @@ use trace_core::runs::{Calls, Filter, FilterOptions, FilteredFunction};
 use super::bad_usage;
 use super::report::{Format, Page};
 use super::source::{self, Source};
-use crate::runs::words;
-use crate::terminal;
-use crate::units;
-use crate::window::report_or_trace;
+use crate::drawing::units;
+use crate::shell::report_or_trace;
+use crate::system::terminal;
+use crate::views::runs::words;
 
 #[derive(clap::Args)]
 pub struct Arguments {

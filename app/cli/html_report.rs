@@ -12,13 +12,13 @@ use trace_core::query::FindingsQuery;
 use super::bad_usage;
 use super::source::{Analysed, gaps};
 use crate::advice::{self, Advice};
+use crate::drawing::html::{self, escape};
 use crate::drawing::page::Page;
+use crate::drawing::rows::{RowOptions, trace_name};
+use crate::drawing::units;
 use crate::figure::{Figure, Setting};
-use crate::html::{self, escape};
-use crate::rows::{RowOptions, trace_name};
-use crate::state::Preset;
-use crate::units;
 use crate::views::efficiency::tree;
+use crate::workspace::Preset;
 
 const PICTURE_WIDTH: u32 = 960;
 

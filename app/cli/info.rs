@@ -8,7 +8,7 @@ use trace_core::query::CountsQuery;
 
 use super::report::Format;
 use super::source::{Source, with_last_instant};
-use crate::units;
+use crate::drawing::units;
 
 #[derive(clap::Args)]
 pub struct Arguments {

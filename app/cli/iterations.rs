@@ -7,7 +7,7 @@ use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations,
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::units;
+use crate::drawing::units;
 use crate::views::iterations::words;
 
 /// The table is for reading; the JSON has them all.

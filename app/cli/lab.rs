@@ -8,8 +8,9 @@ use trace_core::Trace;
 use trace_core::text::one_line;
 
 use super::bad_usage;
-use crate::lab::{BUNDLED, Bundled, Lab, check};
-use crate::{terminal, units};
+use crate::drawing::units;
+use crate::labs::{BUNDLED, Bundled, Lab, check};
+use crate::system::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {

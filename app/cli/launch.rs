@@ -16,12 +16,14 @@ use trace_core::model::{Pattern, Time};
 use super::report::Format;
 use super::{info, profile, source};
 use crate::command::Command;
-use crate::lab::{self, Lab};
-use crate::samples::{SAMPLES, Sample};
-use crate::state::{Place, Preset, is_cfg};
-use crate::stored::{StoredWorkspace, is_workspace};
-use crate::window::{Places, Window, report_or_trace};
-use crate::{hosts, priority, units};
+use crate::drawing::units;
+use crate::jobs::priority;
+use crate::labs::{self, Lab};
+use crate::shell::{Places, Window, report_or_trace};
+use crate::system::hosts;
+use crate::system::samples::{SAMPLES, Sample};
+use crate::workspace::stored::{StoredWorkspace, is_workspace};
+use crate::workspace::{Place, Preset, is_cfg};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -84,7 +86,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         wait: arguments.explain,
     };
     let mut traces: Vec<PathBuf> = arguments.traces.into_iter().map(report_or_trace).collect();
-    let lab = traces.extract_if(.., |path| lab::is_lab(path)).last();
+    let lab = traces.extract_if(.., |path| labs::is_lab(path)).last();
     let lab = arguments.lab.or(lab).map(|name| Lab::find(&name)).transpose()?;
     if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
         traces.insert(0, sample.unpack(&Trace::cache_folder())?);

@@ -7,8 +7,8 @@ use trace_core::query::{MessageFit, MessageSize, MessageTimes, Messages, Message
 
 use super::report::{Format, Page};
 use super::source::{Analysed, with_last_instant};
-use crate::terminal;
-use crate::units;
+use crate::drawing::units;
+use crate::system::terminal;
 use crate::views::messages::words;
 
 #[derive(clap::Args)]

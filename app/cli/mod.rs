@@ -28,7 +28,7 @@ mod waits;
 #[cfg(unix)]
 mod wxparaver;
 
-use crate::terminal;
+use crate::system::terminal;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::Path;

@@ -16,11 +16,11 @@ use super::source::{self, Span};
 use super::{bad_usage, launch};
 use crate::command::{Command, ScalingSetup};
 use crate::drawing::Drawing;
-use crate::runs::{heat_map, plots, words};
-use crate::terminal;
-use crate::theme::Colours;
-use crate::units;
-use crate::window::report_or_trace;
+use crate::drawing::theme::Colours;
+use crate::drawing::units;
+use crate::shell::report_or_trace;
+use crate::system::terminal;
+use crate::views::runs::{heat_map, plots, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {

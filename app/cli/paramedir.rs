@@ -10,7 +10,7 @@ use trace_core::output::Inputs;
 use trace_core::{Error, Trace, is_trace_name};
 
 use super::{bad_usage, source};
-use crate::terminal;
+use crate::system::terminal;
 
 const VERSION: &str = concat!("weft paramedir ", env!("CARGO_PKG_VERSION"));
 

@@ -11,9 +11,9 @@ use trace_core::query::{FunctionTime, FunctionsQuery};
 use super::bad_usage;
 use super::report::Format;
 use super::source::{self, Source, with_last_instant};
-use crate::terminal;
-use crate::units;
-use crate::window::report_or_trace;
+use crate::drawing::units;
+use crate::shell::report_or_trace;
+use crate::system::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {

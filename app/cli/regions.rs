@@ -6,7 +6,7 @@ use trace_core::query::{RegionCost, Regions, RegionsQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::units;
+use crate::drawing::units;
 use crate::views::openmp::words::{self, time};
 
 #[derive(clap::Args)]

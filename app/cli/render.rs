@@ -13,11 +13,11 @@ use super::bad_usage;
 use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
+use crate::drawing::rows::row_name;
 use crate::figure::{Figure, Setting};
-use crate::rows::row_name;
-use crate::state::{Names, Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
-use crate::stored::{Origin, StoredViews, StoredWorkspace, is_workspace};
-use crate::terminal;
+use crate::system::terminal;
+use crate::workspace::stored::{Origin, StoredViews, StoredWorkspace, is_workspace};
+use crate::workspace::{Names, Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {

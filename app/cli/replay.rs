@@ -12,8 +12,8 @@ use super::render::write_image;
 use super::report::Format;
 use super::source::Analysed;
 use crate::drawing::page::Page;
+use crate::drawing::units;
 use crate::figure::{Figure, Setting};
-use crate::units;
 use crate::views::what_if::{changeable_functions, predicted_view};
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 use trace_core::text::one_line;
 
-use crate::terminal;
+use crate::system::terminal;
 
 #[derive(clap::Args, Default)]
 pub struct Format {

@@ -14,10 +14,12 @@ use trace_core::query::WaitSummaryQuery;
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
-use crate::settings::Settings;
-use crate::state::{Place, Preset, View, is_cfg};
-use crate::terminal;
-use crate::{hosts, sentences, units};
+use crate::drawing::units;
+use crate::sentences;
+use crate::system::hosts;
+use crate::system::terminal;
+use crate::workspace::settings::Settings;
+use crate::workspace::{Place, Preset, View, is_cfg};
 
 #[derive(clap::Args)]
 pub struct Source {

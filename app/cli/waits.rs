@@ -11,10 +11,11 @@ use trace_core::query::{
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::rows::row_name;
-use crate::state::Place;
-use crate::terminal;
-use crate::{sentences, units};
+use crate::drawing::rows::row_name;
+use crate::drawing::units;
+use crate::sentences;
+use crate::system::terminal;
+use crate::workspace::Place;
 
 #[derive(clap::Args)]
 pub struct Arguments {

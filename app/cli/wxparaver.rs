@@ -9,7 +9,7 @@ use signal_hook::consts::{SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use trace_core::text;
 
-use crate::window::HandOff;
+use crate::shell::HandOff;
 
 /// Cube does not wait for the window, so this must come first: an unheard signal would end the process.
 pub fn listen(window: Arc<OnceLock<egui::Context>>) -> Result<Receiver<Result<HandOff>>> {

@@ -1,6 +1,6 @@
 //! The kinds of file that the window writes.
 
-use crate::state::ViewId;
+use crate::workspace::ViewId;
 
 /// What can be written to a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl Export {
             Self::View(_) => "cfg",
             Self::Table(_) => "csv",
             Self::VisiblePart => "prv",
-            Self::Workspace => crate::stored::EXTENSION,
+            Self::Workspace => crate::workspace::stored::EXTENSION,
             Self::ExtraP => "txt",
             Self::Filter => "filter",
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Command;
-use crate::lab::{Bundled, Lab};
+use crate::labs::{Bundled, Lab};
 
 /// Something that needs a path.
 #[derive(Clone, Copy)]

@@ -1,4 +1,4 @@
-//! Everything that the user can make happen. Widgets emit commands, and `window::apply` carries them out.
+//! Everything that the user can make happen. Widgets emit commands, and `shell::apply` carries them out.
 
 mod action;
 mod export;
@@ -14,10 +14,10 @@ pub use self::action::{ACTIONS, Action};
 pub use self::export::Export;
 pub use self::lab::{Errand, LabCommand, StepCommand};
 use crate::drawing::page::{Format, Page};
-use crate::rows::RowOptions;
-use crate::samples::Sample;
-use crate::state::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
-use crate::stored::Origin;
+use crate::drawing::rows::RowOptions;
+use crate::system::samples::Sample;
+use crate::workspace::stored::Origin;
+use crate::workspace::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.

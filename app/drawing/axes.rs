@@ -6,8 +6,8 @@ use egui::{Align2, Pos2, Rangef, Rect, pos2};
 use trace_core::model::{Time, TimeRange};
 
 use super::{Drawing, TEXT_SIZE, shortened, text_width};
-use crate::theme::Colours;
-use crate::units;
+use crate::drawing::theme::Colours;
+use crate::drawing::units;
 
 /// The width of the names left of a timeline. It is the same for all, so that their times line up.
 pub const GUTTER_WIDTH: f32 = 104.0;

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Pos2, Rect, pos2, vec2};
 use trace_core::query::{Gradient, Rgb};
 
 use super::{Drawing, shortened, text_width};
-use crate::theme::{self, Colours};
+use crate::drawing::theme::{self, Colours};
 
 pub const COLOUR_BAR_WIDTH: f32 = 230.0;
 pub const SWATCH_LINE_HEIGHT: f32 = 18.0;

@@ -3,10 +3,15 @@
 pub mod axes;
 pub mod chart;
 mod file;
+pub mod html;
 pub mod keys;
 pub mod page;
+pub mod palette;
 mod patches;
+pub mod rows;
 mod screen;
+pub mod theme;
+pub mod units;
 
 use std::sync::{Arc, OnceLock};
 

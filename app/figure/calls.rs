@@ -5,9 +5,9 @@ use trace_core::query::{CallTreeQuery, FunctionTime};
 
 use super::Figure;
 use super::table::{Line, Table};
-use crate::palette;
-use crate::state::CallsView;
+use crate::drawing::palette;
 use crate::views::calls::{self, COLUMNS};
+use crate::workspace::CallsView;
 
 impl Figure<'_> {
     pub(super) fn calls(&mut self, view: &CallsView) -> Result<String> {

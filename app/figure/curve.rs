@@ -5,11 +5,11 @@ use trace_core::query::ValueExtentQuery;
 
 use super::Figure;
 use crate::drawing::axes::{TimeAxis, plot_area};
-use crate::palette;
-use crate::rows::row_name;
-use crate::state::CurveView;
+use crate::drawing::palette;
+use crate::drawing::rows::row_name;
 use crate::views::curve::layout::{self, ValueAxis};
 use crate::views::timeline::layout::amount;
+use crate::workspace::CurveView;
 
 impl Figure<'_> {
     pub(super) fn curve(&mut self, view: &CurveView) -> Result<String> {

@@ -5,8 +5,8 @@ use trace_core::query::{EfficiencyCurveQuery, EfficiencyQuery};
 
 use super::table::{Line, Table};
 use super::{Figure, MARGIN};
+use crate::drawing::{palette, units};
 use crate::views::efficiency::{layout, tree};
-use crate::{palette, units};
 
 const FACTORS_WIDTH: f32 = 250.0;
 

@@ -6,7 +6,7 @@ use trace_core::query::FindingsQuery;
 
 use super::{Figure, LINE_HEIGHT, MARGIN, wrapped};
 use crate::advice::{self, Advice};
-use crate::units;
+use crate::drawing::units;
 
 impl Figure<'_> {
     pub(super) fn findings(&mut self) -> Result<String> {

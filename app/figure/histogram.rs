@@ -7,10 +7,10 @@ use trace_core::query::{HistogramQuery, Summary};
 
 use super::Figure;
 use super::table::{Line, Table};
-use crate::state::HistogramView;
+use crate::jobs::worker::Answered;
 use crate::views::histogram::heat_map::HeatMap;
 use crate::views::histogram::sheet::Sheet;
-use crate::worker::Answered;
+use crate::workspace::HistogramView;
 
 /// No column of numbers is narrower.
 const LEAST_COLUMN_WIDTH: f32 = 45.0;

@@ -4,9 +4,9 @@ use anyhow::Result;
 use trace_core::query::IterationsQuery;
 
 use super::Figure;
-use crate::state::IterationsView;
 use crate::views::iterations::layout::{Chart, Layout};
 use crate::views::iterations::words;
+use crate::workspace::IterationsView;
 
 impl Figure<'_> {
     pub(super) fn iterations(&mut self, view: IterationsView) -> Result<String> {

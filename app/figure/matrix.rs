@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Figure;
-use crate::state::{MatrixMeasure, MatrixView};
 use crate::views::matrix::layout::{self, Coloured, Layout};
+use crate::workspace::{MatrixMeasure, MatrixView};
 
 impl Figure<'_> {
     pub(super) fn matrix(&mut self, view: &MatrixView) -> Result<String> {

@@ -25,13 +25,13 @@ use trace_core::query::Rgb;
 pub use self::timeline::colouring;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::page::Page;
+use crate::drawing::palette::Palette;
+use crate::drawing::rows::{RowOptions, trace_name};
+use crate::drawing::theme::Colours;
+use crate::drawing::units;
 use crate::drawing::{Drawing, TEXT_SIZE, keys, shortened, text_width};
-use crate::palette::Palette;
-use crate::rows::{RowOptions, trace_name};
-use crate::state::{AnalysisView, Bookmark, Pick, Trail, View, ViewId, ViewKind, Viewport, Workspace};
-use crate::theme::Colours;
-use crate::units;
 use crate::views::overlays;
+use crate::workspace::{AnalysisView, Bookmark, Pick, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 
 const TITLE_HEIGHT: f32 = 30.0;
 const LEAST_WIDTH_OF_ONE_LINE: u32 = 800;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use trace_core::query::RegionsQuery;
 
 use super::Figure;
-use crate::state::OpenMpView;
 use crate::views::openmp::layout::Layout;
+use crate::workspace::OpenMpView;
 
 impl Figure<'_> {
     pub(super) fn openmp(&mut self, view: &OpenMpView) -> Result<String> {

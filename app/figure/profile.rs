@@ -6,10 +6,10 @@ use trace_core::query::ProfileQuery;
 
 use super::Figure;
 use super::table::{Line, Table};
-use crate::rows::row_name;
-use crate::state::{ProfileView, Statistic};
+use crate::drawing::rows::row_name;
 use crate::views::profile::SUMMARIES;
 use crate::views::profile::sheet::{Column, Sheet};
+use crate::workspace::{ProfileView, Statistic};
 
 impl Figure<'_> {
     pub(super) fn profile(&mut self, view: ProfileView) -> Result<String> {

@@ -3,9 +3,9 @@
 use egui::{Align2, Rect, pos2, vec2};
 use trace_core::query::Rgb;
 
+use crate::drawing::theme::{self, Colours};
+use crate::drawing::units;
 use crate::drawing::{Drawing, shortened, text_width};
-use crate::theme::{self, Colours};
-use crate::units;
 
 const LEAST_LINE_HEIGHT: f32 = 16.0;
 const MOST_LINE_HEIGHT: f32 = 26.0;

@@ -12,13 +12,13 @@ use trace_core::signal::Meaning;
 use super::{Figure, MARGIN};
 use crate::drawing::axes::{LaneAxis, TimeAxis};
 use crate::drawing::keys;
-use crate::palette::Palette;
-use crate::rows::RowLayout;
-use crate::state::{Paint, Pick, TimelineView};
+use crate::drawing::palette::Palette;
+use crate::drawing::rows::RowLayout;
+use crate::drawing::{theme, units};
 use crate::views::timeline::emphasis;
 use crate::views::timeline::layout::{self, Layout, Painted};
 use crate::views::timeline::waits::{self, Hatching};
-use crate::{theme, units};
+use crate::workspace::{Paint, Pick, TimelineView};
 
 impl Figure<'_> {
     pub(super) fn timeline(&mut self, view: &TimelineView) -> Result<String> {

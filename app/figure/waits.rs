@@ -7,11 +7,12 @@ use trace_core::query::{Breakdown, BreakdownQuery, Metric, TopologyQuery, WaitSu
 
 use super::table::{Line, Table};
 use super::{Figure, MARGIN};
-use crate::rows::row_name;
-use crate::state::{Processes, WaitsView};
+use crate::drawing::rows::row_name;
+use crate::drawing::{palette, units};
+use crate::sentences;
 use crate::views::waits::processes::{self, Grid};
 use crate::views::waits::{MOST_LISTED, instances, problems, worst_query};
-use crate::{palette, sentences, units};
+use crate::workspace::{Processes, WaitsView};
 
 /// A narrower figure has its four panes in two rows.
 const LEAST_WIDTH_IN_ONE_ROW: f32 = 900.0;

@@ -5,9 +5,9 @@ use trace_core::model::TimeRange;
 use trace_core::query::{BreakdownQuery, Effect, Metric, Network, PredictionQuery, WhatIf};
 
 use super::{Figure, MARGIN};
-use crate::state::{Paint, TimelineView};
-use crate::units;
+use crate::drawing::units;
 use crate::views::what_if::outcome;
+use crate::workspace::{Paint, TimelineView};
 
 /// With less room than this under the text, there is no timeline.
 const LEAST_TIMELINE_HEIGHT: f32 = 90.0;

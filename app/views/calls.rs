@@ -12,10 +12,10 @@ use trace_core::signal::Signal;
 use super::{Scene, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::shortened;
-use crate::state::{CallsView, Pick, ViewId, ViewKind};
-use crate::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, key_text, named, text_cell, toolbar};
-use crate::worker::Slot;
-use crate::{palette, theme, units};
+use crate::drawing::{palette, theme, units};
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, key_text, named, text_cell, toolbar};
+use crate::workspace::{CallsView, Pick, ViewId, ViewKind};
 
 const INDENT: f32 = 12.0;
 const NUMBER_WIDTH: f32 = 70.0;

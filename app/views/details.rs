@@ -8,9 +8,9 @@ use trace_core::signal::Meaning;
 use super::Selected;
 use super::timeline::layout::amount;
 use crate::command::{Action, Command};
-use crate::rows::row_name;
-use crate::units;
-use crate::widgets::action_button;
+use crate::drawing::rows::row_name;
+use crate::drawing::units;
+use crate::views::widgets::action_button;
 
 const MESSAGES_IN_TOOLTIP: usize = 3;
 

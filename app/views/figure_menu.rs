@@ -3,8 +3,8 @@
 use egui::{Popup, Sense, SetOpenCommand, Ui};
 
 use crate::command::{Action, Command};
-use crate::state::{MatrixView, View, ViewId, ViewKind};
-use crate::widgets::action_button;
+use crate::views::widgets::action_button;
+use crate::workspace::{MatrixView, View, ViewId, ViewKind};
 
 pub fn entries(ui: &mut Ui, id: ViewId, commands: &mut Vec<Command>) {
     for action in [Action::ExportFigure, Action::CopyFigure] {

@@ -6,9 +6,10 @@ use trace_core::query::{Finding, Findings, FindingsQuery};
 use super::{Scene, show_placeholder};
 use crate::advice::{self, Advice};
 use crate::command::Command;
-use crate::state::{ViewId, lacks_parallel_calls};
-use crate::worker::Slot;
-use crate::{sentences, units};
+use crate::drawing::units;
+use crate::jobs::worker::Slot;
+use crate::sentences;
+use crate::workspace::{ViewId, lacks_parallel_calls};
 
 /// A trace with more events is analysed only when the user asks, since that takes gigabytes of scratch files.
 const MOST_EVENTS_UNASKED: u64 = 100_000_000;
@@ -63,7 +64,7 @@ fn show_doubts(ui: &mut Ui, scene: &mut Scene) {
     if whole.answer.clock_violations > 0 {
         ui.colored_label(colour, "The clocks disagree.")
             .on_hover_text(sentences::violations(whole.answer.clock_violations));
-        crate::widgets::action_button(ui, crate::command::Action::AlignClocks, None, scene.commands);
+        crate::views::widgets::action_button(ui, crate::command::Action::AlignClocks, None, scene.commands);
     }
     if gaps.receives_ns.saturating_add(gaps.collectives_ns) > whole.answer.time_ns / 50 {
         ui.colored_label(colour, "Some waiting cannot be analysed.")

@@ -8,8 +8,8 @@ use super::{Pointer, Scene, overlays};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
 use crate::drawing::axes::{LaneAxis, RULER_HEIGHT, TimeAxis, plot_area};
-use crate::state::{View, ViewId, Viewport};
-use crate::widgets::action_button;
+use crate::views::widgets::action_button;
+use crate::workspace::{View, ViewId, Viewport};
 
 /// Scrolling this many points zooms by a factor of e.
 pub const SCROLL_PER_ZOOM: f32 = 220.0;

@@ -4,8 +4,8 @@ use egui::style::ScrollStyle;
 use egui::{Align2, Color32, FontId, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use crate::drawing::shortened;
-use crate::theme::Colours;
-use crate::widgets::TABLE_ROW_HEIGHT;
+use crate::drawing::theme::Colours;
+use crate::views::widgets::TABLE_ROW_HEIGHT;
 
 const LEAST_WIDTH_OF_A_SHARE: f32 = 180.0;
 const INDENT: f32 = 11.0;

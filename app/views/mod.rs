@@ -17,9 +17,11 @@ pub mod openmp;
 pub mod overlays;
 pub mod overview;
 pub mod profile;
+pub mod runs;
 pub mod timeline;
 pub mod waits;
 pub mod what_if;
+pub mod widgets;
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -30,12 +32,12 @@ use trace_core::model::{Level, Outline, Time, TimeRange};
 use trace_core::query::{Details, DetailsQuery, ValueExtent, WaitSummaryQuery};
 
 use crate::command::Command;
-use crate::palette::Palette;
-use crate::priority::look_again_in;
-use crate::rows::{RowLayout, RowOptions};
-use crate::state::{AnalysisView, Excursion, Trail, View, ViewId, ViewKind, Viewport, Workspace};
-use crate::theme::Colours;
-use crate::worker::{Answered, Slot, Worker};
+use crate::drawing::palette::Palette;
+use crate::drawing::rows::{RowLayout, RowOptions};
+use crate::drawing::theme::Colours;
+use crate::jobs::priority::look_again_in;
+use crate::jobs::worker::{Answered, Slot, Worker};
+use crate::workspace::{AnalysisView, Excursion, Trail, View, ViewId, ViewKind, Viewport, Workspace};
 
 pub type Selected = Arc<Answered<DetailsQuery, Details>>;
 

@@ -5,10 +5,10 @@ use trace_core::model::TimeRange;
 
 use super::Scene;
 use crate::drawing::axes::TimeAxis;
+use crate::drawing::theme::Colours;
 use crate::drawing::{Drawing, shortened, text_width};
-use crate::state::Bookmark;
-use crate::theme::Colours;
-use crate::{theme, units};
+use crate::drawing::{theme, units};
+use crate::workspace::Bookmark;
 
 const MOST_NAME_WIDTH: f32 = 220.0;
 

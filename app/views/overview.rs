@@ -12,8 +12,8 @@ use super::{Scene, pixel_size};
 use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
-use crate::worker::Slot;
-use crate::{theme, units};
+use crate::drawing::{theme, units};
+use crate::jobs::worker::Slot;
 
 const STRIP_HEIGHT: f32 = 32.0;
 

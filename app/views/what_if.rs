@@ -10,10 +10,10 @@ use trace_core::query::{
 
 use super::Scene;
 use crate::command::Command;
-use crate::state::{AnalysisView, Paint, TimelineView, View, ViewId, ViewKind};
-use crate::units;
-use crate::widgets::{choice, named};
-use crate::worker::Slot;
+use crate::drawing::units;
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{choice, named};
+use crate::workspace::{AnalysisView, Paint, TimelineView, View, ViewId, ViewKind};
 
 const MOST_OFFERED: usize = 40;
 

@@ -8,7 +8,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Theme, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use trace_core::model::TimeRange;
-use weft::window::{Places, Window};
+use weft::shell::{Places, Window};
 
 use crate::pictures::{self, Mismatches};
 

@@ -2,7 +2,7 @@ use std::sync::mpsc;
 
 use egui::{Key, Modifiers, PointerButton, Theme};
 use trace_core::model::TimeRange;
-use weft::window::HandOff;
+use weft::shell::HandOff;
 
 use crate::driver::Driver;
 

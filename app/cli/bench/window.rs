@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Arguments, SIZE, line, percentiles};
 use crate::command::Action;
-use crate::window::{Places, Window};
+use crate::shell::{Places, Window};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const FRAMES: usize = 600;

@@ -10,11 +10,11 @@ use trace_core::query::TimelineQuery;
 use super::{Arguments, SIZE, line, percentiles};
 use crate::cli::bad_usage;
 use crate::cli::source::choose_view;
+use crate::drawing::palette::Palette;
+use crate::drawing::theme::Colours;
 use crate::figure::colouring;
-use crate::palette::Palette;
-use crate::state::ViewKind;
-use crate::theme::Colours;
 use crate::views::timeline::layout::Painted;
+use crate::workspace::ViewKind;
 
 const ZOOMS: usize = 100;
 

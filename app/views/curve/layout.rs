@@ -6,10 +6,10 @@ use trace_core::query::{Curve, CurveColumn, CurveQuery, ValueExtent};
 
 use crate::drawing::Drawing;
 use crate::drawing::axes::{TimeAxis, round_step};
-use crate::palette;
-use crate::state::CurveView;
-use crate::theme::{self, Colours};
+use crate::drawing::palette;
+use crate::drawing::theme::{self, Colours};
 use crate::views::timeline::layout::amount;
+use crate::workspace::CurveView;
 
 /// More lines than this could not be told apart.
 pub const MOST_CURVES: u32 = 8;

@@ -11,11 +11,11 @@ use super::gestures::Surface;
 use super::timeline::layout::amount;
 use super::{Scene, overlays, show_placeholder};
 use crate::drawing::Drawing;
-use crate::rows::row_name;
-use crate::state::{CurveView, View, ViewId};
-use crate::widgets::caption;
-use crate::worker::Slot;
-use crate::{palette, theme, units};
+use crate::drawing::rows::row_name;
+use crate::drawing::{palette, theme, units};
+use crate::jobs::worker::Slot;
+use crate::views::widgets::caption;
+use crate::workspace::{CurveView, View, ViewId};
 
 #[derive(Default)]
 pub struct CurvePane {

@@ -6,9 +6,9 @@ use trace_core::query::Efficiency;
 
 use super::tree::Factor;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis};
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys};
-use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::drawing::{palette, units};
 
 pub const WINDOWS: u32 = 40;
 

@@ -10,9 +10,9 @@ use super::list::{self, Line, Touch};
 use super::{Scene, show_placeholder};
 use crate::command::Command;
 use crate::drawing::Drawing;
-use crate::state::{Place, ViewId};
-use crate::worker::Slot;
-use crate::{palette, theme, units};
+use crate::drawing::{palette, theme, units};
+use crate::jobs::worker::Slot;
+use crate::workspace::{Place, ViewId};
 
 #[derive(Default)]
 pub struct EfficiencyPane {

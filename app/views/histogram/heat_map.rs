@@ -8,8 +8,8 @@ use trace_core::query::{Gradient, ValueExtent};
 
 use super::sheet::Sheet;
 use crate::drawing::axes::{GUTTER_WIDTH, LaneAxis};
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, keys, shortened};
-use crate::theme::{self, Colours};
 use crate::views::timeline::layout::gradient;
 
 const MARGIN_BEFORE: Vec2 = vec2(GUTTER_WIDTH, 18.0);

@@ -15,9 +15,9 @@ use super::gestures::dragged_area;
 use super::{Scaled, Scene, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
-use crate::state::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind};
-use crate::widgets::{action_button, describe, named, toolbar};
-use crate::worker::Slot;
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{action_button, describe, named, toolbar};
+use crate::workspace::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind};
 
 const SHARED_COLUMNS: u32 = 200;
 const HOW_TO_SELECT: &str = "Click to open a timeline of just these values; Shift+click to extend";

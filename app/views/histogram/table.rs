@@ -7,8 +7,8 @@ use trace_core::query::Summary;
 
 use super::sheet::Sheet;
 use crate::drawing::text_width;
-use crate::theme::Colours;
-use crate::widgets::{TABLE_ROW_HEIGHT, cell_bar, text_cell};
+use crate::drawing::theme::Colours;
+use crate::views::widgets::{TABLE_ROW_HEIGHT, cell_bar, text_cell};
 
 /// Wider than this, a table is slow to lay out and no use to read.
 pub const MOST_COLUMNS: usize = 2_000;

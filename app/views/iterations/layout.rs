@@ -9,10 +9,10 @@ use trace_core::query::{Gradient, Iteration, IterationMetric, Iterations};
 
 use super::words;
 use crate::drawing::axes::{LaneAxis, round_step};
+use crate::drawing::palette;
+use crate::drawing::rows::row_name;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, keys, text_width};
-use crate::palette;
-use crate::rows::row_name;
-use crate::theme::{self, Colours};
 
 /// For the ranks on the left, and for the colour bar on the right.
 const LEFT_MARGIN: f32 = 74.0;

@@ -11,12 +11,12 @@ use self::layout::{Chart, Layout, cluster_colour};
 use super::list::{self, Line, Touch};
 use super::{Scene, show_placeholder};
 use crate::command::Command;
+use crate::drawing::rows::tasks_name;
+use crate::drawing::units;
 use crate::drawing::{Drawing, shortened};
-use crate::rows::tasks_name;
-use crate::state::{AnalysisView, IterationsView, View, ViewId, ViewKind};
-use crate::units;
-use crate::widgets::{named, toolbar};
-use crate::worker::Slot;
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{named, toolbar};
+use crate::workspace::{AnalysisView, IterationsView, View, ViewId, ViewKind};
 
 #[derive(Default)]
 pub struct IterationsPane {

@@ -3,8 +3,9 @@
 use trace_core::model::{Outline, Pattern, TimeRange};
 use trace_core::query::{IterationMetric, IterationSource, Iterations, Metric};
 
-use crate::state::Place;
-use crate::{sentences, units};
+use crate::drawing::units;
+use crate::sentences;
+use crate::workspace::Place;
 
 /// Every metric, with its name on the command line.
 pub fn metrics() -> impl Iterator<Item = (&'static str, IterationMetric)> {

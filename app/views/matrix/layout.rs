@@ -8,10 +8,10 @@ use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{Gradient, Matrix, MatrixCell, MatrixLayer, MatrixQuery, ValueExtent};
 
 use crate::drawing::axes::round_step;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, text_width};
-use crate::state::{MatrixMeasure, MatrixView};
-use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::drawing::{palette, units};
+use crate::workspace::{MatrixMeasure, MatrixView};
 
 /// Room for the ranks on the left and on top, and for the colour bar on the right.
 const MARGIN_BEFORE: Vec2 = vec2(46.0, 32.0);

@@ -12,11 +12,11 @@ use super::gestures::dragged_area;
 use super::{Scene, show_placeholder};
 use crate::command::Command;
 use crate::drawing::Drawing;
-use crate::rows::tasks_name;
-use crate::state::{MatrixMeasure, MatrixView, Pick, View, ViewId, ViewKind};
-use crate::units;
-use crate::widgets::{choice, describe, toolbar};
-use crate::worker::{Answered, Slot};
+use crate::drawing::rows::tasks_name;
+use crate::drawing::units;
+use crate::jobs::worker::{Answered, Slot};
+use crate::views::widgets::{choice, describe, toolbar};
+use crate::workspace::{MatrixMeasure, MatrixView, Pick, View, ViewId, ViewKind};
 
 #[derive(Default)]
 pub struct MatrixPane {

@@ -5,9 +5,9 @@ use trace_core::model::Outline;
 use trace_core::query::{MessageCell, MessageTimes, Messages, Rgb};
 
 use super::words;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, TEXT_SIZE, keys, text_width};
-use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::drawing::{palette, units};
 
 const LEFT_MARGIN: f32 = 52.0;
 const LINE_HEIGHT: f32 = 17.0;

@@ -5,11 +5,11 @@ use trace_core::model::{Level, Outline};
 use trace_core::query::{EmptyPair, MessageFit, MessageTimes, Messages, SlowMessage, TinySite};
 
 use super::words;
-use crate::rows::rank_filter;
-use crate::state::{MessagesView, Place};
-use crate::units;
+use crate::drawing::rows::rank_filter;
+use crate::drawing::units;
 use crate::views::list::{self, Line, Touch};
-use crate::widgets::choice;
+use crate::views::widgets::choice;
+use crate::workspace::{MessagesView, Place};
 
 type Entry = (Line, Option<Place>);
 

@@ -11,10 +11,10 @@ use self::layout::Layout;
 use super::{Scene, list, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
-use crate::state::{AnalysisView, MessagesView, Place, View, ViewId, ViewKind};
-use crate::units;
-use crate::widgets::{action_toggle, toolbar};
-use crate::worker::Slot;
+use crate::drawing::units;
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{action_toggle, toolbar};
+use crate::workspace::{AnalysisView, MessagesView, Place, View, ViewId, ViewKind};
 
 #[derive(Default)]
 pub struct MessagesPane {

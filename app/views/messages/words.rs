@@ -3,9 +3,9 @@
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{MessageFit, Messages, ProtocolChange, TimedMessage};
 
-use crate::rows::{rank_filter, row_name};
-use crate::state::Place;
-use crate::units;
+use crate::drawing::rows::{rank_filter, row_name};
+use crate::drawing::units;
+use crate::workspace::Place;
 
 pub const TRANSFER_TIME: &str = "Transfer time runs from when both partners are ready until the message has arrived, \
                                  so it holds no waiting for a late partner";

@@ -4,9 +4,9 @@ use egui::{Align2, Rect, pos2};
 
 use super::words::time;
 use crate::drawing::axes::round_step;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, shortened};
-use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::drawing::{palette, units};
 
 pub struct Concurrency<'a> {
     /// Whose time it is.

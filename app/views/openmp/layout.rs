@@ -7,11 +7,11 @@ use super::concurrency::Concurrency;
 use super::lines::{Line, lines};
 use super::words::{self, CAUSES, Cause, time};
 use crate::drawing::axes::round_step;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys, shortened, text_width};
-use crate::state::OpenMpView;
-use crate::theme::{self, Colours};
-use crate::widgets::TABLE_ROW_HEIGHT as LINE_HEIGHT;
-use crate::{palette, units};
+use crate::drawing::{palette, units};
+use crate::views::widgets::TABLE_ROW_HEIGHT as LINE_HEIGHT;
+use crate::workspace::OpenMpView;
 
 /// A gain of this share of all the time in sight stands out.
 const WEIGHTY_SHARE: f64 = 0.05;

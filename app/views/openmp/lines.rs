@@ -3,8 +3,8 @@
 use trace_core::query::{RegionCost, Regions, SerialPath, Stretch};
 
 use super::words::{self, time};
-use crate::state::OpenMpView;
-use crate::units;
+use crate::drawing::units;
+use crate::workspace::OpenMpView;
 
 #[derive(Clone, Copy)]
 pub enum Line<'a> {

@@ -13,9 +13,9 @@ use self::lines::Line;
 use super::{Scene, show_placeholder};
 use crate::command::Command;
 use crate::drawing::{Drawing, TEXT_SIZE};
-use crate::state::{AnalysisView, OpenMpView, ViewId, ViewKind};
-use crate::widgets::TABLE_ROW_HEIGHT;
-use crate::worker::Slot;
+use crate::jobs::worker::Slot;
+use crate::views::widgets::TABLE_ROW_HEIGHT;
+use crate::workspace::{AnalysisView, OpenMpView, ViewId, ViewKind};
 
 #[derive(Default)]
 pub struct OpenMpPane {

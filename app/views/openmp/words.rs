@@ -3,9 +3,9 @@
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{RegionCost, Regions, Rgb, SerialPath, Stretch};
 
-use crate::rows::rank_filter;
-use crate::state::Place;
-use crate::{palette, units};
+use crate::drawing::rows::rank_filter;
+use crate::drawing::{palette, units};
+use crate::workspace::Place;
 
 /// A region that could lose less than this share of its time is not blamed on anything.
 const NOTABLE_SHARE: f64 = 0.1;

@@ -11,12 +11,12 @@ use trace_core::signal::Signal;
 use self::sheet::{Column, Sheet};
 use super::{Scene, show_placeholder};
 use crate::command::Command;
+use crate::drawing::rows::row_name;
 use crate::drawing::text_width;
-use crate::rows::row_name;
-use crate::state::{Pick, ProfileView, Statistic, ViewId, ViewKind};
-use crate::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, text_cell, toolbar};
-use crate::worker::Slot;
-use crate::{theme, units};
+use crate::drawing::{theme, units};
+use crate::jobs::worker::Slot;
+use crate::views::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, text_cell, toolbar};
+use crate::workspace::{Pick, ProfileView, Statistic, ViewId, ViewKind};
 
 /// The rows below the ranks, each with what it is.
 pub const SUMMARIES: [(&str, &str); 4] = [

@@ -7,8 +7,8 @@ use trace_core::signal::Signal;
 
 use super::layout::Layout;
 use crate::drawing::Drawing;
-use crate::state::Pick;
 use crate::views::Scene;
+use crate::workspace::Pick;
 
 /// Frames the selected step, the other members' calls if it is a collective, and draws its messages.
 pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, scene: &Scene) {

@@ -5,9 +5,9 @@ use egui::{Rect, Role, Sense, Ui, WidgetInfo, lerp};
 use super::layout::Layout;
 use crate::command::Command;
 use crate::drawing::axes::{GUTTER_WIDTH, RIGHT_MARGIN};
-use crate::state::Viewport;
 use crate::views::Scene;
 use crate::views::gestures::{Surface, dragged_area};
+use crate::workspace::Viewport;
 
 pub fn show(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
     names(ui, surface, layout, scene);

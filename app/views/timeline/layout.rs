@@ -10,11 +10,11 @@ use trace_core::query::{
 use trace_core::signal::{Meaning, Signal};
 
 use crate::drawing::axes::{LaneAxis, TimeAxis};
+use crate::drawing::rows::RowLayout;
+use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
-use crate::rows::RowLayout;
-use crate::state::TimelineView;
-use crate::theme::{self, Colours};
-use crate::{palette, units};
+use crate::drawing::{palette, units};
+use crate::workspace::TimelineView;
 
 /// There is an arrow for at most every so many square points of the plot.
 const AREA_PER_ARROW: f32 = 700.0;

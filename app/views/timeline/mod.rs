@@ -20,12 +20,12 @@ use super::gestures::Surface;
 use super::{Scene, details, overlays, pixel_size, show_placeholder};
 use crate::command::{Action, Command};
 use crate::drawing::axes::LaneAxis;
+use crate::drawing::rows::RowLayout;
+use crate::drawing::theme;
 use crate::drawing::{Drawing, keys};
-use crate::rows::RowLayout;
-use crate::state::{Paint, Pick, TimelineView, View, ViewId, ViewKind};
-use crate::theme;
-use crate::widgets::{action_button, action_toggle, caption};
-use crate::worker::{Answered, Slot};
+use crate::jobs::worker::{Answered, Slot};
+use crate::views::widgets::{action_button, action_toggle, caption};
+use crate::workspace::{Paint, Pick, TimelineView, View, ViewId, ViewKind};
 
 const STACK_LANE_HEIGHT: f32 = 22.0;
 

@@ -9,11 +9,11 @@ use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Query, Timel
 use trace_core::signal::{ComposeFunction, Meaning, Signal};
 
 use super::layout::Layout;
+use crate::drawing::theme;
 use crate::drawing::{Drawing, Picture, text_width};
-use crate::state::{Paint, TimelineView, Trail};
-use crate::theme;
+use crate::jobs::worker::Slot;
 use crate::views::Scene;
-use crate::worker::Slot;
+use crate::workspace::{Paint, TimelineView, Trail};
 
 /// Stripes where a black picture is white, and nothing elsewhere.
 pub struct Hatching(pub Arc<Picture>);

@@ -5,12 +5,13 @@ use trace_core::model::{Level, Outline, Pattern};
 use trace_core::query::{Metric, ScalascaReport, WaitInstance};
 
 use crate::command::Command;
-use crate::rows::row_name;
-use crate::state::{Place, WaitsView};
+use crate::drawing::rows::row_name;
+use crate::drawing::{palette, theme, units};
+use crate::sentences;
 use crate::views::Scene;
 use crate::views::list::{self, Line, Touch};
-use crate::widgets::choice;
-use crate::{palette, sentences, theme, units};
+use crate::views::widgets::choice;
+use crate::workspace::{Place, WaitsView};
 
 pub fn show(
     ui: &mut Ui,

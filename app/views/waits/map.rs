@@ -5,9 +5,9 @@ use std::sync::Arc;
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, vec2};
 use trace_core::query::{Gradient, ValueExtent};
 
+use crate::drawing::theme::{self, Colours};
+use crate::drawing::units;
 use crate::drawing::{Drawing, Picture, keys, text_width};
-use crate::theme::{self, Colours};
-use crate::units;
 use crate::views::timeline::layout::gradient;
 
 /// A longer line of cells is folded, since it would not fit a texture.

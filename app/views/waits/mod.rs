@@ -17,10 +17,11 @@ use self::processes::ProcessesPane;
 use super::list::{self, Line, Touch};
 use super::{Scene, show_placeholder};
 use crate::command::{Action, Command};
-use crate::state::{AnalysisView, Preset, ViewId, ViewKind, WaitsView};
-use crate::widgets::{action_toggle, toolbar};
-use crate::worker::Slot;
-use crate::{sentences, units};
+use crate::drawing::units;
+use crate::jobs::worker::Slot;
+use crate::sentences;
+use crate::views::widgets::{action_toggle, toolbar};
+use crate::workspace::{AnalysisView, Preset, ViewId, ViewKind, WaitsView};
 
 pub const MOST_LISTED: usize = 50;
 

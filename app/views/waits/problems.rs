@@ -5,9 +5,10 @@ use trace_core::model::Pattern;
 use trace_core::query::{Metric, ScalascaReport, WaitSummary};
 
 use super::DOUBLE_CLICK;
-use crate::state::WaitsView;
+use crate::drawing::{palette, theme, units};
+use crate::sentences;
 use crate::views::list::{self, Line, Touch};
-use crate::{palette, sentences, theme, units};
+use crate::workspace::WaitsView;
 
 /// Each metric with its depth. Patterns that neither analysis found are left out, and the largest come first.
 pub fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Metric) -> Vec<(u32, Metric)> {

@@ -9,13 +9,13 @@ use trace_core::query::{Breakdown, BreakdownQuery, Topology, TopologyQuery};
 use super::DOUBLE_CLICK;
 use super::map::Map;
 use crate::drawing::Drawing;
-use crate::rows::row_name;
-use crate::state::{Processes, WaitsView};
-use crate::units;
+use crate::drawing::rows::row_name;
+use crate::drawing::units;
+use crate::jobs::worker::{Answered, Slot};
 use crate::views::Scene;
 use crate::views::list::{self, Line, Touch};
-use crate::widgets::{choice, named};
-use crate::worker::{Answered, Slot};
+use crate::views::widgets::{choice, named};
+use crate::workspace::{Processes, WaitsView};
 
 type Shared = Arc<Answered<BreakdownQuery, Breakdown>>;
 

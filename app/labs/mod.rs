@@ -1,0 +1,136 @@
+//! Labs: guided exercises that a teacher writes as a folder, and whose answers come from the traces.
+
+mod amount;
+mod bundled;
+pub mod check;
+mod document;
+mod fault;
+mod folder;
+mod formula;
+pub mod hand_in;
+mod marking;
+mod measures;
+mod progress;
+pub mod prose;
+mod question;
+mod settings;
+mod traces;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use trace_core::cfg::Config;
+use trace_core::model::{Outline, TimeRange};
+
+pub use self::bundled::{BUNDLED, Bundled};
+use self::fault::{At, Faults};
+pub use self::folder::{Folder, is_lab};
+pub use self::marking::{Click, Given, Solution};
+pub use self::progress::{Outcome, Progress, Record};
+use self::prose::Prose;
+pub use self::question::{Form, Question};
+pub use self::traces::{TraceName, Traces};
+use crate::workspace::{Preset, View};
+
+pub struct Lab {
+    pub folder: Folder,
+    pub title: String,
+    /// What stands before the first step.
+    pub introduction: Prose,
+    /// There is at least one, and their titles differ.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub title: At<String>,
+    pub text: Prose,
+    pub stage: Stage,
+    pub question: Option<Question>,
+    /// What is hidden until this step is done.
+    pub unlocks: Vec<Secret>,
+}
+
+/// What the window shows in a step.
+#[derive(Clone, Default, PartialEq)]
+pub struct Stage {
+    /// The first is the one that the step is about. Only a step that is all text has none.
+    pub traces: Vec<At<TraceName>>,
+    pub compares: bool,
+    /// Serves a student who has no trace, and `weft lab check`.
+    pub stand_in: Option<At<TraceName>>,
+    /// Without any, a trace opens with the views that suit it.
+    pub views: Vec<At<ViewName>>,
+    pub range: Option<At<TimeRange>>,
+    /// As the filter of rows takes them.
+    pub ranks: Option<At<String>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ViewName {
+    Preset(&'static str),
+    Cfg(PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Secret {
+    Source,
+    Findings,
+}
+
+impl Lab {
+    /// A lab's folder or its `lab.md`, or else a bundled lab by its name.
+    pub fn find(name: &Path) -> Result<Self> {
+        match name.to_str().and_then(Bundled::named) {
+            _ if is_lab(name) => Self::read(Folder::at(name)?),
+            Some(bundled) => Self::read(Folder::Bundled(bundled)),
+            None if name.is_dir() => bail!("{}: there is no lab.md in this folder", name.display()),
+            None => bail!("{}: this is neither a lab's folder nor one of {}", name.display(), Bundled::names()),
+        }
+    }
+
+    /// The error lists every fault that can be seen without opening a trace.
+    pub fn read(folder: Folder) -> Result<Self> {
+        let mut faults = Faults::in_file(folder.document_name());
+        let lab = document::read(folder, &mut faults)?;
+        faults.into_result(lab)
+    }
+
+    /// The title as part of a file's name.
+    pub fn slug(&self) -> String {
+        let words = self.title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect()
+    }
+
+    pub fn hides(&self, secret: Secret, progress: &Progress) -> bool {
+        self.steps.iter().any(|step| step.unlocks.contains(&secret) && !progress.record(step).outcome.is_done())
+    }
+}
+
+impl ViewName {
+    pub fn views(&self, outline: &Outline) -> Result<Vec<View>> {
+        match self {
+            Self::Cfg(path) => {
+                let views = View::all_of(&Config::load(path, outline)?);
+                ensure!(!views.is_empty(), "{}: it opens no view", path.display());
+                Ok(views)
+            }
+            Self::Preset(name) => {
+                let preset = Preset::named(name).context("there is no such view")?;
+                match (preset.lacks)(outline) {
+                    Some(why) => bail!("there is no {name} view, because {why}"),
+                    None => Ok(vec![preset.view(outline)]),
+                }
+            }
+        }
+    }
+}
+
+impl Step {
+    /// Whether its views or its answer depend on the trace that the student chooses.
+    pub fn needs_students_trace(&self) -> bool {
+        let asked_of = self.question.iter().flat_map(Question::traces);
+        self.stage.traces.iter().map(|name| &name.value).chain(asked_of).any(|name| *name == TraceName::Student)
+    }
+}

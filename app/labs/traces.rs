@@ -1,0 +1,66 @@
+//! The traces that a lab names, and where they are.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use trace_core::{Progress, Trace};
+
+use super::Folder;
+use crate::system::samples::{SAMPLES, Sample};
+
+const ENDINGS: [&str; 4] = [".prv", ".prv.gz", ".otf2", ".weft"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TraceName {
+    Sample(&'static str),
+    File(PathBuf),
+    /// The one that the student chooses.
+    Student,
+}
+
+impl TraceName {
+    pub fn parse(name: &str, folder: &Folder) -> Result<Self> {
+        if name == "student" {
+            return Ok(Self::Student);
+        }
+        if let Some(sample) = Sample::named(name) {
+            return Ok(Self::Sample(sample.name));
+        }
+        ensure!(
+            ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)),
+            "\"{name}\" is no trace: give a file in the lab's folder ({}), \"student\", or a sample ({})",
+            ENDINGS.join(", "),
+            SAMPLES.each_ref().map(|sample| sample.name).join(", ")
+        );
+        folder.path(name).map(Self::File)
+    }
+
+    pub fn path(&self, cache_folder: &Path, students: Option<&Path>) -> Result<PathBuf> {
+        match self {
+            Self::Sample(name) => Sample::named(name).context("there is no such sample")?.unpack(cache_folder),
+            Self::File(path) => Ok(path.clone()),
+            Self::Student => students.map(Path::to_owned).context("no trace has been chosen"),
+        }
+    }
+}
+
+/// Opens each trace once.
+pub struct Traces {
+    pub cache_folder: PathBuf,
+    pub students: Option<PathBuf>,
+    pub open: HashMap<PathBuf, Arc<Trace>>,
+}
+
+impl Traces {
+    pub fn get(&mut self, name: &TraceName) -> Result<Arc<Trace>> {
+        let path = name.path(&self.cache_folder, self.students.as_deref())?;
+        if let Some(trace) = self.open.get(&path) {
+            return Ok(Arc::clone(trace));
+        }
+        let trace = Arc::new(Trace::open_cached_in(&path, &self.cache_folder, &Progress::default())?);
+        self.open.insert(path, Arc::clone(&trace));
+        Ok(trace)
+    }
+}

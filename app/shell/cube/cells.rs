@@ -1,0 +1,211 @@
+//! What each of the three trees says about a node.
+
+use trace_core::cube::{Aggregation, CallPath, Metric, Profile, Scope, SystemNode, Tree};
+
+use super::answers::{Answer, Selection};
+use super::details;
+use super::opened::MetricTotals;
+use crate::drawing::units;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    Absolute,
+    Percent,
+}
+
+pub trait Cells {
+    type Node;
+    const TITLE: &'static str;
+
+    fn tree(&self) -> &Tree<Self::Node>;
+    /// What the tree divides up.
+    fn subject(&self) -> String;
+    fn name(&self, node: usize) -> String;
+    /// More for the tooltip.
+    fn about(&self, node: usize, scope: Scope) -> String;
+    fn metric(&self, node: usize) -> &Metric;
+    fn value(&self, node: usize, scope: Scope) -> Option<f64>;
+    /// The value that is 100%.
+    fn whole(&self, node: usize) -> f64;
+
+    /// The value at the top of the colour scale.
+    fn most_severe(&self, _node: usize, largest_listed: f64) -> f64 {
+        largest_listed
+    }
+
+    fn text_without_value(&self, _node: usize) -> &'static str {
+        ""
+    }
+
+    /// A minimum or a maximum is no share of anything, so it stays absolute.
+    fn text(&self, node: usize, scope: Scope, notation: Notation) -> String {
+        let metric = self.metric(node);
+        match self.value(node, scope) {
+            None => self.text_without_value(node).to_owned(),
+            Some(value) if notation == Notation::Percent && metric.aggregation == Aggregation::Sum => {
+                units::percent(share(value, self.whole(node)))
+            }
+            Some(value) => amount(value, metric),
+        }
+    }
+}
+
+pub fn share(value: f64, whole: f64) -> f64 {
+    if whole == 0.0 { 0.0 } else { value / whole }
+}
+
+fn amount(value: f64, metric: &Metric) -> String {
+    match metric.unit.as_str() {
+        "sec" if value == 0.0 => "0 s".to_owned(),
+        "sec" if value.abs() >= 1e3 => format!("{} s", units::number(value)),
+        "sec" => units::duration(value * 1e9),
+        "bytes" => units::bytes(value),
+        "occ" | "#" | "" => units::number(value),
+        unit => format!("{} {unit}", units::number(value)),
+    }
+}
+
+pub struct MetricCells<'a> {
+    pub profile: &'a Profile,
+    pub totals: &'a [MetricTotals],
+}
+
+impl MetricCells<'_> {
+    fn total(&self, metric: usize, scope: Scope) -> &Result<f64, String> {
+        match scope {
+            Scope::Inclusive => &self.totals[metric].inclusive,
+            Scope::Exclusive => &self.totals[metric].exclusive,
+        }
+    }
+}
+
+impl Cells for MetricCells<'_> {
+    type Node = Metric;
+    const TITLE: &'static str = "Metrics";
+
+    fn tree(&self) -> &Tree<Metric> {
+        self.profile.metrics()
+    }
+
+    fn subject(&self) -> String {
+        "The whole run".to_owned()
+    }
+
+    fn name(&self, node: usize) -> String {
+        self.metric(node).title.clone()
+    }
+
+    fn about(&self, node: usize, scope: Scope) -> String {
+        self.total(node, scope).as_ref().err().unwrap_or(&self.metric(node).description).clone()
+    }
+
+    fn metric(&self, node: usize) -> &Metric {
+        &self.tree()[node]
+    }
+
+    fn value(&self, node: usize, scope: Scope) -> Option<f64> {
+        self.total(node, scope).as_ref().ok().copied()
+    }
+
+    /// Scalasca's waiting times are roots beside the time that they are part of.
+    fn whole(&self, node: usize) -> f64 {
+        let is_time = self.metric(node).unit == "sec" && self.metric(node).aggregation == Aggregation::Sum;
+        let time = self.profile.metric_named("time").filter(|_| is_time);
+        let wholes = self.tree().ancestry(node).chain(time);
+        wholes.filter_map(|metric| self.value(metric, Scope::Inclusive)).last().unwrap_or(0.0)
+    }
+
+    fn most_severe(&self, node: usize, _: f64) -> f64 {
+        self.whole(node)
+    }
+
+    fn text_without_value(&self, node: usize) -> &'static str {
+        let mut needed = self.profile.parts(node).chain([node]);
+        if needed.any(|metric| self.metric(metric).not_computed().is_some()) { "not computed" } else { "unreadable" }
+    }
+}
+
+pub struct CallCells<'a> {
+    pub profile: &'a Profile,
+    pub answer: &'a Answer,
+}
+
+impl Cells for CallCells<'_> {
+    type Node = CallPath;
+    const TITLE: &'static str = "Call paths";
+
+    fn tree(&self) -> &Tree<CallPath> {
+        self.profile.call_tree()
+    }
+
+    fn subject(&self) -> String {
+        with_scope(&self.metric(0).title, self.answer.question.metric)
+    }
+
+    fn name(&self, node: usize) -> String {
+        let call = &self.tree()[node];
+        let parameters = call.parameters.iter().map(|(name, value)| format!(" [{name} = {value}]"));
+        call.region.name.clone() + &parameters.collect::<String>()
+    }
+
+    fn about(&self, node: usize, _: Scope) -> String {
+        details::source(&self.tree()[node].region)
+    }
+
+    fn metric(&self, _: usize) -> &Metric {
+        &self.profile.metrics()[self.answer.question.metric.node]
+    }
+
+    fn value(&self, node: usize, scope: Scope) -> Option<f64> {
+        Some(self.answer.values.of_call_path(node, scope))
+    }
+
+    fn whole(&self, _: usize) -> f64 {
+        self.answer.values.total()
+    }
+}
+
+pub struct SystemCells<'a> {
+    pub profile: &'a Profile,
+    pub answer: &'a Answer,
+}
+
+impl Cells for SystemCells<'_> {
+    type Node = SystemNode;
+    const TITLE: &'static str = "Processes";
+
+    fn tree(&self) -> &Tree<SystemNode> {
+        self.profile.system()
+    }
+
+    fn subject(&self) -> String {
+        let call_path = self.answer.question.call_path;
+        with_scope(&self.profile.call_tree()[call_path.node].region.name, call_path)
+    }
+
+    fn name(&self, node: usize) -> String {
+        self.tree()[node].name.clone()
+    }
+
+    fn about(&self, node: usize, _: Scope) -> String {
+        self.tree().parent(node).map(|parent| format!("In {}", self.name(parent))).unwrap_or_default()
+    }
+
+    fn metric(&self, _: usize) -> &Metric {
+        &self.profile.metrics()[self.answer.question.metric.node]
+    }
+
+    /// Only locations are measured, so an expanded node has no value of its own.
+    fn value(&self, node: usize, scope: Scope) -> Option<f64> {
+        (scope == Scope::Inclusive).then(|| self.answer.by_system_node[node])
+    }
+
+    fn whole(&self, _: usize) -> f64 {
+        let Selection { node, scope } = self.answer.question.call_path;
+        self.answer.values.of_call_path(node, scope)
+    }
+}
+
+fn with_scope(name: &str, selection: Selection) -> String {
+    if selection.scope == Scope::Exclusive { format!("{name}, exclusive") } else { name.to_owned() }
+}

@@ -1,0 +1,136 @@
+//! Shows the views in their tabs and splits.
+
+use egui::{Color32, Id, Rangef, Stroke, Style, Ui, Visuals, WidgetText};
+use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
+
+use crate::command::{Action, Command};
+use crate::views::widgets::action_button;
+use crate::views::{Panes, Scene, figure_menu};
+use crate::workspace::{Dock, ViewId};
+
+const ARROW_WIDTH: f32 = 36.0;
+
+pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Panes, scene: &mut Scene) {
+    if scene.workspace.views.is_empty() {
+        let counts = scene.outline.counts;
+        let is_empty = counts.states + counts.events + counts.messages == 0;
+        let text = if is_empty {
+            "This trace has a header and no records."
+        } else {
+            "No view is open. Choose one in the Analyse menu."
+        };
+        ui.centered_and_justified(|ui| ui.weak(text));
+    } else {
+        dock.tree.ui(&mut Host { dock: dock.tree.id(), front: None, room: Rangef::NOTHING, active, panes, scene }, ui);
+    }
+}
+
+struct Host<'a, 'b> {
+    dock: Id,
+    /// Of the tab bar that is being shown: the tab in front, and the room between its arrows.
+    front: Option<TileId>,
+    room: Rangef,
+    /// The view that keys act on.
+    active: Option<ViewId>,
+    panes: &'a mut Panes,
+    scene: &'a mut Scene<'b>,
+}
+
+impl Host<'_, '_> {
+    /// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames
+    /// to settle.
+    fn keep_in_sight(&self, tile: TileId, tab: &egui::Response) {
+        let frames_in_front = tab.ctx.data_mut(|data| {
+            let frames: &mut u8 = data.get_temp_mut_or_default(tab.id.with("frames in front"));
+            *frames = if self.front == Some(tile) { frames.saturating_add(1) } else { 0 };
+            *frames
+        });
+        if (1..=4).contains(&frames_in_front) {
+            let hidden = (tab.rect.right() - self.room.max).max(0.0) - (self.room.min - tab.rect.left()).max(0.0);
+            tab.ctx.data_mut(|data| data.insert_temp(self.dock.with(tile), hidden));
+            tab.ctx.request_repaint();
+        }
+    }
+}
+
+impl Behavior<ViewId> for Host<'_, '_> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, id: &mut ViewId) -> UiResponse {
+        if let Some(view) = self.scene.workspace.views.get(id) {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            self.panes.show(ui, *id, view, self.scene);
+        }
+        UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, id: &ViewId) -> WidgetText {
+        let view = self.scene.workspace.views.get(id);
+        view.map_or(String::new(), |view| {
+            format!("{}{}", view.title, if view.own_zoom.is_some() { " (unlinked)" } else { "" })
+        })
+        .into()
+    }
+
+    fn top_bar_right_ui(&mut self, tiles: &Tiles<ViewId>, ui: &mut Ui, _: TileId, tabs: &Tabs, offset: &mut f32) {
+        self.front = tabs.active;
+        *offset += tabs
+            .active
+            .and_then(|tile| ui.data_mut(|data| data.remove_temp::<f32>(self.dock.with(tile))))
+            .unwrap_or(0.0);
+        let id = tabs.active.and_then(|tile| tiles.get_pane(&tile));
+        if let Some((&id, view)) = id.and_then(|id| self.scene.workspace.views.get_key_value(id)) {
+            ui.add_space(10.0);
+            ui.spacing_mut().item_spacing.x = 5.0;
+            self.panes.show_caption(ui, id, view, self.scene);
+        }
+        self.room = ui.available_rect_before_wrap().x_range().shrink(ARROW_WIDTH);
+    }
+
+    fn is_tab_closable(&self, tiles: &Tiles<ViewId>, tile: TileId) -> bool {
+        tiles.get_pane(&tile).is_some()
+    }
+
+    fn on_tab_close(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId) -> bool {
+        self.scene.commands.extend(tiles.get_pane(&tile).map(|&id| Command::CloseView(id)));
+        false
+    }
+
+    fn on_tab_button(&mut self, tiles: &mut Tiles<ViewId>, tile: TileId, tab: egui::Response) -> egui::Response {
+        if let Some(&id) = tiles.get_pane(&tile) {
+            tab.context_menu(|ui| {
+                figure_menu::entries(ui, id, self.scene.commands);
+                action_button(ui, Action::CloneView, Some(id), self.scene.commands);
+                action_button(ui, Action::CloseView, Some(id), self.scene.commands);
+            });
+            self.keep_in_sight(tile, &tab);
+        }
+        tab
+    }
+
+    fn simplification_options(&self) -> SimplificationOptions {
+        SimplificationOptions { all_panes_must_have_tabs: true, ..SimplificationOptions::default() }
+    }
+
+    fn tab_bar_height(&self, _: &Style) -> f32 {
+        22.0
+    }
+
+    fn tab_bar_color(&self, _: &Visuals) -> Color32 {
+        self.scene.colours.panel
+    }
+
+    fn tab_bg_color(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { self.scene.colours.canvas } else { Color32::TRANSPARENT }
+    }
+
+    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<ViewId>, _: TileId, state: &TabState) -> Stroke {
+        if state.active { Stroke::new(1.0, self.scene.colours.line) } else { Stroke::NONE }
+    }
+
+    fn tab_text_color(&self, _: &Visuals, tiles: &Tiles<ViewId>, tile: TileId, state: &TabState) -> Color32 {
+        match state.active {
+            true if self.active.is_some() && tiles.get_pane(&tile) == self.active.as_ref() => self.scene.colours.accent,
+            true => self.scene.colours.text,
+            false => self.scene.colours.weak_text,
+        }
+    }
+}

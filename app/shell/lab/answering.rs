@@ -1,0 +1,153 @@
+//! Takes a student's answer, and has it marked away from the UI thread.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::thread;
+
+use anyhow::{Context as _, Result, ensure};
+use egui::Context;
+use trace_core::model::Level;
+
+use super::staging::absolute;
+use super::taking::{Focus, Taking};
+use crate::command::{Command, StepCommand};
+use crate::drawing::rows::row_name;
+use crate::drawing::units;
+use crate::labs::{Click, Form, Given, Outcome, Question, Solution, Traces};
+use crate::shell::session::Session;
+
+/// A question whose solution is being worked out.
+pub struct Marking {
+    /// The answer, also in words. There is none when the student has asked for the solution.
+    given: Option<(Given, String)>,
+    trace: String,
+    solution: Receiver<Result<Solution>>,
+}
+
+/// What is selected in a timeline of threads, also in words.
+pub fn selection(session: &Session) -> Option<(Click, String)> {
+    let selected = session.selected.as_ref().filter(|it| it.query.signal.level() == Level::Thread)?;
+    let (details, time) = (&selected.answer, selected.query.time);
+    let row = row_name(&session.outline, Level::Thread, details.row);
+    let call = details.call.as_ref().map_or(String::new(), |call| format!(" in {}", call.name));
+    let in_words = format!("{row}{call}, at {}", units::time_at_scale(time, details.range.duration()));
+    Some((Click { thread: details.row, time, call: details.call.as_ref().map(|call| call.range) }, in_words))
+}
+
+impl Taking {
+    /// The question that still takes an answer.
+    fn open_question(&self) -> Option<&Question> {
+        let step = self.step().filter(|step| !self.progress.record(step).outcome.is_done())?;
+        step.question.as_ref().filter(|_| self.marking.is_none() && !self.lacks_students_trace())
+    }
+
+    pub fn submit(&mut self, context: &Context, sessions: &[Session], cache_folder: &Path) {
+        let Some(question) = self.open_question() else { return };
+        let is_marked = question.is_marked();
+        match self.given(question, sessions) {
+            Ok(given) if is_marked => self.start_marking(context, Some(given), sessions, cache_folder),
+            Ok((_, in_words)) => self.conclude(Outcome::Done, Some(in_words), String::new(), String::new()),
+            Err(why) => self.object(format!("{why:#}.")),
+        }
+    }
+
+    pub fn give_up(&mut self, context: &Context, sessions: &[Session], cache_folder: &Path) {
+        if self.open_question().is_some_and(Question::is_marked) {
+            self.start_marking(context, None, sessions, cache_folder);
+        }
+    }
+
+    fn given(&self, question: &Question, sessions: &[Session]) -> Result<(Given, String)> {
+        let typed = self.draft.typed.trim();
+        match &question.form {
+            Form::Number(number) => {
+                ensure!(!typed.is_empty(), "Type a number first");
+                Ok((Given::Number(number.read(typed)?), number.with_unit(typed)))
+            }
+            Form::Choice { choices, .. } => {
+                let chosen = self.draft.chosen.and_then(|place| Some((place, choices.get(place)?)));
+                let (place, choice) = chosen.context("Choose one first")?;
+                Ok((Given::Choice(place), choice.text.clone()))
+            }
+            Form::Click(_) => {
+                let session = self.staging.session(sessions).context("The trace is closed; Reset views opens it")?;
+                let (click, in_words) = selection(session).context("Click on a timeline first")?;
+                Ok((Given::Click(click), in_words))
+            }
+            Form::Text => {
+                ensure!(!typed.is_empty(), "Write something first");
+                Ok((Given::Text, typed.to_owned()))
+            }
+        }
+    }
+
+    /// A question may be of traces that are not open, so this has a thread of its own and not a session's.
+    fn start_marking(
+        &mut self,
+        context: &Context,
+        given: Option<(Given, String)>,
+        sessions: &[Session],
+        cache_folder: &Path,
+    ) {
+        let Some((question, stage)) = self.step().and_then(|step| Some((step.question.clone()?, step.stage.clone())))
+        else {
+            return;
+        };
+        let open = sessions.iter().map(|session| (absolute(&session.path), Arc::clone(session.worker.trace())));
+        let mut traces = Traces {
+            cache_folder: absolute(cache_folder),
+            students: self.progress.trace.clone(),
+            open: open.collect(),
+        };
+        let (context, (sender, solution)) = (context.clone(), mpsc::channel());
+        thread::spawn(move || {
+            // Nobody listens if the student has moved on.
+            let _ = sender.send(Solution::find(&question, &stage, &mut traces).map_err(|why| why.value));
+            context.request_repaint();
+        });
+        let trace = self.staging.session(sessions).map(Session::name).unwrap_or_default();
+        (self.marking, self.draft.objection) = (Some(Marking { given, trace, solution }), None);
+    }
+
+    /// Takes the solution, once it has come.
+    pub fn take_mark(&mut self, commands: &mut Vec<Command>) {
+        let solution = match self.marking.as_ref().map(|marking| marking.solution.try_recv()) {
+            None | Some(Err(TryRecvError::Empty)) => return,
+            Some(received) => received.context("a fault in Weft stopped it").flatten(),
+        };
+        let question = self.step().and_then(|step| step.question.clone());
+        let Some((Marking { given, trace, .. }, question)) = self.marking.take().zip(question) else { return };
+        match (solution, given) {
+            (Err(why), _) => self.object(format!("This cannot be checked, so skip the step: {why:#}.")),
+            (Ok(solution), None) => self.conclude(Outcome::Shown, None, solution.in_words, trace),
+            (Ok(solution), Some((given, in_words))) if solution.accepts(&question, &given) => {
+                self.conclude(Outcome::Right, Some(in_words), solution.in_words, trace)
+            }
+            (Ok(_), Some((given, in_words))) => self.reject(&question, &given, in_words),
+        }
+        commands.push(StepCommand::SaveProgress.into());
+    }
+
+    fn reject(&mut self, question: &Question, given: &Given, in_words: String) {
+        let reply = match (&question.form, given) {
+            (Form::Choice { choices, .. }, Given::Choice(place)) => choices.get(*place).and_then(|it| it.reply.clone()),
+            (Form::Click(_), _) => Some("It is somewhere else.".to_owned()),
+            _ => Some(format!("The trace does not give {in_words}.")),
+        };
+        self.object(format!("Not yet. {}", reply.as_deref().unwrap_or("Look again, and try another.")));
+        self.edit_record(|record| record.wrong_answers.push(in_words));
+    }
+
+    fn object(&mut self, objection: String) {
+        (self.draft.objection, self.draft.has_grown) = (Some(objection), true);
+    }
+
+    fn conclude(&mut self, outcome: Outcome, answer: Option<String>, solution: String, trace: String) {
+        self.edit_record(|record| {
+            (record.outcome, record.answer) = (outcome, answer.unwrap_or_default());
+            (record.solution, record.trace) = (solution, trace);
+        });
+        (self.draft.objection, self.draft.has_grown, self.focus) = (None, true, Some(Focus::Next));
+    }
+}

@@ -1,0 +1,189 @@
+//! The lab's panel: where the student is, the step's text and question, and the way on.
+
+use egui::{Align, Button, Color32, Frame, Label, Layout, Margin, Panel, Rect, RichText, Role, ScrollArea};
+use egui::{Sense, Ui, WidgetInfo, vec2};
+
+use super::prose::{Reader, TEXT_SIZE};
+use super::question::{self, Card};
+use super::staging::absolute;
+use super::taking::{Focus, Taking};
+use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
+use crate::drawing::theme::Colours;
+use crate::labs::{Outcome, Step, TraceName};
+use crate::shell::session::Session;
+use crate::views::widgets::named;
+
+pub fn show(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut Vec<Command>) {
+    let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 0));
+    let widest = (ui.available_width() * 0.45).max(240.0);
+    Panel::left("lab").frame(frame).default_size(340.0).size_range(240.0..=widest).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 6.0;
+        ui.add_space(6.0);
+        header(ui, taking, commands);
+        let frame = Frame::new().inner_margin(Margin::symmetric(0, 8));
+        Panel::bottom("lab footer").frame(frame).show(ui, |ui| footer(ui, taking, commands));
+        let area = ScrollArea::vertical().id_salt((&taking.lab.title, taking.place())).auto_shrink(false);
+        area.show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 8.0;
+            match taking.step().is_some() {
+                true => step(ui, taking, sessions, commands),
+                false => closing_page(ui, taking, commands),
+            }
+            ui.add_space(4.0);
+            std::mem::take(&mut taking.draft.has_grown).then(|| ui.scroll_to_cursor(None));
+        });
+    });
+    // Where there is no answer to give, the keyboard goes to the way on.
+    taking.focus = taking.focus.filter(|&focus| focus == Focus::Answer).map(|_| Focus::Next);
+    taking.focus.is_some().then(|| ui.ctx().request_repaint());
+}
+
+fn header(ui: &mut Ui, taking: &Taking, commands: &mut Vec<Command>) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let close = named(ui.add(Button::new(RichText::new("×").size(16.0)).frame(false)), "Close the lab");
+            commands.extend(close.on_hover_text("Close the lab").clicked().then(|| LabCommand::Close.into()));
+            let count = taking.lab.steps.len();
+            ui.weak(if taking.step().is_some() { format!("{} of {count}", taking.place() + 1) } else { "End".into() });
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(&taking.lab.title).weak()).truncate())
+            });
+        });
+    });
+    track(ui, taking, commands);
+}
+
+/// A segment for each step, which leads back to it.
+fn track(ui: &mut Ui, taking: &Taking, commands: &mut Vec<Command>) {
+    let (Taking { lab, progress, .. }, colours) = (taking, Colours::of(ui.visuals()));
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 14.0));
+    let (width, reach) = (rect.width() / lab.steps.len() as f32, progress.reach(lab));
+    for (place, step) in lab.steps.iter().enumerate() {
+        let area = Rect::from_min_size(rect.min + vec2(width * place as f32, 0.0), vec2(width, rect.height()));
+        let (outcome, is_current) = (progress.record(step).outcome, place == taking.place());
+        let fill = if is_current && !outcome.is_done() { colours.accent } else { colour_of(outcome, colours) };
+        let bar = area.shrink2(vec2((width / 6.0).min(1.5), if is_current { 2.0 } else { 4.5 }));
+        ui.painter().rect_filled(bar, 2.0, fill);
+        if place <= reach {
+            let name = format!("Step {}, {}: {}", place + 1, step.title.value, outcome.in_words());
+            let response = ui.interact(area, ui.scope_id().with(("step", place)), Sense::CLICK);
+            response.widget_info(|| WidgetInfo::labeled(Role::Link, true, &name));
+            let response = response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(name);
+            commands.extend(response.clicked().then(|| StepCommand::GoTo(place).into()));
+        }
+    }
+}
+
+pub fn colour_of(outcome: Outcome, colours: Colours) -> Color32 {
+    match (outcome, colours.dark) {
+        (Outcome::Open, _) => colours.line,
+        (Outcome::Right | Outcome::Done, false) => Color32::from_rgb(0, 122, 80),
+        (Outcome::Right | Outcome::Done, true) => Color32::from_rgb(84, 206, 150),
+        (Outcome::Skipped | Outcome::Shown, false) => Color32::from_rgb(170, 76, 0),
+        (Outcome::Skipped | Outcome::Shown, true) => Color32::from_rgb(255, 178, 92),
+    }
+}
+
+pub fn main_button(text: &str) -> Button<'static> {
+    Button::new(RichText::new(text).size(TEXT_SIZE)).min_size(vec2(76.0, 26.0))
+}
+
+fn footer(ui: &mut Ui, taking: &mut Taking, commands: &mut Vec<Command>) {
+    ui.horizontal(|ui| {
+        commands.extend(
+            ui.add_enabled(taking.place() > 0, main_button("Previous")).clicked().then(|| StepCommand::Back.into()),
+        );
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let is_done = |step: &Step| step.question.is_none() || taking.progress.record(step).outcome.is_done();
+            let (label, command) = match taking.step() {
+                None => ("Hand in…", LabCommand::Prompt(Errand::HandIn).into()),
+                Some(step) if is_done(step) => ("Next", StepCommand::Next.into()),
+                Some(_) => ("Skip", StepCommand::Next.into()),
+            };
+            // Each has an identity of its own, so that a second Enter on Next does not skip a question.
+            let button = ui.push_id(label, |ui| ui.add(main_button(label).selected(label != "Skip"))).inner;
+            taking.focus.take_if(|focus| *focus == Focus::Next).inspect(|_| button.request_focus());
+            commands.extend(button.clicked().then_some::<Command>(command));
+        });
+    });
+    ui.horizontal_wrapped(|ui| {
+        let reset = ui.small_button("Reset views").on_hover_text("Set the views up again as the step has them");
+        commands.extend(reset.clicked().then(|| StepCommand::ResetViews.into()));
+        let sidebar = ui.add(Button::new("List of views").small().selected(taking.shows_sidebar));
+        let sidebar = sidebar.on_hover_text("Show the list of all views, and the filter of rows");
+        commands.extend(sidebar.clicked().then(|| StepCommand::ToggleSidebar.into()));
+        ui.label(RichText::new("F6 goes to the answer").size(11.0).weak());
+    });
+}
+
+fn step(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut Vec<Command>) {
+    let (place, hides_source, lacks_trace) = (taking.place(), taking.hidden().source, taking.lacks_students_trace());
+    let Taking { lab, progress, staging, draft, marking, pictures, focus, .. } = taking;
+    let step = &lab.steps[place];
+    let mut reader = Reader { folder: &lab.folder, pictures, hides_source, commands };
+    if place == 0 && !lab.introduction.is_empty() {
+        ui.push_id("introduction", |ui| reader.show(ui, &lab.introduction));
+        ui.separator();
+    }
+    ui.add(Label::new(RichText::new(&step.title.value).size(19.0).strong()).wrap());
+    reader.show(ui, &step.text);
+    ui.add_space(2.0);
+    if lacks_trace {
+        return choose_trace(ui, step, sessions, focus, reader.commands);
+    }
+    if let Some(trace) = progress.trace.as_ref().filter(|_| step.needs_students_trace()) {
+        ui.horizontal_wrapped(|ui| {
+            ui.weak(format!("On {}", trace.file_name().unwrap_or_default().to_string_lossy()));
+            let change = ui.link("Choose another").on_hover_text("The questions about this trace start again");
+            reader.commands.extend(change.clicked().then(|| StepCommand::ChooseTrace(None).into()));
+        });
+    }
+    let Some(question) = &step.question else { return };
+    let (record, session) = (progress.record(step), staging.session(sessions));
+    let card = Card { question, record: &record, draft, session, is_marking: marking.is_some(), focus };
+    if question::show(ui, card, &mut reader) {
+        progress.edit(step, |record| record.answer = draft.typed.clone());
+        commands.push(StepCommand::SaveProgress.into());
+    }
+}
+
+fn choose_trace(
+    ui: &mut Ui,
+    step: &Step,
+    sessions: &[Session],
+    focus: &mut Option<Focus>,
+    commands: &mut Vec<Command>,
+) {
+    question::frame(ui, Colours::of(ui.visuals()).accent).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(RichText::new("This step is about a trace of your own. Open it, and choose it here.").size(TEXT_SIZE));
+        let open = ui.button("Open my trace…");
+        focus.take_if(|focus| *focus == Focus::Answer).inspect(|_| open.request_focus());
+        commands.extend(open.clicked().then(|| Action::OpenDialog.into()));
+        for session in sessions {
+            let button = ui.add(Button::new(format!("Use {}", session.name())).selected(true).truncate());
+            commands.extend(button.clicked().then(|| StepCommand::ChooseTrace(Some(absolute(&session.path))).into()));
+        }
+        let stand_in = step.stage.stand_in.as_ref().map(|name| match &name.value {
+            TraceName::Sample(name) => format!("I have none: use the sample {name}"),
+            _ => "I have none: use the lab's".to_owned(),
+        });
+        commands.extend(stand_in.filter(|label| ui.button(label).clicked()).map(|_| StepCommand::UseStandIn.into()));
+    });
+}
+
+fn closing_page(ui: &mut Ui, Taking { lab, progress, .. }: &Taking, commands: &mut Vec<Command>) {
+    ui.label(RichText::new("That is the end").size(19.0).strong());
+    ui.label(RichText::new(progress.score(lab)).size(TEXT_SIZE));
+    ui.weak("Hand in writes your answers as one web page.");
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (place, step) in lab.steps.iter().enumerate() {
+        let outcome = progress.record(step).outcome;
+        let colours = Colours::of(ui.visuals());
+        let colour = if outcome == Outcome::Open { colours.weak_text } else { colour_of(outcome, colours) };
+        let entry = Button::selectable(false, format!("{}. {}", place + 1, step.title.value)).truncate();
+        let entry =
+            entry.right_text(RichText::new(outcome.in_words()).color(colour)).min_size(vec2(ui.available_width(), 0.0));
+        commands.extend(ui.add(entry).clicked().then(|| StepCommand::GoTo(place).into()));
+    }
+}

@@ -1,0 +1,152 @@
+//! Opens the traces and the views that a step asks for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use egui::Context;
+
+use crate::command::Command;
+use crate::labs::{Stage, ViewName};
+use crate::shell::Window;
+use crate::shell::loading::Loading;
+use crate::shell::session::Session;
+use crate::workspace::{Dock, Role, ViewKind, Viewport, Workspace};
+
+#[derive(Default)]
+pub struct Staging {
+    /// A step that asks for the same leaves the views as the student has them.
+    stage: Option<Stage>,
+    /// The stage's traces, in its order.
+    paths: Vec<PathBuf>,
+    /// Those that the lab opened, and so closes when it is done with them.
+    opened: Vec<PathBuf>,
+    /// The views are to be set up once the traces are open.
+    pub is_pending: bool,
+}
+
+impl Staging {
+    /// The trace that the step is about.
+    pub fn session<'a>(&self, sessions: &'a [Session]) -> Option<&'a Session> {
+        Some(&sessions[place_of(sessions, self.paths.first()?)?])
+    }
+
+    /// The next step is set up afresh, whatever it asks for.
+    pub fn forget_stage(&mut self) {
+        self.stage = None;
+    }
+}
+
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn place_of(sessions: &[Session], path: &Path) -> Option<usize> {
+    sessions.iter().position(|session| absolute(&session.path) == absolute(path))
+}
+
+impl Window {
+    pub(super) fn start_staging(&mut self, context: &Context) -> Result<()> {
+        let Some(taking) = &mut self.labs.taking else { return Ok(()) };
+        let Some(stage) = taking.step().map(|step| step.stage.clone()) else { return Ok(()) };
+        let stage = if taking.lacks_students_trace() { Stage::default() } else { stage };
+        if taking.staging.stage.as_ref() == Some(&stage) {
+            return Ok(());
+        }
+        let (cache_folder, students) = (&self.places.cache_folder, taking.progress.trace.as_deref());
+        let paths = stage.traces.iter().map(|name| name.value.path(cache_folder, students).map(|it| absolute(&it)));
+        let paths: Vec<PathBuf> = paths.collect::<Result<_>>()?;
+        let (mut opened, spent): (Vec<PathBuf>, Vec<PathBuf>) =
+            std::mem::take(&mut taking.staging.opened).into_iter().partition(|path| paths.contains(path));
+        self.loading.retain(|loading| !spent.contains(&loading.path));
+        for path in paths.iter().filter(|path| place_of(&self.sessions, path).is_none()) {
+            if self.loading.iter().all(|loading| loading.path != *path) {
+                self.loading.push(Loading::waiting(path.clone()));
+            }
+            opened.push(path.clone());
+        }
+        taking.staging = Staging { stage: Some(stage), paths, opened, is_pending: true };
+        self.close_traces(context, &spent);
+        Ok(())
+    }
+
+    pub(super) fn close_traces_of(&mut self, context: &Context, staging: &Staging) {
+        self.close_traces(context, &staging.opened);
+    }
+
+    fn close_traces(&mut self, context: &Context, paths: &[PathBuf]) {
+        if self.comparison.is_some() {
+            self.toggle_comparison(context);
+        }
+        // A trace whose notes cannot be kept stays open.
+        let would_lose_notes = |it: &mut Session| it.workspace.notebook.has_writing() && !it.keep_notes_now();
+        self.sessions.retain_mut(|it| !paths.contains(&absolute(&it.path)) || would_lose_notes(it));
+        self.switch_to(context, 0);
+    }
+
+    pub(super) fn finish_staging(&mut self, context: &Context) {
+        let Some(staging) = self.labs.taking.as_mut().map(|taking| &mut taking.staging) else { return };
+        if !self.loading.is_empty() || !std::mem::take(&mut staging.is_pending) {
+            return;
+        }
+        if self.comparison.is_none() {
+            // The text may speak of the upper and the lower run.
+            let order = |session: &Session| staging.paths.iter().position(|path| *path == absolute(&session.path));
+            self.sessions.sort_by_cached_key(|session| order(session).unwrap_or(usize::MAX));
+        }
+        // One that could not be read has been reported.
+        let places: Vec<usize> = staging.paths.iter().filter_map(|path| place_of(&self.sessions, path)).collect();
+        let Some((stage, &first)) = staging.stage.clone().zip(places.first()) else { return };
+        let compares = stage.compares && places.len() > 1;
+        if compares && self.comparison.is_none() {
+            for (place, session) in self.sessions.iter_mut().enumerate() {
+                session.compared.role = match places.iter().position(|&it| it == place) {
+                    Some(0) => Role::Before,
+                    Some(1) => Role::After,
+                    _ => Role::Neither,
+                };
+            }
+            self.toggle_comparison(context);
+        }
+        let hides_findings = self.labs.hidden().findings;
+        for &place in &places {
+            let problems = arrange(&mut self.sessions[place], &stage, compares, hides_findings);
+            self.commands.extend(problems.into_iter().map(|it| Command::Tell("A view of this step is missing", it)));
+        }
+        self.switch_to(context, first);
+    }
+}
+
+/// Returns why some views could not be opened.
+fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: bool) -> Vec<String> {
+    let (mut views, mut problems) = (Vec::new(), Vec::new());
+    for name in stage.views.iter().filter(|name| !hides_findings || name.value != ViewName::Preset("findings")) {
+        match name.value.views(&session.outline) {
+            Ok(more) => views.extend(more),
+            Err(why) => problems.push(format!("{}: {why:#}", session.name())),
+        }
+    }
+    let mut workspace = Workspace::for_trace(&session.outline);
+    let has_own_views = !views.is_empty();
+    if has_own_views {
+        (workspace.views, workspace.dock) = Default::default();
+        views.into_iter().for_each(|view| _ = workspace.add(view));
+    }
+    if as_tabs {
+        workspace.dock = Dock::tabbed(workspace.views.keys().copied());
+    } else {
+        workspace.dock = Dock::arranged(&workspace.views);
+        // The timelines that a step names are all meant to be seen, so none stays behind a tab.
+        let in_sight = workspace.dock.in_sight();
+        let behind = workspace.views.iter().filter(|(id, view)| view.kind.runs_in_time() && !in_sight.contains(id));
+        behind.filter(|_| has_own_views).rev().for_each(|(&id, _)| _ = workspace.dock.put_second(id));
+        let analysis = workspace.views.iter().find(|(_, view)| matches!(view.kind, ViewKind::Analysis(_)));
+        analysis.map(|(&id, _)| workspace.dock.widen(id));
+    }
+    if let Some(range) = &stage.range {
+        workspace.zoom.set(Viewport::whole(range.value), session.outline.range(), None);
+    }
+    workspace.rows.filter = stage.ranks.as_ref().map(|ranks| ranks.value.clone()).unwrap_or_default();
+    session.swap_workspace(workspace);
+    (session.selected, session.measured, session.lead) = (None, None, None);
+    problems
+}

@@ -1,0 +1,60 @@
+//! A place in a trace, as flags give it, as findings lead to it, and as a link passes it on.
+
+use std::path::Path;
+
+use trace_core::model::{Pattern, Time, TimeRange};
+
+use super::Preset;
+use crate::drawing::units;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Place {
+    pub range: Option<TimeRange>,
+    /// As the filter of rows takes them.
+    pub ranks: Option<String>,
+    /// The names of presets.
+    pub views: Vec<&'static str>,
+    /// Without a range, this leads to the pattern's worst wait.
+    pub pattern: Option<Pattern>,
+    /// The functions, outermost first, that end the call path of that wait.
+    pub call_path: Vec<String>,
+    /// The thread and the time of a wait to explain.
+    pub wait: Option<(u32, Time)>,
+}
+
+impl Place {
+    pub fn of_wait(thread: u32, time: Time) -> Self {
+        Self { wait: Some((thread, time)), ..Self::default() }
+    }
+
+    /// A completion has no cause to explain, so it is only zoomed to.
+    pub fn of_instance(pattern: Option<Pattern>, thread: u32, range: TimeRange) -> Self {
+        let around = TimeRange::new((range.start - range.duration()).max(0), range.end + range.duration());
+        match pattern.is_some_and(Pattern::is_completion) {
+            true => Self { range: Some(around), ..Self::default() },
+            false => Self::of_wait(thread, range.start),
+        }
+    }
+
+    /// The command that opens the window here, quoted for a POSIX shell.
+    pub fn command_line(&self, trace: &Path, aligns_clocks: bool) -> String {
+        let time = |time: Time| units::exact_time(time).replace(' ', "").replace('µ', "u");
+        // A name that starts with a dash would be taken for a flag.
+        let trace = if trace.to_string_lossy().starts_with('-') { &Path::new(".").join(trace) } else { trace };
+        let mut words = vec!["weft".to_owned(), trace.display().to_string()];
+        words.extend(aligns_clocks.then(|| "--align-clocks".to_owned()));
+        let mut flag =
+            |name: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|it| [name.into(), it]));
+        flag("--from", self.range.map(|range| time(range.start)));
+        flag("--to", self.range.map(|range| time(range.end)));
+        flag("--ranks", self.ranks.as_ref().map(|ranks| ranks.replace(", ", ",")));
+        self.views.iter().for_each(|view| flag("--view", Some(view.to_string())));
+        flag("--pattern", self.pattern.map(|pattern| pattern.name().to_owned()));
+        flag("--explain", self.wait.map(|(thread, at)| format!("{thread}@{}", time(at))));
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+
+    pub fn presets(&self) -> impl Iterator<Item = &'static Preset> {
+        self.views.iter().filter_map(|name| Preset::named(name))
+    }
+}
