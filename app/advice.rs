@@ -185,7 +185,6 @@ impl Advice {
                 ),
                 "Leave them out of the measurement; `weft filter` writes a filter for Score-P.".into(),
             ),
-            _ => (place.clone(), String::new(), String::new()),
         };
         Self { title, what, remedy }
     }

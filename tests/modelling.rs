@@ -1,8 +1,8 @@
 //! `weft model` and `weft filter`, run as a script would run them.
 
-#[path = "../trace-core/tests/cubex/calls.rs"]
+#[path = "../trace-core/tests/engine/cubex/calls.rs"]
 mod calls;
-#[path = "../trace-core/tests/cubex/mod.rs"]
+#[path = "../trace-core/tests/engine/cubex/mod.rs"]
 mod cubex;
 
 use std::fs;

@@ -1,11 +1,13 @@
 //! Gives the readers a version that changes with their source, so that no cached store outlives a fix to one.
 
+#![allow(clippy::disallowed_methods)]
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// All that decides what a store holds.
-const SOURCES: [&str; 5] = ["src/format", "src/input", "src/model", "src/store", "src/text.rs"];
+const SOURCES: [&str; 5] = ["src/format", "src/model", "src/platform/input", "src/platform/text.rs", "src/store"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use trace_core::Progress;
-use trace_core::export::{self, Table, Written};
+use trace_core::export::{Table, Written};
 
 use super::report::Format;
 use super::source::{Source, gaps, with_bar, with_last_instant};
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let write = |&table: &Table| {
         let progress = &Progress::default();
         with_bar(&format!("Writing {} {{wide_bar}}", table.name()), progress, || {
-            export::write(&trace, table, with_last_instant(&trace, range), &arguments.output, progress)
+            trace.export(table, with_last_instant(&trace, range), &arguments.output, progress)
         })
     };
     let chosen = Table::ALL.iter().filter(|table| arguments.tables.is_empty() || arguments.tables.contains(table));

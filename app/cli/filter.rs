@@ -59,12 +59,13 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut options = FilterOptions::default();
-    options.often_visits = arguments.visits;
-    options.short_ns = arguments.shorter_than;
-    options.keep_single_ns = arguments.keep_single;
-    options.keep_total_share = arguments.keep_total / 100.0;
-    options.visit_overhead_ns = arguments.visit_cost;
+    let options = FilterOptions {
+        often_visits: arguments.visits,
+        short_ns: arguments.shorter_than,
+        keep_single_ns: arguments.keep_single,
+        keep_total_share: arguments.keep_total / 100.0,
+        visit_overhead_ns: arguments.visit_cost,
+    };
     let (calls, file) = read(&arguments.source)?;
     let filter = Filter::of(&calls, options);
     if let Some(why) = filter.why_empty() {

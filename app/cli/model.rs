@@ -87,9 +87,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if !given.is_empty() && given.len() != paths.len() {
         return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
     }
-    let mut options = ScalingOptions::default();
-    options.measure = if arguments.effort { Measure::Effort } else { Measure::Time };
-    (options.is_weak, options.target) = (arguments.weak, arguments.at);
+    let measure = if arguments.effort { Measure::Effort } else { Measure::Time };
+    let options = ScalingOptions { measure, is_weak: arguments.weak, target: arguments.at };
     if arguments.window {
         let file = |path: &PathBuf| if is_cubex(path) { Ok(path.clone()) } else { Trace::locate(path) };
         let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;

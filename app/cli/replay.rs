@@ -58,14 +58,14 @@ struct Report {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
     arguments.source.warn_of_gaps(&trace, range)?;
-    let mut what_if = WhatIf::default();
-    what_if.network = match (arguments.ideal_network, arguments.latency, arguments.bandwidth) {
+    let network = match (arguments.ideal_network, arguments.latency, arguments.bandwidth) {
         (true, ..) => Network::Ideal,
         (_, None, None) => Network::AsRecorded,
         (_, latency, rate) => {
             Network::Model { latency_ns: latency.unwrap_or(0) as f64, bytes_per_second: rate.unwrap_or(f64::MAX) }
         }
     };
+    let mut what_if = WhatIf { network, function: None };
     let balanced = arguments.balance.as_ref().map(|name| (name, Effect::Balanced));
     if let Some((name, effect)) =
         balanced.or(arguments.faster.as_ref().map(|(name, times)| (name, Effect::Faster(*times))))

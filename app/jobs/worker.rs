@@ -5,23 +5,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use trace_core::query::{Query, Request};
-use trace_core::{Error, Trace};
+use trace_core::query::{Cost, Query};
+use trace_core::{Error, Progress, Trace};
 
 use crate::jobs::{heap, priority};
 
-/// Pictures follow the pointer, so they never wait behind a table, nor a table behind an analysis or a file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Urgency {
-    Picture,
-    Table,
-    Analysis,
-    File,
-}
-
 /// Two for pictures and for analyses, so that one that takes long does not hold up the other views.
-const THREADS: [Urgency; 6] =
-    [Urgency::Picture, Urgency::Picture, Urgency::Table, Urgency::Analysis, Urgency::Analysis, Urgency::File];
+const THREADS: [Cost; 6] = [Cost::Picture, Cost::Picture, Cost::Table, Cost::Analysis, Cost::Analysis, Cost::File];
 
 /// A job that takes longer has evaluated or analysed something, and freed much. A zoom soon needs its memory again.
 const LONG_JOB: Duration = Duration::from_millis(200);
@@ -29,7 +19,7 @@ const LONG_JOB: Duration = Duration::from_millis(200);
 struct Job {
     /// The address of the slot's mailbox.
     slot: usize,
-    urgency: Urgency,
+    urgency: Cost,
     run: Box<dyn FnOnce(&Trace) + Send>,
 }
 
@@ -51,6 +41,7 @@ struct Shared {
 pub struct Worker {
     trace: Arc<Trace>,
     shared: Arc<Shared>,
+    progress: Arc<Progress>,
 }
 
 impl Worker {
@@ -65,7 +56,7 @@ impl Worker {
                 while let Some(job) = shared.next_job(urgency) {
                     let started = Instant::now();
                     let own = priority::analysis_pool;
-                    match (urgency == Urgency::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
+                    match (urgency == Cost::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
                         Some(pool) => pool.install(|| (job.run)(&trace)),
                         None => (job.run)(&trace),
                     }
@@ -78,7 +69,7 @@ impl Worker {
                 }
             });
         }
-        Self { trace, shared }
+        Self { trace, shared, progress: Arc::default() }
     }
 
     /// For work on a thread of its own.
@@ -110,14 +101,14 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.trace.analysis_progress().cancel();
+        self.progress.cancel();
         self.shared.queue.lock().closed = true;
         self.shared.changed.notify_all();
     }
 }
 
 impl Shared {
-    fn next_job(&self, urgency: Urgency) -> Option<Job> {
+    fn next_job(&self, urgency: Cost) -> Option<Job> {
         let mut queue = self.queue.lock();
         while !queue.closed {
             let ready = |job: &Job| job.urgency == urgency && !queue.running.contains(&job.slot);
@@ -161,20 +152,12 @@ where
     pub fn ask(&mut self, worker: &Worker, query: Q) -> Option<Arc<Answered<Q, T>>> {
         if self.asked.as_ref() != Some(&query) {
             self.asked = Some(query.clone());
-            let urgency = match query.clone().into() {
-                Request::Timeline(_)
-                | Request::Curve(_)
-                | Request::Categories(_)
-                | Request::RowCount(_)
-                | Request::ValueExtent(_) => Urgency::Picture,
-                Request::SavePart(_) => Urgency::File,
-                request if request.is_analysis() => Urgency::Analysis,
-                _ => Urgency::Table,
-            };
+            let (urgency, progress) = (worker.trace.cost(&query.clone().into()), Arc::clone(&worker.progress));
             let mailbox = Arc::clone(&self.mailbox);
             let run = move |trace: &Trace| {
-                let outcome =
-                    trace.ask(query.clone()).map(|answer| Arc::new(Answered { query, answer: answer.into() }));
+                let outcome = trace
+                    .ask_with(query.clone(), &progress)
+                    .map(|answer| Arc::new(Answered { query, answer: answer.into() }));
                 let mut mailbox = mailbox.lock();
                 // Without a connection, the last picture is the best there is.
                 if !matches!((&outcome, &*mailbox), (Err(Error::Disconnected { .. }), Some(Ok(_)))) {

@@ -246,7 +246,6 @@ impl<'a> Walk<'a> {
                 }
             }
             Signal::Derived { operands, .. } => operands.iter_mut().for_each(|it| self.signal(&mut it.signal)),
-            _ => {}
         }
     }
 

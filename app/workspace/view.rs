@@ -89,8 +89,7 @@ pub struct HistogramView {
 
 impl HistogramView {
     pub fn new(spec: HistogramSpec, is_dense: bool) -> Self {
-        let mut arrangement = Arrangement::default();
-        arrangement.hide_empty = !is_dense;
+        let arrangement = Arrangement { hide_empty: !is_dense, ..Arrangement::default() };
         Self { spec, arrangement, is_dense, plane_value: None }
     }
 }

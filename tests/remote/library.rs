@@ -73,9 +73,13 @@ fn assert_same_answers(remote: &Trace, local: &Trace) {
     assert_eq!(remote.outline(), local.outline());
     let requests = requests(local);
     thread::scope(|scope| {
-        let asked: Vec<_> = requests.iter().map(|request| scope.spawn(|| remote.answer(request))).collect();
+        let asked: Vec<_> =
+            requests.iter().map(|request| scope.spawn(|| remote.answer(request, &Progress::default()))).collect();
         for (request, answer) in requests.iter().zip(asked) {
-            assert!(format!("{:?}", answer.join().unwrap()) == format!("{:?}", local.answer(request)), "{request:?}");
+            assert!(
+                format!("{:?}", answer.join().unwrap()) == format!("{:?}", local.answer(request, &Progress::default())),
+                "{request:?}"
+            );
         }
     });
 }
@@ -135,13 +139,15 @@ fn progress_and_a_changed_file_come_across() {
 }
 
 #[test]
-fn a_cancelled_analysis_stops_and_pictures_go_on() {
+fn a_cancelled_analysis_stops_and_can_be_asked_for_again() {
     let host = Host::new();
     host.add_sample("waits", "t");
     let trace = host.open("t.prv.gz");
-    trace.analysis_progress().cancel();
-    assert!(matches!(trace.ask(WaitSummaryQuery(TimeRange::ALL)), Err(Error::Cancelled)));
+    let (query, progress) = (WaitSummaryQuery(TimeRange::ALL), Progress::default());
+    progress.cancel();
+    assert!(matches!(trace.ask_with(query.clone(), &progress), Err(Error::Cancelled)));
     assert_eq!(trace.ask(picture(&trace)).unwrap().size, [700, 300]);
+    assert!(trace.ask(query).unwrap().waiting.total_ns > 0);
 }
 
 #[test]

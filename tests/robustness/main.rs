@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod cache;
-#[path = "../../trace-core/tests/cubex/mod.rs"]
+#[path = "../../trace-core/tests/engine/cubex/mod.rs"]
 #[expect(dead_code, reason = "only the archive is needed")]
 mod cubex;
 mod export;

@@ -1,4 +1,4 @@
-#[path = "../../trace-core/tests/cubex/mod.rs"]
+#[path = "../../trace-core/tests/engine/cubex/mod.rs"]
 pub mod cubex;
 
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-#[path = "../../trace-core/tests/cubex/calls.rs"]
+#[path = "../../trace-core/tests/engine/cubex/calls.rs"]
 mod calls;
 
 use std::fs;

@@ -8,7 +8,6 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why a trace could not be opened or a query could not be answered.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The operating system refused to read or write a file.
     #[error("{}: {cause}", path.display())]
@@ -31,6 +30,9 @@ pub enum Error {
     /// The connection to a remote trace's host has ended. Open the trace again.
     #[error("the connection to {host} is lost: {why}")]
     Disconnected { host: String, why: String },
+    /// A query panicked. The trace can still be asked others.
+    #[error("this failed through a fault in Weft ({0})")]
+    Fault(String),
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,

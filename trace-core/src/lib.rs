@@ -4,42 +4,32 @@
 //! `docs/architecture.md` describes how the modules fit together.
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod analysis;
-mod cache_folder;
-pub mod cfg;
-pub mod cube;
-pub mod edit;
+mod context;
 mod error;
-mod execution;
-#[cfg(feature = "export")]
-pub mod export;
 mod format;
-mod input;
-mod lod;
-mod memory;
 pub mod model;
-mod opening;
-pub mod output;
-mod progress;
+mod platform;
 pub mod query;
 pub mod remote;
 pub mod runs;
-mod server;
-pub mod signal;
-mod simd;
-mod sketch;
 mod store;
-mod table;
+mod summary;
 #[cfg(test)]
 mod testing;
-pub mod text;
 mod trace;
 
 pub use error::{Error, Result};
-pub use format::is_trace_name;
-pub use progress::Progress;
-pub use server::serve;
-pub use sketch::Sketch;
-pub use store::cache::{Cache, CachedStore};
+pub use format::paraver::{cfg, edit};
+#[cfg(feature = "export")]
+pub use format::parquet as export;
+pub use format::{cube, is_trace_name, output, trace_endings};
+pub use model::sketch::Sketch;
+pub use platform::cache::{Cache, CachedStore};
+pub use platform::progress::Progress;
+pub use platform::text;
+pub use summary::signal;
+pub use trace::server::serve;
 pub use trace::{SourceWatch, Trace};

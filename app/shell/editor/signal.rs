@@ -99,7 +99,6 @@ fn own_fields(ui: &mut Ui, signal: &mut Signal) {
             fields::call(ui, "Level function", call, |function| function.is_for_cpus() == (*level == Level::Cpu));
         }
         Signal::Derived { function, .. } => fields::function_menu(ui, "Derived function", function, |_| true),
-        _ => {}
     }
 }
 

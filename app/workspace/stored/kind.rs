@@ -154,9 +154,6 @@ enum Bins {
         #[serde(default, skip_serializing_if = "is_default")]
         width: Option<Number>,
     },
-    /// Like [`StoredSignal::Unknown`].
-    #[serde(skip)]
-    Unknown(Binning),
 }
 
 impl StoredKind {
@@ -288,7 +285,6 @@ impl Bins {
             Binning::Fitted { as_names, with_zero, width } => {
                 Self::Fitted { as_names, with_zero, width: width.map(Number) }
             }
-            _ => Self::Unknown(binning),
         }
     }
 
@@ -299,7 +295,6 @@ impl Bins {
             Self::Fitted { as_names, with_zero, width } => {
                 Binning::Fitted { as_names, with_zero, width: width.map(|width| width.0) }
             }
-            Self::Unknown(binning) => binning,
         }
     }
 }

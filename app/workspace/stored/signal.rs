@@ -43,9 +43,6 @@ pub enum StoredSignal {
         function: DerivedFunction,
         operands: Box<[StoredOperand; 2]>,
     },
-    /// A kind that has no form here yet. Saving it fails, so that nothing is lost in silence.
-    #[serde(skip)]
-    Unknown(Signal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,7 +149,6 @@ impl StoredSignal {
                 };
                 Self::Derived { function: *function, operands: Box::new(operands.each_ref().map(operand)) }
             }
-            _ => Self::Unknown(signal.clone()),
         }
     }
 
@@ -175,7 +171,6 @@ impl StoredSignal {
                 };
                 Signal::Derived { function: *function, operands: Box::new(operands.each_ref().map(operand)) }
             }
-            Self::Unknown(signal) => signal.clone(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Fills `corpus/` from the project's own files. Its arguments are the anchor files of OTF2 archives to add.
 
-#[path = "../../tests/cubex/mod.rs"]
+#[path = "../../tests/engine/cubex/mod.rs"]
 mod cubex;
 
 use std::fs;

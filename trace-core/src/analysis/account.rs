@@ -8,20 +8,29 @@ use serde::{Deserialize, Serialize};
 
 use super::regions::{Regions, regions};
 use super::waits::{self, Analysis};
-use super::{Efficiency, Kept, call_tree, efficiency};
+use super::{Efficiency, call_tree, efficiency};
 use crate::Result;
-use crate::execution::{Frame, PathId};
+use crate::analysis::graph::{Frame, PathId};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::function_time::FunctionTime;
-use crate::model::{FunctionGroup, Level, Pattern, Time, TimeRange, extrae};
-use crate::signal::state_spans;
+use crate::model::{FunctionGroup, Level, Pattern, StateKind, Time, TimeRange};
 use crate::store::Store;
+use crate::summary::signal::state_spans;
 
 /// Asks for the [`Account`] of a range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AccountQuery(pub TimeRange);
 
+impl Answerable for AccountQuery {
+    type Answer = Account;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        account(cx, self.0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Account {
     pub duration_ns: Time,
     pub processes: u32,
@@ -36,7 +45,6 @@ pub struct Account {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Part {
     /// In a function itself; `None` is in no known function.
     Computation(Option<String>),
@@ -59,14 +67,15 @@ impl Part {
     }
 }
 
-pub(crate) fn account(store: &Store, kept: &Kept, range: TimeRange) -> Result<Account> {
-    let (outline, analysis) = (&*store.outline, &*kept.waits(store)?);
+fn account(cx: &Cx, range: TimeRange) -> Result<Account> {
+    let store = &cx.store;
+    let (outline, analysis) = (&*store.outline, &*cx.waits()?);
     let range = range.intersect(outline.range());
     let (main, paths) = (analysis.execution.main_part(range), &analysis.execution.paths);
     let part_of = |path: PathId| match (paths.group(outline, path), paths.frame(path)) {
         (FunctionGroup::Tracing, _) => Part::Flushes,
         (FunctionGroup::Mpi, _) => Part::Transfer,
-        (_, Frame::Function(function)) => Part::Computation(Some(function.name(outline))),
+        (_, Frame::Function(function)) => Part::Computation(Some(outline.program.name(function))),
         _ => Part::Computation(None),
     };
     let mut sums: BTreeMap<Part, f64> = BTreeMap::new();
@@ -109,9 +118,9 @@ fn runtime_times(store: &Store, analysis: &Analysis, range: TimeRange) -> Result
         for (states, thread) in store.states(threads.clone(), TimeRange::ALL)?.iter().zip(threads) {
             let states = state_spans(states, store.outline.duration);
             let activity = &analysis.execution.threads[thread as usize].activity;
-            let in_runtime = states
-                .iter()
-                .filter(|it| [extrae::state::FORK_JOIN, extrae::state::SYNCHRONISATION].contains(&it.value));
+            let in_runtime = states.iter().filter(|it| {
+                matches!(store.outline.state_kind(it.value), StateKind::Scheduling | StateKind::Synchronisation)
+            });
             let steps =
                 in_runtime.flat_map(|state| activity.steps(TimeRange::new(state.start, state.end).intersect(range)));
             steps.filter(|step| !step.2).for_each(|(part, path, _)| times[path as usize] += part.duration() as f64);

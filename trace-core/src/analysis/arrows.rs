@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Lanes, Level, Message, Time, TimeRange};
 use crate::store::Store;
 
@@ -15,7 +16,6 @@ const MOST_BANDS: usize = 16;
 
 /// Asks for the messages that are under way in a range and have an end in a visible lane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ArrowsQuery {
     pub range: TimeRange,
     /// Lanes of threads, also those that are scrolled out of sight. A message to any other thread is left out.
@@ -26,6 +26,15 @@ pub struct ArrowsQuery {
     pub between: Option<(Range<u32>, Range<u32>)>,
 }
 
+impl Answerable for ArrowsQuery {
+    type Answer = Arrows;
+    const COST: Cost = Cost::Table;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        arrows(&cx.store, self)
+    }
+}
+
 impl ArrowsQuery {
     pub fn new(range: TimeRange, lanes: Lanes, visible: Range<usize>, most: usize) -> Self {
         Self { range, lanes, visible, most, between: None }
@@ -33,7 +42,6 @@ impl ArrowsQuery {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Arrows {
     /// All of them, or else the largest in each part of the picture.
     pub shown: Vec<Arrow>,
@@ -41,7 +49,6 @@ pub struct Arrows {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Arrow {
     pub from_lane: u32,
     pub to_lane: u32,
@@ -67,7 +74,7 @@ impl Found {
     }
 }
 
-pub(crate) fn arrows(store: &Store, query: &ArrowsQuery) -> Result<Arrows> {
+fn arrows(store: &Store, query: &ArrowsQuery) -> Result<Arrows> {
     let hierarchy = &store.outline.hierarchy;
     let lane_of = query.lanes.lane_of_each_row(hierarchy.rows(Level::Thread));
     let task_of = hierarchy.task_of_each_thread();

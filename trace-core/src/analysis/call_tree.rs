@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::function_time::FunctionTime;
-use crate::model::{Level, Time, TimeRange};
-use crate::signal::{Change, FunctionId, Stacks};
+use crate::model::{Change, FunctionId, Level, Time, TimeRange, Wanted};
 use crate::store::Store;
 
 /// Asks for the time of every MPI call and instrumented function in a range. The one with the most time of its
@@ -18,13 +18,30 @@ use crate::store::Store;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionsQuery(pub TimeRange);
 
+impl Answerable for FunctionsQuery {
+    type Answer = Vec<FunctionTime>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(call_tree(&cx.store, self.0, false)?.functions)
+    }
+}
+
 /// Asks for the call paths in a range. Without instrumented functions, they are the recorded callers of the MPI
 /// calls, and hold only the time in those.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CallTreeQuery(pub TimeRange);
 
+impl Answerable for CallTreeQuery {
+    type Answer = CallTree;
+    const COST: Cost = Cost::Table;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        call_tree(&cx.store, self.0, true)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CallPath {
     /// 0 for a function that no other called.
     pub depth: u32,
@@ -32,7 +49,6 @@ pub struct CallPath {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CallTree {
     /// Each followed by those beneath it; among siblings, the one with the most time first.
     pub paths: Vec<CallPath>,
@@ -41,14 +57,14 @@ pub struct CallTree {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cost {
+struct Sums {
     calls: u64,
     inclusive: u64,
     exclusive: u64,
     longest: u64,
 }
 
-impl Cost {
+impl Sums {
     fn add(&mut self, more: Self) {
         self.calls += more.calls;
         self.inclusive = self.inclusive.saturating_add(more.inclusive);
@@ -84,13 +100,13 @@ impl Paths {
 /// Sums costs that come in the order of their tasks, and keeps the extremes of the tasks' sums.
 #[derive(Clone, Default)]
 struct Spread {
-    total: Cost,
+    total: Sums,
     /// The inclusive time of each task that has any.
     tasks: Vec<(u32, u64)>,
 }
 
 impl Spread {
-    fn add(&mut self, task: u32, cost: Cost) {
+    fn add(&mut self, task: u32, cost: Sums) {
         self.total.add(cost);
         match self.tasks.last_mut() {
             Some((last, time)) if *last == task => *time = time.saturating_add(cost.inclusive),
@@ -102,9 +118,10 @@ impl Spread {
         let (outline, times) = (&store.outline, || self.tasks.iter().map(|(_, time)| *time));
         let is_in_all = self.tasks.len() == outline.hierarchy.rows(Level::Task) as usize;
         FunctionTime {
-            name: function.name(outline),
-            group: function.group(outline),
+            name: outline.program.name(function),
+            group: outline.program.group(function),
             value: function.value(),
+            is_sampled: outline.program.is_sampled(function),
             calls: self.total.calls,
             inclusive_ns: self.total.inclusive,
             exclusive_ns: self.total.exclusive,
@@ -116,9 +133,9 @@ impl Spread {
 }
 
 pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) -> Result<CallTree> {
-    let stacks = Stacks::new(&store.outline, may_use_callers);
+    let wanted = if may_use_callers { Wanted::CallPaths } else { Wanted::Calls };
     let runs: Vec<_> =
-        store.thread_runs().map(|threads| walk_run(store, &stacks, threads, range)).collect::<Result<_>>()?;
+        store.thread_runs().map(|threads| walk_run(store, wanted, threads, range)).collect::<Result<_>>()?;
     let mut paths = Paths::default();
     let mut by_path: Vec<Spread> = Vec::new();
     let mut by_function: FxHashMap<FunctionId, Spread> = FxHashMap::default();
@@ -134,7 +151,7 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
             by_function
                 .entry(node.function)
                 .or_default()
-                .add(task, Cost { inclusive: if node.is_outermost { cost.inclusive } else { 0 }, ..cost });
+                .add(task, Sums { inclusive: if node.is_outermost { cost.inclusive } else { 0 }, ..cost });
         }
     }
     let mut functions: Vec<FunctionTime> =
@@ -158,19 +175,19 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
 }
 
 /// Each thread's task, and its cost on each path that it is on within the range.
-type Costs = Vec<(u32, usize, Cost)>;
+type PathSums = Vec<(u32, usize, Sums)>;
 
-fn walk_run(store: &Store, stacks: &Stacks, threads: Range<u32>, range: TimeRange) -> Result<(Paths, Costs)> {
-    let rows = store.events(threads.clone(), &stacks.event_types(&store.outline), TimeRange::new(0, range.end))?;
-    let (mut paths, mut costs) = (Paths::default(), Costs::new());
-    let mut on_path: Vec<Option<Cost>> = Vec::new();
+fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange) -> Result<(Paths, PathSums)> {
+    let (mut paths, mut costs) = (Paths::default(), PathSums::new());
+    let mut on_path: Vec<Option<Sums>> = Vec::new();
     let mut touched: Vec<usize> = Vec::new();
     let mut open_calls: FxHashMap<FunctionId, u32> = FxHashMap::default();
-    for (events, thread) in rows.iter().zip(threads) {
+    store.for_each_log(threads, wanted, range, |thread, log| {
         // Each frame's path, its start, the time of its callees so far, and whether it is a new call.
         let mut frames: Vec<(usize, Time, u64, bool)> = Vec::new();
-        stacks.walk(events, |time, change| match change {
-            Change::Enter(function) | Change::Resume(function) => {
+        log.walk(|time, change| match change {
+            Change::Enter(slice) | Change::Resume(slice) => {
+                let function = slice.function;
                 let open = open_calls.entry(function).or_default();
                 let place = paths.place(frames.last().map(|frame| frame.0), function, || *open == 0);
                 *open += 1;
@@ -185,15 +202,15 @@ fn walk_run(store: &Store, stacks: &Stacks, threads: Range<u32>, range: TimeRang
                     on_path.resize(paths.nodes.len(), None);
                     let cost = on_path[place].get_or_insert_with(|| {
                         touched.push(place);
-                        Cost::default()
+                        Sums::default()
                     });
                     let exclusive = inclusive - in_callees;
-                    cost.add(Cost { calls: is_new.into(), inclusive, exclusive, longest: inclusive });
+                    cost.add(Sums { calls: is_new.into(), inclusive, exclusive, longest: inclusive });
                 }
             }
         });
         let task = store.outline.hierarchy.parent(Level::Thread, thread);
         costs.extend(touched.drain(..).filter_map(|place| Some((task, place, on_path[place].take()?))));
-    }
+    })?;
     Ok((paths, costs))
 }

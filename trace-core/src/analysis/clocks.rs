@@ -3,7 +3,7 @@
 //! Each process gets a constant offset first. What drift leaves is mended where it shows, by moving the rest of
 //! that thread later, as a controlled logical clock does. A trace without violations stays as it is.
 
-use crate::execution::{Execution, Meeting, MeetingKind, NeedKind, Ready, sweep};
+use crate::analysis::graph::{Execution, Meeting, MeetingKind, NeedKind, Ready, sweep};
 use crate::model::{Level, Outline, Time, TimeRange};
 
 /// The first offsets come from so many synchronising collectives, which all ranks leave at about the same time.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Counts, TimeRange};
 use crate::store::Store;
 
@@ -13,7 +14,16 @@ use crate::store::Store;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CountsQuery(pub TimeRange);
 
-pub(crate) fn counts(store: &Store, range: TimeRange) -> Result<Counts> {
+impl Answerable for CountsQuery {
+    type Answer = Counts;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        counts(&cx.store, self.0)
+    }
+}
+
+fn counts(store: &Store, range: TimeRange) -> Result<Counts> {
     let count_run = |threads: Range<u32>| {
         let states = store.states(threads.clone(), range)?;
         let events = store.events(threads.clone(), &store.outline.event_types, range)?;

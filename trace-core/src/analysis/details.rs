@@ -1,25 +1,36 @@
 //! Everything that the records say about one point of a timeline.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use crate::execution::{Collective, Collectives};
-use crate::lod::{Reading, SignalCache};
-use crate::model::{Event, EventType, Level, Message, Outline, Time, TimeRange, extrae};
-use crate::signal::{FunctionId, Meaning, Signal, Steps};
+use crate::analysis::graph::Collective;
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{Event, FunctionId, Level, Message, Outline, SourceLine, Time, TimeRange};
 use crate::store::Store;
+use crate::summary::lod::Reading;
+use crate::summary::signal::{Meaning, Signal, Steps};
 use crate::{Error, Result};
 
 const MOST_MESSAGES: usize = 100;
 
 /// Asks about the step that a signal has on one row at one time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct DetailsQuery {
     pub signal: Signal,
     pub row: u32,
     pub time: Time,
+}
+
+impl Answerable for DetailsQuery {
+    type Answer = Details;
+    const COST: Cost = Cost::Table;
+
+    fn needs_analysis(&self) -> bool {
+        self.signal.is_analysed()
+    }
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        details(cx, self)
+    }
 }
 
 impl DetailsQuery {
@@ -29,7 +40,6 @@ impl DetailsQuery {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Details {
     /// The query's row or, in a call stack, its thread.
     pub row: u32,
@@ -47,17 +57,7 @@ pub struct Details {
     pub source: Option<SourceLine>,
 }
 
-/// A place in the traced program.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct SourceLine {
-    /// As the trace has it.
-    pub file: String,
-    pub line: u32,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Call {
     pub name: String,
     pub range: TimeRange,
@@ -67,7 +67,6 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EventDetail {
     pub event: Event,
     pub type_name: String,
@@ -75,15 +74,11 @@ pub struct EventDetail {
     pub value_name: String,
 }
 
-pub(crate) fn details(
-    store: &Store,
-    cache: &SignalCache,
-    collectives: impl FnOnce() -> Result<Arc<Collectives>>,
-    query: &DetailsQuery,
-) -> Result<Details> {
+fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
+    let store = &cx.store;
     let outline = &*store.outline;
     let step_of = |signal: &Signal, row: u32, reading: Reading| {
-        let indexed = cache.get_either(store, signal, reading)?;
+        let indexed = cx.steps(signal, reading)?;
         let no_row = || Error::BadQuery(format!("the trace has no row {row}"));
         let steps: &Steps = &indexed.rows.get(row as usize).ok_or_else(no_row)?.steps;
         let step = steps.at(query.time);
@@ -107,25 +102,25 @@ pub(crate) fn details(
     }
 
     let thread = row;
-    let (call_range, call, name) = step_of(&Signal::mpi_calls(), thread, Reading::Categories)?;
+    let call_types =
+        [outline.vocabulary.mpi_calls.first(), outline.vocabulary.mpi_calls.last()].map(|it| it.copied().unwrap_or(0));
+    let (call_range, call, name) =
+        step_of(&Signal::latest_among(call_types[0], call_types[1]), thread, Reading::Categories)?;
     let is_function = query.signal.meaning() == Meaning::Function;
     // A frame further out in a call stack is not about the MPI call that happens to lie under the pointer.
     let call = if is_function && details.label != name { 0.0 } else { call };
     let focus = if call == 0.0 { range } else { call_range };
     let at_start = TimeRange::new(focus.start, focus.start + 1);
     let events = store.events(thread..thread + 1, &outline.event_types, at_start)?.remove(0);
+    let origin = store.origin(&events);
     if call != 0.0 {
-        let is_collective =
-            events.iter().any(|event| event.event_type == extrae::MPI_COLLECTIVE && event.value as f64 == call);
+        let is_collective = outline.program.role(FunctionId::of_value(call)).exchange().is_some();
         let task = outline.hierarchy.parent(Level::Thread, thread);
-        let collective = if is_collective { collectives()?.entered_at(task, thread, focus.start) } else { None };
-        details.call =
-            Some(Call { name: name.unwrap_or_default(), range: focus, callers: callers(outline, &events), collective });
+        let collective = if is_collective { cx.collectives()?.entered_at(task, thread, focus.start) } else { None };
+        details.call = Some(Call { name: name.unwrap_or_default(), range: focus, callers: origin.callers, collective });
     }
-    let defined = FunctionId::of_value(value).source(outline).filter(|_| is_function);
-    details.source = defined
-        .map(|(file, line)| SourceLine { file: file.to_owned(), line })
-        .or_else(|| recorded_line(outline, &events));
+    let defined = outline.program.source(FunctionId::of_value(value)).filter(|_| is_function);
+    details.source = defined.cloned().or(origin.line);
     details.events = events.iter().map(|&event| describe(outline, event)).collect();
     add_messages(store, thread, focus, &mut details)?;
     Ok(details)
@@ -155,35 +150,12 @@ fn add_messages(store: &Store, thread: u32, focus: TimeRange, details: &mut Deta
     })
 }
 
-/// Extrae labels a line `a.c:9 [./src/a.c:9, ./a.out]`, and older versions `9 (a.c)` or `9 (a.c, a.out)`.
-fn recorded_line(outline: &Outline, events: &[Event]) -> Option<SourceLine> {
-    let line_types = extrae::CALLER_LINES.chain([extrae::USER_FUNCTION_LINE, extrae::OPENMP_FUNCTION_LINE]);
-    let mut labels = line_types
-        .filter_map(|it| outline.labels.event_value(it, events.iter().find(|event| event.event_type == it)?.value));
-    labels.find_map(|label| {
-        let long = label.split_once('[').map_or(label, |(_, long)| long).split([',', ']', ')']).next()?;
-        let (file, line) = long.rsplit_once(':').or_else(|| long.split_once(" (").map(|(line, file)| (file, line)))?;
-        Some(SourceLine { file: file.to_owned(), line: line.trim().parse().ok().filter(|&line| line > 0)? })
-    })
-}
-
-fn callers(outline: &Outline, events: &[Event]) -> Vec<String> {
-    let value_of =
-        |event_type: EventType| events.iter().rfind(|event| event.event_type == event_type).map(|event| event.value);
-    let caller = |(function_type, line_type): (EventType, EventType)| {
-        let function = value_of(function_type).and_then(|value| outline.labels.event_value(function_type, value));
-        let line = value_of(line_type).and_then(|value| outline.labels.source_line(line_type, value));
-        let parts: Vec<&str> = function.into_iter().chain(line).collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
-    };
-    extrae::CALLERS.zip(extrae::CALLER_LINES).filter_map(caller).collect()
-}
-
 fn describe(outline: &Outline, event: Event) -> EventDetail {
     let labels = &outline.labels;
-    let number = || match labels.events.get(&event.event_type).map_or(0, |labels| labels.decimals.min(18)) {
-        0 => event.value.to_string(),
-        decimals => format!("{:.*}", decimals as usize, event.value as f64 * labels.event_scale(event.event_type)),
+    let number = || match labels.events.get(&event.event_type) {
+        Some(own) if own.is_double => labels.number(&event).to_string(),
+        Some(own) if own.decimals > 0 => format!("{:.*}", own.decimals.min(18) as usize, labels.number(&event)),
+        _ => event.value.to_string(),
     };
     EventDetail {
         event,

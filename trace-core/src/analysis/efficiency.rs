@@ -6,18 +6,27 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::replay::{WhatIf, predicted_duration};
-use crate::execution::{Execution, Thread};
-use crate::model::{Level, State, Time, TimeRange, extrae};
-use crate::signal::state_spans;
+use crate::analysis::graph::{Execution, Thread};
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{Level, Outline, State, StateKind, Time, TimeRange};
 use crate::store::Store;
+use crate::summary::signal::state_spans;
 use crate::{Error, Result};
 
 const MOST_WINDOWS: u32 = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EfficiencyQuery {
     pub range: TimeRange,
+}
+
+impl Answerable for EfficiencyQuery {
+    type Answer = Efficiency;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        efficiency(&cx.store, &cx.waits()?.execution, self.range)
+    }
 }
 
 impl EfficiencyQuery {
@@ -33,9 +42,17 @@ pub struct EfficiencyCurveQuery {
     pub windows: u32,
 }
 
+impl Answerable for EfficiencyCurveQuery {
+    type Answer = Vec<Efficiency>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        efficiencies(&cx.store, &cx.waits()?.execution, self)
+    }
+}
+
 /// The factors are fractions. Where no thread computes, they are all 0 but transfer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Efficiency {
     pub range: TimeRange,
     /// The mean useful time over the range's length: load balance times communication.
@@ -58,7 +75,6 @@ pub struct Efficiency {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Factors {
     pub parallel: f64,
     pub load_balance: f64,
@@ -108,11 +124,7 @@ pub(crate) fn efficiency(store: &Store, execution: &Execution, range: TimeRange)
     Ok(efficiencies(store, execution, &EfficiencyCurveQuery { range, windows: 1 })?.remove(0))
 }
 
-pub(crate) fn efficiencies(
-    store: &Store,
-    execution: &Execution,
-    query: &EfficiencyCurveQuery,
-) -> Result<Vec<Efficiency>> {
+fn efficiencies(store: &Store, execution: &Execution, query: &EfficiencyCurveQuery) -> Result<Vec<Efficiency>> {
     let (outline, range) = (&*store.outline, query.range.intersect(store.outline.range()));
     if outline.counts.states == 0 {
         return Err(Error::BadQuery("the trace has no states, so its useful time is not known".to_owned()));
@@ -120,7 +132,10 @@ pub(crate) fn efficiencies(
     let windows = range.parts(query.windows.clamp(1, MOST_WINDOWS));
     let of_run = |threads: Range<u32>| {
         let rows = store.states(threads, TimeRange::ALL)?;
-        Ok(rows.iter().map(|states| useful_times(&state_spans(states, outline.duration), &windows)).collect::<Vec<_>>())
+        Ok(rows
+            .iter()
+            .map(|states| useful_times(outline, &state_spans(states, outline.duration), &windows))
+            .collect::<Vec<_>>())
     };
     let ideal = |&window: &TimeRange| predicted_duration(outline, execution, WhatIf::IDEAL_NETWORK, window);
     let (useful, ideals) = rayon::join(
@@ -159,9 +174,9 @@ pub(crate) fn efficiencies(
     Ok(windows.par_iter().zip(ideals).enumerate().map(of_window).collect())
 }
 
-fn useful_times(spans: &[State], windows: &[TimeRange]) -> Vec<Time> {
+fn useful_times(outline: &Outline, spans: &[State], windows: &[TimeRange]) -> Vec<Time> {
     let (mut times, mut first) = (vec![0; windows.len()], 0);
-    for span in spans.iter().filter(|span| span.value == extrae::RUNNING) {
+    for span in spans.iter().filter(|span| outline.state_kind(span.value) == StateKind::Work) {
         let burst = TimeRange::new(span.start, span.end);
         first += windows[first..].iter().take_while(|window| window.end <= burst.start).count();
         let overlaps = windows[first..].iter().take_while(|window| window.start < burst.end);

@@ -6,20 +6,28 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{Time, TimeRange};
-use crate::signal::{Change, FunctionId, Stacks};
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{Change, FunctionId, Time, TimeRange, Wanted};
 use crate::store::Store;
 
-/// Asks for one call of the function that has `value` in [`Signal::functions`](crate::signal::Signal::functions).
+/// Asks for one call of the function that has `value` in [`Signal::functions`](crate::summary::signal::Signal::functions).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InstanceQuery {
     pub value: f64,
     pub which: Which,
 }
 
+impl Answerable for InstanceQuery {
+    type Answer = Option<Instance>;
+    const COST: Cost = Cost::Table;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        instance(&cx.store, self)
+    }
+}
+
 /// Calls are ordered by their start, and then by their thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Which {
     Longest,
     /// The earliest of the calls that are the one at this place, from 0, on their threads.
@@ -31,7 +39,6 @@ pub enum Which {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Instance {
     pub thread: u32,
     /// Its row in the thread's call stack.
@@ -39,8 +46,8 @@ pub struct Instance {
     pub range: TimeRange,
 }
 
-pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<Instance>> {
-    let (stacks, wanted) = (Stacks::new(&store.outline, true), FunctionId::of_value(query.value));
+fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<Instance>> {
+    let wanted = FunctionId::of_value(query.value);
     // The best has the least rank, and one without a rank is not wanted.
     let rank = |found: &Instance| {
         let (start, thread) = (found.range.start, i64::from(found.thread));
@@ -56,12 +63,10 @@ pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<In
     };
     let search_run = |threads: Range<u32>| {
         let mut best = None;
-        for (events, thread) in
-            store.events(threads.clone(), &stacks.event_types(&store.outline), TimeRange::ALL)?.iter().zip(threads)
-        {
+        store.for_each_log(threads, Wanted::CallPaths, TimeRange::ALL, |thread, log| {
             let (mut frames, mut calls) = (Vec::new(), 0);
-            stacks.walk(events, |time, change| match change {
-                Change::Enter(function) | Change::Resume(function) => frames.push((function, time)),
+            log.walk(|time, change| match change {
+                Change::Enter(slice) | Change::Resume(slice) => frames.push((slice.function, time)),
                 Change::Leave => {
                     if let Some((_, start)) = frames.pop().filter(|(function, _)| *function == wanted) {
                         calls += 1;
@@ -75,7 +80,7 @@ pub(crate) fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<In
                     }
                 }
             });
-        }
+        })?;
         Ok(best)
     };
     store.thread_runs().map(search_run).try_reduce(|| None, |one, other| Ok(better(one, other)))

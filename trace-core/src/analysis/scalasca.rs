@@ -5,18 +5,28 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::waits::{Analysis, nearest_wait};
-use crate::cube::{Report, Severity};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 
 /// Scalasca may have corrected the clocks, so an instance counts as found this near to a wait, or within its own length.
 const NEAR_NS: Time = 1_000_000;
 
-/// Asks for the report of Scalasca's analysis that lies beside the trace, if there is one.
+/// One of the most severe instances of a pattern.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ScalascaQuery;
+pub struct Severity {
+    /// Scalasca's name for the pattern.
+    pub metric: String,
+    pub pattern: Option<Pattern>,
+    /// The name of the call path's function, if the `.cubex` is there.
+    pub function: Option<String>,
+    /// The exit can be before the entry.
+    pub enter_ns: Time,
+    pub exit_ns: Time,
+    /// For a collective, summed over the ranks.
+    pub duration_ns: Time,
+    pub rank: u32,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ScalascaReport {
     /// The names of the files that it was read from.
     pub files: Vec<String>,
@@ -28,7 +38,6 @@ pub struct ScalascaReport {
 
 /// One of the most severe instances that `trace.stat` lists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ScalascaInstance {
     #[serde(flatten)]
     pub listed: Severity,
@@ -36,11 +45,14 @@ pub struct ScalascaInstance {
     pub found: Option<(u32, TimeRange)>,
 }
 
-pub(crate) fn scalasca(outline: &Outline, analysis: &Analysis, report: Report) -> ScalascaReport {
+pub(crate) fn place_instances(
+    outline: &Outline,
+    analysis: &Analysis,
+    instances: Vec<Severity>,
+) -> Vec<ScalascaInstance> {
     // Times count from the global offset or from the timer's zero. The file has one origin: the one that fits most.
-    let place_all = |origin: Time| -> Vec<_> {
-        report.instances.iter().map(|listed| place(outline, analysis, listed, origin)).collect()
-    };
+    let place_all =
+        |origin: Time| -> Vec<_> { instances.iter().map(|listed| place(outline, analysis, listed, origin)).collect() };
     let fit = |places: &Vec<Option<(u32, TimeRange, Time)>>| {
         (places.iter().flatten().count(), -places.iter().flatten().map(|found| found.2).sum::<Time>())
     };
@@ -50,8 +62,7 @@ pub(crate) fn scalasca(outline: &Outline, analysis: &Analysis, report: Report) -
         listed,
         found: found.map(|(thread, range, _)| (thread, range)),
     };
-    let Report { files, patterns, instances, warnings } = report;
-    ScalascaReport { files, patterns, instances: instances.into_iter().zip(places).map(instance).collect(), warnings }
+    instances.into_iter().zip(places).map(instance).collect()
 }
 
 fn place(outline: &Outline, analysis: &Analysis, listed: &Severity, origin: Time) -> Option<(u32, TimeRange, Time)> {

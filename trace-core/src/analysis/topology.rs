@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{EventType, Level, TimeRange, extrae};
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{Grid, Level, TimeRange};
 use crate::store::Store;
 
 /// A grid is inferred only if at least this share of the pairs that exchange messages are neighbours in it.
@@ -20,8 +21,16 @@ const MOST_PAIRS: usize = 4_096;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TopologyQuery;
 
+impl Answerable for TopologyQuery {
+    type Answer = Option<Topology>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        topology(&cx.store)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Topology {
     /// The last varies fastest, as in MPI.
     pub dimensions: Vec<u32>,
@@ -29,36 +38,22 @@ pub struct Topology {
     pub places: Option<Vec<Option<u32>>>,
 }
 
-pub(crate) fn topology(store: &Store) -> Result<Option<Topology>> {
+fn topology(store: &Store) -> Result<Option<Topology>> {
     recorded(store)?.map_or_else(|| inferred(store), |topology| Ok(Some(topology)))
 }
 
-/// Of several, the first that is more than the plain list of processes and threads.
 fn recorded(store: &Store) -> Result<Option<Topology>> {
-    let (outline, hierarchy) = (&store.outline, &store.outline.hierarchy);
-    let types: Vec<EventType> =
-        outline.event_types.iter().copied().filter(|it| extrae::COORDINATES.contains(it)).collect();
-    let grid_of = |event_type: &EventType| Some(outline.labels.event_type(*event_type)?.split_once(" in ")?.1);
-    let mut grids = types.chunk_by(|one, next| grid_of(one) == grid_of(next));
-    let Some(types) = grids.find(|types| grid_of(&types[0]) != Some("Process x Thread")) else { return Ok(None) };
-    let rows = store.events(0..hierarchy.rows(Level::Thread), types, TimeRange::ALL)?;
-    let coordinate = |task: u32, event_type: EventType| {
-        let mut events = hierarchy.children(Level::Task, task).flat_map(|thread| &rows[thread as usize]);
-        u32::try_from(events.find(|event| event.event_type == event_type)?.value).ok()
-    };
-    let tasks = 0..hierarchy.rows(Level::Task);
-    let size =
-        |&event_type: &EventType| tasks.clone().filter_map(|task| coordinate(task, event_type)).max()?.checked_add(1);
-    let Some(dimensions) = types.iter().map(size).collect::<Option<Vec<u32>>>() else { return Ok(None) };
-    let place = |task: u32| {
-        let mut steps = types.iter().zip(&dimensions);
-        steps.try_fold(0_u32, |place, (&event_type, &size)| {
-            place.checked_mul(size)?.checked_add(coordinate(task, event_type)?)
-        })
+    let Some(Grid { coordinates }) = store.grid()? else { return Ok(None) };
+    let tasks = store.outline.hierarchy.rows(Level::Task);
+    let size = |dimension: &Vec<Option<u32>>| dimension.iter().flatten().max()?.checked_add(1);
+    let Some(dimensions) = coordinates.iter().map(size).collect::<Option<Vec<u32>>>() else { return Ok(None) };
+    let place = |task: usize| {
+        let mut steps = coordinates.iter().zip(&dimensions);
+        steps.try_fold(0_u32, |place, (dimension, &size)| place.checked_mul(size)?.checked_add(dimension[task]?))
     };
     let cells = dimensions.iter().try_fold(1_u32, |cells, &size| cells.checked_mul(size));
-    let places = Some(tasks.clone().map(place).collect());
-    Ok(cells.is_some_and(|cells| cells / 16 <= tasks.end).then_some(Topology { dimensions, places }))
+    let places = Some((0..tasks as usize).map(place).collect());
+    Ok(cells.is_some_and(|cells| cells / 16 <= tasks).then_some(Topology { dimensions, places }))
 }
 
 fn inferred(store: &Store) -> Result<Option<Topology>> {

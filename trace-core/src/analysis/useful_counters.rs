@@ -6,20 +6,26 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{EventType, State, Time, TimeRange, extrae};
-use crate::signal::state_spans;
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{EventType, Outline, State, StateKind, Time, TimeRange};
 use crate::store::Store;
-
-/// `PAPI_TOT_INS` and `PAPI_TOT_CYC`.
-const COUNTERS: [EventType; 2] = [extrae::FIRST_PRESET_COUNTER + 50, extrae::FIRST_PRESET_COUNTER + 59];
+use crate::summary::signal::state_spans;
 
 /// Asks for the sums of the readings that end useful work in a range. A trace without instructions has no answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsefulCountersQuery(pub TimeRange);
 
+impl Answerable for UsefulCountersQuery {
+    type Answer = Option<UsefulCounters>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        useful_counters(&cx.store, self.0)
+    }
+}
+
 /// Over all threads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct UsefulCounters {
     pub instructions: f64,
     pub cycles: Option<f64>,
@@ -32,19 +38,19 @@ impl UsefulCounters {
     }
 }
 
-pub(crate) fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<UsefulCounters>> {
-    if !store.outline.has_events(COUNTERS[0]) {
-        return Ok(None);
-    }
+fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<UsefulCounters>> {
+    let outline = &*store.outline;
+    let Some(instructions) = outline.vocabulary.instructions else { return Ok(None) };
+    let counters: Vec<EventType> = [instructions].into_iter().chain(outline.vocabulary.cycles).collect();
     // A reading tells of the time before it.
     let read_in = TimeRange::new(range.start.saturating_add(1), range.end.saturating_add(1));
     let sum_run = |threads: Range<u32>| {
         let states = store.states(threads.clone(), TimeRange::ALL)?;
         let mut sums = [0.0; 2];
-        for (states, readings) in states.iter().zip(store.events(threads, &COUNTERS, read_in)?) {
+        for (states, readings) in states.iter().zip(store.events(threads, &counters, read_in)?) {
             let states = &state_spans(states, store.outline.duration);
-            for reading in readings.iter().filter(|reading| is_useful_until(states, reading.time)) {
-                sums[usize::from(reading.event_type == COUNTERS[1])] += reading.value.max(0) as f64;
+            for reading in readings.iter().filter(|reading| is_useful_until(outline, states, reading.time)) {
+                sums[usize::from(reading.event_type != instructions)] += outline.labels.number(reading).max(0.0);
             }
         }
         Ok(sums)
@@ -54,7 +60,7 @@ pub(crate) fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<
     Ok(UsefulCounters::new(instructions, cycles))
 }
 
-fn is_useful_until(states: &[State], time: Time) -> bool {
+fn is_useful_until(outline: &Outline, states: &[State], time: Time) -> bool {
     let before = states[..states.partition_point(|state| state.start < time)].last();
-    before.is_some_and(|state| state.value == extrae::RUNNING && state.end >= time)
+    before.is_some_and(|state| outline.state_kind(state.value) == StateKind::Work && state.end >= time)
 }

@@ -1,20 +1,22 @@
 //! From the path that a user gives to the files that make up the trace.
 
-use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{otf2, paraver};
-use crate::input::{Bundle, BundleKind, InputPath, Packing, unpacked_name};
+use super::{FORMATS, Format};
+use crate::platform::files::{self, File, Kind};
+use crate::platform::input::{Bundle, BundleKind, InputPath, Packing, has_ending};
 use crate::{Error, Progress, Result};
+
+const STORE_ENDING: &str = ".weft";
+const BUNDLE_ENDINGS: [&str; 3] = [".zip", ".tar", ".tgz"];
 
 /// A hash of the readers' source, from `build.rs`.
 const READER_VERSION: &str = env!("WEFT_READER_VERSION");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum SourceKind {
-    Paraver,
-    Otf2,
+    Imported(&'static dyn Format),
     Store,
     /// A zip or tar archive. What it holds is known only once it is [unpacked](Source::unpacked).
     Bundle(BundleKind),
@@ -30,16 +32,16 @@ pub struct Source {
 impl Source {
     /// Accepts a trace, any other of its files, or a folder or an archive that holds exactly one.
     pub fn locate(path: &Path) -> Result<Self> {
-        let (metadata, place) = (fs::metadata(path).map_err(Error::io(path))?, InputPath::on_disk(path));
-        if metadata.is_dir() {
-            let mut files = place.entries().map_err(Error::io(path))?;
-            files.retain(InputPath::is_file);
-            return Self::among(&files, path, "folder").unwrap_or_else(|| Self::without_main_file(&place));
+        let place = InputPath::on_disk(path);
+        match files::kind(path).map_err(Error::io(path))? {
+            Kind::File => Self::of_file(&place),
+            Kind::Folder => {
+                let mut files = place.entries().map_err(Error::io(path))?;
+                files.retain(InputPath::is_file);
+                Self::among(&files, path, "folder").unwrap_or_else(|| Self::without_main_file(&place))
+            }
+            Kind::Other => Err(Error::bad_input(path, "this is a pipe or a device; save the trace to a file first")),
         }
-        if !metadata.is_file() {
-            return Err(Error::bad_input(path, "this is a pipe or a device; save the trace to a file first"));
-        }
-        Self::of_file(&place)
     }
 
     pub fn path(&self) -> &Path {
@@ -47,39 +49,35 @@ impl Source {
     }
 
     fn of_file(file: &InputPath) -> Result<Self> {
-        let (path, name, head) = (file.path(), unpacked_name(file.path()), file.head());
-        let kind = if name.ends_with(".otf2") || otf2::is_anchor(&head) {
-            SourceKind::Otf2
-        } else if name.ends_with(".weft") {
+        let (path, head) = (file.path(), file.head());
+        let by_ending = || FORMATS.iter().find(|format| has_ending(path, &[format.ending()]));
+        let kind = if let Some(format) = FORMATS.iter().find(|format| format.recognises(&head)) {
+            SourceKind::Imported(*format)
+        } else if has_ending(path, &[STORE_ENDING]) {
+            if Packing::strip_suffix(path) != path {
+                return Err(Error::bad_input(path, "a store cannot be read while it is compressed; unpack it first"));
+            }
             SourceKind::Store
-        } else if name.ends_with(".mpits") || name.ends_with(".mpit") {
-            return Err(unmerged(path));
-        } else if name.ends_with(".pcf") || name.ends_with(".row") {
-            let why = "this file only names things in a trace, and there is no .prv of the same name beside it";
-            return Self::of_file(&paraver::traces_named_by(file).next().ok_or_else(|| Error::bad_input(path, why))?);
-        } else if otf2::is_record_file(&head) {
-            return Self::of_file(&otf2::anchor_of(file)?);
+        } else if let Some(kind) = BundleKind::of(&head) {
+            SourceKind::Bundle(kind)
+        } else if let Some(format) = by_ending() {
+            SourceKind::Imported(*format)
+        } else if let Some(main) = FORMATS.iter().find_map(|format| format.main_file_of(file, &head)) {
+            return Self::of_file(&main?);
         } else {
-            BundleKind::of(&head).map_or(SourceKind::Paraver, SourceKind::Bundle)
+            SourceKind::Imported(FORMATS[0])
         };
-        if matches!(kind, SourceKind::Otf2 | SourceKind::Store) && Packing::strip_suffix(path) != path {
-            return Err(Error::bad_input(path, "only Paraver's files can be compressed one by one; unpack it first"));
-        }
         Ok(Self { file: file.clone(), kind })
     }
 
     /// The only trace among the files of a folder or an archive, or `None` if they have no trace's main file.
     fn among(files: &[InputPath], holder: &Path, noun: &str) -> Option<Result<Self>> {
-        let ends_in = |file: &InputPath, endings: &[&str]| {
-            endings.iter().any(|ending| unpacked_name(file.path()).ends_with(ending))
-        };
-        // A store, a list of .mpit files or an archive beside a trace is that trace again.
-        let tests: [&dyn Fn(&InputPath) -> bool; 5] = [
-            &|file| ends_in(file, &[".prv", ".otf2"]),
-            &|file| otf2::is_anchor(&file.head()),
-            &|file| ends_in(file, &[".weft"]),
-            &|file| ends_in(file, &[".mpits"]),
-            &|file| ends_in(file, &[".zip", ".tar", ".tgz"]),
+        // A store or an archive beside a trace is that trace again.
+        let tests: [&dyn Fn(&InputPath) -> bool; 4] = [
+            &|file| FORMATS.iter().any(|format| has_ending(file.path(), &[format.ending()])),
+            &|file| has_ending(file.path(), &[STORE_ENDING]),
+            &|file| Some(file.head()).is_some_and(|head| FORMATS.iter().any(|format| format.recognises(&head))),
+            &|file| has_ending(file.path(), &BUNDLE_ENDINGS),
         ];
         tests.into_iter().find_map(
             |is_trace| match files.iter().filter(|file| is_trace(file)).collect::<Vec<_>>()[..] {
@@ -95,18 +93,15 @@ impl Source {
         )
     }
 
-    /// A folder that may be, or hold, the part of an OTF2 archive that has the events.
+    /// A folder that may have the other files of a trace, itself or one folder further down.
     fn without_main_file(folder: &InputPath) -> Result<Self> {
         let entries = folder.entries().unwrap_or_default();
         let inner = entries.iter().filter(|entry| !entry.is_file()).flat_map(|it| it.entries().unwrap_or_default());
-        let mut files = entries.iter().cloned().chain(inner);
-        let Some(events) = files.find(|file| file.name().ends_with(".evt")) else {
-            return Err(no_trace(&entries, folder.path(), "folder"));
-        };
-        match otf2::anchor_of(&events) {
+        match entries.iter().cloned().chain(inner).find_map(|file| Some((main_file_of_remains(&file)?, file))) {
+            Some((Err(why_none), _)) => Err(why_none),
             // A trace in a folder further down is not what was asked for.
-            Ok(_) if events.folder().path() != folder.path() => Err(no_trace(&entries, folder.path(), "folder")),
-            anchor => Self::of_file(&anchor?),
+            Some((Ok(main), file)) if file.folder().path() == folder.path() => Self::of_file(&main),
+            _ => Err(no_trace(&entries, folder.path(), "folder")),
         }
     }
 
@@ -119,10 +114,12 @@ impl Source {
         let SourceKind::Bundle(kind) = self.kind else { return Ok(self.clone()) };
         let files = Bundle::unpack(self.path(), kind, scratch()?, progress)?;
         let source = Self::among(&files, self.path(), "archive").unwrap_or_else(|| {
-            match files.iter().find(|file| file.name().ends_with(".evt")) {
-                Some(events) => Self::of_file(&otf2::anchor_of(events)?),
-                None => Err(no_trace(&files, self.path(), "archive")),
-            }
+            Self::of_file(
+                &files
+                    .iter()
+                    .find_map(main_file_of_remains)
+                    .ok_or_else(|| no_trace(&files, self.path(), "archive"))??,
+            )
         })?;
         if matches!(source.kind, SourceKind::Store | SourceKind::Bundle(_)) {
             return Err(Error::bad_input(source.path(), "this cannot be read inside an archive; unpack it first"));
@@ -133,8 +130,7 @@ impl Source {
     /// Every file that the trace is read from.
     pub fn files(&self) -> Vec<PathBuf> {
         let others = match self.kind {
-            SourceKind::Paraver => paraver::Files::of(&self.file).labels().cloned().collect(),
-            SourceKind::Otf2 => otf2::files_beside(&self.file),
+            SourceKind::Imported(format) => format.other_files(&self.file),
             SourceKind::Store | SourceKind::Bundle(_) => Vec::new(),
         };
         [&self.file].into_iter().chain(&others).map(|file| file.path().to_owned()).collect()
@@ -146,15 +142,11 @@ impl Source {
     }
 
     pub(crate) fn fingerprint_for(&self, reader_version: &str) -> String {
-        let describe = |file: &PathBuf| {
-            let metadata = fs::metadata(file).ok()?;
-            Some((fs::canonicalize(file).ok(), metadata.len(), metadata.modified().ok(), unsettable_time(&metadata)))
-        };
         // An archive can have a hundred thousand files.
         let mut hasher = DefaultHasher::new();
         (env!("CARGO_PKG_VERSION"), reader_version).hash(&mut hasher);
-        self.files().iter().for_each(|file| describe(file).hash(&mut hasher));
-        let path = fs::canonicalize(self.path()).unwrap_or_else(|_| self.path().to_owned());
+        self.files().iter().for_each(|file| files::version(file).hash(&mut hasher));
+        let path = files::canonical(self.path()).unwrap_or_else(|| self.path().to_owned());
         format!("{:016x} {}", hasher.finish(), path.display())
     }
 
@@ -171,38 +163,33 @@ impl Source {
     }
 }
 
+/// The endings of the files that can be opened as traces, without their dots.
+pub fn trace_endings() -> Vec<&'static str> {
+    main_endings().chain(BUNDLE_ENDINGS).map(|ending| &ending[1..]).chain(Packing::SUFFIXES).collect()
+}
+
 /// Whether a name is that of a trace's main file, or of an archive, which may hold one.
 pub fn is_trace_name(path: &Path) -> bool {
-    [".prv", ".otf2", ".weft", ".zip", ".tar", ".tgz"].iter().any(|ending| unpacked_name(path).ends_with(ending))
+    main_endings().chain(BUNDLE_ENDINGS).any(|ending| has_ending(path, &[ending]))
 }
 
-/// `cp -p` and `rsync` can put other bytes in a file and leave its size and time of modification as they were.
-#[cfg(unix)]
-fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.ctime(), metadata.ctime_nsec())
+fn main_endings() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().map(|format| format.ending()).chain([STORE_ENDING])
 }
 
-#[cfg(not(unix))]
-fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
-    metadata.created().ok()
+fn main_file_of_remains(file: &InputPath) -> Option<Result<InputPath>> {
+    let format = FORMATS.iter().find(|format| has_ending(file.path(), format.endings_of_remains()))?;
+    format.main_file_of(file, &file.head())
 }
 
 fn no_trace(files: &[InputPath], holder: &Path, noun: &str) -> Error {
-    let why = match files.iter().find(|file| unpacked_name(file.path()).ends_with(".cubex")) {
+    let why = match files.iter().find(|file| has_ending(file.path(), &[".cubex"])) {
         Some(profile) => format!(
             "the {noun} holds the Cube profile {} and no trace; the window, `profile`, `model` and `filter` take a \
              .cubex, and Score-P records a trace with SCOREP_ENABLE_TRACING=true",
             profile.name()
         ),
-        None => format!("the {noun} holds no trace (.prv, .otf2 or .weft)"),
+        None => format!("the {noun} holds no trace ({})", main_endings().collect::<Vec<_>>().join(", ")),
     };
     Error::bad_input(holder, why)
-}
-
-fn unmerged(path: &Path) -> Error {
-    let list = if unpacked_name(path).ends_with(".mpits") { path } else { Path::new("TRACE.mpits") };
-    let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
-    let command = format!("mpi2prv -f {} -o {}", quoted(list), quoted(&list.with_extension("prv")));
-    Error::bad_input(path, format!("this is Extrae's raw output, not yet a trace. Merge it first:\n    {command}"))
 }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{EventType, Message, State, Time};
+use super::{Argument, Construct, Entry, EntryKind, EventType, Message, Slice, State, Time, TrackId};
+
+/// Where a reader delivers its records. It is called from several threads, and in any order.
+pub(crate) type Sink<'a> = &'a (dyn Fn(&mut Batch) -> crate::Result<()> + Sync);
 
 /// Runs of neighbouring threads that share the store's blocks, and that are evaluated together.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +65,8 @@ pub(crate) struct GroupRecords {
     pub pairs: Vec<Pair>,
     pub sends: Vec<Message>,
     pub receives: Vec<Message>,
+    /// By [`EntryKind`].
+    pub entries: [Vec<Entry>; EntryKind::ALL.len()],
 }
 
 /// The records of one stretch of the source. Readers fill it, and the store turns it into a segment.
@@ -72,12 +77,18 @@ pub(crate) struct Batch {
     /// The stretch's place in the source, from 0.
     pub index: u32,
     pub groups: Vec<GroupRecords>,
+    /// The only track that it holds, if that has no row yet.
+    pub track: Option<TrackId>,
 }
 
 impl Batch {
     pub fn new(layout: ThreadGroups) -> Self {
         let groups = (0..layout.count()).map(|_| GroupRecords::default()).collect();
-        Self { layout, messages: 0, index: 0, groups }
+        Self { layout, messages: 0, index: 0, groups, track: None }
+    }
+
+    pub fn of_track(track: TrackId, index: u32) -> Self {
+        Self { index, track: Some(track), ..Self::new(ThreadGroups::new(1)) }
     }
 
     /// Empties the batch for another stretch, and keeps its memory.
@@ -95,12 +106,16 @@ impl Batch {
             recycle(&mut group.pairs);
             recycle(&mut group.sends);
             recycle(&mut group.receives);
+            group.entries.iter_mut().for_each(recycle);
         }
     }
 
-    /// How many states, events and messages it holds.
+    /// How many raw records and slices it holds.
     pub fn records(&self) -> usize {
-        self.groups.iter().map(|group| group.states.len() + group.pairs.len() + group.sends.len()).sum()
+        self.groups
+            .iter()
+            .map(|group| group.states.len() + group.pairs.len() + group.sends.len() + group.entries[0].len())
+            .sum()
     }
 
     fn group(&mut self, thread: u32) -> &mut GroupRecords {
@@ -119,6 +134,24 @@ impl Batch {
         group.pairs.extend(pairs);
         let pair_count = group.pairs.len() as u32 - first_pair;
         group.stamps.push(Stamp { time, thread, cpu, first_pair, pair_count });
+    }
+
+    #[inline]
+    pub fn add_entry(&mut self, kind: EntryKind, entry: Entry) {
+        self.group(entry.thread).entries[kind as usize].push(entry);
+    }
+
+    #[inline]
+    pub fn add_slice(&mut self, thread: u32, slice: &Slice) {
+        self.add_entry(EntryKind::Slices, Entry::of_slice(thread, slice));
+    }
+
+    pub fn add_argument(&mut self, thread: u32, argument: Argument) {
+        self.add_entry(EntryKind::Arguments, Entry::of_argument(thread, argument));
+    }
+
+    pub fn add_construct(&mut self, thread: u32, construct: Construct) {
+        self.add_entry(EntryKind::Constructs, Entry::of_construct(thread, construct));
     }
 
     /// Files the message under both of its threads, and sets its `order`.

@@ -6,12 +6,14 @@ use super::FunctionGroup;
 
 /// The time of a function, or of one call path to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FunctionTime {
     pub name: String,
     pub group: FunctionGroup,
-    /// Its value in [`Signal::functions`](crate::signal::Signal::functions).
+    /// Its value in [`Signal::functions`](crate::summary::signal::Signal::functions).
     pub value: f64,
+    /// Whether it was only seen on the stack at MPI calls, so that its times are those of the calls.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sampled: bool,
     /// The calls that reach into the range.
     pub calls: u64,
     /// With the functions that it calls. A function that is nested in itself counts once.

@@ -163,6 +163,11 @@ impl Hierarchy {
         cpu.checked_sub(1).filter(|&cpu| cpu < self.rows(Level::Cpu)).map(|cpu| self.ancestor(Level::Cpu, cpu, level))
     }
 
+    /// Whether a thread is its task's master.
+    pub(crate) fn is_first_of_task(&self, thread: u32) -> bool {
+        self.task_threads.of(self.task_threads.parent_of(thread)).start == thread
+    }
+
     /// The node that a task ran on, if the trace says.
     pub fn node_of_task(&self, task: u32) -> Option<u32> {
         self.task_nodes.get(task as usize)?.checked_sub(1).filter(|&node| node < self.rows(Level::Node))

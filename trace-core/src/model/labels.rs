@@ -4,37 +4,40 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventType, Level, extrae};
+use super::{Event, EventType, FunctionGroup, Level};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct EventLabels {
     pub name: String,
     /// The stored integers stand for numbers with this many decimals.
     pub decimals: u32,
+    /// Whether the stored values are the bits of doubles. Where only integers can be written, `decimals` are kept.
+    #[serde(default)]
+    pub is_double: bool,
     /// Which of [`Labels::value_tables`] names its values. Several types can share one.
     pub value_table: Option<usize>,
 }
 
-/// What kind of work a function does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum FunctionGroup {
-    #[default]
-    Application,
-    Mpi,
-    /// OpenMP and other threading.
-    OpenMp,
-    Gpu,
-    Io,
-    /// The tracer's own work, such as flushing its buffers.
-    Tracing,
+impl EventLabels {
+    pub fn scale(&self) -> Scale {
+        if self.is_double { Scale::Double } else { Scale::Times(10_f64.powf(-f64::from(self.decimals))) }
+    }
 }
 
-impl FunctionGroup {
-    pub(crate) const ALL: [Self; 6] = [Self::Application, Self::Mpi, Self::OpenMp, Self::Gpu, Self::Io, Self::Tracing];
+/// From a stored value to the number that it stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scale {
+    Times(f64),
+    Double,
+}
 
-    pub fn name(self) -> &'static str {
-        ["Application", "MPI", "OpenMP", "GPU", "I/O", "Tracing"][self as usize]
+impl Scale {
+    #[inline]
+    pub fn number(self, stored: i64) -> f64 {
+        match self {
+            Self::Times(factor) => stored as f64 * factor,
+            Self::Double => f64::from_bits(stored as u64),
+        }
     }
 }
 
@@ -47,7 +50,17 @@ pub(crate) struct FunctionLabels {
     pub line: u32,
 }
 
-/// The names that a trace brings, backed by Extrae's usual ones.
+/// The names that numbers have where a trace gives them none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct UsualNames {
+    pub states: Vec<String>,
+    pub event_types: BTreeMap<EventType, String>,
+    /// The event types whose values `values` names.
+    pub types_with_values: Vec<EventType>,
+    pub values: Vec<String>,
+}
+
+/// The names that a trace brings for its raw records, backed by the usual ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
     pub(crate) states: BTreeMap<i64, String>,
@@ -55,14 +68,16 @@ pub struct Labels {
     pub(crate) events: BTreeMap<EventType, EventLabels>,
     pub(crate) value_tables: Vec<BTreeMap<i64, String>>,
     pub(crate) rows: BTreeMap<Level, Vec<String>>,
-    /// By the value of a user-function or OpenMP-function event, where the format numbers both alike.
+    /// Only in raw records that were written from whole call stacks: by the value of a function's event.
     #[serde(default)]
     pub(crate) functions: BTreeMap<i64, FunctionLabels>,
+    #[serde(default)]
+    pub(crate) usual: UsualNames,
 }
 
 impl Labels {
     pub fn state(&self, state: i64) -> Option<&str> {
-        self.states.get(&state).map(String::as_str).or_else(|| extrae::state_name(state))
+        self.states.get(&state).or_else(|| self.usual.states.get(usize::try_from(state).ok()?)).map(String::as_str)
     }
 
     /// The colour that the trace gives to a value. As in Paraver, states and event values share the table.
@@ -70,23 +85,41 @@ impl Labels {
         self.colours.get(&value).copied()
     }
 
+    /// How many of the last digits of a type's integers lie after the decimal point.
+    pub fn decimals(&self, event_type: EventType) -> i64 {
+        self.events.get(&event_type).map_or(0, |labels| labels.decimals.into())
+    }
+
     pub fn event_type(&self, event_type: EventType) -> Option<&str> {
-        self.events.get(&event_type).map(|labels| labels.name.as_str()).or_else(|| extrae::type_name(event_type))
+        self.events
+            .get(&event_type)
+            .map(|labels| &labels.name)
+            .or_else(|| self.usual.event_types.get(&event_type))
+            .map(String::as_str)
     }
 
     pub fn event_value(&self, event_type: EventType, value: i64) -> Option<&str> {
         let own = self.value_table(event_type).and_then(|table| table.get(&value));
-        own.map(String::as_str).or_else(|| extrae::value_name(event_type, value))
+        let usual = || self.usual_values(event_type).get(usize::try_from(value).ok()?);
+        own.or_else(usual).map(String::as_str)
     }
 
     /// Whether the type's values are names, and not amounts.
     pub fn names_values(&self, event_type: EventType) -> bool {
-        self.value_table(event_type).is_some_and(|table| !table.is_empty()) || extrae::MPI_CALLS.contains(&event_type)
+        self.value_table(event_type).is_some_and(|table| !table.is_empty()) || !self.usual_values(event_type).is_empty()
     }
 
-    /// What to multiply an event's stored value by to get the number that it stands for.
-    pub fn event_scale(&self, event_type: EventType) -> f64 {
-        self.events.get(&event_type).map_or(1.0, |labels| 10_f64.powf(-f64::from(labels.decimals)))
+    /// The number that an event's stored value stands for.
+    pub(crate) fn number(&self, event: &Event) -> f64 {
+        self.events.get(&event.event_type).map_or(event.value as f64, |labels| labels.scale().number(event.value))
+    }
+
+    /// An event's value for a file that holds only integers: its number times ten to the power of its type's decimals.
+    pub(crate) fn integer(&self, event: &Event) -> i64 {
+        match self.events.get(&event.event_type).filter(|labels| labels.is_double) {
+            Some(labels) => (self.number(event) * 10_f64.powf(labels.decimals.into())).round() as i64,
+            None => event.value,
+        }
     }
 
     /// The name that the trace gives to a row.
@@ -98,14 +131,21 @@ impl Labels {
         self.value_tables.get(self.events.get(&event_type)?.value_table?)
     }
 
-    /// The name of an MPI call, whichever of the five MPI event types holds it.
-    pub(crate) fn mpi_call(&self, value: i64) -> Option<&str> {
-        let own = extrae::MPI_CALLS.filter_map(|event_type| self.value_table(event_type)?.get(&value)).next();
-        own.map(String::as_str).or_else(|| extrae::value_name(extrae::MPI_COLLECTIVE, value))
+    pub(crate) fn usual_values(&self, event_type: EventType) -> &[String] {
+        if self.usual.types_with_values.contains(&event_type) { &self.usual.values } else { &[] }
     }
 
-    /// `file:line` for a value of a caller-line event, without the long form that Extrae adds in brackets.
-    pub(crate) fn source_line(&self, event_type: EventType, value: i64) -> Option<&str> {
-        self.event_value(event_type, value).map(|label| label.split_once(" [").map_or(label, |(short, _)| short))
+    /// Names some types, which share the names of their values.
+    pub(crate) fn name_types<'a>(
+        &mut self,
+        types: impl IntoIterator<Item = (EventType, &'a str)>,
+        values: BTreeMap<i64, String>,
+    ) {
+        let value_table = (!values.is_empty()).then_some(self.value_tables.len());
+        self.value_tables.extend(value_table.map(|_| values));
+        for (event_type, name) in types {
+            self.events
+                .insert(event_type, EventLabels { name: name.to_owned(), value_table, ..EventLabels::default() });
+        }
     }
 }

@@ -1,26 +1,45 @@
-//! The neutral model of a trace: time, rows, labels and records. It knows no file format.
+//! The model of a trace. It knows no file format.
+//!
+//! Tracks hold slices of time in functions, and each function has a role. Beside those, every trace has raw records
+//! (states, events and messages), which Paraver's functions work on.
 
 mod batch;
 mod columns;
-pub(crate) mod extrae;
+mod constructs;
+mod entry;
 pub(crate) mod function_time;
 mod hierarchy;
 mod labels;
 mod lanes;
 mod outline;
 mod pattern;
+mod program;
 mod records;
+mod role;
+pub(crate) mod sketch;
+mod slices;
 mod time;
+mod tracks;
 
-pub(crate) use batch::{Batch, GroupRecords, Pair, Stamp, ThreadGroups};
+pub(crate) use batch::{Batch, GroupRecords, Pair, Sink, Stamp, ThreadGroups};
 pub(crate) use columns::{Columns, MAX_PIXELS};
+pub(crate) use constructs::{Code, Construct, ConstructKind, Lock, OpenRegions};
+pub(crate) use entry::{Entry, EntryKind};
 pub use hierarchy::{Hierarchy, Level};
-pub(crate) use labels::{EventLabels, FunctionLabels};
-pub use labels::{FunctionGroup, Labels};
+pub use labels::Labels;
+pub(crate) use labels::{EventLabels, FunctionLabels, Scale, UsualNames};
 pub use lanes::Lanes;
-pub(crate) use outline::Communicator;
-pub use outline::{Counts, Outline};
+pub(crate) use outline::{Communicator, Grid, Vocabulary};
+pub use outline::{Counts, Holds, Outline};
 pub use pattern::Pattern;
+pub(crate) use program::{CallSite, Family, Function, FunctionId, Program};
+pub use program::{FunctionGroup, SourceLine};
 pub use records::{Event, EventType, Message, State};
+pub(crate) use role::{Exchange, Posted, Role, SendMode, StateKind};
+pub(crate) use slices::{Argument, Change, FlowKind, Key, Slice, TrackLog, Wanted};
 pub(crate) use time::MAX_TIME;
 pub use time::{Time, TimeRange};
+#[cfg(test)]
+pub(crate) use tracks::NewTrack;
+pub use tracks::TrackKind;
+pub(crate) use tracks::{Discovery, TrackId};

@@ -1,13 +1,14 @@
 //! Everything about a trace but its records.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{EventType, Hierarchy, Labels, Level, Message, Time, TimeRange, extrae};
+use super::{EventType, Hierarchy, Labels, Level, Message, Program, StateKind, Time, TimeRange, TrackKind};
 
 /// How many records a trace has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Counts {
     pub states: u64,
     /// Pairs of type and value.
@@ -49,10 +50,49 @@ pub(crate) struct Communicator {
     pub tasks: Vec<u32>,
 }
 
+/// What a trace has records of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Holds {
+    pub mpi_calls: bool,
+    pub collectives: bool,
+    /// Whether MPI calls say which line of the program made them.
+    pub call_sites: bool,
+    /// Whether threads enter and leave anything: MPI calls, OpenMP regions or instrumented functions.
+    pub functions: bool,
+    /// Whether the tracer followed each thread's call stack, and did not only mark some calls.
+    pub whole_stacks: bool,
+    pub openmp: bool,
+    pub flushes: bool,
+}
+
+/// What the numbers of the raw records mean, as far as analyses need to know.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Vocabulary {
+    /// By the state's value.
+    pub states: Vec<StateKind>,
+    /// The event types whose value is the number of the MPI call that a thread enters, or 0. They follow one another.
+    pub mpi_calls: Vec<EventType>,
+    /// Not 0 when a thread asks for a loop's next chunk.
+    pub chunk_requests: Option<EventType>,
+    /// Each reading is the growth since the last.
+    pub instructions: Option<EventType>,
+    pub cycles: Option<EventType>,
+    /// The event types that the program wrote itself, and not the tracer.
+    pub programs_own: Vec<EventType>,
+}
+
+/// A Cartesian topology.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grid {
+    /// For each dimension, each task's coordinate.
+    pub coordinates: Vec<Vec<Option<u32>>>,
+}
+
 /// What a trace holds, small enough for a user interface to keep at hand.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Outline {
     /// The format of the source, such as `paraver`.
     pub format: String,
@@ -73,6 +113,14 @@ pub struct Outline {
     /// By how much the clock that was furthest behind was put forward, if the clocks were corrected.
     pub clock_correction: Option<Time>,
     pub(crate) communicators: Vec<Communicator>,
+    pub holds: Holds,
+    /// Whether the store has the slices themselves. If not, they are read from the raw records.
+    pub(crate) has_slices: bool,
+    pub(crate) program: Program,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) grid: Option<Grid>,
+    /// The tracks that are no threads.
+    pub(crate) track_kinds: BTreeMap<u32, TrackKind>,
 }
 
 impl Outline {
@@ -85,41 +133,46 @@ impl Outline {
         self.event_types.binary_search(&event_type).is_ok()
     }
 
+    /// What a row of [`Level::Thread`] is.
+    pub fn track_kind(&self, row: u32) -> TrackKind {
+        self.track_kinds.get(&row).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn set_track_kind(&mut self, row: u32, kind: TrackKind) {
+        self.track_kinds.extend((kind != TrackKind::Thread).then_some((row, kind)));
+    }
+
+    #[inline]
+    pub(crate) fn state_kind(&self, state: i64) -> StateKind {
+        self.vocabulary.states.get(state as usize).copied().unwrap_or_default()
+    }
+
     pub fn has_mpi_calls(&self) -> bool {
-        extrae::MPI_CALLS.into_iter().any(|event_type| self.has_events(event_type))
+        self.holds.mpi_calls
     }
 
-    /// Whether threads enter and leave anything: MPI calls, OpenMP regions or instrumented functions.
     pub fn has_functions(&self) -> bool {
-        self.has_mpi_calls()
-            || [extrae::USER_FUNCTION, extrae::OPENMP_FUNCTION].into_iter().any(|it| self.has_events(it))
+        self.holds.functions
     }
 
-    /// Whether the trace was recorded function by function, and describes them.
     pub fn is_of_functions(&self) -> bool {
-        self.has_functions() && !self.labels.functions.is_empty()
+        self.holds.whole_stacks
     }
 
     pub fn has_flushes(&self) -> bool {
-        self.has_events(extrae::FLUSH)
+        self.holds.flushes
     }
 
     pub fn has_openmp(&self) -> bool {
-        self.has_events(extrae::OPENMP_PARALLEL) || (self.is_of_functions() && self.has_events(extrae::OPENMP_FUNCTION))
+        self.holds.openmp
     }
 
     pub fn has_collectives(&self) -> bool {
-        self.has_events(extrae::MPI_COLLECTIVE)
+        self.holds.collectives
     }
 
-    /// Whether MPI calls say which line of the program made them.
     pub fn has_call_sites(&self) -> bool {
-        self.call_site_type().is_some()
-    }
-
-    /// The innermost level of caller lines that was recorded.
-    pub(crate) fn call_site_type(&self) -> Option<EventType> {
-        extrae::CALLER_LINES.into_iter().find(|&event_type| self.has_events(event_type))
+        self.holds.call_sites
     }
 
     /// A row as Paraver names it: by the trace's own label, or like `THREAD 1.2.1`.

@@ -6,7 +6,6 @@ macro_rules! patterns {
     ($($variant:ident = $name:literal, $title:literal, $scalasca:literal: $about:literal,)*) => {
         /// A kind of wait state, as Scalasca defines it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[non_exhaustive]
         pub enum Pattern {
             $(#[doc = $about] #[serde(rename = $name)] $variant,)*
         }
@@ -87,7 +86,7 @@ impl Pattern {
         !self.is_completion() && self != Self::LateSenderWrongOrder
     }
 
-    /// Its value in [`Signal::waits`](crate::signal::Signal::waits).
+    /// Its value in [`Signal::waits`](crate::summary::signal::Signal::waits).
     pub fn value(self) -> f64 {
         f64::from(self as u8 + 1)
     }

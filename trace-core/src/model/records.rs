@@ -10,7 +10,6 @@ pub type EventType = u32;
 
 /// An interval that a thread spent in one state. Some writers give it an end before its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct State {
     pub start: Time,
     /// Negative if the state lasts until the thread's next one.
@@ -21,7 +20,6 @@ pub struct State {
 
 /// A typed value at an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Event {
     pub time: Time,
     /// All 64 bits: a value past `i64::MAX` wraps around.
@@ -32,7 +30,6 @@ pub struct Event {
 
 /// A point-to-point message. Logical times are when the program asked, physical ones when the data moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Message {
     pub sender: u32,
     pub receiver: u32,

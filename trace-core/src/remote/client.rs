@@ -7,7 +7,7 @@ use super::connection::{Connection, RemoteWatch};
 use super::packed::PackedRequest;
 use super::protocol::{Call, Id, Reply};
 use super::{Address, Ssh};
-use crate::cube::is_cubex;
+use crate::format::cube::is_cubex;
 use crate::model::Outline;
 use crate::query::{Answer, Request, SavePartQuery};
 use crate::{Error, Progress, Result};
@@ -78,16 +78,22 @@ impl RemoteTrace {
         }
     }
 
-    pub fn answer(&self, request: &Request) -> Result<Answer> {
+    pub fn answer(&self, request: &Request, progress: &Progress) -> Result<Answer> {
         let request = Box::new(PackedRequest::new(match request {
             Request::SavePart(query) => SavePartQuery { output: self.output_there(query)?, ..query.clone() }.into(),
             other => other.clone(),
         }));
-        let mut has_cancelled = self.pass_on_cancellation();
+        progress.check()?;
+        let mut told = None;
         let pending = self.handle.connection.call(&Call::Ask { trace: self.handle.trace, request })?;
         loop {
             match pending.poll()? {
-                None => has_cancelled = has_cancelled || self.pass_on_cancellation(),
+                None => {
+                    let abandons = progress.check().is_err().then(|| progress.stop().for_shared_work().check().is_ok());
+                    if let Some(abandons) = abandons.filter(|_| std::mem::replace(&mut told, abandons) != abandons) {
+                        self.handle.connection.tell(&Call::Stop { ask: pending.id, abandons });
+                    }
+                }
                 Some(Reply::Answer(answer)) if !matches!(*answer, Answer::Timeline(_)) => return Ok(*answer),
                 Some(Reply::Timeline(packed)) => {
                     return packed.unpack().map(Answer::Timeline).ok_or_else(|| misfit(&self.address));
@@ -95,15 +101,6 @@ impl RemoteTrace {
                 Some(_) => return Err(misfit(&self.address)),
             }
         }
-    }
-
-    /// Returns whether the analysis is cancelled.
-    fn pass_on_cancellation(&self) -> bool {
-        let is_cancelled = self.watch.analysis.check().is_err();
-        if is_cancelled {
-            self.handle.connection.tell(&Call::CancelAnalysis { trace: self.handle.trace });
-        }
-        is_cancelled
     }
 
     /// Records do not travel, so a part is saved on the host. The user says so, and does not find it out afterwards.

@@ -6,14 +6,14 @@ use std::process::{ChildStdin, ChildStdout};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock, Weak};
-use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::process::Process;
 use super::protocol::{self, Call, Id, Reply};
 use super::{Address, Ssh, frame, remedy};
+use crate::platform::process::Process;
+use crate::platform::threads;
 use crate::{Error, Progress, Result};
 
 /// How often a thread that waits looks whether it is cancelled.
@@ -70,7 +70,8 @@ impl Connection {
     /// There is no time limit: a password may be being typed, or a job may stand in a queue.
     pub fn open(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
         let failure = |why| Error::remote(address.host(), why);
-        let started = Process::start(ssh.to_command(address).map_err(failure)?);
+        let (program, arguments) = ssh.program_and_arguments(address).map_err(failure)?;
+        let started = Process::start(program, &arguments);
         let (process, input, output) = started.map_err(|cause| failure(remedy::no_ssh(ssh, &cause)))?;
         let (version, output) = await_greeting(&process, output, progress)?;
         if version.as_deref() != Some(protocol::VERSION) {
@@ -85,8 +86,10 @@ impl Connection {
         process.take_lines();
         let (inbox, (frames, unsent)) = (Arc::new(Inbox::default()), mpsc::channel());
         let (receiver, ender) = (Arc::clone(&inbox), Arc::clone(&process));
-        thread::spawn(move || receiver.receive(output, &process));
-        thread::spawn(move || send(unsent, input, &ender));
+        let listening = threads::spawn(move || receiver.receive(output, &process));
+        listening
+            .and_then(|_| threads::spawn(move || send(unsent, input, &ender)))
+            .map_err(|it| failure(it.to_string()))?;
         Ok(Self { host: address.host().to_owned(), frames, next_id: AtomicU64::new(1), inbox })
     }
 
@@ -181,7 +184,8 @@ fn await_greeting(
     progress: &Progress,
 ) -> Result<(Option<String>, BufReader<ChildStdout>)> {
     let ((sender, greeted), listener) = (mpsc::channel(), Arc::clone(process));
-    thread::spawn(move || {
+    // Without the thread, its end of the channel is gone, which reads as no greeting.
+    let _ = threads::spawn(move || {
         let mut output = BufReader::new(output);
         let version = protocol::read_greeting(&mut output, |line| listener.note(line)).ok().flatten();
         let _ = sender.send((version, output));

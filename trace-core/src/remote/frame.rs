@@ -71,7 +71,7 @@ fn damaged(why: impl std::fmt::Display) -> io::Error {
 mod tests {
     use super::*;
     use crate::query::{CategoriesQuery, Request};
-    use crate::signal::{DerivedFunction, Signal};
+    use crate::summary::signal::{DerivedFunction, Signal};
 
     #[test]
     fn every_number_keeps_its_bits() {

@@ -8,7 +8,6 @@ mod client;
 mod connection;
 pub(crate) mod frame;
 pub(crate) mod packed;
-mod process;
 pub(crate) mod protocol;
 mod remedy;
 mod ssh;

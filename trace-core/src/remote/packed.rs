@@ -120,7 +120,7 @@ fn the_lanes_of_a_hundred_thousand_rows_take_a_few_kilobytes() {
     use crate::query::ValueExtentQuery;
     let lanes = Lanes::grouped([vec![7, 3]].into_iter().chain((0..100_000).map(|row| vec![row])).chain([vec![9, 2]]));
     let lanes = lanes.slice(5..usize::MAX);
-    let query = ValueExtentQuery::new(crate::signal::Signal::states(), Default::default(), lanes.clone());
+    let query = ValueExtentQuery::new(crate::summary::signal::Signal::states(), Default::default(), lanes.clone());
     let packed = PackedRequest::new(query.into());
     assert!(super::frame::encode(&packed).unwrap().len() < 3_000);
     let back = lanes_of(&mut packed.unpack()).unwrap().clone();

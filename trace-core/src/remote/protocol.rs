@@ -16,7 +16,7 @@ use crate::query::Answer;
 const GREETING: &str = "weft serves here, version ";
 
 /// Raise the protocol's number with any change to a message, a query or an answer.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
 
 /// What a login may print before the greeting.
 const MOST_NOISE_BYTES: u64 = 1 << 20;
@@ -36,9 +36,11 @@ pub enum Call {
         trace: Id,
         request: Box<PackedRequest>,
     },
-    /// This and the next have no reply.
-    CancelAnalysis {
-        trace: Id,
+    /// Stops an `Ask`, which then fails. This and the next have no reply.
+    Stop {
+        ask: Id,
+        /// Whether what is kept for other queries is finished first.
+        abandons: bool,
     },
     /// It also stops a trace that is still being opened.
     Close {
@@ -107,7 +109,7 @@ pub fn greeting() -> String {
 pub fn read_greeting(input: &mut impl BufRead, mut on_noise: impl FnMut(&[u8])) -> io::Result<Option<String>> {
     for line in input.take(MOST_NOISE_BYTES).split(b'\n') {
         let line = line?;
-        match crate::text::decode(&line).text.split_once(GREETING) {
+        match crate::platform::text::decode(&line).text.split_once(GREETING) {
             Some((_, version)) => return Ok(Some(version.chars().filter(|it| !it.is_control()).take(60).collect())),
             None => on_noise(&line),
         }

@@ -1,7 +1,5 @@
 //! The command that starts `weft serve` on a host.
 
-use std::process::Command;
-
 use super::Address;
 
 /// No terminal, which would change the bytes; none of the ports or commands that the user's configuration has for
@@ -11,7 +9,6 @@ const OPTIONS: [&str; 8] =
 
 /// How to reach `weft` on a host.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Ssh {
     /// The program here, and its first arguments. It must take OpenSSH's options.
     pub command: Vec<String>,
@@ -29,11 +26,10 @@ impl Default for Ssh {
 
 impl Ssh {
     /// The trace's path is no part of it: that is sent once the server runs.
-    pub(super) fn to_command(&self, address: &Address) -> Result<Command, String> {
-        let (program, arguments) = self.command.split_first().ok_or("the ssh command is empty")?;
-        let mut command = Command::new(program);
-        command.args(arguments).args(OPTIONS).arg("--").arg(address.destination()).arg(self.remote_line()?);
-        Ok(command)
+    pub(super) fn program_and_arguments(&self, address: &Address) -> Result<(&str, Vec<String>), String> {
+        let (program, own) = self.command.split_first().ok_or("the ssh command is empty")?;
+        let last = ["--".to_owned(), address.destination().to_string(), self.remote_line()?];
+        Ok((program, own.iter().cloned().chain(OPTIONS.map(str::to_owned)).chain(last).collect()))
     }
 
     pub(super) fn remote_line(&self) -> Result<String, String> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cube::{Profile, Scope, SystemKind, Values, group_of};
+use crate::format::cube::{Profile, Scope, SystemKind, Values, group_of};
 use crate::model::{FunctionGroup, Level, TimeRange};
 use crate::query::CallTreeQuery;
 use crate::{Result, Trace};
@@ -43,7 +43,7 @@ impl Calls {
                 parent: callers.last().copied(),
                 name: unabridged(&time.name).to_owned(),
                 group: time.group,
-                is_instrumented: !crate::signal::FunctionId::of_value(time.value).is_caller(),
+                is_instrumented: !time.is_sampled,
                 visits: time.calls,
                 exclusive_ns: time.exclusive_ns as f64,
                 longest_ns: time.longest_ns,

@@ -12,7 +12,6 @@ const LIKELY_NOISE: f64 = 0.05;
 
 /// A value over the repeats of one side. A run that lacks it counts as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Sample {
     pub mean: f64,
     pub least: f64,
@@ -20,7 +19,6 @@ pub struct Sample {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Change {
     /// `None` if no run of that side has the thing at all.
     pub before: Option<Sample>,
@@ -62,7 +60,6 @@ impl Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Outcome {
     Faster,
     Slower,
@@ -74,7 +71,6 @@ pub enum Outcome {
 
 /// One OpenMP region, or one of its loops. Times are for each process that runs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RegionChange {
     pub name: String,
     pub elapsed_ns: Change,
@@ -86,7 +82,6 @@ pub struct RegionChange {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Difference {
     /// How many runs each side has.
     pub runs: [usize; 2],

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::calls::{Calls, PathCost, sum_by_location};
-use crate::cube::{Profile, Scope};
+use crate::format::cube::{Profile, Scope};
 use crate::model::{FunctionGroup, TimeRange};
 use crate::query::{EfficiencyQuery, UsefulCounters, UsefulCountersQuery};
 use crate::{Result, Trace};

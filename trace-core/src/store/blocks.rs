@@ -1,16 +1,17 @@
-//! The columns of each track. Records are sorted by thread and otherwise keep the source's order.
+//! The columns of each series. Records are sorted by thread and otherwise keep the source's order.
 //!
-//! | Track | Columns |
+//! | Series | Columns |
 //! |---|---|
 //! | States | thread Δ, start less the previous end, duration, value, CPU Δ |
 //! | Stamps | thread Δ, time Δ, CPU Δ |
 //! | Events | stamp Δ, place among the stamp's events, value |
 //! | Sends, Receives | thread Δ, logical send Δ, the three other times less that, partner less thread, bytes, tag, both CPUs Δ, order Δ |
+//! | Slices, arguments, constructs | thread Δ, start Δ, duration, code, first number Δ, second number; see `model::Entry` |
 //!
 //! Δ is the difference from the previous record. Times start again from the block's first time at each thread.
 
 use super::codec::{ColumnReader, ColumnWriter, accumulate, differences};
-use crate::model::{Message, Stamp, State, Time};
+use crate::model::{Entry, Message, Stamp, State, Time};
 
 /// What the next time is measured from: the previous record's on the same thread, else the block's first.
 struct TimeBase {
@@ -82,6 +83,28 @@ pub fn read_states(input: &mut ColumnReader, first: Time) -> Option<Vec<(u32, St
         (threads[index] as u32, State { start, end, value: values[index], cpu: cpus[index] as u32 })
     };
     Some((0..threads.len()).map(state).collect())
+}
+
+pub fn write_entries(out: &mut ColumnWriter, entries: &[Entry], first: Time) {
+    let mut base = TimeBase::new(first);
+    delta_column(out, entries.iter().map(|entry| entry.thread));
+    out.column(entries.iter().map(|entry| base.encode(entry.thread, entry.start, entry.start)));
+    out.column(entries.iter().map(|entry| entry.end - entry.start));
+    out.column(entries.iter().map(|entry| entry.code));
+    out.column(differences(entries.iter().map(|entry| entry.first), 0));
+    out.column(entries.iter().map(|entry| entry.second));
+}
+
+pub fn read_entries(input: &mut ColumnReader, first: Time) -> Option<impl Iterator<Item = Entry> + use<>> {
+    let threads = read_delta_column(input)?;
+    let [starts, durations, codes, mut firsts, seconds] = input.columns()?;
+    accumulate(&mut firsts, 0);
+    let mut base = TimeBase::new(first);
+    Some((0..threads.len()).map(move |index| {
+        let (thread, start) = (threads[index] as u32, base.decode(threads[index], starts[index], 0));
+        let end = start.wrapping_add(durations[index]);
+        Entry { thread, start, end, code: codes[index], first: firsts[index], second: seconds[index] }
+    }))
 }
 
 pub fn write_stamps(out: &mut ColumnWriter, stamps: &[Stamp], first: Time) {

@@ -4,7 +4,7 @@
 //! `width` planes: all the lowest bytes, then all the next ones. High planes are mostly zero, and a
 //! constant column has none.
 
-use crate::simd::widest;
+use crate::platform::simd::widest;
 
 #[derive(Default)]
 pub struct ColumnWriter {

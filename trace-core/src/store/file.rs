@@ -1,12 +1,12 @@
 //! A store's bytes. They are read, not mapped: a mapped file kills the process if it is cut short, or if another
 //! machine removes it from a network file system.
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::input::read_at;
+use crate::platform::files::File;
+use crate::platform::files::read_at;
 use crate::{Error, Result};
 
 pub struct StoreFile {

@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use super::file::StoreFile;
-use super::layout::{BlockEntry, Contents, Header, MAGIC, Track, Trailer, VERSION};
+use super::layout::{BlockEntry, Contents, Header, MAGIC, Series, Trailer, VERSION};
+use super::version_1::ShortEntry;
 use crate::model::{EventType, Hierarchy, Level, MAX_TIME, Outline, ThreadGroups};
 use crate::{Error, Result};
 
@@ -19,9 +20,10 @@ const MAX_CONTENTS_BYTES: usize = 1 << 30;
 
 pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents)> {
     let header = file.read(0, size_of::<Header>() as u64)?;
-    check_header(header.as_deref().map(bytemuck::pod_read_unaligned), &file.path)?;
+    let version = check_header(header.as_deref().map(bytemuck::pod_read_unaligned), &file.path)?;
     let (directory, contents) =
-        read_sealed(file)?.ok_or_else(|| file.damaged("its index is cut off or fails its checksum"))?;
+        if version == 1 { read_sealed::<ShortEntry>(file)? } else { read_sealed::<BlockEntry>(file)? }
+            .ok_or_else(|| file.damaged("its index is cut off or fails its checksum"))?;
     let contents = unpack(&contents).ok_or_else(|| file.damaged("its outline does not decode, or is past 1 GiB"))?;
     if !is_sound(&contents.outline) {
         return Err(file.damaged("its outline contradicts itself or is past a limit"));
@@ -32,11 +34,12 @@ pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents)> {
     Ok((directory, contents))
 }
 
-fn check_header(header: Option<Header>, path: &Path) -> Result<()> {
+fn check_header(header: Option<Header>, path: &Path) -> Result<u32> {
     match header {
-        Some(Header { magic: MAGIC, version: VERSION }) => Ok(()),
+        Some(Header { magic: MAGIC, version: version @ 1..=VERSION }) => Ok(version),
         Some(Header { magic: MAGIC, version }) => {
-            let why = format!("the store has format version {version} and this Weft reads {VERSION}; update Weft");
+            let why =
+                format!("the store has format version {version} and this Weft reads up to {VERSION}; update Weft");
             Err(Error::bad_input(path, why))
         }
         _ => Err(Error::bad_input(path, "this is not a Weft store")),
@@ -44,7 +47,9 @@ fn check_header(header: Option<Header>, path: &Path) -> Result<()> {
 }
 
 /// The directory and the packed contents, if they are as they were written.
-fn read_sealed(file: &StoreFile) -> Result<Option<(Vec<BlockEntry>, Vec<u8>)>> {
+fn read_sealed<Entry: bytemuck::Pod + Into<BlockEntry>>(
+    file: &StoreFile,
+) -> Result<Option<(Vec<BlockEntry>, Vec<u8>)>> {
     let end = file.bytes.saturating_sub(size_of::<Trailer>() as u64);
     let Some(trailer) = file.read(end, size_of::<Trailer>() as u64)? else { return Ok(None) };
     let Trailer { directory_offset, contents_offset, checksum } = bytemuck::pod_read_unaligned(&trailer);
@@ -54,14 +59,16 @@ fn read_sealed(file: &StoreFile) -> Result<Option<(Vec<BlockEntry>, Vec<u8>)>> {
         return Ok(None);
     };
     // The checksum comes first and in pieces, since a damaged offset can make the index seem as large as the file.
-    if !directory_bytes.is_multiple_of(size_of::<BlockEntry>() as u64)
+    if !directory_bytes.is_multiple_of(size_of::<Entry>() as u64)
         || file.checksum(directory_offset..end)?.map(u64::from) != Some(checksum)
     {
         return Ok(None);
     }
-    let mut directory: Vec<BlockEntry> = bytemuck::zeroed_vec(directory_bytes as usize / size_of::<BlockEntry>());
+    let mut directory: Vec<Entry> = bytemuck::zeroed_vec(directory_bytes as usize / size_of::<Entry>());
     let is_there = file.fill(directory_offset, bytemuck::cast_slice_mut(&mut directory))?;
-    Ok(is_there.then_some(directory).zip(file.read(contents_offset, contents_bytes)?))
+    Ok(is_there
+        .then(|| directory.into_iter().map(Into::into).collect())
+        .zip(file.read(contents_offset, contents_bytes)?))
 }
 
 fn unpack(packed: &[u8]) -> Option<Contents> {
@@ -78,6 +85,11 @@ fn is_sound(outline: &Outline) -> bool {
         && (1..=1_000_000_000).contains(&outline.source_unit_ns)
         && [counts.states, counts.events, counts.messages, counts.calls].iter().all(|&count| count < 1 << 60)
         && outline.event_types.is_sorted_by(|one, next| one < next)
+        && outline
+            .grid
+            .iter()
+            .flat_map(|grid| &grid.coordinates)
+            .all(|it| it.len() == hierarchy.rows(Level::Task) as usize)
         && outline.communicators.iter().all(|it| {
             it.application < hierarchy.rows(Level::Application)
                 && it.tasks.iter().all(|&task| task < hierarchy.rows(Level::Task))
@@ -91,18 +103,19 @@ fn fits(directory: &[BlockEntry], outline: &Outline, file_bytes: u64) -> bool {
             && entry.unpacked_bytes as usize <= entry.stored_bytes as usize * MAX_EXPANSION
             && entry.offset.saturating_add(entry.stored_bytes.into()) <= file_bytes
             && entry.group < groups
+            && entry.part == 0
             // A state without an end has -1.
             && -1 <= entry.first
             && (entry.first..=outline.duration).contains(&entry.last)
     };
     let records = |is_counted: &dyn Fn(u64) -> bool| -> u64 {
-        directory.iter().filter(|entry| is_counted(entry.track)).map(|entry| u64::from(entry.records)).sum()
+        directory.iter().filter(|entry| is_counted(entry.series)).map(|entry| u64::from(entry.records)).sum()
     };
-    let of = |track: Track| records(&|id| id == track.id());
+    let of = |series: Series| records(&|id| id == series.id());
     directory.is_sorted_by(|one, next| one.key() < next.key())
         && directory.iter().all(is_sane)
-        && of(Track::States) <= outline.counts.states
+        && of(Series::States) <= outline.counts.states
         && records(&|id| EventType::try_from(id).is_ok()) <= outline.counts.events
-        && of(Track::Sends) <= outline.counts.messages
-        && of(Track::Sends) == of(Track::Receives)
+        && of(Series::Sends) <= outline.counts.messages
+        && of(Series::Sends) == of(Series::Receives)
 }

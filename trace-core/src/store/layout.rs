@@ -4,19 +4,28 @@
 //! Header | blocks, in any order | directory: a sorted BlockEntry for each block | Contents, as LZ4 JSON | Trailer
 //! ```
 //!
-//! A block holds one track of one group of threads for one segment, which is a stretch of the source.
-//! `blocks` lists each track's columns, and `codec` says how a column is packed.
+//! A block holds one series of one group of threads for one segment, which is a stretch of the source.
+//! `blocks` lists each series' columns, and `codec` says how a column is packed. `version_1` reads the earlier format.
+//!
+//! The layout leaves room for three things:
+//!
+//! - **Reading only what is in sight.** Each block has its own checksum and times, and a slice is one record with both
+//!   of its ends, so no block depends on an earlier one.
+//! - **Parts.** A block's threads count from its entry's `first_row`, and its `part` says which file has it. A store that
+//!   another process wrote for a range of rows is joined by adding its directory, with those two set, and moving no block.
+//! - **Summaries and analyses in files beside the store.** The trailer's checksum covers every block's, so it tells
+//!   whether such a file is of this very store.
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{EventType, Outline, Time};
+use crate::model::{EntryKind, EventType, Outline, Time};
 
 #[cfg(target_endian = "big")]
 compile_error!("the store's structures are copied as they lie in memory, which must be little-endian");
 
 pub const MAGIC: [u8; 8] = *b"WEFT\r\n\x1a\n";
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub fn is_store(head: &[u8]) -> bool {
     head.starts_with(&MAGIC)
@@ -45,18 +54,19 @@ pub struct Contents {
     pub outline: Outline,
 }
 
-/// One kind of record. Each event type is a track of its own, so an MPI view never decodes a counter.
+/// One kind of record. Each event type is a series of its own, so an MPI view never decodes a counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Track {
+pub enum Series {
     States,
     /// The threads and times of events, stored once for all the types that share them.
     Stamps,
     Sends,
     Receives,
     Events(EventType),
+    Entries(EntryKind),
 }
 
-impl Track {
+impl Series {
     pub fn id(self) -> u64 {
         match self {
             Self::Events(event_type) => u64::from(event_type),
@@ -64,6 +74,7 @@ impl Track {
             Self::Stamps => 2 << 32,
             Self::Sends => 3 << 32,
             Self::Receives => 4 << 32,
+            Self::Entries(kind) => (5 + kind as u64) << 32,
         }
     }
 }
@@ -71,7 +82,7 @@ impl Track {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct BlockEntry {
-    pub track: u64,
+    pub series: u64,
     pub offset: u64,
     /// The earliest and the latest time in the block lie within these two.
     pub first: Time,
@@ -83,11 +94,15 @@ pub struct BlockEntry {
     pub unpacked_bytes: u32,
     /// CRC-32 of the stored bytes.
     pub checksum: u32,
+    /// What to add to the threads that the block holds.
+    pub first_row: u32,
+    /// 0 for the file that has the directory.
+    pub part: u32,
 }
 
 impl BlockEntry {
     /// The directory's order.
     pub fn key(&self) -> (u64, u32, u32) {
-        (self.track, self.group, self.segment)
+        (self.series, self.group, self.segment)
     }
 }

@@ -1,19 +1,21 @@
-//! The columnar `.weft` file: how it is laid out, written, read and cached.
+//! The columnar `.weft` file: how it is laid out, written and read.
 
 mod blocks;
-pub(crate) mod cache;
 mod codec;
 mod file;
 mod index;
 mod layout;
+mod logs;
 mod reader;
 mod retime;
 mod segment;
 #[cfg(test)]
 mod tests;
+mod version_1;
 mod writer;
 
 pub(crate) use layout::is_store;
+pub(crate) use logs::{Describe, Interpreter, Origin};
 pub(crate) use reader::Store;
 pub(crate) use retime::retime;
 pub(crate) use writer::import;

@@ -1,6 +1,5 @@
 //! Opens a store, and gives back the records of a run of threads.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,37 +10,53 @@ use super::blocks::{self, Side, StoredEvent};
 use super::codec::ColumnReader;
 use super::file::StoreFile;
 use super::index::{self, MAX_EXPANSION};
-use super::layout::{BlockEntry, Track};
-use crate::memory::Column;
-use crate::model::{Event, EventType, Level, Message, Outline, State, ThreadGroups, TimeRange};
+use super::layout::{BlockEntry, Series};
+use super::{Describe, Interpreter};
+use crate::model::{Entry, EntryKind, Event, EventType, Level, Message, Outline, State, ThreadGroups, TimeRange};
+use crate::platform::files::File;
+use crate::platform::memory::Column;
+use crate::platform::progress::Stop;
 use crate::{Error, Result};
 
 /// Blocks are verified in runs of about this size.
 const RUN_BYTES: u64 = 1 << 18;
 
+/// A handle, which is cheap to clone.
+#[derive(Clone)]
 pub struct Store {
-    file: StoreFile,
-    directory: Vec<BlockEntry>,
+    file: Arc<StoreFile>,
+    directory: Arc<Vec<BlockEntry>>,
+    stop: Stop,
     pub fingerprint: String,
     pub outline: Arc<Outline>,
     pub groups: ThreadGroups,
+    pub(super) interpreter: Arc<dyn Interpreter>,
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::from_file(&File::open(path).map_err(Error::io(path))?, path)
-    }
-
-    pub fn from_file(file: &File, path: &Path) -> Result<Self> {
+    /// Errors call the file `path`.
+    pub fn new(file: &File, path: &Path, describe: Describe) -> Result<Self> {
         let file = StoreFile::new(file, path)?;
-        let (directory, contents) = index::read(&file)?;
+        let (directory, mut contents) = index::read(&file)?;
         Ok(Self {
-            file,
-            directory,
+            file: Arc::new(file),
+            directory: Arc::new(directory),
+            stop: Stop::default(),
+            interpreter: describe(&mut contents.outline).into(),
             fingerprint: contents.fingerprint,
             groups: ThreadGroups::new(contents.outline.hierarchy.rows(Level::Thread)),
             outline: Arc::new(contents.outline),
         })
+    }
+
+    /// A handle through which reading fails once `stop` says so.
+    pub fn stopped_by(&self, stop: Stop) -> Self {
+        Self { stop, ..self.clone() }
+    }
+
+    /// For long work between two reads.
+    pub fn check_wanted(&self) -> Result<()> {
+        self.stop.check()
     }
 
     pub fn size_bytes(&self) -> u64 {
@@ -79,9 +94,10 @@ impl Store {
 
     /// For each of `threads`, the states that touch `during`, by start and then in the source's order.
     pub fn states(&self, threads: Range<u32>, during: TimeRange) -> Result<Vec<Column<State>>> {
-        let mut rows = self.rows_with_room(&[Track::States], &threads, during);
-        for entry in self.blocks(Track::States, &threads, during) {
+        let mut rows = self.rows_with_room(&[Series::States], &threads, during);
+        for entry in self.blocks(Series::States, &threads, during) {
             for (thread, state) in self.decode(entry, |input| blocks::read_states(input, entry.first))? {
+                let thread = thread.wrapping_add(entry.first_row);
                 self.check_times(state.start, state.end.max(0))?;
                 if threads.contains(&thread) && during.touches(state.start, state.end.max(state.start)) {
                     rows[(thread - threads.start) as usize].push(state);
@@ -94,13 +110,13 @@ impl Store {
 
     /// For each of `threads`, the events of `types` in `during`, by time and then in the source's order.
     pub fn events(&self, threads: Range<u32>, types: &[EventType], during: TimeRange) -> Result<Vec<Column<Event>>> {
-        let tracks: Vec<Track> = types.iter().map(|&event_type| Track::Events(event_type)).collect();
-        let mut rows = self.rows_with_room(&tracks, &threads, during);
+        let all_series: Vec<Series> = types.iter().map(|&event_type| Series::Events(event_type)).collect();
+        let mut rows = self.rows_with_room(&all_series, &threads, during);
         let mut stored: Vec<(StoredEvent, EventType)> = Vec::new();
-        for stamps in self.blocks(Track::Stamps, &threads, during) {
+        for stamps in self.blocks(Series::Stamps, &threads, during) {
             stored.clear();
             for &event_type in types {
-                let key = (Track::Events(event_type).id(), stamps.group, stamps.segment);
+                let key = (Series::Events(event_type).id(), stamps.group, stamps.segment);
                 if let Ok(index) = self.directory.binary_search_by_key(&key, BlockEntry::key) {
                     let events = self.decode(&self.directory[index], blocks::read_events)?;
                     stored.extend(events.map(|event| (event, event_type)));
@@ -110,12 +126,13 @@ impl Store {
                 continue;
             }
             stored.sort_by_key(|(event, _)| u64::from(event.stamp) << 32 | u64::from(event.place));
+            let first_row = stamps.first_row;
             let stamps = self.decode(stamps, |input| blocks::read_stamps(input, stamps.first))?;
             for &(StoredEvent { stamp, value, .. }, event_type) in &stored {
                 let stamp = stamp as usize;
                 let time = *stamps.times.get(stamp).ok_or_else(|| self.damaged("an event has no time"))?;
                 self.check_times(time, time)?;
-                let thread = stamps.threads[stamp] as u32;
+                let thread = (stamps.threads[stamp] as u32).wrapping_add(first_row);
                 if threads.contains(&thread) && during.contains(time) {
                     let event = Event { time, value, event_type, cpu: stamps.cpus[stamp] as u32 };
                     rows[(thread - threads.start) as usize].push(event);
@@ -126,26 +143,46 @@ impl Store {
         Ok(rows)
     }
 
+    /// For each of `threads`, the entries of a kind that touch `during`, in the order in which they were written.
+    pub(super) fn entries(
+        &self,
+        kind: EntryKind,
+        threads: Range<u32>,
+        during: TimeRange,
+    ) -> Result<Vec<Column<Entry>>> {
+        let mut rows = self.rows_with_room(&[Series::Entries(kind)], &threads, during);
+        for block in self.blocks(Series::Entries(kind), &threads, during) {
+            for entry in self.decode(block, |input| blocks::read_entries(input, block.first))? {
+                let thread = entry.thread.wrapping_add(block.first_row);
+                self.check_times(entry.start.min(entry.end.saturating_sub(entry.start)), entry.end)?;
+                if threads.contains(&thread) && during.touches(entry.start, entry.end) {
+                    rows[(thread - threads.start) as usize].push(Entry { thread, ..entry });
+                }
+            }
+        }
+        Ok(rows)
+    }
+
     /// Visits the messages that `threads` send and that touch `during`; each thread's come in the source's order.
     pub fn for_each_send(&self, threads: Range<u32>, during: TimeRange, visit: impl FnMut(&Message)) -> Result<()> {
-        self.for_each_message(Track::Sends, Side::Sender, threads, during, visit)
+        self.for_each_message(Series::Sends, Side::Sender, threads, during, visit)
     }
 
     /// Like [`Self::for_each_send`], for the messages that `threads` receive.
     pub fn for_each_receive(&self, threads: Range<u32>, during: TimeRange, visit: impl FnMut(&Message)) -> Result<()> {
-        self.for_each_message(Track::Receives, Side::Receiver, threads, during, visit)
+        self.for_each_message(Series::Receives, Side::Receiver, threads, during, visit)
     }
 
     fn for_each_message(
         &self,
-        track: Track,
+        series: Series,
         side: Side,
         threads: Range<u32>,
         during: TimeRange,
         mut visit: impl FnMut(&Message),
     ) -> Result<()> {
         let all_threads = self.outline.hierarchy.rows(Level::Thread);
-        for entry in self.blocks(track, &threads, during) {
+        for entry in self.blocks(series, &threads, during) {
             for message in
                 &self.decode(entry, |input| blocks::read_messages(input, side, entry.first, entry.segment))?
             {
@@ -165,19 +202,19 @@ impl Store {
 
     fn blocks(
         &self,
-        track: Track,
+        series: Series,
         threads: &Range<u32>,
         during: TimeRange,
     ) -> impl Iterator<Item = &BlockEntry> + use<'_> {
         let groups = self.groups.covering(threads);
-        let place = |group: u32| self.directory.partition_point(|entry| entry.key() < (track.id(), group, 0));
+        let place = |group: u32| self.directory.partition_point(|entry| entry.key() < (series.id(), group, 0));
         let entries = &self.directory[place(groups.start)..place(groups.end)];
         entries.iter().filter(move |entry| during.touches(entry.first, entry.last))
     }
 
-    /// An empty list for each thread, with room for a little more than an even share of the tracks' records.
-    fn rows_with_room<T>(&self, tracks: &[Track], threads: &Range<u32>, during: TimeRange) -> Vec<Column<T>> {
-        let blocks = tracks.iter().flat_map(|&track| self.blocks(track, threads, during));
+    /// An empty list for each thread, with room for a little more than an even share of the all_series' records.
+    fn rows_with_room<T>(&self, all_series: &[Series], threads: &Range<u32>, during: TimeRange) -> Vec<Column<T>> {
+        let blocks = all_series.iter().flat_map(|&series| self.blocks(series, threads, during));
         // Only a block of constant columns has more records than this, and a false count must reserve nothing.
         let likely = |entry: &BlockEntry| (entry.records as usize).min(entry.stored_bytes as usize * MAX_EXPANSION);
         let records: usize = blocks.map(likely).sum();
@@ -186,6 +223,7 @@ impl Store {
     }
 
     fn read(&self, offset: u64, count: u64) -> Result<Vec<u8>> {
+        self.check_wanted()?;
         self.file.read(offset, count)?.ok_or_else(|| self.damaged("it was cut short while it was open"))
     }
 

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::Store;
 use crate::Progress;
 use crate::Result;
-use crate::format::Sink;
-use crate::model::{Batch, Counts, MAX_TIME, Message, Outline, Pair, State, Time, TimeRange};
+use crate::model::Sink;
+use crate::model::{Batch, Counts, Entry, EntryKind, MAX_TIME, Message, Outline, Pair, State, Time, TimeRange};
 
 /// About so many records make a segment, as in an import.
 const SEGMENT_RECORDS: u64 = 1 << 20;
@@ -71,6 +71,14 @@ fn copy_run(
         for state in states.iter().filter(|state| during.contains(state.start)) {
             let end = if state.end < 0 { state.end } else { new_time(thread, state.end) };
             batch.add_state(thread, State { start: new_time(thread, state.start), end, ..*state });
+        }
+    }
+    for kind in EntryKind::ALL {
+        for entry in
+            store.entries(kind, threads.clone(), during)?.iter().flatten().filter(|it| during.contains(it.start))
+        {
+            let [start, end] = [entry.start, entry.end].map(|time| new_time(entry.thread, time));
+            batch.add_entry(kind, Entry { start, end, ..*entry });
         }
     }
     for (events, thread) in store.events(threads.clone(), &store.outline.event_types, during)?.iter().zip(threads) {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::blocks::{self, Side, StoredEvent};
 use super::codec::ColumnWriter;
-use super::layout::{BlockEntry, Track};
-use crate::model::{Batch, Counts, EventType, GroupRecords, Message, Time};
+use super::layout::{BlockEntry, Series};
+use crate::model::{Batch, Counts, Entry, EntryKind, EventType, GroupRecords, Message, Time};
 
 /// Blocks whose offsets count from the start of `bytes`.
 #[derive(Default)]
@@ -21,8 +21,9 @@ pub fn encode(batch: &mut Batch) -> Segment {
         encoder.group = group;
         encoder.states(records);
         encoder.events(records);
-        encoder.messages(&mut records.sends, Track::Sends, Side::Sender);
-        encoder.messages(&mut records.receives, Track::Receives, Side::Receiver);
+        encoder.messages(&mut records.sends, Series::Sends, Side::Sender);
+        encoder.messages(&mut records.receives, Series::Receives, Side::Receiver);
+        EntryKind::ALL.into_iter().zip(&mut records.entries).for_each(|(kind, entries)| encoder.entries(kind, entries));
 
         let counts = &mut encoder.segment.counts;
         counts.states += records.states.len() as u64;
@@ -48,7 +49,7 @@ impl Encoder {
         let extents = records.states.iter().map(|(_, state)| (state.start.min(state.end), state.start.max(state.end)));
         if let Some(extent) = union(extents) {
             blocks::write_states(&mut self.columns, &records.states, extent.0);
-            self.finish_block(Track::States, records.states.len(), extent);
+            self.finish_block(Series::States, records.states.len(), extent);
         }
     }
 
@@ -56,7 +57,7 @@ impl Encoder {
         sort_by_thread(&mut records.stamps, |stamp| stamp.thread);
         let Some(extent) = union(records.stamps.iter().map(|stamp| (stamp.time, stamp.time))) else { return };
         blocks::write_stamps(&mut self.columns, &records.stamps, extent.0);
-        self.finish_block(Track::Stamps, records.stamps.len(), extent);
+        self.finish_block(Series::Stamps, records.stamps.len(), extent);
 
         let mut by_type = std::mem::take(&mut self.events_by_type);
         for (stamp, index) in records.stamps.iter().zip(0..) {
@@ -67,22 +68,30 @@ impl Encoder {
         }
         for (event_type, events) in by_type.lists.iter_mut().filter(|(_, events)| !events.is_empty()) {
             blocks::write_events(&mut self.columns, events);
-            self.finish_block(Track::Events(*event_type), events.len(), extent);
+            self.finish_block(Series::Events(*event_type), events.len(), extent);
             events.clear();
         }
         self.events_by_type = by_type;
     }
 
-    fn messages(&mut self, messages: &mut [Message], track: Track, side: Side) {
+    fn messages(&mut self, messages: &mut [Message], series: Series, side: Side) {
         sort_by_thread(messages, |message| side.threads(message).0);
         if let Some(extent) = union(messages.iter().map(Message::extent)) {
             blocks::write_messages(&mut self.columns, messages, side, extent.0);
-            self.finish_block(track, messages.len(), extent);
+            self.finish_block(series, messages.len(), extent);
+        }
+    }
+
+    fn entries(&mut self, kind: EntryKind, entries: &mut [Entry]) {
+        sort_by_thread(entries, |entry| entry.thread);
+        if let Some(extent) = union(entries.iter().map(|entry| (entry.start, entry.end))) {
+            blocks::write_entries(&mut self.columns, entries, extent.0);
+            self.finish_block(Series::Entries(kind), entries.len(), extent);
         }
     }
 
     /// Compresses the columns written since the last block.
-    fn finish_block(&mut self, track: Track, records: usize, (first, last): (Time, Time)) {
+    fn finish_block(&mut self, series: Series, records: usize, (first, last): (Time, Time)) {
         let unpacked = &self.columns.bytes;
         let room = lz4_flex::block::get_maximum_output_size(unpacked.len());
         self.compressed.resize(room.max(self.compressed.len()), 0);
@@ -90,7 +99,7 @@ impl Encoder {
             lz4_flex::compress_into(unpacked, &mut self.compressed).expect("there is room for the worst case");
         let stored = &self.compressed[..stored_bytes];
         self.segment.entries.push(BlockEntry {
-            track: track.id(),
+            series: series.id(),
             offset: self.segment.bytes.len() as u64,
             first,
             last,
@@ -100,6 +109,8 @@ impl Encoder {
             stored_bytes: stored_bytes as u32,
             unpacked_bytes: unpacked.len() as u32,
             checksum: crc32fast::hash(stored),
+            first_row: 0,
+            part: 0,
         });
         self.segment.bytes.extend_from_slice(stored);
         self.columns.bytes.clear();

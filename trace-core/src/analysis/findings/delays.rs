@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Evidence, Finding, Problem, Spread};
+use crate::analysis::graph::{PathId, Tally};
 use crate::analysis::waits::{Wait, delays};
-use crate::execution::{PathId, Tally};
 use crate::model::{FunctionGroup, Level, Pattern, Time, TimeRange};
 
 /// The run is cut into so many parts, to see whether an imbalance moves.

@@ -3,8 +3,8 @@
 use super::{Evidence, Finding, Problem};
 use crate::Result;
 use crate::analysis::Efficiency;
+use crate::analysis::graph::PathId;
 use crate::analysis::messages::{TinySite, messages};
-use crate::execution::PathId;
 use crate::model::TimeRange;
 
 /// Fewer tiny messages than this for each process are no flood.

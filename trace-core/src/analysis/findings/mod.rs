@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use self::delays::Delays;
 use self::traffic::Traffic;
 use super::waits::Analysis;
-use super::{Efficiency, Kept, efficiency};
+use super::{Efficiency, efficiency};
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 use crate::store::Store;
 
@@ -26,8 +27,16 @@ const HEALTHY: (f64, f64) = (0.8, 0.05);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingsQuery(pub TimeRange);
 
+impl Answerable for FindingsQuery {
+    type Answer = Findings;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        findings(cx, self.0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Findings {
     /// What was judged: the query's range without MPI's start-up and shut-down, unless it has nothing else.
     pub range: TimeRange,
@@ -39,7 +48,6 @@ pub struct Findings {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Finding {
     #[serde(flatten)]
     pub problem: Problem,
@@ -57,7 +65,6 @@ pub struct Finding {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "problem", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Problem {
     /// One process deals with the others one at a time.
     Master {
@@ -113,7 +120,6 @@ pub enum Problem {
 /// How an imbalance lies over time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Spread {
     /// The same processes have more work throughout.
     Fixed,
@@ -124,7 +130,6 @@ pub enum Spread {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Replacement {
     Broadcast,
     Gather,
@@ -154,8 +159,9 @@ impl Evidence<'_> {
     }
 }
 
-pub(crate) fn findings(store: &Store, kept: &Kept, range: TimeRange) -> Result<Findings> {
-    let (outline, analysis) = (&*store.outline, &*kept.waits(store)?);
+fn findings(cx: &Cx, range: TimeRange) -> Result<Findings> {
+    let store = &cx.store;
+    let (outline, analysis) = (&*store.outline, &*cx.waits()?);
     let range = analysis.execution.main_part(range.intersect(outline.range()));
     let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
     let evidence = Evidence { store, outline, analysis, range, threads: task_of.len().max(1) as f64, task_of, tasks };
@@ -165,8 +171,7 @@ pub(crate) fn findings(store: &Store, kept: &Kept, range: TimeRange) -> Result<F
     let efficiency = efficiency?;
 
     // Each rule takes the delays that it explains, so the most telling go first.
-    let mut findings: Vec<Finding> =
-        overhead::flushes(&evidence, &kept.flushes(store)?, &mut delays).into_iter().collect();
+    let mut findings: Vec<Finding> = overhead::flushes(&evidence, &cx.flushes()?, &mut delays).into_iter().collect();
     let master = traffic.master(&evidence, &mut delays);
     let mut others = traffic.hand_made_collectives(&evidence, master.as_ref());
     others.extend(messages::tiny_messages(&evidence)?);
@@ -177,7 +182,7 @@ pub(crate) fn findings(store: &Store, kept: &Kept, range: TimeRange) -> Result<F
     findings.extend(others);
     findings.extend(openmp::findings(&evidence)?);
     findings.extend(overhead::tiny_functions(&evidence));
-    findings.extend(slowdown::finding(&evidence, kept, &findings)?);
+    findings.extend(slowdown::finding(&evidence, cx, &findings)?);
 
     let share = |finding: &Finding| finding.gain_ns as f64 / range.duration().max(1) as f64;
     findings.retain(|finding| evidence.is_worth_telling(finding.gain_ns as f64));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::delays::Delays;
 use super::{Evidence, Finding, Problem};
 use crate::analysis::Flush;
-use crate::execution::{Frame, PathId, Paths};
+use crate::analysis::graph::{Frame, PathId, Paths};
 use crate::model::{FunctionGroup, TimeRange};
 
 /// Recording a call takes a tracer some hundreds of nanoseconds, so a function this short is mostly that.
@@ -27,7 +27,7 @@ pub fn tiny_functions(evidence: &Evidence) -> Option<Finding> {
     // For each path: its calls, its time, and one of the calls.
     type Sums = Vec<(u64, f64, TimeRange)>;
     let empty = || vec![(0, 0.0, TimeRange::default()); paths.len()];
-    let add_thread = |mut sums: Sums, thread: &crate::execution::Thread| {
+    let add_thread = |mut sums: Sums, thread: &crate::analysis::graph::Thread| {
         let mut before = Paths::NOTHING;
         for (part, path, _) in thread.activity.steps(evidence.range) {
             let (calls, time, _) = sums[path as usize];
@@ -45,7 +45,7 @@ pub fn tiny_functions(evidence: &Evidence) -> Option<Finding> {
     let sums = evidence.analysis.execution.threads.par_iter().fold(empty, add_thread).reduce(empty, join);
     let is_tiny = |&path: &PathId| {
         let (calls, time, _) = sums[path as usize];
-        let is_own = matches!(paths.frame(path), Frame::Function(it) if !it.is_caller() && it.group(outline) == FunctionGroup::Application);
+        let is_own = matches!(paths.frame(path), Frame::Function(it) if !outline.program.is_sampled(it) && outline.program.group(it) == FunctionGroup::Application);
         is_own && calls >= LEAST_CALLS && time < TINY_NS * calls as f64
     };
     let tiny: Vec<PathId> = (0..paths.len() as PathId).filter(is_tiny).collect();

@@ -2,7 +2,8 @@
 
 use super::{Evidence, Finding, Problem};
 use crate::Result;
-use crate::analysis::Kept;
+use crate::analysis::iterations::detected_loop;
+use crate::context::Cx;
 
 /// The iterations are cut into so many runs, whose medians must all grow.
 const STAGES: usize = 4;
@@ -10,8 +11,8 @@ const LEAST_ITERATIONS: usize = 3 * STAGES;
 const LEAST_FACTOR: f64 = 1.15;
 
 /// The gain is what staying at the first stage's pace would save, less what the `explained` findings do.
-pub fn finding(evidence: &Evidence, kept: &Kept, explained: &[Finding]) -> Result<Option<Finding>> {
-    let Some(found) = kept.iterations.get(evidence.store, evidence.analysis, None)? else { return Ok(None) };
+pub fn finding(evidence: &Evidence, cx: &Cx, explained: &[Finding]) -> Result<Option<Finding>> {
+    let Some(found) = detected_loop(cx, None)? else { return Ok(None) };
     let mut lengths: Vec<i64> = found.ranges[found.within(evidence.range)].iter().map(|it| it.duration()).collect();
     if lengths.len() < LEAST_ITERATIONS {
         return Ok(None);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::delays::Delays;
 use super::{Evidence, Finding, Problem, Replacement};
-use crate::execution::{NeedKind, OpRef, Paths};
+use crate::analysis::graph::{NeedKind, OpRef, Paths};
 use crate::model::{Level, TimeRange};
 
 /// With fewer partners, any pattern looks like a star.

@@ -19,7 +19,6 @@ const TRIED_CENTRES: usize = 48;
 const MOST_ODD: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct IterationCluster {
     /// From 0 for the largest in the whole run.
     pub id: u8,

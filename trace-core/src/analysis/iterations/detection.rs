@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 use super::clusters::Clustering;
 use super::{IterationSource, marks, period};
 use crate::Result;
-use crate::analysis::kept::Once;
 use crate::analysis::waits::Analysis;
+use crate::context::Cx;
 use crate::model::{EventType, TimeRange};
+use crate::platform::memory::Once;
 use crate::store::Store;
 
 /// The main loop of a run.
@@ -62,35 +63,30 @@ impl Loop {
 }
 
 #[derive(Default)]
-pub(crate) struct Detections {
+struct Detections {
     mark_types: Once<Vec<EventType>>,
     loops: Mutex<FxHashMap<IterationSource, Option<Arc<Loop>>>>,
 }
 
-impl Detections {
-    pub fn mark_types(&self, store: &Store) -> Result<Vec<EventType>> {
-        Ok(self.mark_types.get(|| marks::counting_types(store))?.to_vec())
-    }
+pub fn mark_types(cx: &Cx) -> Result<Vec<EventType>> {
+    let find = || marks::counting_types(&cx.for_shared_work().store);
+    Ok(cx.engine.shared::<Detections>().mark_types.get(find)?.to_vec())
+}
 
-    /// Without a source, it takes the best marks, or else the period.
-    pub fn get(
-        &self,
-        store: &Store,
-        analysis: &Analysis,
-        source: Option<IterationSource>,
-    ) -> Result<Option<Arc<Loop>>> {
-        let source = match source {
-            Some(source) => source,
-            None => self.mark_types(store)?.first().map_or(IterationSource::Period, |&it| IterationSource::Marks(it)),
-        };
-        let mut loops = self.loops.lock();
-        if let Some(found) = loops.get(&source) {
-            return Ok(found.clone());
-        }
-        let found = match source {
-            IterationSource::Marks(event_type) => marks::find(store, &analysis.execution, event_type)?,
-            IterationSource::Period => period::find(&store.outline.hierarchy, &analysis.execution),
-        };
-        Ok(loops.entry(source).or_insert(found.map(Arc::new)).clone())
+/// Without a source, it takes the best marks, or else the period.
+pub(crate) fn detected_loop(cx: &Cx, source: Option<IterationSource>) -> Result<Option<Arc<Loop>>> {
+    let source = match source {
+        Some(source) => source,
+        None => mark_types(cx)?.first().map_or(IterationSource::Period, |&it| IterationSource::Marks(it)),
+    };
+    let (store, analysis, detections) = (&cx.for_shared_work().store, cx.waits()?, cx.engine.shared::<Detections>());
+    let mut loops = detections.loops.lock();
+    if let Some(found) = loops.get(&source) {
+        return Ok(found.clone());
     }
+    let found = match source {
+        IterationSource::Marks(event_type) => marks::find(store, &analysis.execution, event_type)?,
+        IterationSource::Period => period::find(&store.outline.hierarchy, &analysis.execution),
+    };
+    Ok(loops.entry(source).or_insert(found.map(Arc::new)).clone())
 }

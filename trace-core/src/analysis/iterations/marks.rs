@@ -7,22 +7,17 @@ use rayon::prelude::*;
 
 use super::{IterationSource, Loop};
 use crate::Result;
-use crate::execution::{Execution, OpKind, Thread};
-use crate::model::{Event, EventType, Level, Time, TimeRange, extrae};
+use crate::analysis::graph::{Execution, OpKind, Thread};
+use crate::model::{Event, EventType, Level, Time, TimeRange};
 use crate::store::Store;
-
-/// The tracers' own types: samples, counters, calls and callers. Some of those count up too.
-const TRACER_TYPES: Range<EventType> = 30_000_000..93_000_000;
 
 const LEAST_MARKS: usize = 3;
 
 /// The types that count up alike on most of the threads that have them: first those on the most threads, and then
 /// those with the most marks.
 pub fn counting_types(store: &Store) -> Result<Vec<EventType>> {
-    let outline = &store.outline;
-    let is_the_programs = |it: &&EventType| !TRACER_TYPES.contains(it) && !extrae::COORDINATES.contains(it);
     let mut found = Vec::new();
-    for &event_type in outline.event_types.iter().filter(is_the_programs) {
+    for &event_type in &store.outline.vocabulary.programs_own {
         let counts = per_thread(store, event_type, |_, events| counting(events))?;
         let mut counts: Vec<Option<(i64, usize)>> = counts.into_iter().flatten().collect();
         counts.sort_unstable();

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::{IterationMap, IterationMetric, Loop};
 use crate::Result;
+use crate::analysis::graph::{Frame, Paths};
 use crate::analysis::waits::{Analysis, portions};
-use crate::execution::{Frame, Paths};
-use crate::memory::Column;
 use crate::model::{Hierarchy, Level, TimeRange};
+use crate::platform::memory::Column;
 use crate::store::Store;
 
 /// An iteration's values over the ranks.

@@ -10,18 +10,17 @@ mod recurrence;
 use serde::{Deserialize, Serialize};
 
 pub use self::clusters::IterationCluster;
-pub(crate) use self::detection::{Detections, Loop};
+use self::detection::mark_types;
+pub(crate) use self::detection::{Loop, detected_loop};
 use self::measure::Measure;
-use super::Kept;
 use super::waits::Metric;
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{EventType, TimeRange};
-use crate::store::Store;
 
 /// What tells one iteration from the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum IterationSource {
     /// Each event of this type starts one.
     Marks(EventType),
@@ -31,7 +30,6 @@ pub enum IterationSource {
 
 /// What is measured for each rank in each iteration. All but the duration are summed over the rank's threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum IterationMetric {
     Duration,
     /// The time outside MPI calls, waits and trace flushes.
@@ -44,13 +42,21 @@ pub enum IterationMetric {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct IterationsQuery {
     /// The iterations whose middle lies here are measured, whole.
     pub range: TimeRange,
     pub metric: IterationMetric,
     /// Without one, it is the best marks, or else the period.
     pub source: Option<IterationSource>,
+}
+
+impl Answerable for IterationsQuery {
+    type Answer = Iterations;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        iterations(cx, self)
+    }
 }
 
 impl IterationsQuery {
@@ -60,7 +66,6 @@ impl IterationsQuery {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Iterations {
     /// None if no iterations were found.
     pub source: Option<IterationSource>,
@@ -77,7 +82,6 @@ pub struct Iterations {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Iteration {
     /// The value of its mark, or its place in the run from 1.
     pub number: i64,
@@ -93,7 +97,6 @@ pub struct Iteration {
 
 /// The metric by rank and iteration. Neighbours share a cell, which holds their mean, if there are too many.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct IterationMap {
     pub tasks_per_row: usize,
     pub iterations_per_column: usize,
@@ -111,10 +114,10 @@ impl IterationMap {
     }
 }
 
-pub(crate) fn iterations(store: &Store, kept: &Kept, query: &IterationsQuery) -> Result<Iterations> {
-    let analysis = &*kept.waits(store)?;
-    let mark_types = kept.iterations.mark_types(store)?;
-    let Some(found) = kept.iterations.get(store, analysis, query.source)? else {
+fn iterations(cx: &Cx, query: &IterationsQuery) -> Result<Iterations> {
+    let (store, analysis) = (&cx.store, &*cx.waits()?);
+    let mark_types = mark_types(cx)?;
+    let Some(found) = detected_loop(cx, query.source)? else {
         return Ok(Iterations { mark_types, ..Iterations::default() });
     };
     let places = found.within(query.range);

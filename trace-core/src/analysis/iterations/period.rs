@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::recurrence::{self, Call};
 use super::{IterationSource, Loop};
-use crate::execution::{Execution, Op, OpKind, Thread};
+use crate::analysis::graph::{Execution, Op, OpKind, Thread};
 use crate::model::{Hierarchy, Level, TimeRange};
 
 pub fn find(hierarchy: &Hierarchy, execution: &Execution) -> Option<Loop> {

@@ -20,7 +20,6 @@ const LEAST_FOR_OUTLIERS: u64 = 8;
 
 /// The transfer times of the messages of nearly one size.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct MessageSize {
     pub least_bytes: i64,
     pub most_bytes: i64,
@@ -34,7 +33,6 @@ pub struct MessageSize {
 
 /// The messages of nearly one size and one transfer time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct MessageCell {
     /// Its place in [`MessageTimes::sizes`].
     pub size: usize,
@@ -45,7 +43,6 @@ pub struct MessageCell {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SlowMessage {
     pub message: TimedMessage,
     pub locality: Locality,

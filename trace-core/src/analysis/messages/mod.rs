@@ -14,6 +14,7 @@ use self::tiny::Tiny;
 pub use self::tiny::{EmptyPair, TinySite};
 use super::waits::Analysis;
 use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Hierarchy, Message, TimeRange};
 use crate::store::Store;
 
@@ -21,8 +22,16 @@ use crate::store::Store;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MessagesQuery(pub TimeRange);
 
+impl Answerable for MessagesQuery {
+    type Answer = Messages;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        messages(&cx.store, &*cx.waits()?, self.0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Messages {
     pub count: u64,
     /// Those that arrive before they are sent, by the processes' clocks, and so have no transfer time.
@@ -49,7 +58,6 @@ impl Messages {
 /// Where the two ends of a message ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Locality {
     WithinNode,
     BetweenNodes,
@@ -72,7 +80,6 @@ impl Locality {
 
 /// Transfer time against size, for one locality. All three lists are by size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct MessageTimes {
     pub locality: Locality,
     pub sizes: Vec<MessageSize>,
@@ -82,7 +89,6 @@ pub struct MessageTimes {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TimedMessage {
     /// Both are threads.
     pub sender: u32,

@@ -19,7 +19,6 @@ const LEAST_RISE: f64 = 0.1;
 
 /// Transfer time jumps between two sizes, as it does where a library changes protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProtocolChange {
     pub locality: Locality,
     /// The least size seen above the change, and the greatest below it.
@@ -32,7 +31,6 @@ pub struct ProtocolChange {
 
 /// A line through the median times of some sizes. It holds only for those.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct MessageFit {
     pub least_bytes: i64,
     pub most_bytes: i64,

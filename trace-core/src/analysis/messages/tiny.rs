@@ -6,14 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Messages;
+use crate::analysis::graph::{Frame, OpKind};
 use crate::analysis::waits::Analysis;
-use crate::execution::{Frame, OpKind};
-use crate::model::{Message, Outline, Time, TimeRange, extrae};
-use crate::signal::call_site_name;
+use crate::model::{CallSite, Message, Outline, Time, TimeRange};
 
 /// The messages of up to [`Messages::TINY_BYTES`] that one call site sends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TinySite {
     pub name: String,
     pub count: u64,
@@ -27,7 +25,6 @@ pub struct TinySite {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EmptyPair {
     /// Both are tasks.
     pub sender: u32,
@@ -40,7 +37,7 @@ pub struct EmptyPair {
 #[derive(Default)]
 pub struct Tiny {
     /// By the sending call's site, where the message starts in a call.
-    sites: FxHashMap<Option<i64>, TinySite>,
+    sites: FxHashMap<Option<CallSite>, TinySite>,
     pairs: FxHashMap<[u32; 2], EmptyPair>,
     /// Each thread's latest sending call, so that one that starts several messages counts once.
     counted: FxHashMap<u32, u32>,
@@ -58,7 +55,7 @@ impl Tiny {
             match execution.paths.frame(own.activity.path_at(op.enter)) {
                 Frame::Call(site) if op.leave > op.enter => site,
                 // A call without duration leaves no step, and so no site.
-                _ => i64::from(op.call),
+                _ => CallSite(op.call.into()),
             }
         });
         let sending = send.filter(|&place| self.counted.insert(thread, place) != Some(place));
@@ -71,7 +68,7 @@ impl Tiny {
         }
     }
 
-    fn add_site(&mut self, site: Option<i64>, more: TinySite) {
+    fn add_site(&mut self, site: Option<CallSite>, more: TinySite) {
         let own = self.sites.entry(site).or_default();
         let preference = |it: &TinySite| (it.count == 0, it.empty == 0, it.example.start, it.thread);
         if preference(&more) < preference(own) {
@@ -95,7 +92,8 @@ impl Tiny {
     }
 
     pub fn finish(self, outline: &Outline) -> (Vec<TinySite>, Vec<EmptyPair>) {
-        let name = |site: Option<i64>| site.map_or("No recorded call".to_owned(), |it| call_site_name(outline, it));
+        let name =
+            |site: Option<CallSite>| site.map_or("No recorded call".to_owned(), |it| outline.program.site_name(it));
         let mut sites: Vec<_> = self.sites.into_iter().map(|(site, it)| TinySite { name: name(site), ..it }).collect();
         sites.sort_by(|one, other| (other.count, &one.name).cmp(&(one.count, &other.name)));
         let mut pairs: Vec<EmptyPair> = self.pairs.into_values().collect();
@@ -120,11 +118,6 @@ fn receiving(analysis: &Analysis, message: &Message) -> f64 {
         let sharers = if is_shared { needs_before(place + 1) - needs_before(place) } else { 1 };
         busy(analysis, message.receiver, place) / sharers.max(1) as f64
     });
-    // How many receives an `MPI_Startall` posts is not known.
-    let posts_one = |&place: &u32| {
-        let op = &thread.ops[place as usize];
-        op.kind == OpKind::Post
-            && extrae::value_name(extrae::MPI_POINT_TO_POINT, op.call.into()) != Some("MPI_Startall")
-    };
+    let posts_one = |&place: &u32| thread.ops[place as usize].kind == OpKind::Post;
     completing + thread.op_posting(message).filter(posts_one).map_or(0.0, |it| busy(analysis, message.receiver, it))
 }

@@ -2,20 +2,18 @@
 
 use super::Stretch;
 use super::loops::{Loop, loops};
-use super::names::{LockName, Names, is_worksharing};
+use super::names::{LockName, Names};
 use super::records::{Records, advance, reaching, span};
 use super::sums::{Cost, RegionSums, Split};
-use crate::execution::{Execution, Frame, Lock, LockTime, Member, Region};
-use crate::model::extrae::{self, RUNNING, state};
-use crate::model::{Outline, Time, TimeRange};
-use crate::signal::FunctionId;
+use crate::analysis::graph::{Execution, Frame, LockTime, Member, Region};
+use crate::model::{FunctionId, Lock, Outline, StateKind, Time, TimeRange};
 
 /// One process, in the range that is asked for.
 pub struct Process<'a> {
     pub outline: &'a Outline,
     pub execution: &'a Execution,
     pub names: &'a Names<'a>,
-    pub records: &'a Records,
+    pub records: &'a Records<'a>,
     pub task: u32,
     pub range: TimeRange,
 }
@@ -83,13 +81,13 @@ impl Process<'_> {
             // A thread that is slow to leave the barrier before this loop waits for nobody.
             let is_ahead = |it: &TimeRange| it.start > own.range.start || Some(it) == member.barriers.get(own.place);
             let is_early = time < own.release && (is_over || barrier.is_some_and(is_ahead));
-            let used = match (state.map(|state| state.value), lock) {
-                (Some(RUNNING), _) => Use::Work,
+            let used = match (state.map(|state| self.outline.state_kind(state.value)), lock) {
+                (Some(StateKind::Work), _) => Use::Work,
                 (_, Some(lock)) => Use::Lock(lock),
                 _ if is_early => Use::Imbalance,
                 _ if barrier.is_some() || is_over => Use::Overhead,
                 _ if !has_states && time >= member.range.start => Use::Work,
-                (None | Some(state::FORK_JOIN | state::IDLE | state::NOT_CREATED), _) => Use::Overhead,
+                (None | Some(StateKind::Scheduling | StateKind::Idle | StateKind::NotCreated), _) => Use::Overhead,
                 _ => Use::Other,
             };
             let edges = [state_end, lock_end, barrier_end, own.release, member.range.start, member.range.end];
@@ -101,7 +99,7 @@ impl Process<'_> {
 
     fn lock_name(&self, thread: u32, used: &LockTime) -> LockName {
         let path = || self.execution.threads[thread as usize].activity.path_at(used.range.start);
-        match (used.lock == Lock::At(0) && self.outline.is_of_functions()).then(|| self.execution.paths.frame(path())) {
+        match matches!(used.lock, Lock::Numbered(_)).then(|| self.execution.paths.frame(path())) {
             Some(Frame::Function(function)) => LockName::Function(function),
             _ => LockName::Recorded(used.lock),
         }
@@ -111,7 +109,7 @@ impl Process<'_> {
     fn add_events(&self, thread: u32, part: TimeRange, cost: &mut Cost) {
         for event in self.records.events(thread, part).iter().filter(|event| event.value != 0) {
             match event.event_type {
-                extrae::OPENMP_NEXT_CHUNK => cost.chunks += 1,
+                it if Some(it) == self.outline.vocabulary.chunk_requests => cost.chunks += 1,
                 schedule => cost.schedule = cost.schedule.or(Some((schedule, event.value))),
             }
         }
@@ -119,14 +117,15 @@ impl Process<'_> {
 
     /// The first worksharing construct that the master enters in `range`, if the trace has those as functions.
     fn construct(&self, master: u32, range: TimeRange) -> Option<FunctionId> {
-        if !self.outline.is_of_functions() {
-            return None;
-        }
         let paths = &self.execution.paths;
         let steps = || self.execution.threads[master as usize].activity.steps(range).map(|(_, path, _)| path);
         let mut entered = steps().zip(steps().skip(1)).filter(|&(before, path)| paths.parent(before) != Some(path));
         entered.find_map(|(_, path)| match paths.frame(path) {
-            Frame::Function(function) if is_worksharing(self.outline, function) => Some(function),
+            Frame::Function(function)
+                if self.outline.program.functions.get(&function).is_some_and(|it| it.shares_work) =>
+            {
+                Some(function)
+            }
             _ => None,
         })
     }

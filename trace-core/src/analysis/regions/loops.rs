@@ -1,7 +1,7 @@
 //! Cuts an instance of a region into its loops: the stretches between its barriers.
 
 use super::records::{Records, reaching};
-use crate::execution::{Member, Region};
+use crate::analysis::graph::{Member, Region};
 use crate::model::{Time, TimeRange};
 
 pub struct Loop<'a> {

@@ -19,7 +19,9 @@ use self::serial::SerialSums;
 use self::sums::{RegionSums, add_each};
 use super::waits::Analysis;
 use crate::Result;
-use crate::execution::{Code, Execution, Region};
+use crate::analysis::graph::{Execution, Region};
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::Code;
 use crate::model::{Level, Time, TimeRange};
 use crate::store::Store;
 
@@ -27,9 +29,17 @@ use crate::store::Store;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RegionsQuery(pub TimeRange);
 
+impl Answerable for RegionsQuery {
+    type Answer = Regions;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        regions(&cx.store, &*cx.waits()?, self.0)
+    }
+}
+
 /// Times are summed over the processes that use OpenMP.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Regions {
     /// Those that have a region anywhere in the trace.
     pub processes: u32,
@@ -54,7 +64,6 @@ impl Regions {
 
 /// A time on one process.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Stretch {
     pub task: u32,
     pub range: TimeRange,
@@ -62,7 +71,6 @@ pub struct Stretch {
 
 /// What the masters do outside regions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Serial {
     /// The part in which they compute, and are not in MPI or I/O.
     pub working_ns: u64,
@@ -73,7 +81,6 @@ pub struct Serial {
 
 /// A call path's own serial time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SerialPath {
     pub name: String,
     /// Outermost first.
@@ -85,7 +92,6 @@ pub struct SerialPath {
 
 /// All instances of a region, or of one of its loops. The gain and its parts are thread time over the team's size.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RegionCost {
     /// No other region has it, whatever the range. A loop's is like `loop 2`.
     pub name: String,
@@ -134,7 +140,6 @@ impl RegionCost {
 
 /// One lock's part of [`RegionCost::lock_ns`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct LockCost {
     pub name: String,
     pub lock_ns: u64,

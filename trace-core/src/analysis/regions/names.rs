@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::execution::{Code, Execution, Lock, Paths, Region};
-use crate::model::{EventType, FunctionGroup, Outline, extrae};
-use crate::signal::FunctionId;
+use crate::analysis::graph::{Execution, Paths, Region};
+use crate::model::{Code, EventType, FunctionId, Lock, Outline, SourceLine};
 
 /// What GCC, LLVM, Intel's and IBM's compilers add to a function's name, for a region in it.
 const SUFFIXES: [&str; 7] =
@@ -31,8 +30,8 @@ impl<'a> Names<'a> {
         let mut described: BTreeMap<(String, Option<String>), Code> = BTreeMap::new();
         let mut seen = BTreeSet::new();
         for code in execution.regions.iter().map(|region| region.code).filter(|&code| seen.insert(code)) {
-            let label = outline.labels.event_value(extrae::OPENMP_FUNCTION, code.function);
-            let label = label.map_or_else(|| format!("region {}", code.function), str::to_owned);
+            let label = outline.program.functions.get(&code.function);
+            let label = label.map_or_else(|| format!("region {}", code.function.number()), |it| it.name.clone());
             let same_name = alike.entry(without_suffix(&label).to_owned()).or_default();
             let first = *described.entry((label, names.source(code))).or_insert(code);
             same_name.insert(first);
@@ -62,15 +61,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn source(&self, code: Code) -> Option<String> {
-        let labels = &self.outline.labels;
-        match labels.functions.get(&code.function) {
-            Some(function) => file_and_line(&function.file, function.line),
-            None => parse_source(labels.source_line(extrae::OPENMP_FUNCTION_LINE, code.line)?),
-        }
+        self.source_of(code.function).or_else(|| file_and_line(self.outline.program.region_lines.get(&code.line)?))
     }
 
     pub fn source_of(&self, function: FunctionId) -> Option<String> {
-        function.source(self.outline).and_then(|(file, line)| file_and_line(file, line))
+        file_and_line(self.outline.program.source(function)?)
     }
 
     pub fn schedule(&self, (event_type, value): (EventType, i64)) -> Option<String> {
@@ -79,22 +74,15 @@ impl<'a> Names<'a> {
 
     pub fn lock(&self, name: LockName) -> String {
         match name {
-            LockName::Function(function) => function.name(self.outline),
+            LockName::Function(function) => self.outline.program.name(function),
             LockName::Recorded(Lock::UnnamedCritical) => "unnamed critical section".to_owned(),
-            LockName::Recorded(Lock::At(0)) => "unidentified lock".to_owned(),
+            LockName::Recorded(Lock::At(0) | Lock::Numbered(_)) => "unidentified lock".to_owned(),
             LockName::Recorded(Lock::At(address)) => {
-                let label = self.outline.labels.event_value(extrae::OPENMP_LOCK_NAME, address);
-                label.map_or_else(|| format!("lock {address:#x}"), str::to_owned)
+                let label = self.outline.program.lock_names.get(&address);
+                label.map_or_else(|| format!("lock {address:#x}"), String::clone)
             }
         }
     }
-}
-
-/// Whether it is a construct that shares work out, like `!$omp for @solve.c:12`.
-pub fn is_worksharing(outline: &Outline, function: FunctionId) -> bool {
-    let is_sharing = |word: &str| ["for", "do", "loop", "sections", "single", "workshare"].contains(&word);
-    function.group(outline) == FunctionGroup::OpenMp
-        && function.name(outline).split('@').next().is_some_and(|it| it.split([' ', '/']).any(is_sharing))
 }
 
 fn without_suffix(label: &str) -> &str {
@@ -105,15 +93,8 @@ fn without_suffix(label: &str) -> &str {
     end.map_or(name, |end| name[..end].trim_end_matches(" [clone "))
 }
 
-/// From `file:line`, or from the older `line (file, binary)`.
-fn parse_source(label: &str) -> Option<String> {
-    let older = || label.split_once(" (").and_then(|(line, rest)| Some((rest.split([',', ')']).next()?, line)));
-    let (file, line) = older().or_else(|| label.rsplit_once(':'))?;
-    file_and_line(file, line.trim().parse().ok()?)
-}
-
-fn file_and_line(file: &str, line: u32) -> Option<String> {
-    let file = file.rsplit('/').next().filter(|file| !file.is_empty() && line > 0)?;
+fn file_and_line(SourceLine { file, line }: &SourceLine) -> Option<String> {
+    let file = file.rsplit('/').next().filter(|file| !file.is_empty() && *line > 0)?;
     Some(format!("{file}:{line}"))
 }
 
@@ -121,6 +102,4 @@ fn file_and_line(file: &str, line: u32) -> Option<String> {
 fn labels_lose_what_compilers_and_tracers_add() {
     let labels = ["a._omp_fn.0 ", "ab..fn.1 [abc._omp_fn.1]", "f(int) [clone ._omp_fn.2]", ".omp_outlined.", "plain"];
     assert_eq!(labels.map(without_suffix), ["a", "abc", "f(int)", ".omp_outlined.", "plain"]);
-    let sources = ["./src/a.c:9", "92 (b.h, lib.so)", "0 (c.c, c)", "??:0", "End"].map(parse_source);
-    assert_eq!(sources, [Some("a.c:9".to_owned()), Some("b.h:92".to_owned()), None, None, None]);
 }

@@ -3,26 +3,27 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::memory::Column;
-use crate::model::{Event, EventType, Outline, State, Time, TimeRange, extrae};
-use crate::signal::state_spans;
+use crate::model::{Event, EventType, Outline, State, StateKind, Time, TimeRange};
+use crate::platform::memory::Column;
 use crate::store::Store;
+use crate::summary::signal::state_spans;
 
-pub struct Records {
+pub struct Records<'a> {
+    outline: &'a Outline,
     first_thread: u32,
     states: Vec<Column<State>>,
     /// Requests for a chunk, and schedules.
     events: Vec<Column<Event>>,
 }
 
-impl Records {
-    pub fn read(store: &Store, threads: Range<u32>, range: TimeRange) -> Result<Self> {
+impl<'a> Records<'a> {
+    pub fn read(store: &'a Store, threads: Range<u32>, range: TimeRange) -> Result<Self> {
         let outline = &*store.outline;
-        let is_wanted = |&it: &EventType| it == extrae::OPENMP_NEXT_CHUNK || is_schedule(outline, it);
+        let is_wanted = |&it: &EventType| Some(it) == outline.vocabulary.chunk_requests || is_schedule(outline, it);
         let types: Vec<EventType> = outline.event_types.iter().copied().filter(is_wanted).collect();
         let states = store.states(threads.clone(), TimeRange::ALL)?;
         let states = states.iter().map(|row| state_spans(row, outline.duration)).collect();
-        Ok(Self { first_thread: threads.start, states, events: store.events(threads, &types, range)? })
+        Ok(Self { outline, first_thread: threads.start, states, events: store.events(threads, &types, range)? })
     }
 
     /// Whether the trace says what the thread does. A filter may have taken the states out.
@@ -37,7 +38,8 @@ impl Records {
 
     /// The parts of `range` in which the thread works.
     pub fn work(&self, thread: u32, range: TimeRange) -> impl DoubleEndedIterator<Item = TimeRange> {
-        let running = self.states(thread, range).iter().filter(|state| state.value == extrae::RUNNING);
+        let running =
+            self.states(thread, range).iter().filter(|state| self.outline.state_kind(state.value) == StateKind::Work);
         running.map(move |state| span(state).intersect(range))
     }
 

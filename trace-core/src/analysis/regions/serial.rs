@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::instance::Process;
 use super::names::Names;
 use super::{Serial, SerialPath, Stretch};
-use crate::execution::{Code, Frame, PathId, Paths, Region};
+use crate::analysis::graph::{Frame, PathId, Paths, Region};
+use crate::model::Code;
 use crate::model::{Time, TimeRange};
 
 /// Each comes with the names of all its callers, which a deep recursion makes long.

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::names::{LockName, Names};
 use super::{LockCost, RegionCost, Stretch};
-use crate::execution::Code;
+use crate::model::Code;
 use crate::model::EventType;
-use crate::signal::FunctionId;
+use crate::model::FunctionId;
 
 /// A program may have a lock for each of its objects.
 const MOST_LOCKS: usize = 8;

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 pub use self::network::Network;
 use self::work::Savings;
 pub use self::work::{Effect, FunctionChange};
-use crate::execution::{Execution, Op, OpKind, Ready, sweep};
+use crate::Result;
+use crate::analysis::graph::{Execution, Op, OpKind, Ready, sweep};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
-use crate::signal::{Call, Construct, Filter, Function, Signal, Steps, ThreadFunction};
+use crate::summary::signal::{Call, Filter, Function, Operation, Signal, Steps, ThreadFunction};
 
 /// What a replay changes. The default is nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WhatIf {
     pub network: Network,
     pub function: Option<FunctionChange>,
@@ -58,6 +59,15 @@ pub struct PredictionQuery {
     pub range: TimeRange,
 }
 
+impl Answerable for PredictionQuery {
+    type Answer = Time;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(predicted_duration(&cx.store.outline, &cx.waits()?.execution, self.what_if, self.range))
+    }
+}
+
 pub(crate) fn predicted_duration(outline: &Outline, execution: &Execution, what_if: WhatIf, range: TimeRange) -> Time {
     let range = range.intersect(outline.range());
     let ends = replay(outline, execution, what_if, range, |_, _, _| {});
@@ -71,10 +81,10 @@ pub(crate) fn predicted_steps(outline: &Outline, execution: &Execution, what_if:
     let mut rows: Vec<Steps> = execution.threads.iter().map(|it| Steps::starting_at_zero(2 * it.ops.len())).collect();
     let ends = replay(outline, execution, what_if, outline.range(), |thread, op, range| {
         let construct = match op.kind {
-            OpKind::Idle => Construct::Idle,
-            OpKind::Barrier | OpKind::Join => Construct::Barrier,
-            OpKind::Lock => Construct::Lock,
-            _ => Construct::Runtime,
+            OpKind::Idle => Operation::Idle,
+            OpKind::Barrier | OpKind::Join => Operation::Barrier,
+            OpKind::Lock => Operation::Lock,
+            _ => Operation::Runtime,
         };
         rows[thread as usize].push(range.start, if op.kind.is_mpi() { op.call.into() } else { construct.value() });
         rows[thread as usize].push(range.end, 0.0);

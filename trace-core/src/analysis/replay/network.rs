@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::execution::{EAGER_LIMIT_BYTES, Execution, MeetingKind, Need, NeedKind, OpKind, Ready};
+use crate::analysis::graph::{EAGER_LIMIT_BYTES, Execution, MeetingKind, Need, NeedKind, OpKind, Ready};
 use crate::model::{MAX_TIME, Time, TimeRange};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Network {
     /// Each call takes as long as it did once all that it needs has come.
     #[default]

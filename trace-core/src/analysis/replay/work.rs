@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::execution::{Execution, Thread};
-use crate::memory::Column;
+use crate::analysis::graph::{Execution, Thread};
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
+use crate::platform::memory::Column;
 
 /// A change to the computation in a function and in all that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,6 @@ pub struct FunctionChange {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Effect {
     /// The threads that run it all take their mean time: in each call if they make equally many, and else in sum.
     Balanced,

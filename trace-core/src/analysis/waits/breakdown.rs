@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Wait, causes};
-use crate::execution::{PathId, Paths, Tally};
+use crate::Result;
+use crate::analysis::graph::{PathId, Paths, Tally};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{FunctionGroup, Outline, Pattern, TimeRange};
 
 /// A time that the analysis can place on call paths and threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Metric {
     Time,
     Waiting,
@@ -56,12 +57,20 @@ impl Metric {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct BreakdownQuery {
     pub metric: Metric,
     pub range: TimeRange,
     /// The threads' values are of this call path and those beneath it. Without one, they are of all.
     pub path: Option<u32>,
+}
+
+impl Answerable for BreakdownQuery {
+    type Answer = Breakdown;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(breakdown(&cx.store.outline, &*cx.waits()?, self))
+    }
 }
 
 impl BreakdownQuery {
@@ -71,7 +80,6 @@ impl BreakdownQuery {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Breakdown {
     /// Those with a value, each followed by those beneath it; among siblings, the largest first.
     pub paths: Vec<PathValue>,
@@ -80,7 +88,6 @@ pub struct Breakdown {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PathValue {
     /// The same in every answer of one trace.
     pub path: u32,
@@ -156,7 +163,7 @@ fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(P
     parts.map(|(sums, _)| sums).reduce(Sums::default, Sums::plus).0
 }
 
-pub(crate) fn breakdown(outline: &Outline, analysis: &Analysis, query: &BreakdownQuery) -> Breakdown {
+fn breakdown(outline: &Outline, analysis: &Analysis, query: &BreakdownQuery) -> Breakdown {
     let paths = &analysis.execution.paths;
     let is_chosen = paths.beneath(|path| query.path.is_none_or(|chosen| chosen == path));
     let (mut threads, mut exclusive) = (vec![0.0; analysis.threads.len()], vec![0.0; paths.len()]);

@@ -6,9 +6,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{ThreadWaits, Wait};
-use crate::execution::{Execution, PathId, Paths, Tally};
-use crate::memory::Column;
+use crate::analysis::graph::{Execution, PathId, Paths, Tally};
 use crate::model::{Time, TimeRange};
+use crate::platform::memory::Column;
 
 /// What happened on a wait's cause since the two threads were level.
 #[derive(Clone, Default)]

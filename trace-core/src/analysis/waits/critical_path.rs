@@ -3,17 +3,31 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, ThreadWaits};
-use crate::execution::{Execution, OpKind};
-use crate::memory::Column;
+use crate::Result;
+use crate::analysis::graph::{Execution, OpKind};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::TimeRange;
+use crate::platform::memory::Column;
 
 /// Asks for the critical path within a range. If it has more segments there than `columns`, the answer has the
 /// segment in the middle of each column instead, stretched over the column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CriticalPathQuery {
     pub range: TimeRange,
     pub columns: u32,
+}
+
+impl Answerable for CriticalPathQuery {
+    type Answer = Vec<PathSegment>;
+    const COST: Cost = Cost::Table;
+
+    fn needs_analysis(&self) -> bool {
+        true
+    }
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(critical_path(&*cx.waits()?, self))
+    }
 }
 
 impl CriticalPathQuery {
@@ -24,7 +38,6 @@ impl CriticalPathQuery {
 
 /// A time for which the critical path stays on one thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PathSegment {
     pub thread: u32,
     pub range: TimeRange,
@@ -66,7 +79,7 @@ impl Analysis {
     }
 }
 
-pub(crate) fn critical_path(analysis: &Analysis, query: &CriticalPathQuery) -> Vec<PathSegment> {
+fn critical_path(analysis: &Analysis, query: &CriticalPathQuery) -> Vec<PathSegment> {
     let (range, columns) = (query.range, query.columns.min(1 << 14));
     if analysis.critical_within(range).len() <= columns as usize {
         return analysis.critical_within(range).collect();

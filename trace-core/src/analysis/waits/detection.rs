@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Completion, ThreadWaits, Wait};
-use crate::execution::{Execution, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
-use crate::memory::Column;
+use crate::analysis::graph::{Execution, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
+use crate::platform::memory::Column;
 
 /// How many late senders a receive can show to have been in the wrong order.
 const WRONG_ORDER_REACH: usize = 100;

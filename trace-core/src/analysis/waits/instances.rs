@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Metric, Wait, causes};
-use crate::execution::{Paths, Tally};
+use crate::Result;
+use crate::analysis::graph::{Paths, Tally};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Outline, Pattern, Time, TimeRange};
 
 const MOST_DELAYS: usize = 3;
@@ -16,7 +18,6 @@ const LONGEST_CHAIN: usize = 1_000;
 
 /// Asks for the waits that add the most to a metric in a range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WorstWaitsQuery {
     pub metric: Metric,
     pub range: TimeRange,
@@ -27,6 +28,15 @@ pub struct WorstWaitsQuery {
     /// Only waits of these runs of threads; for a cost, only those that they cause.
     pub threads: Option<Vec<Range<u32>>>,
     pub most: usize,
+}
+
+impl Answerable for WorstWaitsQuery {
+    type Answer = Vec<WaitInstance>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(worst_waits(&cx.store.outline, &*cx.waits()?, self))
+    }
 }
 
 impl WorstWaitsQuery {
@@ -43,8 +53,16 @@ pub struct ChainQuery {
     pub time: Time,
 }
 
+impl Answerable for ChainQuery {
+    type Answer = Vec<WaitInstance>;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(chain(&cx.store.outline, &*cx.waits()?, self))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WaitInstance {
     pub pattern: Pattern,
     pub thread: u32,
@@ -57,7 +75,6 @@ pub struct WaitInstance {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Cause {
     pub thread: u32,
     /// From when the two threads were last level until this one came.
@@ -73,7 +90,6 @@ pub struct Cause {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Delay {
     pub name: String,
     pub longer_ns: u64,
@@ -122,7 +138,7 @@ fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, ta
     WaitInstance { pattern: wait.pattern, thread, range: wait.range, place, measurement_ns, cause }
 }
 
-pub(crate) fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) -> Vec<WaitInstance> {
+fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) -> Vec<WaitInstance> {
     let (execution, metric, range) = (&analysis.execution, query.metric, query.range);
     let ends_so = |path: u32| {
         let ancestry = std::iter::successors(Some(path), |&path| execution.paths.parent(path));
@@ -172,7 +188,7 @@ fn wait_at(analysis: &Analysis, thread: u32, time: Time) -> Option<&Wait> {
     analysis.threads.get(thread as usize)?.within(TimeRange::new(time, time.saturating_add(1))).first()
 }
 
-pub(crate) fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<WaitInstance> {
+fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<WaitInstance> {
     let mut tally = Tally::new(&analysis.execution.paths);
     let mut link =
         |thread, time| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));

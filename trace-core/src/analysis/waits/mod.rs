@@ -14,19 +14,18 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+pub(crate) use self::breakdown::work;
 pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
-pub(crate) use self::breakdown::{breakdown, work};
 pub(crate) use self::causes::delays;
-pub(crate) use self::critical_path::critical_path;
 pub use self::critical_path::{CriticalPathQuery, PathSegment};
+pub(crate) use self::instances::nearest_wait;
 pub use self::instances::{Cause, ChainQuery, Delay, WaitInstance, WorstWaitsQuery};
-pub(crate) use self::instances::{chain, nearest_wait, worst_waits};
 pub(crate) use self::portions::portions;
 pub(crate) use self::summary::summary;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
-use crate::execution::{Execution, PathId};
-use crate::memory::{Column, Weighed};
+use crate::analysis::graph::{Execution, PathId};
 use crate::model::{Pattern, Time, TimeRange};
+use crate::platform::memory::{Column, Weighed};
 use crate::store::Store;
 use crate::{Progress, Result};
 
@@ -119,7 +118,7 @@ impl Analysis {
             thread.activity.mark_waits(found.waits.iter().map(|wait| (wait.range, wait.path)));
         });
         progress.advance(threads);
-        progress.check()?;
+        store.check_wanted()?;
         synchronisation::set_intervals(&execution, &mut found);
         causes::charge(&execution, &mut found);
         let critical_path = critical_path::find(&execution, &found);

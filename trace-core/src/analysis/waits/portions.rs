@@ -2,7 +2,7 @@
 
 use super::breakdown::{imbalances, work};
 use super::{Analysis, Metric};
-use crate::execution::Paths;
+use crate::analysis::graph::Paths;
 use crate::model::TimeRange;
 
 /// Visits a thread, a stretch of time, and the nanoseconds of `metric` that are spread evenly over it. They add up to

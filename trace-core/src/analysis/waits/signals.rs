@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::model::{Pattern, Time, TimeRange};
-use crate::signal::Steps;
+use crate::summary::signal::Steps;
 
 impl Analysis {
     /// The pattern that the thread waits in, and 0 between waits.

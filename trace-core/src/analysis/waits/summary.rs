@@ -7,15 +7,25 @@ use serde::{Deserialize, Serialize};
 
 use super::breakdown::{imbalances, work};
 use super::{Analysis, Metric, ThreadWaits};
-use crate::execution::{OpKind, Thread};
+use crate::Result;
+use crate::analysis::graph::{OpKind, Thread};
+use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Outline, Pattern, TimeRange};
 
 /// Asks for the waiting in a range. A wait counts with the part of it that lies there, and so do its costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WaitSummaryQuery(pub TimeRange);
 
+impl Answerable for WaitSummaryQuery {
+    type Answer = WaitSummary;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(summary(&cx.store.outline, &*cx.waits()?, self.0))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WaitSummary {
     /// Every pattern, also those that do not occur.
     pub patterns: BTreeMap<Pattern, WaitTotal>,
@@ -33,7 +43,6 @@ pub struct WaitSummary {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WaitTotal {
     pub total_ns: u64,
     pub count: u64,
@@ -47,7 +56,6 @@ pub struct WaitTotal {
 
 /// The calls that may have waited, but whose partners the trace lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Unanalysed {
     /// Receives and waits that complete no recorded message.
     pub receives: u64,

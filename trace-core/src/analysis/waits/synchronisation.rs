@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::ThreadWaits;
-use crate::execution::{Execution, MeetingKind};
-use crate::memory::Column;
+use crate::analysis::graph::{Execution, MeetingKind};
 use crate::model::Time;
+use crate::platform::memory::Column;
 
 /// Threads that meet, whatever the communicator or team, and the times at which they all have come.
 struct Circle {

@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use super::records::Fields;
-use crate::input::InputPath;
+use crate::platform::files;
+use crate::platform::input::InputPath;
 use crate::{Error, Result};
 
 /// Follows the two bytes that every file of an archive starts with.
@@ -86,7 +87,7 @@ pub fn anchor_of(file: &InputPath) -> Result<InputPath> {
     let folder = match file.folder() {
         _ if !is_of_location => file.other(file.path().with_extension("")),
         folder if folder.path().file_name().is_some() => folder,
-        folder => file.other(std::fs::canonicalize(folder.path().join(".")).map_err(Error::io(file.path()))?),
+        folder => file.other(files::canonical(&folder.path().join(".")).unwrap_or_default()),
     };
     let anchor = folder.other(folder.path().with_added_extension("otf2"));
     if anchor.is_file() {

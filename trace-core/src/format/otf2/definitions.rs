@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::Archive;
 use super::records::{Fault, Fields, Holds, MALFORMED, RecordFile, UNDEFINED};
-use crate::text;
+use crate::model::TrackKind;
+use crate::platform::text;
 
 /// The programming models that matter here, by OTF2's numbers.
 pub mod paradigm {
@@ -51,16 +52,9 @@ pub struct LocationGroup {
     pub creator: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LocationKind {
-    Thread,
-    Stream,
-    Metrics,
-}
-
 pub struct Location {
     pub name: u32,
-    pub kind: LocationKind,
+    pub kind: TrackKind,
     pub events: u64,
     pub group: u32,
 }
@@ -264,9 +258,9 @@ fn location_group(fields: &mut Fields) -> Option<LocationGroup> {
 fn location(fields: &mut Fields) -> Option<Location> {
     let name = fields.u32()?;
     let kind = match fields.byte()? {
-        2 => LocationKind::Stream,
-        3 => LocationKind::Metrics,
-        _ => LocationKind::Thread,
+        2 => TrackKind::Stream,
+        3 => TrackKind::Counters,
+        _ => TrackKind::Thread,
     };
     Some(Location { name, kind, events: fields.u64()?, group: fields.u32()? })
 }

@@ -1,5 +1,6 @@
 //! Decodes event records, with their ids made global. Fields that the model has no use for are left unread.
 
+use super::definitions::paradigm;
 use super::local::{Id, LocalDefinitions};
 use super::records::Fields;
 
@@ -68,8 +69,9 @@ pub enum Event<'a> {
     /// The thread begins or ends its life, or its part in a team.
     WorkBegin,
     WorkEnd,
-    AcquireLock,
-    ReleaseLock,
+    /// The lock's id, with its programming model above.
+    AcquireLock(i64),
+    ReleaseLock(i64),
     TaskCreate(Task),
     TaskSwitch(Task),
     TaskComplete(Task),
@@ -135,8 +137,11 @@ impl<'a> Event<'a> {
             }
             24 | 53 => Self::Fork,
             25 | 54 => Self::Join,
-            26 | 57 => Self::AcquireLock,
-            27 | 58 => Self::ReleaseLock,
+            26 | 27 | 57 | 58 => {
+                let model = if kind <= 27 { paradigm::OPENMP } else { fields.byte()? };
+                let lock = i64::from(model) << 32 | i64::from(fields.u32()?);
+                if matches!(kind, 26 | 57) { Self::AcquireLock(lock) } else { Self::ReleaseLock(lock) }
+            }
             28..=30 | 59..=61 => {
                 let task = if kind <= 30 {
                     Task { team: 0, creator: 0, number: fields.u64()? }

@@ -4,7 +4,6 @@
 //! for each worker, and not every message.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::events::{Transfer, amount};
 use super::rows::Row;
 use crate::model::{Counts, Message, ThreadGroups, Time};
+use crate::platform::files::File;
+use crate::platform::scratch;
 use crate::{Error, Result};
 
 /// How many ends a bucket keeps in memory.
@@ -138,7 +139,7 @@ impl Ends {
         let mut overflow = self.overflow.lock();
         let file = match &mut *overflow {
             Some(file) => file,
-            none => none.insert(tempfile::tempfile()?),
+            none => none.insert(scratch::file()?),
         };
         bucket.spilled.push(file.seek(SeekFrom::End(0))?);
         file.write_all(bytemuck::cast_slice(&bucket.held))?;
@@ -170,7 +171,7 @@ impl Ends {
 }
 
 fn overflow_error(cause: io::Error) -> Error {
-    Error::io(&std::env::temp_dir())(cause)
+    Error::io(&scratch::folder())(cause)
 }
 
 /// Messages with one envelope do not overtake each other: the nth that is sent meets the nth receive that is posted.

@@ -1,48 +1,43 @@
-//! The event type and the row of each metric, and its readings as integers.
+//! The event type and the row of each metric, and its readings.
 
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, MetricMember, Scope};
 use super::rows::{Row, Rows};
 use super::types::{FIRST_METRIC, MOST_IN_A_RUN};
-use crate::model::{EventLabels, EventType, Labels, extrae};
+use crate::format::paraver::projection::counter_type;
+use crate::model::{EventLabels, EventType, Labels};
 
-/// How many decimals of a floating-point metric are kept.
+/// How many decimals of a floating-point metric are kept where only integers can be written.
 const FLOAT_DECIMALS: u32 = 6;
-
-/// PAPI's preset counters, in the order of their numbers.
-#[rustfmt::skip]
-const PAPI_PRESETS: &[&str] = &[
-    "L1_DCM", "L1_ICM", "L2_DCM", "L2_ICM", "L3_DCM", "L3_ICM", "L1_TCM", "L2_TCM", "L3_TCM", "CA_SNP",
-    "CA_SHR", "CA_CLN", "CA_INV", "CA_ITV", "L3_LDM", "L3_STM", "BRU_IDL", "FXU_IDL", "FPU_IDL", "LSU_IDL",
-    "TLB_DM", "TLB_IM", "TLB_TL", "L1_LDM", "L1_STM", "L2_LDM", "L2_STM", "BTAC_M", "PRF_DM", "L3_DCH",
-    "TLB_SD", "CSR_FAL", "CSR_SUC", "CSR_TOT", "MEM_SCY", "MEM_RCY", "MEM_WCY", "STL_ICY", "FUL_ICY", "STL_CCY",
-    "FUL_CCY", "HW_INT", "BR_UCN", "BR_CN", "BR_TKN", "BR_NTK", "BR_MSP", "BR_PRC", "FMA_INS", "TOT_IIS",
-    "TOT_INS", "INT_INS", "FP_INS", "LD_INS", "SR_INS", "BR_INS", "VEC_INS", "RES_STL", "FP_STAL", "TOT_CYC",
-    "LST_INS", "SYC_INS", "L1_DCH", "L2_DCH", "L1_DCA", "L2_DCA", "L3_DCA", "L1_DCR", "L2_DCR", "L3_DCR",
-    "L1_DCW", "L2_DCW", "L3_DCW", "L1_ICH", "L2_ICH", "L3_ICH", "L1_ICA", "L2_ICA", "L3_ICA", "L1_ICR",
-    "L2_ICR", "L3_ICR", "L1_ICW", "L2_ICW", "L3_ICW", "L1_TCH", "L2_TCH", "L3_TCH", "L1_TCA", "L2_TCA",
-    "L3_TCA", "L1_TCR", "L2_TCR", "L3_TCR", "L1_TCW", "L2_TCW", "L3_TCW", "FML_INS", "FAD_INS", "FDV_INS",
-    "FSQ_INS", "FNV_INS", "FP_OPS", "SP_OPS", "DP_OPS", "VEC_SP", "VEC_DP", "REF_CYC",
-];
 
 #[derive(Clone, Copy)]
 pub struct Counter {
     pub event_type: EventType,
     /// Whether the model wants the growth since the previous reading, as Extrae gives hardware counters.
     pub is_difference: bool,
+    /// Whether readings are doubles, and whether the stored values are.
     is_float: bool,
-    /// From a reading to the stored integer.
+    is_double: bool,
+    /// From a reading to the stored value.
     factor: f64,
 }
 
 impl Counter {
+    /// A double stays one, and the result is its bits.
     pub fn value(self, bits: u64) -> i64 {
-        match self.is_float {
-            true => (f64::from_bits(bits) * self.factor).round() as i64,
-            false if self.factor == 1.0 => bits as i64,
-            false => (bits as i64 as f64 * self.factor).round() as i64,
+        let number = if self.is_float { f64::from_bits(bits) } else { bits as i64 as f64 } * self.factor;
+        match self.is_double {
+            true => number.to_bits() as i64,
+            false if self.factor == 1.0 && !self.is_float => bits as i64,
+            false => number.round() as i64,
         }
+    }
+
+    /// From one [`Self::value`] to a later one.
+    pub fn growth(self, from: i64, to: i64) -> i64 {
+        let double = |bits: i64| f64::from_bits(bits as u64);
+        if self.is_double { (double(to) - double(from)).to_bits() as i64 } else { to.wrapping_sub(from) }
     }
 }
 
@@ -80,8 +75,7 @@ impl Types<'_> {
     fn counter(&mut self, member: &MetricMember, row: Option<Row>) -> Option<Counter> {
         let (name, unit) = (self.definitions.string(member.name), self.definitions.string(member.unit));
         let copy = row.map_or(1, |row| *self.on_row.entry((name, row.thread)).and_modify(|it| *it += 1).or_insert(1));
-        let preset = name.strip_prefix("PAPI_").and_then(|name| PAPI_PRESETS.iter().position(|&it| it == name));
-        let is_hardware = member.is_papi || preset.is_some();
+        let is_hardware = member.is_papi || counter_type(name, None).is_some();
 
         let exponent = member.exponent.clamp(-64, 64) as i32;
         let decimals = match (member.is_float, member.base) {
@@ -90,9 +84,10 @@ impl Types<'_> {
             (false, 10) => exponent.unsigned_abs().min(18),
             _ => FLOAT_DECIMALS,
         };
+        let shift = if member.is_float { 0 } else { decimals as i32 };
         let factor = match member.base {
-            10 => 10_f64.powi(exponent + decimals as i32),
-            _ => 2_f64.powi(exponent) * 10_f64.powi(decimals as i32),
+            10 => 10_f64.powi(exponent + shift),
+            _ => 2_f64.powi(exponent) * 10_f64.powi(shift),
         };
 
         let mut label = if matches!(unit, "" | "#") { name.to_owned() } else { format!("{name} [{unit}]") };
@@ -100,13 +95,17 @@ impl Types<'_> {
             label = format!("{label} ({copy})");
         }
         let next = Some(self.by_name.len() as u32).filter(|&next| next < MOST_IN_A_RUN / 2)?;
-        let event_type = *self.by_name.entry((label.clone(), decimals)).or_insert(match preset {
-            Some(preset) if copy == 1 => extrae::FIRST_PRESET_COUNTER + preset as u32,
-            _ if is_hardware && member.is_accumulated => extrae::FIRST_NATIVE_COUNTER + next,
-            _ => FIRST_METRIC + next,
-        });
-        self.labels.events.insert(event_type, EventLabels { name: label, decimals, value_table: None });
         let is_difference = is_hardware && member.is_accumulated;
-        Some(Counter { event_type, is_difference, is_float: member.is_float, factor })
+        let known = counter_type(if copy == 1 { name } else { "" }, is_difference.then_some(next));
+        let event_type = *self.by_name.entry((label.clone(), decimals)).or_insert(known.unwrap_or(FIRST_METRIC + next));
+        // Members that share a type are stored alike, as the first of them is.
+        let labels = EventLabels { name: label, decimals, is_double: member.is_float, value_table: None };
+        let is_double = self.labels.events.entry(event_type).or_insert(labels).is_double;
+        let factor = if is_double == member.is_float {
+            factor
+        } else {
+            factor * 10_f64.powi(if is_double { -shift } else { decimals as i32 })
+        };
+        Some(Counter { event_type, is_difference, is_float: member.is_float, is_double, factor })
     }
 }

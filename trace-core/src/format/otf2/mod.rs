@@ -9,13 +9,11 @@ mod events;
 mod local;
 mod messages;
 mod metrics;
-mod mpi;
 mod records;
 mod regions;
 mod rows;
 #[cfg(test)]
 mod tests;
-mod timeline;
 mod topology;
 mod translate;
 mod types;
@@ -27,7 +25,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::archive::Archive;
-pub use self::archive::{anchor_of, files_beside, is_anchor, is_record_file};
 use self::clock::{Clock, NANOSECONDS_PER_SECOND};
 use self::communicators::Communicators;
 use self::damage::{Damage, Flaw};
@@ -40,10 +37,13 @@ use self::regions::Regions;
 use self::rows::Rows;
 use self::translate::Findings;
 use self::worker::Work;
-use super::Sink;
-use crate::input::InputPath;
+use super::output::Content;
+use super::{Format, Import};
+use crate::model::Sink;
 use crate::model::{EventType, Hierarchy, Labels, Level, Outline};
-use crate::{Error, Progress, Result, text};
+use crate::platform::input::{InputPath, Packing, has_ending};
+use crate::platform::text;
+use crate::{Error, Progress, Result};
 
 /// Each worker holds a chunk of up to 16 MiB and a batch.
 const MOST_WORKERS: usize = 16;
@@ -51,8 +51,48 @@ const MOST_WORKERS: usize = 16;
 /// Communicators can share one list of members in the archive, but each has its own in the outline.
 const MOST_COMMUNICATOR_MEMBERS: usize = 1 << 26;
 
+#[derive(Debug)]
+pub struct Otf2;
+
+impl Format for Otf2 {
+    fn ending(&self) -> &'static str {
+        ".otf2"
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        archive::is_anchor(head)
+    }
+
+    fn read(&self, anchor: &InputPath, import: &Import) -> Result<Outline> {
+        if Packing::strip_suffix(anchor.path()) != anchor.path() {
+            return Err(Error::bad_input(
+                anchor.path(),
+                "the archive's files are compressed one by one; unpack them first",
+            ));
+        }
+        read(anchor, import.sink, import.progress)
+    }
+
+    fn other_files(&self, anchor: &InputPath) -> Vec<InputPath> {
+        archive::files_beside(anchor)
+    }
+
+    fn main_file_of(&self, file: &InputPath, head: &[u8]) -> Option<Result<InputPath>> {
+        (archive::is_record_file(head) || has_ending(file.path(), &[".evt"])).then(|| archive::anchor_of(file))
+    }
+
+    fn endings_of_remains(&self) -> &'static [&'static str] {
+        &[".evt"]
+    }
+
+    fn guards(&self, file: &InputPath, head: &[u8]) -> Option<(Option<Content>, &'static str)> {
+        let is_own = archive::is_record_file(head) || (file.is_file() && has_ending(file.path(), &[".evt"]));
+        is_own.then_some((None, "a file of an OTF2 archive"))
+    }
+}
+
 /// Delivers every record to `sink`. The outline counts only what the store does not: calls, and unpaired sends.
-pub fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> {
+fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> {
     let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
     let context = Context::new(Archive::open(anchor)?, &mut outline)?;
     let size = (outline.hierarchy.rows(Level::Thread), outline.hierarchy.rows(Level::Task));
@@ -62,7 +102,7 @@ pub fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outli
     let work = Work::new(&context, size, sink, progress);
 
     let mut batch = work.new_batch();
-    topology::add_coordinates(&context, &mut batch, &mut outline.labels);
+    topology::add_grids(&context, &mut batch, &mut outline);
     work.deliver(&mut batch)?;
 
     let workers = || (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter();
@@ -112,7 +152,7 @@ impl Context {
         types::name_fixed_types(&definitions, &mut outline.labels);
         let parameter_types = (0..types::MOST_IN_A_RUN).map(|place| types::FIRST_PARAMETER + place);
         Ok(Self {
-            regions: Regions::new(&definitions, &mut outline.labels),
+            regions: Regions::new(&definitions, outline),
             communicators: Communicators::new(&definitions, &rows, outline),
             metrics: metrics::metrics(&definitions, &rows, &mut outline.labels),
             parameters: definitions.parameters.keys().copied().zip(parameter_types).collect(),
@@ -136,7 +176,7 @@ impl Context {
         for (&id, &name) in &self.definitions.parameters {
             let Ok(event_type) = self.parameter(id) else { continue };
             let values = values.remove(&event_type).unwrap_or_default();
-            types::name_types(labels, [(event_type, self.definitions.string(name))], values);
+            labels.name_types([(event_type, self.definitions.string(name))], values);
         }
     }
 }

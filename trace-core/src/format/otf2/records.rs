@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Read};
 
-use crate::input::{Input, InputPath};
+use crate::platform::input::{Input, InputPath};
 
 const END_OF_CHUNK: u8 = 0;
 const END_OF_FILE: u8 = 2;

@@ -5,8 +5,8 @@ use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{Definitions, Location, LocationKind, Scope, paradigm};
-use crate::model::{Level, Outline};
+use super::definitions::{Definitions, Location, Scope, paradigm};
+use crate::model::{Level, Outline, TrackKind};
 
 /// How far parents are followed, so that a cycle ends.
 const MOST_ANCESTORS: usize = 64;
@@ -23,7 +23,7 @@ pub struct Row {
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub location: u64,
-    pub kind: LocationKind,
+    pub kind: TrackKind,
     pub row: Row,
     /// Whether it is its process's first thread, which computes even outside every region.
     pub is_master: bool,
@@ -58,7 +58,7 @@ impl Rows {
                 node_cpus.push(0);
                 node_cpus.len() as u32
             });
-            let threads = locations.iter().filter(|(_, it)| it.kind != LocationKind::Metrics).count().max(1) as u32;
+            let threads = locations.iter().filter(|(_, it)| it.kind != TrackKind::Counters).count().max(1) as u32;
             node_cpus[node as usize - 1] += threads;
             tasks.push((threads, node));
         }
@@ -75,8 +75,9 @@ impl Rows {
             let first_cpu = outline.hierarchy.children(Level::Node, node - 1).start + cpus_used[node as usize - 1] + 1;
             cpus_used[node as usize - 1] += threads;
             for (&(id, location), place) in locations.iter().zip(0..) {
-                let is_master = place == 0 && location.kind == LocationKind::Thread;
+                let is_master = place == 0 && location.kind == TrackKind::Thread;
                 if place < threads {
+                    outline.set_track_kind(first_thread + place, location.kind);
                     let own = definitions.string(location.name);
                     name(Level::Thread, thread_name(process, own, is_master, processes.len() == 1));
                 }
@@ -119,7 +120,7 @@ fn processes(definitions: &Definitions) -> Vec<Process<'_>> {
     for (&id, location) in &definitions.locations {
         let creator = definitions.location_groups.get(&location.group).map(|group| group.creator);
         let is_stream_of =
-            |it: &u32| location.kind != LocationKind::Thread && definitions.location_groups.contains_key(it);
+            |it: &u32| location.kind != TrackKind::Thread && definitions.location_groups.contains_key(it);
         by_process.entry(creator.filter(is_stream_of).unwrap_or(location.group)).or_default().push((id, location));
     }
     let mut processes: Vec<Process> = by_process.into_iter().collect();

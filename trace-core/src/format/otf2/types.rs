@@ -1,10 +1,9 @@
 //! The event types for what Extrae has no number for, and the names of all but functions and metrics.
 
-use std::collections::BTreeMap;
-
 use super::definitions::Definitions;
 use super::events::MARKS;
-use crate::model::{EventLabels, EventType, Labels, extrae};
+use crate::format::paraver::projection;
+use crate::model::{EventType, Labels};
 
 pub const MARK: EventType = 91_000_001;
 pub const TASK_CREATED: EventType = 91_000_002;
@@ -17,36 +16,13 @@ pub const IO_BYTES: EventType = 91_000_007;
 // Each of these starts a run of types.
 pub const FIRST_METRIC: EventType = 92_000_000;
 pub const FIRST_PARAMETER: EventType = 93_000_000;
-pub const FIRST_COORDINATE: EventType = *extrae::COORDINATES.start();
 pub const MOST_IN_A_RUN: u32 = 1_000_000;
 
 type ValueNames = &'static [(u8, &'static str)];
 
-/// Names some types, which share the names of their values.
-pub fn name_types<'a>(
-    labels: &mut Labels,
-    types: impl IntoIterator<Item = (EventType, &'a str)>,
-    values: BTreeMap<i64, String>,
-) {
-    let value_table = (!values.is_empty()).then_some(labels.value_tables.len());
-    labels.value_tables.extend(value_table.map(|_| values));
-    for (event_type, name) in types {
-        labels.events.insert(event_type, EventLabels { name: name.to_owned(), decimals: 0, value_table });
-    }
-}
-
 pub fn name_fixed_types(definitions: &Definitions, labels: &mut Labels) {
-    let begin_end = &[(0, "End"), (1, "Begin")];
-    let fixed: [(EventType, &str, ValueNames); 15] = [
-        (extrae::APPLICATION, "Application", begin_end),
-        (extrae::FLUSH, "Flushing Traces", begin_end),
-        (extrae::TRACING, "Tracing", &[(0, "Disabled"), (1, "Enabled")]),
-        (extrae::ONE_SIDED_BYTES, "Bytes in one-sided operation", &[]),
-        (extrae::ONE_SIDED_TARGET, "Target rank of one-sided operation", &[]),
-        (extrae::OPENMP_PARALLEL, "Parallel (OMP)", &[(0, "close"), (3, "REGION (open)")]),
-        (extrae::OPENMP_BARRIER, "OpenMP barrier", begin_end),
-        (extrae::OPENMP_LOCK, "Lock", &[(0, "Unlocked status"), (3, "Lock"), (5, "Unlock"), (6, "Locked status")]),
-        (extrae::SEND_COMPLETED, "MPI calls since the completed send", &[]),
+    projection::name_event_types(labels);
+    let fixed: [(EventType, &str, ValueNames); 6] = [
         (MARK, "Other record", MARKS),
         (TASK_CREATED, "Task created", &[]),
         (TASK_RUNNING, "Task running", &[]),
@@ -56,12 +32,12 @@ pub fn name_fixed_types(definitions: &Definitions, labels: &mut Labels) {
     ];
     for (event_type, name, values) in fixed {
         let values = values.iter().map(|&(value, name)| (value.into(), name.to_owned()));
-        name_types(labels, [(event_type, name)], values.collect());
+        labels.name_types([(event_type, name)], values.collect());
     }
     let file_name = |(&handle, &(name, file)): (&u32, &(u32, u32))| {
         (value_of_id(handle), definitions.string(definitions.io_files.get(&file).copied().unwrap_or(name)).to_owned())
     };
-    name_types(labels, [(IO_FILE, "File of I/O operation")], definitions.io_handles.iter().map(file_name).collect());
+    labels.name_types([(IO_FILE, "File of I/O operation")], definitions.io_handles.iter().map(file_name).collect());
 }
 
 /// Ids start at 0, which as an event's value ends something.

@@ -11,9 +11,8 @@ use super::local::LocalDefinitions;
 use super::messages::{End, Ends, Unpaired};
 use super::records::{Fault, Holds, MALFORMED, RecordFile};
 use super::rows::Place;
-use super::timeline::Timeline;
 use super::translate::{Findings, Translator};
-use crate::format::Sink;
+use crate::model::Sink;
 use crate::model::{Batch, ThreadGroups};
 use crate::{Progress, Result};
 
@@ -97,15 +96,15 @@ impl<'a> Work<'a> {
             }
         };
 
-        let mut translator = Translator::new(self.context, Timeline::new(batch, place), findings, ends);
+        let mut translator = Translator::new(self.context, batch, place, findings, ends);
         let mut reported_bytes = 0;
         let outcome = loop {
             let stretch = self.read_stretch(&mut file, &local, location, &mut translator);
             self.ends.add(translator.ends)?;
             translator.ends.clear();
-            let is_full = translator.timeline.batch.records() >= BATCH_RECORDS;
+            let is_full = translator.track.batch.records() >= BATCH_RECORDS;
             if is_full {
-                self.deliver(translator.timeline.batch)?;
+                self.deliver(translator.track.batch)?;
             }
             let goes_on = matches!(stretch, Ok(true));
             if is_full || !goes_on {
@@ -122,10 +121,10 @@ impl<'a> Work<'a> {
             }
             Ok(_) if translator.is_sampled => {}
             Ok(_) => {
-                (0..translator.timeline.depth()).for_each(|_| damage.note(Flaw::NeverLeft, location, file.position()))
+                (0..translator.track.depth()).for_each(|_| damage.note(Flaw::NeverLeft, location, file.position()))
             }
         }
-        translator.timeline.finish();
+        translator.track.finish();
         self.progress.check()
     }
 
@@ -145,17 +144,17 @@ impl<'a> Work<'a> {
             let Some(event) = Event::decode(record.kind, record.fields, local) else {
                 return Err(file.fault(MALFORMED));
             };
-            let is_early = time < translator.timeline.now;
-            translator.timeline.now = translator.timeline.now.max(time);
+            let is_early = time < translator.track.now;
+            translator.track.now = translator.track.now.max(time);
             if let Err(flaw) = translator.take(event) {
                 translator.findings.damage.note(flaw, location, file.position());
             }
             if is_early {
                 translator.findings.damage.note(Flaw::TimeRunsBackwards, location, file.position());
             }
-            translator.timeline.settle();
+            translator.track.settle();
         }
-        if translator.timeline.depth() > MOST_CALL_DEPTH {
+        if translator.track.depth() > MOST_CALL_DEPTH {
             return Err(file.fault("calls are nested past the limit of 1,048,576"));
         }
         Ok(true)

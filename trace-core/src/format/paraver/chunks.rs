@@ -8,9 +8,10 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::fields::PADDING;
-use crate::input::{InputPath, Unpacker};
-use crate::progress::Counted;
-use crate::{Error, Progress, Result, text};
+use crate::platform::input::{InputPath, Unpacker};
+use crate::platform::progress::Counted;
+use crate::platform::text;
+use crate::{Error, Progress, Result};
 
 /// A header or communicator with four million tasks is about half of this.
 const MAX_LINE_BYTES: usize = 64 << 20;

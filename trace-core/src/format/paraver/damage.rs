@@ -1,6 +1,6 @@
 //! The lines that a reader had to skip, summed up by cause.
 
-use crate::text::{decode, excerpt};
+use crate::platform::text::{decode, excerpt};
 
 #[derive(Debug)]
 struct Skipped {

@@ -1,6 +1,6 @@
 //! Turns a line of colon-separated numbers into integers.
 
-use crate::text::parse_value;
+use crate::platform::text::parse_value;
 
 /// How far past a line's end [`split_plain`] may load.
 pub const PADDING: usize = 32;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::input::{InputPath, Packing};
+use crate::platform::input::{InputPath, Packing};
 
 #[derive(Clone, Debug)]
 pub struct Files {

@@ -5,7 +5,7 @@
 //! ```
 
 use crate::model::{Hierarchy, Level, MAX_TIME, Outline};
-use crate::text::excerpt;
+use crate::platform::text::excerpt;
 
 pub fn parse(line: &str) -> Result<Outline, String> {
     if line.is_empty() {

@@ -7,7 +7,7 @@ use super::chunks::{Chunk, Chunks};
 use super::fields::{split_any, split_plain};
 use super::{Files, header, pcf, read_labels};
 use crate::model::{Labels, Outline};
-use crate::text::{decode, excerpt};
+use crate::platform::text::{decode, excerpt};
 use crate::{Error, Progress, Result};
 
 const CHUNK_BYTES: usize = 1 << 20;

@@ -1,12 +1,18 @@
 //! Paraver's `.prv`, plain or compressed, with its `.pcf` and `.row`.
 
+pub mod cfg;
 mod chunks;
 mod damage;
+pub mod edit;
+pub mod extrae;
 mod fields;
 mod files;
+mod format;
 mod header;
+mod interpreter;
 mod lines;
 mod pcf;
+pub mod projection;
 mod records;
 mod row;
 mod segments;
@@ -15,11 +21,14 @@ pub mod write;
 
 use self::chunks::Chunks;
 pub use self::files::{Files, path_beside, traces_named_by};
+pub use self::format::Paraver;
+pub use self::interpreter::describe;
 pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
-use super::Sink;
-use crate::input::InputPath;
+use crate::model::Sink;
 use crate::model::{Labels, Level, Outline};
-use crate::{Error, Progress, Result, text};
+use crate::platform::input::InputPath;
+use crate::platform::text;
+use crate::{Error, Progress, Result};
 
 /// The text that one worker parses at a time, which becomes one segment of the store.
 pub const CHUNK_BYTES: usize = 16 << 20;
@@ -61,11 +70,6 @@ pub fn read(records: &InputPath, chunk_bytes: usize, sink: Sink, progress: &Prog
     read_labels(files.pcf.as_ref(), pcf::parse, &mut outline);
     read_labels(files.row.as_ref(), row::parse, &mut outline);
     Ok(outline)
-}
-
-/// From a file's first bytes, after unpacking.
-pub fn is_trace(head: &[u8]) -> bool {
-    text::decode(head).text.trim_start().strip_prefix("#Paraver").is_some_and(|rest| !rest.starts_with("CFG"))
 }
 
 /// Labels are optional: a missing file is fine, and a faulty one costs a warning.

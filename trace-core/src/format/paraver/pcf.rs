@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::damage::Damage;
-use crate::model::{EventLabels, EventType, Labels};
-use crate::text::{parse_value, split_word, tell_apart};
+use crate::model::{EventLabels, EventType, FunctionGroup, FunctionLabels, Labels};
+use crate::platform::text::{parse_value, split_word, tell_apart};
+
+/// Starts a comment that Weft writes, with a function's value, group, line and file.
+pub const FUNCTION_NOTE: &str = "#WEFT_FUNCTION";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -20,7 +23,9 @@ pub fn parse(text: &str, labels: &mut Labels) -> Damage {
     let mut parser = Parser { labels, section: Section::Ignored, types: Vec::new() };
     let mut damage = Damage::default();
     for (line, number) in text.lines().map(str::trim).zip(1..) {
-        if !line.is_empty() && !line.starts_with('#') && parser.read_line(line).is_none() {
+        if let Some(note) = line.strip_prefix(FUNCTION_NOTE) {
+            parser.labels.functions.extend(parse_function(note));
+        } else if !line.is_empty() && !line.starts_with('#') && parser.read_line(line).is_none() {
             damage.skip(number, "the line does not fit its section", line.as_bytes());
         }
     }
@@ -86,6 +91,14 @@ impl Parser<'_> {
             self.labels.events.entry(*event_type).and_modify(&update);
         }
     }
+}
+
+fn parse_function(note: &str) -> Option<(i64, FunctionLabels)> {
+    let (value, rest) = split_word(note);
+    let (group, rest) = split_word(rest);
+    let (line, file) = split_word(rest);
+    let group = FunctionGroup::ALL.into_iter().find(|it| it.name() == group)?;
+    Some((parse_value(value)?, FunctionLabels { group, file: file.to_owned(), line: line.parse().ok()? }))
 }
 
 /// `{RED,GREEN,BLUE}`

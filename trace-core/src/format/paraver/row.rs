@@ -2,7 +2,7 @@
 
 use super::damage::Damage;
 use crate::model::{Hierarchy, Labels, Level};
-use crate::text::tell_apart;
+use crate::platform::text::tell_apart;
 
 pub fn parse(text: &str, labels: &mut Labels) -> Damage {
     let mut damage = Damage::default();

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::chunks::{Chunk, Chunks};
 use super::records::{RecordParser, SegmentReport};
-use crate::format::Sink;
-use crate::input::InputPath;
+use crate::model::Sink;
 use crate::model::{Batch, Level, Outline, ThreadGroups};
+use crate::platform::input::InputPath;
 use crate::{Error, Progress, Result};
 
 /// A range is read in pieces that are still in the core's own cache when they are parsed.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use crate::model::{EventType, Labels, Level, Outline, extrae};
+use super::extrae::family;
+use super::pcf::FUNCTION_NOTE;
+use crate::model::{EventType, FunctionId, Labels, Level, Outline};
 
 /// The first line and the communicators.
 pub fn head(outline: &Outline, out: &mut dyn Write) -> io::Result<()> {
@@ -41,7 +43,7 @@ fn list(items: impl Iterator<Item = String>) -> String {
 pub fn pcf(outline: &Outline, out: &mut dyn Write) -> io::Result<()> {
     let labels = &outline.labels;
     writeln!(out, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\nSTATES")?;
-    let mut states = usual_names(extrae::state_name);
+    let mut states = numbered(&labels.usual.states);
     states.extend(labels.states.clone());
     write_names(&states, out)?;
     if !labels.colours.is_empty() {
@@ -61,6 +63,20 @@ pub fn pcf(outline: &Outline, out: &mut dyn Write) -> io::Result<()> {
         block.iter().try_for_each(|(event_type, name)| writeln!(out, "0 {event_type} {name}"))?;
         write_values(labels, block[0].0, out)?;
     }
+    if outline.holds.whole_stacks {
+        write_function_notes(outline, out)?;
+    }
+    Ok(())
+}
+
+/// A `.pcf` has no place for a function's group and source, so they go into comments, which Paraver skips.
+fn write_function_notes(outline: &Outline, out: &mut dyn Write) -> io::Result<()> {
+    let of_family = FunctionId::new(family::USER, 1)..FunctionId::new(family::USER + 1, 0);
+    writeln!(out)?;
+    for (id, function) in outline.program.functions.range(of_family) {
+        let (line, file) = function.source.as_ref().map_or((0, ""), |source| (source.line, &source.file));
+        writeln!(out, "{FUNCTION_NOTE} {} {} {line} {file}", id.number(), function.group.name())?;
+    }
     Ok(())
 }
 
@@ -68,7 +84,7 @@ fn write_values(labels: &Labels, event_type: EventType, out: &mut dyn Write) -> 
     if let Some(own) = labels.events.get(&event_type).filter(|own| own.decimals > 0) {
         writeln!(out, "PRECISION {}", own.decimals)?;
     }
-    let usual = usual_names(|value| extrae::value_name(event_type, value));
+    let usual = numbered(labels.usual_values(event_type));
     let values = labels.value_table(event_type).unwrap_or(&usual);
     if !values.is_empty() {
         writeln!(out, "VALUES")?;
@@ -76,8 +92,8 @@ fn write_values(labels: &Labels, event_type: EventType, out: &mut dyn Write) -> 
     write_names(values, out)
 }
 
-fn usual_names(name: impl Fn(i64) -> Option<&'static str>) -> BTreeMap<i64, String> {
-    (0..).map_while(|value| Some((value, name(value)?.to_owned()))).collect()
+fn numbered(names: &[String]) -> BTreeMap<i64, String> {
+    (0..).zip(names.iter().cloned()).collect()
 }
 
 fn write_names(names: &BTreeMap<i64, String>, out: &mut dyn Write) -> io::Result<()> {

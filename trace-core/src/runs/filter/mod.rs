@@ -17,7 +17,6 @@ const VISIT_BYTES: u64 = 24;
 const MESSAGE_BYTES: u64 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FilterOptions {
     /// A function is visited often from this many visits for each rank.
     pub often_visits: u64,
@@ -47,7 +46,6 @@ impl Default for FilterOptions {
 /// What becomes of a function, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Verdict {
     Excluded,
     NotFilterable,
@@ -77,7 +75,6 @@ impl Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FilteredFunction {
     pub name: String,
     pub verdict: Verdict,
@@ -90,7 +87,6 @@ pub struct FilteredFunction {
 
 /// What tracing the run with Score-P would take.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Prediction {
     pub visits: u64,
     pub trace_bytes: u64,
@@ -102,7 +98,6 @@ pub struct Prediction {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Filter {
     pub options: FilterOptions,
     /// The one that takes the most of the trace comes first.

@@ -1,7 +1,7 @@
 //! Extra-P's text input format.
 
 use super::{Measure, Modelled, Scaling};
-use crate::text::one_line;
+use crate::platform::text::one_line;
 
 impl Scaling {
     /// The measurements of `series`, which are this one's functions or its call paths, for `extrap --text`. Values

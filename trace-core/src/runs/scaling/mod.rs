@@ -25,7 +25,6 @@ const TAKE_OVER_GAIN: f64 = 0.1;
 /// What is modelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Measure {
     /// The mean over the threads.
     #[default]
@@ -35,7 +34,6 @@ pub enum Measure {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ScalingOptions {
     pub measure: Measure,
     /// Whether the problem grows with the threads, so that the ideal is a constant run time.
@@ -45,7 +43,6 @@ pub struct ScalingOptions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Scaling {
     pub measure: Measure,
     pub is_weak: bool,
@@ -67,7 +64,6 @@ pub struct Scaling {
 
 /// A function or a call path: what was measured, its model, and what that predicts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Modelled {
     pub name: String,
     pub group: FunctionGroup,

@@ -18,7 +18,6 @@ pub(super) const LEAST_POINTS_FOR_A_TERM: usize = 3;
 
 /// `constant + coefficient · p^exponent · log2(p)^log_exponent`. A constant has 0 for the other three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Model {
     pub constant_ns: f64,
     pub coefficient_ns: f64,
@@ -43,7 +42,6 @@ impl Model {
 
 /// How well a model agrees with the measurements.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Fit {
     /// The symmetric mean error in predicting each point from the others, from 0 to 2.
     pub error: f64,
@@ -54,7 +52,6 @@ pub struct Fit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Quality {
     /// An error under 5%.
     Good,

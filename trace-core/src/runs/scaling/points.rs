@@ -11,7 +11,6 @@ use crate::runs::run::ratio;
 /// A row of POP's table. Each is the product of those one level beneath it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Factor {
     Global,
     Parallel,
@@ -77,7 +76,6 @@ impl Factor {
 
 /// The runs at one value of the parameter. Its numbers are their means.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Point {
     pub parameter: f64,
     /// Their names.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{assert_warnings, events, write};
-use crate::model::extrae::USER_FUNCTION;
+use crate::format::paraver::extrae::USER_FUNCTION;
 
 const FOUR_THREADS: &str = r#"
 a = Archive()

@@ -12,7 +12,7 @@ const ATTRIBUTES: u8 = 6;
 #[test]
 fn every_record_reads_as_in_the_library() {
     let Some(written) = write(include_str!("every_record.py")) else { return };
-    let archive = Archive::open(&crate::input::InputPath::on_disk(written.path("t.otf2"))).unwrap();
+    let archive = Archive::open(&crate::platform::input::InputPath::on_disk(written.path("t.otf2"))).unwrap();
     let mut definitions = Definitions::default();
     definitions.read(&archive).unwrap();
     let mut expected = written.output.lines();

@@ -64,7 +64,6 @@ FORMS = {name: form for names, form in {
     "MpiIrecvRequest NonBlockingCollectiveRequest": "Post({0})", "MpiRequestCancelled": "Cancel({0})",
     "MpiCollectiveBegin": "Skipped", "MpiCollectiveEnd NonBlockingCollectiveComplete": COLLECTIVE,
     "OmpFork ThreadFork": "Fork", "OmpJoin ThreadJoin": "Join",
-    "OmpAcquireLock ThreadAcquireLock": "AcquireLock", "OmpReleaseLock ThreadReleaseLock": "ReleaseLock",
     "ThreadTeamBegin ThreadBegin": "WorkBegin", "ThreadTeamEnd ThreadEnd": "WorkEnd",
     "ParameterString": "StringParameter({0}, {1})",
     "RmaPut": "OneSided(46, {1}, {2})", "RmaGet": "OneSided(47, {1}, {2})", "RmaAtomic": "OneSided(48, {1}, {3})",
@@ -84,6 +83,9 @@ def describe(kind, fields):
         return f"Measurement({str(fields[0] == 1).lower()})"
     if kind in ("ParameterInt", "ParameterUnsignedInt"):
         return f"NumberParameter({fields[0]}, {(fields[1] + 2**63) % 2**64 - 2**63})"
+    if kind.endswith("Lock"):
+        model, lock = [OPENMP, *fields[:-1]][-2:]
+        return f"{'Acquire' if 'Acquire' in kind else 'Release'}Lock({model << 32 | lock})"
     if "Task" in kind:
         team, creator, number = [0, 0, *fields][-3:]
         return f"{kind[kind.index('Task'):]}(Task {{ team: {team}, creator: {creator}, number: {number} }})"

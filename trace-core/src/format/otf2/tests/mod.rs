@@ -2,6 +2,7 @@
 
 mod damaged;
 mod decoding;
+mod slices;
 mod translation;
 
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::model::{EventType, Message, Time, TimeRange};
 use crate::store::{self, Store};
-use crate::{Progress, Result};
+use crate::{Progress, Result, Trace};
 
 const PYTHON: &str = "/usr/bin/python3";
 
@@ -42,10 +43,14 @@ impl Written {
 
     fn try_import(&self) -> Result<Store> {
         let (anchor, file) = (self.path("t.otf2"), tempfile::tempfile().unwrap());
-        store::import(&file, &anchor, String::new(), |sink| {
-            super::read(&crate::input::InputPath::on_disk(&anchor), sink, &Progress::default())
+        store::import(&file, &anchor, String::new(), |sink, _| {
+            super::read(&crate::platform::input::InputPath::on_disk(&anchor), sink, &Progress::default())
         })?;
-        Store::from_file(&file, &anchor)
+        crate::format::open_store(&file, &anchor)
+    }
+
+    fn open(&self, name: &str) -> Trace {
+        Trace::open_cached_in(&self.path(name), &self.path("cache"), &Progress::default()).unwrap()
     }
 
     fn import(&self) -> Store {

@@ -2,8 +2,8 @@
 
 use super::super::types;
 use super::{assert_warnings, events, sends, states, write};
-use crate::model::extrae::{self, OPENMP_FUNCTION, USER_FUNCTION};
-use crate::model::{FunctionGroup, Level, Message};
+use crate::format::paraver::extrae::{self, OPENMP_FUNCTION, USER_FUNCTION};
+use crate::model::{FunctionGroup, Level, Message, TimeRange};
 use crate::query::SavePartQuery;
 use crate::{Progress, Trace};
 
@@ -51,7 +51,7 @@ fn an_archive_opens_under_any_name_and_saves_as_paraver() {
     let trace = open("anchor");
     assert_eq!(open("").outline(), trace.outline());
 
-    let range = crate::model::TimeRange::ALL;
+    let range = TimeRange::ALL;
     trace.ask(SavePartQuery { range, threads: vec![0, 1, 2], output: written.path("part.prv") }).unwrap();
     let part = open("part.prv");
     assert_eq!((part.outline().counts.messages, part.outline().counts.states), (2, trace.outline().counts.states));
@@ -106,10 +106,10 @@ a.close()
     assert_eq!(events(&store, 0, &[extrae::MPI_COLLECTIVE]), "10:MPI_Bcast 20:0 30:MPI_Ibarrier 32:0");
     assert_eq!(events(&store, 0, &[extrae::MPI_OTHER]), "0:MPI_Init_thread 5:0");
     assert_eq!(events(&store, 0, &[USER_FUNCTION]), "1:MPI_Wait 2:0");
-    assert_eq!(store.outline.labels.functions[&3].group, FunctionGroup::Mpi);
+    assert!(store.outline.program.functions.values().all(|it| it.group == FunctionGroup::Mpi));
     assert_eq!(states(&store, 0)[..3], [(0, 5, 15), (5, 10, 1), (10, 20, 13)]);
-    assert_eq!(events(&store, 0, &[types::FIRST_COORDINATE]), "0:1");
-    assert_eq!(store.outline.labels.event_type(types::FIRST_COORDINATE), Some("Coordinate x in ring"));
+    assert_eq!(store.outline.grid.as_ref().unwrap().coordinates, [[Some(1), None]]);
+    assert_eq!(events(&store, 0, &[*extrae::COORDINATES.start()]), "0:1");
 }
 
 #[test]
@@ -147,8 +147,9 @@ a.close()
     assert_eq!(events(&store, 0, &[extrae::OPENMP_LOCK]), "20:Lock 25:Locked status 36:Unlock 36:0");
     assert_eq!(events(&store, 1, &[extrae::OPENMP_BARRIER]), "20:Begin 50:0");
     assert_eq!(events(&store, 1, &[USER_FUNCTION]), "20:barrier 22:task 24:0 26:task 28:0 50:0");
-    let source = &store.outline.labels.functions[&1];
-    assert_eq!((source.group, &*source.file, source.line), (FunctionGroup::OpenMp, "main.c", 12));
+    let parallel = store.outline.program.functions.values().find(|it| it.name == "parallel").unwrap();
+    let source = parallel.source.as_ref().unwrap();
+    assert_eq!((parallel.group, &*source.file, source.line), (FunctionGroup::OpenMp, "main.c", 12));
     assert_warnings(&store, &[]);
 }
 
@@ -189,7 +190,7 @@ a.MetricClass(1, [1, 2], 2, 1)
 a.MetricInstance(2, 1, meter.id, 1, 9)
 for time, value in [(0, 100), (5, 130), (9, 190)]:
     one.metric(time, 0, value)
-meter.metric(7, 2, 1.5, 2500)
+meter.metric(7, 2, 1.5e-300, 2500)
 a.close()
 "##;
     let Some(written) = write(script) else { return };
@@ -201,10 +202,11 @@ a.close()
     assert_eq!(events(&store, 2, &[42_000_050]), "0:0 5:30 9:60");
     let metric = |name| {
         let (&event_type, _) = labels.events.iter().find(|(_, it)| it.name == name).unwrap();
-        (events(&store, 1, &[event_type]), labels.events[&event_type].decimals)
+        let events = store.events(1..2, &[event_type], TimeRange::ALL).unwrap().remove(0);
+        events.iter().map(|event| (event.time, labels.number(event))).collect::<Vec<_>>()
     };
-    assert_eq!(metric("power [W]"), ("7:1500000".to_owned(), 6));
-    assert_eq!(metric("energy [J]"), ("7:2500".to_owned(), 3));
+    assert_eq!(metric("power [W]"), [(7, 1.5e-300)]);
+    assert_eq!(metric("energy [J]"), [(7, 2.5)]);
 }
 
 #[test]

@@ -1,0 +1,90 @@
+//! Turns each thread's slices into its MPI operations and its call paths.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Frame, Op, OpKind, PathId, Paths, Thread};
+use crate::model::{
+    CallSite, Change, Construct, ConstructKind, FlowKind, FunctionId, Outline, TimeRange, TrackLog, Wanted,
+};
+use crate::platform::memory::Column;
+use crate::store::Store;
+use crate::{Progress, Result};
+
+/// The threads, the OpenMP constructs of each, and the paths.
+pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Column<Construct>>, Paths)> {
+    let read_run = |run: Range<u32>| {
+        let (mut reader, mut threads) = (Reader { outline: &store.outline, paths: Paths::default() }, Vec::new());
+        store.for_each_log(run, Wanted::Everything, TimeRange::ALL, |thread, log| {
+            let of_teams =
+                log.constructs.iter().filter(|it| !matches!(it.kind, ConstructKind::Life | ConstructKind::Flush));
+            threads.push((reader.thread(thread, log), Column::from_iter(of_teams.copied()).settled()));
+        })?;
+        progress.advance(2 * threads.len() as u64);
+        Ok((threads, reader.paths))
+    };
+    let mut runs: Vec<_> = store.thread_runs().map(read_run).collect::<Result<_>>()?;
+    let mut paths = Paths::default();
+    let places: Vec<Vec<PathId>> = runs.iter().map(|(_, own)| paths.absorb(own)).collect();
+    runs.par_iter_mut().zip(places).for_each(|((threads, _), places)| {
+        let steps = threads.iter_mut().flat_map(|(thread, _)| thread.activity.paths_mut());
+        steps.for_each(|path| *path = places[*path as usize]);
+    });
+    let (threads, constructs) = runs.into_iter().flat_map(|(threads, _)| threads).unzip();
+    Ok((threads, constructs, paths))
+}
+
+struct Reader<'a> {
+    outline: &'a Outline,
+    paths: Paths,
+}
+
+impl Reader<'_> {
+    fn thread(&mut self, number: u32, log: &TrackLog) -> Thread {
+        let (program, whole) = (&self.outline.program, TimeRange::new(0, self.outline.duration));
+        let life = log.ranges_of(ConstructKind::Life).reduce(TimeRange::union).unwrap_or(whole);
+        let mut thread = Thread { life, last_event: log.last_record, ..Thread::default() };
+        thread.ops.reserve_exact(log.slices.iter().filter(|slice| slice.function.is_mpi_call()).count());
+        let (mut stack, mut site): (Vec<(PathId, FunctionId)>, CallSite) = (Vec::new(), CallSite(0));
+        // The first step that may be in no function, and so takes its name from the next MPI call.
+        let mut unnamed_from = thread.activity.push(thread.life.start, Paths::UNKNOWN);
+        log.walk(|time, change| {
+            match change {
+                Change::Enter(slice) | Change::Resume(slice) => {
+                    let (function, parent) = (slice.function, stack.last().map(|frame| frame.0));
+                    if function.is_mpi_call() && matches!(change, Change::Enter(_)) {
+                        site = log.site_of(slice);
+                        let kind = OpKind::of_call(program.role(function));
+                        thread.ops.push(Op { call: function.0 as u16, ..Op::new(kind, time, slice.range.end) });
+                        let caller = parent.filter(|_| stack.iter().all(|frame| program.is_sampled(frame.1)));
+                        let (steps, mut before) = (thread.activity.paths_mut(), None);
+                        for path in steps[unnamed_from..].iter_mut().filter(|path| **path == Paths::UNKNOWN) {
+                            *path = *before.get_or_insert_with(|| self.paths.place(caller, Frame::Before(site)));
+                        }
+                        unnamed_from = steps.len() - 1;
+                    }
+                    let frame = if function.is_mpi_call() { Frame::Call(site) } else { Frame::Function(function) };
+                    stack.push((self.paths.place(parent, frame), function));
+                }
+                Change::Leave => _ = stack.pop(),
+            }
+            thread.activity.push(time, stack.last().map_or(Paths::UNKNOWN, |frame| frame.0));
+        });
+        let completions = log.flows(FlowKind::SendRequest);
+        thread.send_completions =
+            completions.map(|flow| (flow.from.unwrap_or(flow.to).range.start, flow.time)).collect();
+        thread.send_completions.sort_unstable();
+        if !self.outline.hierarchy.is_first_of_task(number) && thread.ops.is_empty() {
+            let outside = thread.activity.paths_mut().iter_mut().filter(|path| **path == Paths::UNKNOWN);
+            outside.for_each(|path| *path = Paths::NOTHING);
+        }
+        thread.life.end = thread.life.end.max(thread.ops.last().map_or(0, |op| op.leave));
+        thread.activity.overlay([(TimeRange::new(thread.life.end, TimeRange::ALL.end), Paths::NOTHING)].into_iter());
+        let flushes: Vec<_> = log.ranges_of(ConstructKind::Flush).map(|range| (range, Paths::FLUSH)).collect();
+        thread.activity.overlay(flushes.into_iter());
+        thread.activity.settle();
+        thread.ops.settle();
+        thread
+    }
+}

@@ -1,0 +1,41 @@
+//! The analyses of a whole trace, each made when it is first needed and then shared by all queries.
+
+use std::sync::Arc;
+
+use super::graph::Collectives;
+use super::replay::{WhatIf, predicted_steps};
+use super::waits::Analysis;
+use crate::Result;
+use crate::context::{Cx, Engine};
+use crate::platform::memory::Cached;
+use crate::summary::signal::{Call, Steps, ThreadFunction};
+
+impl Cx<'_> {
+    pub(crate) fn collectives(&self) -> Result<Arc<Collectives>> {
+        self.engine.shared::<Cached<Collectives>>().get(|| Collectives::find(&self.for_shared_work().store))
+    }
+
+    /// If the query that runs it is cancelled, the next that needs it starts again.
+    pub(crate) fn waits(&self) -> Result<Arc<Analysis>> {
+        let progress = &self.engine.analysis_progress;
+        let run = || Analysis::run(&self.for_shared_work().store, progress).inspect_err(|_| progress.start(0));
+        self.engine.shared::<Cached<Analysis>>().get(run)
+    }
+}
+
+impl Engine {
+    pub fn has_analysis(&self) -> bool {
+        self.shared::<Cached<Analysis>>().is_made()
+    }
+}
+
+/// Every thread's steps, for the functions that [are analysed](ThreadFunction::is_analysed).
+pub fn analysed_rows(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>> {
+    let (analysis, outline) = (cx.waits()?, &cx.store.outline);
+    let end = outline.range().end;
+    Ok(match call.function {
+        ThreadFunction::Predicted => predicted_steps(outline, &analysis.execution, WhatIf::of_call(call)),
+        ThreadFunction::CriticalPath => analysis.critical_steps(end),
+        _ => (0..analysis.threads.len() as u32).map(|thread| analysis.wait_steps(thread, end)).collect(),
+    })
+}

@@ -1,0 +1,175 @@
+//! Slices from events: MPI calls, user functions and OpenMP functions, each entered by a value and left by a 0.
+
+use rustc_hash::FxHashMap;
+
+use super::places::without_long_form;
+use crate::format::paraver::extrae::{self, FAMILIES, family};
+use crate::model::{Argument, Event, EventType, FlowKind, FunctionId, Key, Outline, Slice, Time, TimeRange};
+use crate::model::{TrackLog, Wanted};
+
+pub struct Calls {
+    /// Functions with equal names count as one, which is the first. Only the others are here.
+    pub first_of_name: FxHashMap<FunctionId, FunctionId>,
+    /// The innermost level of caller lines that was recorded.
+    pub line_type: Option<EventType>,
+    /// Extrae gives one line a new value for each address that it has in some process.
+    first_of_line: FxHashMap<i64, i64>,
+    has_user_functions: bool,
+}
+
+/// A slice that is open, and the family of the event that ends it. Callers end with their MPI call.
+struct Frame {
+    ended_by: usize,
+    slice: usize,
+}
+
+/// One thread's slices so far.
+struct Stack<'a> {
+    log: &'a mut TrackLog,
+    frames: Vec<Frame>,
+    /// How many frames each family ends.
+    open: [usize; FAMILIES.len()],
+    edges: u64,
+}
+
+impl Calls {
+    pub fn new(outline: &Outline) -> Self {
+        let labels = &outline.labels;
+        let (mut firsts, mut first_of_name) = (FxHashMap::default(), FxHashMap::default());
+        for (family, event_type) in extrae::families().enumerate().skip(1).filter(|it| outline.has_events(it.1)) {
+            // A trace of whole stacks has one table for two families, and a function's group depends on its family.
+            if labels.functions.is_empty() || family == family::USER {
+                for (&value, name) in labels.value_table(event_type).into_iter().flatten().filter(|it| *it.0 != 0) {
+                    let id = FunctionId::new(family, value);
+                    let first = *firsts.entry(name).or_insert(id);
+                    first_of_name.extend((first != id).then_some((id, first)));
+                }
+            }
+        }
+        let line_type = extrae::CALLER_LINES.into_iter().find(|&event_type| outline.has_events(event_type));
+        let mut firsts = FxHashMap::default();
+        let lines = line_type.and_then(|it| labels.value_table(it)).into_iter().flatten();
+        let first_of_line = lines.map(|(&line, label)| (line, *firsts.entry(without_long_form(label)).or_insert(line)));
+        let has_user_functions = outline.has_events(extrae::USER_FUNCTION);
+        Self { first_of_name, line_type, first_of_line: first_of_line.collect(), has_user_functions }
+    }
+
+    /// Without instrumented functions, the callers that were recorded at an MPI call stand in for them during it.
+    fn uses_callers(&self, wanted: Wanted) -> bool {
+        matches!(wanted, Wanted::CallPaths | Wanted::Everything) && !self.has_user_functions
+    }
+
+    pub fn event_types(&self, wanted: Wanted) -> impl Iterator<Item = EventType> {
+        let functions = FAMILIES.into_iter().filter(move |_| wanted != Wanted::CallSites);
+        let callers = extrae::CALLERS.filter(move |_| self.uses_callers(wanted));
+        let line = self.line_type.filter(|_| matches!(wanted, Wanted::CallSites | Wanted::Everything));
+        let completions = (wanted == Wanted::Everything).then_some(extrae::SEND_COMPLETED);
+        extrae::MPI_CALLS.chain(functions).chain(callers).chain(line).chain(completions)
+    }
+
+    fn id(&self, family: usize, value: i64) -> FunctionId {
+        let id = FunctionId::new(family, value);
+        if id.is_mpi_call() { id } else { self.first_of_name.get(&id).copied().unwrap_or(id) }
+    }
+
+    /// Whatever is still open at the end of the trace is left there.
+    pub fn read(&self, outline: &Outline, events: &[Event], wanted: Wanted, log: &mut TrackLog) {
+        let mut stack = Stack { log, frames: Vec::new(), open: [0; _], edges: 0 };
+        let (uses_callers, mut mpi_calls) = (self.uses_callers(wanted), Vec::new());
+        let has_completions = wanted == Wanted::Everything && outline.has_events(extrae::SEND_COMPLETED);
+        for instant in events.chunk_by(|one, next| one.time == next.time) {
+            for event in instant {
+                let is_mpi = extrae::MPI_CALLS.contains(&event.event_type);
+                let Some(family) = FAMILIES.iter().position(|&it| is_mpi || it == event.event_type) else {
+                    if event.event_type == extrae::SEND_COMPLETED {
+                        complete_send(event, &mpi_calls, stack.log);
+                    }
+                    continue;
+                };
+                // Extrae names a region's function again at each loop in it, and leaves it only once.
+                if family == family::OPENMP
+                    && !outline.holds.whole_stacks
+                    && stack.innermost(family) == Some(self.id(family, event.value))
+                {
+                    continue;
+                }
+                // MPI calls do not nest, so the next one ends a call whose exit was lost.
+                let leaves = if is_mpi { stack.open[family] } else { usize::from(event.value == 0) };
+                (0..leaves).for_each(|_| stack.leave(family, event.time));
+                if event.value == 0 {
+                    continue;
+                }
+                if is_mpi && uses_callers {
+                    self.callers(instant).for_each(|caller| _ = stack.enter(family, caller, event.time));
+                }
+                let slice = stack.enter(family, self.id(family, event.value), event.time);
+                if is_mpi {
+                    mpi_calls.extend(has_completions.then_some(slice));
+                    let line =
+                        self.line(instant).map(|value| Argument { slice, time: event.time, key: Key::Line, value });
+                    stack.log.arguments.extend(line);
+                }
+            }
+        }
+        while let Some(family) = stack.frames.last().map(|frame| frame.ended_by) {
+            stack.leave(family, outline.range().end);
+        }
+    }
+
+    /// A call's line has the same time as its entry.
+    fn line(&self, instant: &[Event]) -> Option<i64> {
+        let line_type = self.line_type?;
+        let line = instant.iter().rfind(|event| event.event_type == line_type)?.value;
+        Some(self.first_of_line.get(&line).copied().unwrap_or(line))
+    }
+
+    /// Outermost first.
+    fn callers(&self, instant: &[Event]) -> impl Iterator<Item = FunctionId> {
+        let mut callers: Vec<&Event> =
+            instant.iter().filter(|it| extrae::CALLERS.contains(&it.event_type) && it.value != 0).collect();
+        callers.sort_by_key(|event| std::cmp::Reverse(event.event_type));
+        callers.dedup_by_key(|event| event.event_type);
+        let family = |event: &Event| FAMILIES.len() + (event.event_type - extrae::CALLERS.start()) as usize;
+        callers.into_iter().map(move |event| self.id(family(event), event.value))
+    }
+}
+
+impl Stack<'_> {
+    /// Returns the slice's [`Slice::opened`].
+    #[inline]
+    fn enter(&mut self, ended_by: usize, function: FunctionId, time: Time) -> u64 {
+        self.edges += 1;
+        self.open[ended_by] += 1;
+        self.frames.push(Frame { ended_by, slice: self.log.slices.len() });
+        self.log.slices.push(Slice::new(function, TimeRange::new(time, time), [self.edges; 2]));
+        self.edges
+    }
+
+    #[inline]
+    fn leave(&mut self, family: usize, time: Time) {
+        let Some(place) = self.innermost_place(family) else { return };
+        self.edges += 1;
+        self.open[family] -= 1;
+        let slice = &mut self.log.slices[self.frames.remove(place).slice];
+        (slice.range.end, slice.closed) = (time, self.edges);
+    }
+
+    fn innermost(&self, family: usize) -> Option<FunctionId> {
+        Some(self.log.slices[self.frames[self.innermost_place(family)?].slice].function)
+    }
+
+    #[inline]
+    fn innermost_place(&self, family: usize) -> Option<usize> {
+        (self.open[family] > 0).then(|| self.frames.iter().rposition(|frame| frame.ended_by == family))?
+    }
+}
+
+/// The event says how many MPI calls ago the send was started.
+fn complete_send(event: &Event, mpi_calls: &[u64], log: &mut TrackLog) {
+    let calls_ago = |count: i64| mpi_calls.iter().rev().nth(count.try_into().ok()?).copied();
+    if let Some((from, to)) = calls_ago(event.value).zip(calls_ago(0)) {
+        let (time, value) = (event.time, log.arguments.len() as i64);
+        log.arguments.push(Argument { slice: from, time, key: Key::Starts(FlowKind::SendRequest), value });
+        log.arguments.push(Argument { slice: to, time, key: Key::Ends(FlowKind::SendRequest), value });
+    }
+}

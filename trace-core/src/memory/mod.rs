@@ -1,8 +1,0 @@
-//! Where all that is worked out from stores lives, however many traces are open and however large they are.
-
-mod budget;
-mod column;
-mod scratch;
-
-pub(crate) use budget::{Held, Weighed};
-pub(crate) use column::Column;

@@ -1,0 +1,126 @@
+//! The folder in which imported traces wait to be opened again.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{env, io};
+
+use super::new_file::create_private_folder;
+use super::new_file::partial::{Partial, remove_abandoned};
+use crate::{Error, Result};
+
+/// The stores that were opened longest ago are removed beyond this, which holds some 150 GB of traces.
+const MAX_CACHE_BYTES: u64 = 20 << 30;
+
+const STORE_SUFFIX: &str = ".cache.weft";
+
+/// The stores of imported traces. It touches no other file in its folder.
+pub struct Cache {
+    folder: PathBuf,
+    max_bytes: u64,
+}
+
+/// One store in a [`Cache`].
+#[derive(Clone, Debug)]
+pub struct CachedStore {
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub last_used: SystemTime,
+}
+
+impl Cache {
+    /// The folder, such as [`Trace::cache_folder`](crate::Trace::cache_folder), need not exist.
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder, max_bytes: MAX_CACHE_BYTES }
+    }
+
+    /// `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
+    pub(crate) fn users_folder() -> PathBuf {
+        let chosen = env::var_os("WEFT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let usual = || directories::ProjectDirs::from("", "", "weft").map(|folders| folders.cache_dir().to_owned());
+        chosen.or_else(usual).unwrap_or_else(|| env::temp_dir().join("weft"))
+    }
+
+    /// The one that was used last comes first.
+    pub fn stores(&self) -> Result<Vec<CachedStore>> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(Error::io(&self.folder))?,
+        };
+        let describe = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            let (_, hash) = name.strip_suffix(STORE_SUFFIX)?.rsplit_once('-')?;
+            let is_own = hash.len() == 8 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+            let file = entry.metadata().ok().filter(|file| is_own && file.is_file())?;
+            Some(CachedStore { path: entry.path(), bytes: file.len(), last_used: file.modified().ok()? })
+        };
+        let mut stores: Vec<CachedStore> = entries.flatten().filter_map(describe).collect();
+        stores.sort_by_key(|store| std::cmp::Reverse(store.last_used));
+        Ok(stores)
+    }
+
+    /// Removes every store, and what killed imports have left. Traces that are open stay usable.
+    pub fn clear(&self) -> Result<()> {
+        remove_abandoned(&self.folder);
+        let remove = |store: &CachedStore| match fs::remove_file(&store.path) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io(&store.path)(cause)),
+            _ => Ok(()),
+        };
+        // One that cannot be removed must not save the rest.
+        self.stores()?.iter().map(remove).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// One name for each source, so that the store of a changed trace replaces the old one.
+    pub(crate) fn path_for(&self, source: &Path) -> PathBuf {
+        let source = fs::canonicalize(source).unwrap_or_else(|_| source.to_owned());
+        let name: String = source.file_name().unwrap_or_default().to_string_lossy().chars().take(48).collect();
+        let hash = crc32fast::hash(source.as_os_str().as_encoded_bytes());
+        self.folder.join(format!("{name}-{hash:08x}{STORE_SUFFIX}"))
+    }
+
+    /// The time only decides what is evicted first, so a read-only cache may refuse.
+    pub(crate) fn mark_used(&self, store: &Path) {
+        let _ = File::options().append(true).open(store).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    /// A store holds all that its trace does, and the trace may be private by its folder alone, so each is private.
+    pub(crate) fn create_partial(&self, path: &Path) -> io::Result<Partial> {
+        create_private_folder(&self.folder)?;
+        remove_abandoned(&self.folder);
+        Partial::private(path)
+    }
+
+    /// Makes room, and never at the cost of `keep`.
+    pub(crate) fn trim(&self, keep: &Path) {
+        let stores = self.stores().unwrap_or_default();
+        // Version 0.1 wrote stores that anyone could read.
+        #[cfg(unix)]
+        for store in &stores {
+            let _ = fs::set_permissions(&store.path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
+        let mut total: u64 = stores.iter().map(|store| store.bytes).sum();
+        for store in stores.iter().rev() {
+            if total > self.max_bytes && store.path != keep && fs::remove_file(&store.path).is_ok() {
+                total -= store.bytes;
+            }
+        }
+    }
+}
+
+#[test]
+fn trimming_removes_the_oldest_stores_only() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("kept-0000000a.cache.weft", 9),
+        ("old-0000000b.cache.weft", 8),
+        ("new-0000000c.cache.weft", 0),
+        ("my-own.cache.weft", 9),
+    ];
+    for (name, hours) in files {
+        let file = File::create(folder.path().join(name)).unwrap();
+        file.set_len(100).unwrap();
+        file.set_modified(SystemTime::now() - std::time::Duration::from_secs(hours * 3600)).unwrap();
+    }
+    Cache { folder: folder.path().to_owned(), max_bytes: 250 }.trim(&folder.path().join(files[0].0));
+    assert_eq!(files.map(|(name, _)| folder.path().join(name).exists()), [true, false, true, true]);
+}

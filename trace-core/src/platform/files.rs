@@ -1,0 +1,93 @@
+//! The few things that the engine asks of the file system, besides [reading](super::input) and [writing](super::new_file).
+
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub type File = fs::File;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A pipe or a device.
+    Other,
+}
+
+pub fn kind(path: &Path) -> io::Result<Kind> {
+    let metadata = fs::metadata(path)?;
+    Ok(if metadata.is_file() {
+        Kind::File
+    } else if metadata.is_dir() {
+        Kind::Folder
+    } else {
+        Kind::Other
+    })
+}
+
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn open(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+#[cfg(feature = "export")]
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// The one path of a file that exists, whatever links and spelling lead to it.
+pub fn canonical(path: &Path) -> Option<PathBuf> {
+    fs::canonicalize(path).ok()
+}
+
+pub fn absolute(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok()
+}
+
+pub fn home_folder() -> Option<PathBuf> {
+    std::env::home_dir()
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Something that changes whenever the file does.
+pub fn version(path: &Path) -> impl Hash + use<> {
+    fs::metadata(path).ok().map(|file| (canonical(path), file.len(), file.modified().ok(), unsettable_time(&file)))
+}
+
+/// `cp -p` and `rsync` can put other bytes in a file and leave its size and time of modification as they were.
+#[cfg(unix)]
+fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
+    metadata.created().ok()
+}
+
+/// Reads without a shared position, so that threads can share the file.
+#[cfg(unix)]
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
+}
+
+#[cfg(not(any(unix, windows)))]
+pub fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<usize> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,210 @@
+//! A signal that has been evaluated and given its pyramids.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::pyramid::{Extremes, Piece, SumLevel, cover, extremes_pyramid, sum_pyramid};
+use crate::Result;
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::TimeRange;
+use crate::platform::memory::{Column, Weighed};
+use crate::summary::signal::{Evaluator, Namer, Signal, Steps};
+
+/// The values with the most time keep a category of their own; any beyond these share one.
+const MOST_CATEGORIES: usize = 1024;
+
+/// The planes of a signal that is read as a quantity.
+pub const NONZERO_TIME: u16 = 0;
+pub const VALUE_TIMES_TIME: u16 = 1;
+
+/// Asks for the values that a signal takes. The answer is in the order of the values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CategoriesQuery(pub Signal);
+
+impl Answerable for CategoriesQuery {
+    type Answer = Vec<Category>;
+    const COST: Cost = Cost::Picture;
+
+    fn needs_analysis(&self) -> bool {
+        self.0.is_analysed()
+    }
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(cx.signal(&self.0, Reading::Categories)?.categories.clone())
+    }
+}
+
+/// Asks how many rows a signal has, which for a call stack is known only once it is evaluated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowCountQuery(pub Signal);
+
+impl Answerable for RowCountQuery {
+    type Answer = u32;
+    const COST: Cost = Cost::Picture;
+
+    fn needs_analysis(&self) -> bool {
+        self.0.is_analysed()
+    }
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(cx.signal(&self.0, Reading::Categories)?.rows.len() as u32)
+    }
+}
+
+/// One value of a signal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Category {
+    /// `None` for the category that holds all the rare values of a signal with more than 1,024.
+    pub value: Option<f64>,
+    pub name: String,
+}
+
+/// How a signal's values are summed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reading {
+    /// As names: time is summed for each value.
+    Categories,
+    /// As amounts: they have a mean, a least and a most.
+    Quantity,
+    /// Not at all: only the steps are needed.
+    Steps,
+}
+
+pub(crate) struct Indexed {
+    pub rows: Vec<IndexedRow>,
+    /// Empty for a quantity.
+    pub categories: Vec<Category>,
+    pub reading: Reading,
+}
+
+pub(crate) struct IndexedRow {
+    pub steps: Steps,
+    /// Each step's place in [`Indexed::categories`]. Empty for a quantity.
+    pub categories: Column<u16>,
+    pub(super) sums: Vec<SumLevel>,
+    extremes: Vec<Column<Extremes>>,
+}
+
+impl Indexed {
+    pub fn build(cx: &Cx, signal: &Signal, reading: Reading) -> Result<Self> {
+        let (store, rows) = (&cx.store, Evaluator::evaluate(cx, signal)?);
+        let namer = Namer::new(&store.outline, signal);
+        Ok(Self::of_rows(rows, reading, |value| namer.name(value)))
+    }
+
+    pub(super) fn of_rows(mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
+        // Infinities and NaNs would spoil every sum that they touch. Adding 0 turns -0 into 0.
+        let tame = |value: &mut f64| *value = if value.is_finite() { *value + 0.0 } else { 0.0 };
+        rows.par_iter_mut().for_each(|steps| {
+            steps.values.iter_mut().for_each(tame);
+            steps.settle();
+        });
+        if reading != Reading::Categories {
+            let index = if reading == Reading::Quantity { IndexedRow::of_quantity } else { IndexedRow::of_steps };
+            return Self { rows: rows.into_par_iter().map(index).collect(), categories: Vec::new(), reading };
+        }
+        let (values, has_others) = commonest_values(&rows);
+        let places: FxHashMap<u64, u16> = values.iter().map(|value| key(*value)).zip(0..).collect();
+        let mut categories: Vec<_> =
+            values.iter().map(|&value| Category { value: Some(value), name: name(value) }).collect();
+        categories.extend(has_others.then(|| Category { value: None, name: "Other values".to_owned() }));
+        let rows = rows.into_par_iter().map(|steps| IndexedRow::of_categories(steps, &places)).collect();
+        Self { rows, categories, reading }
+    }
+
+    pub fn planes(&self) -> usize {
+        match self.reading {
+            Reading::Categories => self.categories.len(),
+            Reading::Quantity | Reading::Steps => 2,
+        }
+    }
+
+    /// Those of `rows` that exist.
+    pub fn select<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = &'a IndexedRow> {
+        rows.iter().filter_map(|&row| self.rows.get(row as usize))
+    }
+}
+
+impl Weighed for Indexed {
+    fn bytes(&self) -> usize {
+        let row_bytes = |row: &IndexedRow| {
+            let pyramids = row.sums.iter().map(SumLevel::weight).chain(row.extremes.iter().map(Column::weight));
+            let steps = row.steps.times.weight() + row.steps.values.weight() + row.categories.weight();
+            size_of::<IndexedRow>() + steps + pyramids.sum::<usize>()
+        };
+        self.rows.iter().map(row_bytes).sum()
+    }
+}
+
+impl IndexedRow {
+    fn of_steps(steps: Steps) -> Self {
+        Self { steps, categories: Column::default(), sums: Vec::new(), extremes: Vec::new() }
+    }
+
+    fn of_categories(steps: Steps, places: &FxHashMap<u64, u16>) -> Self {
+        let other = places.len() as u16;
+        let categories: Column<u16> =
+            steps.values.iter().map(|value| places.get(&key(*value)).copied().unwrap_or(other)).collect();
+        let amounts = |run: Range<usize>| run.map(|step| (categories[step], steps.range(step).duration() as f64));
+        let sums = sum_pyramid(steps.len(), places.len() + 1, amounts);
+        Self { steps, categories: categories.settled(), sums, extremes: Vec::new() }
+    }
+
+    fn of_quantity(steps: Steps) -> Self {
+        let amounts = |run: Range<usize>| {
+            run.filter(|&step| steps.values[step] != 0.0).flat_map(|step| {
+                let duration = steps.range(step).duration() as f64;
+                [(NONZERO_TIME, duration), (VALUE_TIMES_TIME, steps.values[step] * duration)]
+            })
+        };
+        Self {
+            sums: sum_pyramid(steps.len(), 2, amounts),
+            extremes: extremes_pyramid(&steps),
+            categories: Column::default(),
+            steps,
+        }
+    }
+
+    /// Equals [`Extremes::of_steps`] on the steps within `range`, in time logarithmic in their number.
+    pub(super) fn extremes(&self, range: TimeRange) -> Extremes {
+        let mut all = Extremes::NONE;
+        cover(self.steps.within(range), self.extremes.len(), |piece| {
+            let part = match piece {
+                Piece::Steps(run) => Extremes::of_steps(&self.steps, run),
+                Piece::Nodes { level, nodes } => Extremes::union(self.extremes[level][nodes].iter().copied()),
+            };
+            all = Extremes::union([all, part]);
+        });
+        all
+    }
+}
+
+/// Small whole numbers differ only in an `f64`'s top bits, which the hash mixes least.
+fn key(value: f64) -> u64 {
+    value.to_bits().swap_bytes()
+}
+
+/// In ascending order, and whether any were left out.
+fn commonest_values(rows: &[Steps]) -> (Vec<f64>, bool) {
+    type Times = FxHashMap<u64, f64>;
+    let add_row = |mut times: Times, steps: &Steps| {
+        for step in 0..steps.len() {
+            *times.entry(key(steps.values[step])).or_default() += steps.range(step).duration() as f64;
+        }
+        times
+    };
+    let join = |mut all: Times, more: Times| {
+        more.into_iter().for_each(|(key, time)| *all.entry(key).or_default() += time);
+        all
+    };
+    let times = rows.par_iter().fold(Times::default, add_row).reduce(Times::default, join);
+    let mut by_time: Vec<(f64, f64)> =
+        times.into_iter().map(|(key, time)| (f64::from_bits(key.swap_bytes()), time)).collect();
+    by_time.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.total_cmp(&other.0)));
+    let mut values: Vec<f64> = by_time.iter().take(MOST_CATEGORIES).map(|(value, _)| *value).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    (values, by_time.len() > MOST_CATEGORIES)
+}

@@ -1,0 +1,20 @@
+//! Level of detail: a signal summed into pixels, exactly, at a cost that follows the pixels and not the records.
+
+mod cache;
+mod canvas;
+mod curve;
+mod flags;
+mod indexed;
+mod paint;
+mod pyramid;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod timeline;
+
+pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
+pub use flags::{Flag, FlagsQuery};
+pub use indexed::{CategoriesQuery, Category, RowCountQuery};
+pub(crate) use indexed::{Indexed, Reading};
+pub use paint::{Colouring, Gradient, Rgb};
+pub use timeline::{Bar, Highlight, PixelRule, Timeline, TimelineQuery};

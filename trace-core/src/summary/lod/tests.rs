@@ -1,0 +1,148 @@
+use fastrand::Rng;
+
+use std::path::PathBuf;
+
+use super::canvas::Canvas;
+use super::*;
+use crate::Progress;
+use crate::context::{Answerable, Engine};
+use crate::model::{Columns, Lanes, Time, TimeRange};
+use crate::summary::signal::{Signal, Steps};
+use crate::testing::store_of;
+
+/// Bursts of very short steps between long ones, as in real traces, and some that last no time.
+fn random_rows(random: &mut Rng) -> (Vec<Steps>, Time) {
+    let origin = if random.bool() { 0 } else { 95_000_000_000_000_000 };
+    let mut rows = Vec::new();
+    for _ in 0..random.usize(1..5) {
+        let mut steps = Steps::starting_at_zero(0);
+        let mut time = origin;
+        for _ in 0..[0, 30, 5_000][random.usize(..3)] {
+            steps.push(time, f64::from(random.i8(-2..6)));
+            time += random.i64(0..if random.clone().u8(..200) == 0 { 300_000 } else { 6 });
+        }
+        rows.push(steps);
+    }
+    let end = rows.iter().filter_map(|steps| steps.times.last()).max().unwrap().max(&origin) + 1_000;
+    (rows.into_iter().map(|steps| steps.finish(end)).collect(), origin)
+}
+
+/// Ranges from all the steps down to one nanosecond, halving each time.
+fn zooms(random: &mut Rng, rows: &[Steps], origin: Time) -> Vec<TimeRange> {
+    let end = *rows[0].times.last().unwrap();
+    let mut at = |span: Time| {
+        let step = random.choice(&random.clone().choice(rows).unwrap().times).unwrap();
+        let start = (step - random.i64(0..span)).clamp(origin, end - span);
+        TimeRange::new(start, start + span)
+    };
+    (0..63).map(|halvings| (end - origin) >> halvings).filter(|&span| span > 0).map(&mut at).collect()
+}
+
+/// Each step's value and the time that it has in `range`.
+fn scan(rows: &[Steps], range: TimeRange) -> Vec<(f64, f64)> {
+    let steps = rows.iter().flat_map(|row| (0..row.len()).map(|step| (row.values[step], row.range(step))));
+    steps
+        .map(|(value, step)| (value, step.intersect(range).duration() as f64))
+        .filter(|(_, time)| *time > 0.0)
+        .collect()
+}
+
+#[test]
+fn level_of_detail_equals_a_naive_scan_at_every_zoom() {
+    for seed in 0..30 {
+        let mut random = Rng::with_seed(seed);
+        let (rows, origin) = random_rows(&mut random);
+        let all: Vec<u32> = (0..rows.len() as u32).collect();
+        let by_category = Indexed::of_rows(rows.clone(), Reading::Categories, |value| value.to_string());
+        let by_amount = Indexed::of_rows(rows.clone(), Reading::Quantity, |value| value.to_string());
+        for range in zooms(&mut random, &rows, origin) {
+            let width = [1, 7, 60][random.usize(..3)];
+            let columns = Columns::new(range, width).unwrap();
+            let mut canvas = Canvas::new(&by_category, &columns);
+            canvas.sum(&[0]);
+            canvas.sum(&all);
+            let query = CurveQuery::new(Signal::states(), range, Lanes::grouped([all.clone()]), width);
+            let curve = curve::curve(&by_amount, &query).unwrap().remove(0);
+            assert_eq!(
+                (curve.columns[0].range.start, curve.columns.last().unwrap().range.end),
+                (range.start, range.end)
+            );
+
+            for (place, column) in curve.columns.iter().enumerate() {
+                let steps = scan(&rows, column.range);
+                for (plane, category) in by_category.categories.iter().enumerate() {
+                    let time: f64 = steps.iter().filter(|step| Some(step.0) == category.value).map(|step| step.1).sum();
+                    assert_eq!(canvas.plane(plane).map_or(0.0, |times| times[place]), time, "seed {seed}, {range:?}");
+                }
+                let values = || steps.iter().map(|step| step.0);
+                let time: f64 = steps.iter().map(|step| step.1).sum();
+                let mean = steps.iter().map(|(value, time)| value * time).sum::<f64>() / time;
+                let expected = (values().fold(f64::MAX, f64::min), mean, values().fold(f64::MIN, f64::max));
+                assert_eq!((column.least, column.mean, column.most), expected, "seed {seed}, {range:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn values_past_the_commonest_share_a_category() {
+    let mut steps = Steps::default();
+    (0..2_000).for_each(|step| steps.push(step * step, step as f64));
+    let indexed = Indexed::of_rows(vec![steps.finish(2_000 * 2_000)], Reading::Categories, |value| value.to_string());
+    assert_eq!(indexed.categories[0].value, Some(976.0));
+    assert_eq!(indexed.categories[1_024].value, None);
+    let columns = Columns::new(TimeRange::new(0, 2_000 * 2_000), 1).unwrap();
+    let mut canvas = Canvas::new(&indexed, &columns);
+    canvas.sum(&[0]);
+    assert_eq!(canvas.plane(1_024), Some(&[976.0 * 976.0][..]));
+}
+
+const RED: Rgb = [200, 0, 0];
+const BLUE: Rgb = [0, 0, 200];
+
+/// Two columns: state 1 throughout the first, and state 3 for `brief` of the second's 1,000 ns.
+fn picture(brief: Time, height: u32, highlight: Option<Highlight>) -> Timeline {
+    let switch = 2_000 - brief;
+    let text = format!("#Paraver (1):2000_ns:0:1:1(1:1)\n1:0:1:1:1:0:{switch}:1\n1:0:1:1:1:{switch}:2000:3\n");
+    let colours = Colouring::Categories(vec![[9; 3], RED, BLUE]);
+    let mut query =
+        TimelineQuery::new(Signal::states(), TimeRange::new(0, 2_000), Lanes::each([0]), [2, height], colours);
+    query.highlight = highlight;
+    query.run(&Engine::new(store_of(&text, 1 << 20), PathBuf::new()).context(&Progress::default())).unwrap()
+}
+
+fn column(picture: &Timeline, column: usize) -> Vec<Rgb> {
+    picture
+        .pixels
+        .iter()
+        .skip(column)
+        .step_by(2)
+        .map(|pixel| pixel.to_le_bytes())
+        .map(|[red, green, blue, _]| [red, green, blue])
+        .collect()
+}
+
+#[test]
+fn a_tall_lane_stacks_colours_by_their_share() {
+    let picture = picture(375, 4, None);
+    assert_eq!(picture.rule, PixelRule::Stacked);
+    assert_eq!(column(&picture, 0), [RED; 4]);
+    assert_eq!(column(&picture, 1), [BLUE, [100, 0, 100], RED, RED]);
+    assert_eq!(picture.shares, [0.0, 0.8125, 0.1875]);
+}
+
+#[test]
+fn a_low_lane_blends_colours_by_their_share() {
+    let picture = picture(250, 2, None);
+    assert_eq!(picture.rule, PixelRule::Blended);
+    assert_eq!(column(&picture, 1), [[150, 0, 50]; 2]);
+}
+
+#[test]
+fn a_highlighted_value_shows_however_brief_and_only_on_its_rows() {
+    let lit = picture(1, 2, Some(Highlight::new(Signal::states(), 3.0, None)));
+    assert_eq!(column(&lit, 1), [BLUE; 2]);
+    assert_eq!(column(&lit, 0), [[245, 209, 209]; 2]);
+    let elsewhere = picture(1, 2, Some(Highlight::new(Signal::states(), 3.0, Some(1..2))));
+    assert_eq!(column(&elsewhere, 1), [[245, 209, 209]; 2]);
+}

@@ -1,0 +1,271 @@
+//! An open trace: the library's front door.
+
+mod opening;
+pub(crate) mod server;
+#[cfg(test)]
+mod tests;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::analysis::waits::Analysis;
+use crate::analysis::{Correction, analysed_rows};
+use crate::context::Engine;
+use crate::format::output::Inputs;
+use crate::format::paraver::cfg::{self, Config, ReportOptions};
+use crate::format::{Source, open_store};
+use crate::model::Outline;
+use crate::platform::cache::Cache;
+use crate::platform::{files, scratch};
+use crate::query::{Answer, Cost, Query, Request};
+use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
+use crate::store::{self, Store};
+use crate::summary::signal::AnalysedRows;
+use crate::{Error, Progress, Result};
+#[cfg(feature = "export")]
+use crate::{format::parquet, model::TimeRange};
+
+/// A trace that answers queries. It can be shared between threads.
+pub struct Trace(Place);
+
+enum Place {
+    Local(Box<Engine>, LocalWatch),
+    Remote(RemoteTrace),
+}
+
+impl Trace {
+    /// Opens a trace, a `.weft`, or a folder or an archive that holds one. A source is imported into the
+    /// user's cache (`WEFT_CACHE_DIR` overrides the place) unless it is there already. The source is never written to.
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        Self::open_cached_in(path, &Self::cache_folder(), progress)
+    }
+
+    /// Where [`Self::open`] keeps stores: `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
+    pub fn cache_folder() -> PathBuf {
+        Cache::users_folder()
+    }
+
+    /// Like [`Self::open`], with the cache and the scratch files in `cache_folder`.
+    pub fn open_cached_in(path: &Path, cache_folder: &Path, progress: &Progress) -> Result<Self> {
+        scratch::choose_folder(cache_folder);
+        Self::open_with(path, &Cache::at(cache_folder.to_owned()), progress)
+    }
+
+    /// Opens a trace on another machine, where it stays: `ssh` starts `weft serve` there, which answers every query.
+    /// Once the connection is lost, queries fail with [`Error::Disconnected`].
+    pub fn open_remote(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+        Ok(Self(Place::Remote(RemoteTrace::open(address, ssh, progress)?)))
+    }
+
+    /// The file that [`Self::open`] would read.
+    pub fn locate(path: &Path) -> Result<PathBuf> {
+        Ok(Source::locate(path)?.path().to_owned())
+    }
+
+    /// Imports a trace into one portable file, `output`, which must end in `.weft`, and opens that.
+    pub fn import(path: &Path, output: &Path, progress: &Progress) -> Result<Self> {
+        if let Some(address) = Address::parse(path) {
+            return Err(stays_there(address.host(), "a store"));
+        }
+        opening::write_portable(&Source::locate(path)?, output, progress)?;
+        Self::open(output, progress)
+    }
+
+    fn open_with(path: &Path, cache: &Cache, progress: &Progress) -> Result<Self> {
+        let source = Source::locate(path)?;
+        let fingerprint = source.fingerprint();
+        let store = opening::open(&source, cache, &fingerprint, progress)?;
+        Ok(Self::local(store, LocalWatch { source, fingerprint }))
+    }
+
+    fn local(store: Store, watch: LocalWatch) -> Self {
+        let engine = Engine::new(store, watch.source.path().to_owned());
+        engine.shared::<AnalysedRows>().0.get_or_init(|| analysed_rows);
+        Self(Place::Local(Box::new(engine), watch))
+    }
+
+    /// For writing `what`, which takes the records themselves.
+    fn engine(&self, what: &str) -> Result<&Engine> {
+        match &self.0 {
+            Place::Local(engine, _) => Ok(engine),
+            Place::Remote(remote) => Err(stays_there(remote.host(), what)),
+        }
+    }
+
+    /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
+    /// what it depends on begins. Its store is a temporary file. Without clock violations, no time changes.
+    pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
+        let (store, watch) = match &self.0 {
+            Place::Local(engine, watch) => (&engine.store.stopped_by(progress.stop()), watch),
+            Place::Remote(remote) => return Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
+        };
+        let outline = self.outline();
+        let analysis = Analysis::run(store, progress)?;
+        let correction = Correction::find(outline, &analysis.execution, !analysis.violations.is_empty());
+        drop(analysis);
+        let (task_of, folder) = (outline.hierarchy.task_of_each_thread(), scratch::folder());
+        let file = scratch::file().map_err(Error::io(&folder))?;
+        store::import(&file, &folder, String::new(), |sink, _| {
+            let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
+            Ok(Outline {
+                clock_correction: Some(correction.largest()),
+                ..store::retime(store, new_time, sink, progress)?
+            })
+        })?;
+        Ok(Self::local(open_store(&file, &folder)?, watch.clone()))
+    }
+
+    /// How far the wait analysis has come, which the first query that needs it starts. To stop it, cancel that query.
+    pub fn analysis_progress(&self) -> &Progress {
+        match &self.0 {
+            Place::Local(engine, _) => &engine.analysis_progress,
+            Place::Remote(remote) => &remote.watch.analysis,
+        }
+    }
+
+    /// The file that was opened; for a folder, the trace that was found in it. A remote one is `HOST:PATH`.
+    pub fn path(&self) -> &Path {
+        match &self.0 {
+            Place::Local(_, watch) => watch.source.path(),
+            Place::Remote(remote) => &remote.name,
+        }
+    }
+
+    /// Its files, which no output may replace.
+    pub fn inputs(&self) -> Inputs {
+        Inputs::default().with_trace(self.path())
+    }
+
+    pub fn outline(&self) -> &Arc<Outline> {
+        match &self.0 {
+            Place::Local(engine, _) => &engine.store.outline,
+            Place::Remote(remote) => &remote.outline,
+        }
+    }
+
+    /// The size of the store on disk.
+    pub fn store_bytes(&self) -> u64 {
+        match &self.0 {
+            Place::Local(engine, _) => engine.store.size_bytes(),
+            Place::Remote(remote) => remote.store_bytes,
+        }
+    }
+
+    pub fn watch(&self) -> SourceWatch {
+        match &self.0 {
+            Place::Local(_, watch) => SourceWatch(Watched::Local(watch.clone())),
+            Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch))),
+        }
+    }
+
+    /// Answers a query, on all cores. Call it from a thread of your own, not from inside a `rayon` job:
+    /// it may wait for another query that is evaluating the same signal.
+    pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
+        self.ask_with(query, &Progress::default())
+    }
+
+    /// [`Self::ask`] for a query that may be [cancelled](Progress::cancel) or [abandoned](Progress::abandon).
+    pub fn ask_with<Q: Query>(&self, query: Q, progress: &Progress) -> Result<Q::Answer> {
+        let answer = self.answer(&query.into(), progress)?;
+        Q::unpack(answer).ok_or_else(|| Error::BadQuery("the answer does not fit the query".to_owned()))
+    }
+
+    /// Writes what Paraver's `paramedir` does for a configuration: its last table or, without one, its last
+    /// timeline, for which `.csv` is added to a name that lacks it. Returns the name.
+    pub fn write_report(
+        &self,
+        config: &Config,
+        options: ReportOptions,
+        output: &Path,
+        inputs: &Inputs,
+    ) -> Result<PathBuf> {
+        cfg::write_report(
+            &self.engine("a report of paramedir")?.context(&Progress::default()),
+            config,
+            options,
+            output,
+            inputs,
+        )
+    }
+
+    /// Writes what lies in `range` to a file in `folder`, which is made if need be.
+    #[cfg(feature = "export")]
+    pub fn export(
+        &self,
+        table: parquet::Table,
+        range: TimeRange,
+        folder: &Path,
+        progress: &Progress,
+    ) -> Result<parquet::Written> {
+        parquet::write(&self.engine("an export")?.context(progress), table, range, folder)
+    }
+
+    /// How long a request may take now. Even a picture is an analysis while the analysis that it shows is not at hand.
+    pub fn cost(&self, request: &Request) -> Cost {
+        request.cost(match &self.0 {
+            Place::Local(engine, _) => engine.has_analysis(),
+            Place::Remote(remote) => matches!(remote.watch.analysis.bytes(), (done, total @ 1..) if done == total),
+        })
+    }
+
+    /// [`Self::ask_with`] for code that passes queries along without looking into them. A panic comes back as an error.
+    pub fn answer(&self, request: &Request, progress: &Progress) -> Result<Answer> {
+        let engine = match &self.0 {
+            Place::Local(engine, _) => engine,
+            Place::Remote(remote) => return remote.answer(request, progress),
+        };
+        progress.check()?;
+        catching_panics(|| request.run(&engine.context(progress)))
+    }
+}
+
+fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Fault(cause.unwrap_or("no cause was given").to_owned()))
+    })
+}
+
+fn stays_there(host: &str, what: &str) -> Error {
+    Error::remote(
+        host,
+        format!("{what} is written from the records, which stay there; log in, and run this command there"),
+    )
+}
+
+/// Tells whether a trace's files have changed since it was opened, or can no longer be reached.
+#[derive(Clone, Debug)]
+pub struct SourceWatch(Watched);
+
+#[derive(Clone, Debug)]
+enum Watched {
+    Local(LocalWatch),
+    Remote(Arc<RemoteWatch>),
+}
+
+#[derive(Clone, Debug)]
+struct LocalWatch {
+    source: Source,
+    fingerprint: String,
+}
+
+impl SourceWatch {
+    /// A file that is gone has not changed: there is nothing to reload, and the store still answers.
+    pub fn has_changed(&self) -> bool {
+        match &self.0 {
+            Watched::Local(watch) => {
+                files::is_file(watch.source.path()) && watch.source.fingerprint() != watch.fingerprint
+            }
+            Watched::Remote(watch) => watch.has_changed(),
+        }
+    }
+
+    /// Why the connection to a remote trace has ended, if it has.
+    pub fn lost_connection(&self) -> Option<&str> {
+        match &self.0 {
+            Watched::Local(_) => None,
+            Watched::Remote(watch) => watch.lost_connection(),
+        }
+    }
+}

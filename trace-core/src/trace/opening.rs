@@ -1,0 +1,179 @@
+//! From a source to a store: found in the cache, or imported.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::format::output::{Content, Inputs, Output};
+use crate::format::{self, Source, SourceKind, open_store, paraver};
+use crate::model::{Batch, Discovery, Outline, Sink};
+use crate::platform::cache::{Cache, CachedStore};
+use crate::platform::files::{self, File, folder_of};
+use crate::platform::scratch;
+use crate::store::{self, Store};
+use crate::{Error, Progress, Result};
+
+pub fn open(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
+    if matches!(source.kind, SourceKind::Store) {
+        return store_at(source.path());
+    }
+    let (import, path) = (Import { source, fingerprint, progress }, cache.path_for(source.path()));
+    if let Some(store) = store_at(&path).ok().filter(|store| store.fingerprint == fingerprint && store.verify().is_ok())
+    {
+        cache.mark_used(&path);
+        return Ok(store);
+    }
+    match import.to_cache(cache, &path) {
+        // A home folder that is over its quota, or read-only as on many compute nodes, must not keep a trace shut.
+        Err(Error::Io { path: unwritable, cause }) if unwritable == path => {
+            import.to_temporary_file(&format!("{}: {cause}", path.parent().unwrap_or(&path).display()))
+        }
+        outcome => outcome,
+    }
+}
+
+fn store_at(path: &Path) -> Result<Store> {
+    open_store(&files::open(path).map_err(Error::io(path))?, path)
+}
+
+impl CachedStore {
+    /// The trace that it was made from, unless the store is damaged.
+    pub fn source(&self) -> Option<PathBuf> {
+        Source::path_in_fingerprint(&store_at(&self.path).ok()?.fingerprint)
+    }
+}
+
+pub fn write_portable(source: &Source, output: &Path, progress: &Progress) -> Result<()> {
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("weft")) {
+        return Err(Error::bad_input(output, "the name of a store must end in .weft"));
+    }
+    let inputs = Inputs::default().with_trace(source.path());
+    let new = Output::create(output, Content::Store, &inputs)?;
+    if matches!(source.kind, SourceKind::Store) {
+        let mut old = files::open(source.path()).map_err(Error::io(source.path()))?;
+        io::copy(&mut old, &mut new.file()).map_err(Error::io(output))?;
+        open_store(new.file(), source.path())?.verify()?;
+    } else {
+        Import { source, fingerprint: &source.fingerprint(), progress }.write(new.file(), output, "")?;
+    }
+    new.finish()
+}
+
+struct Import<'a> {
+    source: &'a Source,
+    /// Of the source before it is read.
+    fingerprint: &'a str,
+    progress: &'a Progress,
+}
+
+impl Import<'_> {
+    fn to_cache(&self, cache: &Cache, path: &Path) -> Result<Store> {
+        let partial = cache.create_partial(path).map_err(Error::io(path))?;
+        self.write(partial.file(), path, self.fingerprint)?;
+        let store = open_store(partial.file(), path)?;
+        // Windows may refuse to replace a store that another process has open. This one is open, and serves anyway.
+        let _ = partial.finish();
+        cache.trim(path);
+        Ok(store)
+    }
+
+    fn to_temporary_file(&self, why_not_cached: &str) -> Result<Store> {
+        const ADVICE: &str = "set WEFT_CACHE_DIR to a writable folder with room, or run `weft cache --clear`";
+        let folder = scratch::systems_folder();
+        let import = |file: File| self.write(&file, &folder, "").and_then(|()| open_store(&file, &folder));
+        let mut store = match scratch::file_in(&folder).map_err(Error::io(&folder)).and_then(import) {
+            Err(Error::Io { path, cause }) if path == folder => {
+                let why = format!(
+                    "its store can be written neither to the cache ({why_not_cached}) nor to {} ({cause}); {ADVICE}",
+                    folder.display()
+                );
+                return Err(Error::bad_input(self.source.path(), why));
+            }
+            outcome => outcome?,
+        };
+        let warning = format!("the trace is not cached ({why_not_cached}); {ADVICE}");
+        Arc::make_mut(&mut store.outline).warnings.push(warning);
+        Ok(store)
+    }
+
+    /// Errors call the file `path`. An archive is unpacked in its folder, or in it if it is a folder.
+    fn write(&self, file: &File, path: &Path, stored_fingerprint: &str) -> Result<()> {
+        let folder =
+            if files::kind(path).is_ok_and(|kind| kind == files::Kind::Folder) { path } else { folder_of(path) };
+        let scratch = || Ok((scratch::file_in(folder).map_err(Error::io(path))?, path));
+        let trace = self.source.unpacked(scratch, self.progress)?;
+        store::import(file, path, stored_fingerprint.to_owned(), |sink, discovery| match trace.kind {
+            SourceKind::Imported(format) => self.read(sink, discovery, |import| format.read(&trace.file, import)),
+            SourceKind::Store | SourceKind::Bundle(_) => {
+                Err(Error::bad_input(trace.path(), "this is no trace to import"))
+            }
+        })
+    }
+
+    fn read(
+        &self,
+        sink: Sink,
+        discovery: &Discovery,
+        read: impl FnOnce(&format::Import) -> Result<Outline>,
+    ) -> Result<Outline> {
+        let sink = &|batch: &mut Batch| {
+            self.progress.add_to_sketch(batch, paraver::extrae::state_kind);
+            sink(batch)
+        };
+        let outcome = read(&format::Import { sink, discovery, progress: self.progress });
+        self.progress.check()?;
+        // Otherwise the records are of two files, and an error may be about neither.
+        self.source.check_unchanged(self.fingerprint)?;
+        outcome
+    }
+}
+
+#[test]
+fn a_source_that_changes_between_two_segments_is_refused() {
+    use std::fs;
+    let lines = |count: u32, state: u32| -> String {
+        let records = (100..100 + count).map(|time| format!("1:1:1:1:1:{time}:{}:{state}\n", time + 1));
+        ["#Paraver (1):900_ns:0:1:1(1:1)\n".to_owned()].into_iter().chain(records).collect()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let (path, other) = (folder.path().join("t.prv"), folder.path().join("other"));
+    let changes: [&(dyn Fn() -> std::io::Result<()> + Sync); 5] = [
+        &|| Ok(()),
+        &|| fs::write(&path, lines(300, 1)),
+        &|| File::options().write(true).open(&path)?.set_len(500),
+        &|| fs::rename(&other, &path),
+        &|| fs::remove_file(&path),
+    ];
+    for (place, change) in changes.into_iter().enumerate() {
+        fs::write(&path, lines(200, 1)).unwrap();
+        fs::write(&other, lines(200, 2)).unwrap();
+        File::options().write(true).open(&other).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let (source, once) = (Source::locate(&path).unwrap(), std::sync::Once::new());
+        let import = Import { source: &source, fingerprint: &source.fingerprint(), progress: &Progress::default() };
+        let sink: Sink = &|_| {
+            once.call_once(|| change().unwrap());
+            Ok(())
+        };
+        let outcome =
+            import.read(sink, &Discovery::default(), |it| paraver::read(&source.file, 200, it.sink, it.progress));
+        let is_refused = outcome.is_err_and(|error| error.to_string().contains("t.prv: it changed while it was read"));
+        assert_eq!(is_refused, place > 0, "change {place}");
+    }
+}
+
+#[test]
+fn a_store_from_another_version_of_the_readers_is_not_served() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, cache) = (folder.path().join("t.prv"), Cache::at(folder.path().join("cache")));
+    std::fs::write(&path, "#Paraver (1):900_ns:0:1:1(1:1)\n1:1:1:1:1:0:9:1\n").unwrap();
+    let source = Source::locate(&path).unwrap();
+    let (earlier, current) = (source.fingerprint_for("earlier"), source.fingerprint());
+    let partial = cache.create_partial(&cache.path_for(&path)).unwrap();
+    store::import(partial.file(), &path, earlier.clone(), |_, _| {
+        Ok(Outline { source_unit_ns: 1, ..Outline::default() })
+    })
+    .unwrap();
+    partial.finish().unwrap();
+    let states = |fingerprint| open(&source, &cache, fingerprint, &Progress::default()).unwrap().outline.counts.states;
+    assert_eq!([states(&earlier), states(&current)], [0, 1]);
+}

@@ -1,0 +1,23 @@
+//! The engine through its public interface.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod as_people_keep_them;
+mod common;
+mod configurations;
+mod cube;
+mod cubex;
+mod cutting;
+mod difference;
+mod findings;
+mod iterations;
+mod messages;
+mod paraver_answers;
+mod queries;
+mod reading;
+mod regions;
+mod replay;
+mod runs;
+mod saved_by_hand;
+mod stores;
+mod waits;
