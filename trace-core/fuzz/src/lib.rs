@@ -80,5 +80,5 @@ fn ask(trace: &Trace) {
         WaitSummaryQuery(range).into(),
         FindingsQuery(range).into(),
     ];
-    requests.iter().for_each(|request| drop(trace.answer(request)));
+    requests.iter().for_each(|request| drop(trace.answer(request, &Progress::default())));
 }

@@ -2,8 +2,8 @@
 //! contents as JSON, a zero, and then each block's directory entry followed by its unpacked bytes.
 //! The offsets are those of `src/store/layout.rs`.
 
-const HEADER: &[u8] = b"WEFT\r\n\x1a\n\x01\0\0\0";
-const ENTRY_BYTES: usize = 56;
+const HEADER: &[u8] = b"WEFT\r\n\x1a\n\x02\0\0\0";
+const ENTRY_BYTES: usize = 64;
 const OFFSET: usize = 8;
 const RECORDS: usize = 40;
 const STORED_BYTES: usize = 44;

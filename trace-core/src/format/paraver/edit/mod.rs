@@ -6,6 +6,7 @@ mod filter;
 mod options;
 mod output;
 mod part;
+mod xml;
 
 use std::path::{Path, PathBuf};
 

@@ -3,16 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use quick_xml::events::Event;
-use roxmltree::{Document, Node};
-
+use super::xml::Element;
 use crate::platform::text::{self, excerpt, parse_value};
 use crate::{Error, Result};
 
 const MOST_MIB: u64 = 4;
-
-/// Paraver's files nest five deep.
-const MOST_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub struct CutterOptions {
@@ -71,16 +66,14 @@ impl<'a> OptionsFile<'a> {
         self.section("filter", parse_filter).map_err(|why| Error::bad_input(self.path, why))
     }
 
-    fn section<T>(&self, name: &str, parse: fn(Node) -> Parsed<T>) -> Parsed<T> {
-        check_depth(&self.text)?;
-        let document = Document::parse(&self.text).map_err(|error| format!("this is not XML: {error}"))?;
-        let root = document.root_element();
-        if !root.has_tag_name("config") {
+    fn section<T>(&self, name: &str, parse: fn(&Element) -> Parsed<T>) -> Parsed<T> {
+        let root = &Element::parse(&self.text)?;
+        if root.name != "config" {
             return Err(fault(root, "should be <config>"));
         }
         // The sections of tools that are not run have no effect.
         let sections = children(root, &["cutter", "filter", "software_counters"])?;
-        let mut sections = sections.into_iter().filter(|section| section.has_tag_name(name));
+        let mut sections = sections.iter().filter(|section| section.name == name);
         match (sections.next(), sections.next()) {
             (Some(section), None) => parse(section),
             (_, Some(second)) => Err(fault(second, "is there twice")),
@@ -89,27 +82,11 @@ impl<'a> OptionsFile<'a> {
     }
 }
 
-/// The parser that builds the tree recurses, so one that does not goes first. Faults are left for the other to name.
-fn check_depth(text: &str) -> Parsed<()> {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
-    reader.config_mut().check_end_names = false;
-    while depth <= MOST_DEPTH {
-        match reader.read_event() {
-            Ok(Event::Start(_)) => depth += 1,
-            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) | Err(_) => return Ok(()),
-            Ok(_) => {}
-        }
-    }
-    let line = text::line_at(text, reader.buffer_position() as usize);
-    Err(format!("line {line}: elements are nested past the limit of {MOST_DEPTH}"))
-}
-
-fn parse_cutter(section: Node) -> Parsed<CutterOptions> {
+fn parse_cutter(section: &Element) -> Parsed<CutterOptions> {
     let mut options =
         CutterOptions { percentages: [0, 100], original_time: true, break_states: true, ..Default::default() };
-    for node in section.children().filter(Node::is_element) {
-        match node.tag_name().name() {
+    for node in &section.children {
+        match &*node.name {
             "by_time" => options.by_time = flag(node)?,
             "minimum_time" => options.times[0] = number(node)?,
             "maximum_time" => options.times[1] = number(node)?,
@@ -134,10 +111,10 @@ fn parse_cutter(section: Node) -> Parsed<CutterOptions> {
     Ok(options)
 }
 
-fn parse_filter(section: Node) -> Parsed<FilterOptions> {
+fn parse_filter(section: &Element) -> Parsed<FilterOptions> {
     let mut options = FilterOptions::default();
-    for node in section.children().filter(Node::is_element) {
-        match node.tag_name().name() {
+    for node in &section.children {
+        match &*node.name {
             "discard_states" => options.discard_states = flag(node)?,
             "discard_events" => options.discard_events = flag(node)?,
             "discard_communications" => options.discard_messages = flag(node)?,
@@ -154,7 +131,7 @@ fn parse_filter(section: Node) -> Parsed<FilterOptions> {
             }
             "types" => {
                 check_attributes(node, |name, value| name == "use" && ["discard", "keep"].contains(&value))?;
-                options.discard_listed_events = node.attribute("use") == Some("discard");
+                options.discard_listed_events = node.attributes.iter().any(|(_, value)| value == "discard");
                 for pattern in children(node, &["type"])? {
                     options.events.push(event_pattern(pattern)?);
                 }
@@ -165,11 +142,11 @@ fn parse_filter(section: Node) -> Parsed<FilterOptions> {
     Ok(options)
 }
 
-fn event_pattern(node: Node) -> Parsed<EventPattern> {
+fn event_pattern(node: &Element) -> Parsed<EventPattern> {
     check_attributes(node, |name, value| (name, value) == ("min_time", "0"))?;
     let types = range(node, &own_text(node))?;
     let value = |node| parse_value(&plain_text(node)?).ok_or_else(|| fault(node, "should hold a whole number"));
-    let values: Vec<i64> = children(node, &["value"])?.into_iter().map(value).collect::<Parsed<_>>()?;
+    let values: Vec<i64> = children(node, &["value"])?.iter().map(value).collect::<Parsed<_>>()?;
     if types.start() != types.end() && !values.is_empty() {
         return Err(fault(node, "has values, which a range of types cannot have"));
     }
@@ -177,27 +154,25 @@ fn event_pattern(node: Node) -> Parsed<EventPattern> {
 }
 
 /// The elements in a node, which must all have one of the `known` names.
-fn children<'a, 'text>(node: Node<'a, 'text>, known: &[&str]) -> Parsed<Vec<Node<'a, 'text>>> {
-    let check = |child: Node<'a, 'text>| {
-        if known.contains(&child.tag_name().name()) { Ok(child) } else { Err(unsupported(child)) }
-    };
-    node.children().filter(Node::is_element).map(check).collect()
+fn children<'a>(node: &'a Element, known: &[&str]) -> Parsed<&'a [Element]> {
+    let unknown = node.children.iter().find(|child| !known.contains(&&*child.name));
+    unknown.map_or(Ok(&node.children), |child| Err(unsupported(child)))
 }
 
-fn check_attributes(node: Node, is_known: impl Fn(&str, &str) -> bool) -> Parsed<()> {
-    match node.attributes().find(|it| !is_known(it.name(), it.value())) {
-        Some(it) => Err(fault(node, &format!("has {}={}, which is not supported", it.name(), excerpt(it.value())))),
+fn check_attributes(node: &Element, is_known: impl Fn(&str, &str) -> bool) -> Parsed<()> {
+    match node.attributes.iter().find(|(name, value)| !is_known(name, value)) {
+        Some((name, value)) => Err(fault(node, &format!("has {name}={}, which is not supported", excerpt(value)))),
         None => Ok(()),
     }
 }
 
 /// The text of a node, without that of the elements in it.
-fn own_text(node: Node) -> String {
-    node.children().filter(Node::is_text).filter_map(|it| it.text()).collect::<String>().trim().to_owned()
+fn own_text(node: &Element) -> String {
+    node.text.trim().to_owned()
 }
 
 /// The text of a node that may have nothing else.
-fn plain_text(node: Node) -> Parsed<String> {
+fn plain_text(node: &Element) -> Parsed<String> {
     check_attributes(node, |_, _| false)?;
     children(node, &[])?;
     Ok(own_text(node))
@@ -207,29 +182,29 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
-fn number(node: Node) -> Parsed<i64> {
+fn number(node: &Element) -> Parsed<i64> {
     whole_number(node, &plain_text(node)?)
 }
 
-fn flag(node: Node) -> Parsed<bool> {
+fn flag(node: &Element) -> Parsed<bool> {
     Ok(number(node)? != 0)
 }
 
 /// `7` or `7-9`
-fn range(node: Node, text: &str) -> Parsed<RangeInclusive<i64>> {
+fn range(node: &Element, text: &str) -> Parsed<RangeInclusive<i64>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     Ok(whole_number(node, first)?..=whole_number(node, last)?)
 }
 
-fn whole_number(node: Node, text: &str) -> Parsed<i64> {
+fn whole_number(node: &Element, text: &str) -> Parsed<i64> {
     let number = text.trim().parse().ok().filter(|&number| number >= 0);
     number.ok_or_else(|| fault(node, &format!("has {} where a whole number of 0 or more belongs", excerpt(text))))
 }
 
-fn unsupported(node: Node) -> String {
+fn unsupported(node: &Element) -> String {
     fault(node, "is not supported here")
 }
 
-fn fault(node: Node, why: &str) -> String {
-    format!("line {}: <{}> {why}", node.document().text_pos_at(node.range().start).row, node.tag_name().name())
+fn fault(node: &Element, why: &str) -> String {
+    format!("line {}: <{}> {why}", node.line, node.name)
 }
