@@ -167,9 +167,14 @@ fn member(
     // With a coarse clock, a thread can enter and leave the next region at the instant of its fork.
     let ends = teams().filter(|team| team.range.start < next_region).map(|team| team.range.end);
     let range = TimeRange::new(first.range.start, ends.filter(|&end| end <= next_region).max().unwrap_or(region.end));
-    // The barriers of a nested region are another team's.
-    let barriers = constructs.iter().filter(|it| it.kind == ConstructKind::Barrier && it.depth <= first.depth);
-    let barriers = barriers.map(|it| it.range).filter(|it| it.start >= range.start && it.end <= range.end).collect();
+    let is_within = |it: &&Construct| it.range.start >= range.start && it.range.end <= range.end;
+    let barriers = || constructs.iter().filter(|it| it.kind == ConstructKind::Barrier).filter(is_within);
+    // The barriers of a nested region are another team's. Where each team's last is recorded, the outermost are this one's.
+    let own_depth = match first.kind {
+        ConstructKind::Team { has_last_barrier: true, .. } => barriers().map(|it| it.depth).min(),
+        _ => Some(first.depth),
+    };
+    let barriers = barriers().filter(|it| Some(it.depth) <= own_depth).map(|it| it.range).collect();
     Some((first.kind, Member { thread, range, barriers, locks: Vec::new() }))
 }
 

@@ -86,3 +86,19 @@ a.close()
         assert_eq!(groups, [FunctionGroup::Application, FunctionGroup::Io, FunctionGroup::Gpu], "{name}");
     }
 }
+
+#[test]
+fn a_team_keeps_its_barriers_where_two_functions_open_each_region() {
+    let script = r#"
+a = Archive()
+master, = a.ranks(1)
+worker = a.location(1, 1, "OMP thread 1")
+parallel, task, barrier = [a.region(name, OPENMP, role) for name, role in [("parallel", 5), ("implicit task", 5), ("barrier", 16)]]
+master.call(0, 100, parallel, ("call", 1, 99, task, ("call", 20, 98, barrier)))
+worker.call(5, 99, task, ("call", 90, 98, barrier))
+a.close()
+"#;
+    let Some(written) = write(script) else { return };
+    let waits = written.open("t.otf2").ask(WaitSummaryQuery(TimeRange::ALL)).unwrap();
+    assert_eq!(waits.patterns[&Pattern::OmpBarrier].total_ns, 70);
+}
