@@ -3,6 +3,9 @@
 
 #![doc(hidden)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::print_stdout, clippy::print_stderr))]
+// A view holds its interaction beside its drawing, and only the window calls that. The default build finds what is
+// really unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod advice;
 pub mod cli;
@@ -12,6 +15,7 @@ mod figure;
 mod jobs;
 mod labs;
 mod sentences;
+#[cfg(feature = "window")]
 pub mod shell;
 mod system;
 mod views;

@@ -9,6 +9,7 @@ use trace_core::{Cache, CachedStore, Trace};
 
 use super::report::{Format, Page};
 use crate::drawing::units;
+use crate::jobs::clock;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -69,7 +70,7 @@ fn listed(store: &CachedStore) -> Listed {
 }
 
 fn row(store: &Listed) -> [String; 3] {
-    let age = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(Duration::from_secs(store.last_used_unix_s));
+    let age = clock::age_of(UNIX_EPOCH).saturating_sub(Duration::from_secs(store.last_used_unix_s));
     [
         store.source.clone().unwrap_or_else(|| format!("unknown ({})", store.store)),
         units::bytes(store.bytes as f64),

@@ -11,7 +11,7 @@ use super::bad_usage;
 use super::report::{Format, Page};
 use super::source::{self, Source};
 use crate::drawing::units;
-use crate::shell::report_or_trace;
+use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 use crate::views::runs::words;
 
@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// Also returns the file that was read.
 fn read(source: &Source) -> Result<(Calls, PathBuf)> {
-    let path = report_or_trace(source.trace.clone());
+    let path = trace_or_profile(source.trace.clone());
     if !is_cubex(&path) {
         let (trace, range) = source.open()?;
         return Ok((Calls::of_trace(&trace, range)?, trace.path().to_owned()));

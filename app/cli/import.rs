@@ -7,10 +7,11 @@ use trace_core::Trace;
 
 use super::report::Format;
 use super::{info, source};
+use crate::system::inputs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .prv (plain or compressed), an .otf2, or a folder, .zip or .tar.gz that holds one
+    #[arg(help = inputs::trace_help())]
     trace: PathBuf,
     /// Write one portable file, which opens without the source, instead of filling the cache
     #[arg(short, long, value_name = "FILE.weft")]

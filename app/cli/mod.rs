@@ -25,16 +25,17 @@ mod report;
 mod serve;
 mod source;
 mod waits;
-#[cfg(unix)]
-mod wxparaver;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
+mod window;
 
-use crate::system::terminal;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::system::terminal;
 
 /// A fast viewer for traces of parallel programs.
 #[derive(Parser)]

@@ -14,11 +14,11 @@ use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use super::{bad_usage, launch};
-use crate::command::{Command, ScalingSetup};
+use crate::command::ScalingSetup;
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
 use crate::drawing::units;
-use crate::shell::report_or_trace;
+use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 use crate::views::runs::{heat_map, plots, words};
 
@@ -82,7 +82,7 @@ fn parse_positive(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let paths: Vec<PathBuf> = arguments.traces.iter().cloned().map(report_or_trace).collect();
+    let paths: Vec<PathBuf> = arguments.traces.iter().cloned().map(trace_or_profile).collect();
     let (given, range) = (&arguments.parameters, arguments.span.range()?);
     if !given.is_empty() && given.len() != paths.len() {
         return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;
         let parameters = files.into_iter().zip(given.iter().copied()).collect();
         let setup = ScalingSetup { options, parameters, shows_call_paths: arguments.call_paths };
-        return launch::run_with(&paths, Command::ShowScaling(setup));
+        return launch::show_scaling(&paths, setup);
     }
 
     let inputs = paths.iter().fold(Inputs::default(), |inputs, path| inputs.with_trace(path));

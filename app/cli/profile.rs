@@ -12,7 +12,7 @@ use super::bad_usage;
 use super::report::Format;
 use super::source::{self, Source, with_last_instant};
 use crate::drawing::units;
-use crate::shell::report_or_trace;
+use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ struct CubeReport {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let path = report_or_trace(arguments.source.trace.clone());
+    let path = trace_or_profile(arguments.source.trace.clone());
     if is_cubex(&path) {
         if arguments.source.has_range() {
             return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));

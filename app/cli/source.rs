@@ -1,8 +1,6 @@
 //! The trace that a command works on, and the part of it that is asked for.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -15,15 +13,16 @@ use trace_core::{Progress, Trace};
 
 use super::bad_usage;
 use crate::drawing::units;
+use crate::jobs;
 use crate::sentences;
-use crate::system::hosts;
 use crate::system::terminal;
+use crate::system::{hosts, inputs};
 use crate::workspace::settings::Settings;
 use crate::workspace::{Place, Preset, View, is_cfg};
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A .prv (plain or compressed), an .otf2, a .weft, or a folder, .zip or .tar.gz that holds one, here or at HOST:PATH
+    #[arg(help = format!("{}, here or at HOST:PATH", inputs::trace_help()))]
     pub trace: PathBuf,
     #[command(flatten)]
     pub span: Span,
@@ -187,25 +186,22 @@ pub fn with_progress(open: impl FnOnce(&Progress) -> trace_core::Result<Trace>) 
 
 pub fn with_bar<T>(template: &str, progress: &Progress, work: impl FnOnce() -> trace_core::Result<T>) -> Result<T> {
     let bar = &ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
-    thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let mut told = String::new();
-            while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                // A bar would paint over the prompt for a password.
-                if let Some(line) = progress.connecting() {
-                    if line != told && !bar.is_hidden() {
-                        terminal::say(&line);
-                    }
-                    told = line;
-                    continue;
-                }
-                let (done, total) = progress.bytes();
-                bar.set_length(total);
-                bar.set_position(done);
+    let mut told = String::new();
+    let tick = || match progress.connecting() {
+        // A bar would paint over the prompt for a password.
+        Some(line) => {
+            if line != told && !bar.is_hidden() {
+                terminal::say(&line);
             }
-            bar.finish_and_clear();
-        });
-        Ok(work()?)
-    })
+            told = line;
+        }
+        None => {
+            let (done, total) = progress.bytes();
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+    };
+    let outcome = jobs::with_ticks(Duration::from_millis(100), tick, work);
+    bar.finish_and_clear();
+    Ok(outcome?)
 }

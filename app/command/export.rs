@@ -31,7 +31,7 @@ impl Export {
             Self::View(_) => "cfg",
             Self::Table(_) => "csv",
             Self::VisiblePart => "prv",
-            Self::Workspace => crate::workspace::stored::EXTENSION,
+            Self::Workspace => crate::workspace::EXTENSION,
             Self::ExtraP => "txt",
             Self::Filter => "filter",
         }

@@ -4,23 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Command;
-use crate::labs::{Bundled, Lab};
 
-/// Something that needs a path.
+/// What the user is asked for a path for.
 #[derive(Clone, Copy)]
-pub enum Errand {
+pub enum FileTask {
     OpenFolder,
     HandIn,
-    Copy(&'static Bundled),
+    /// Writes out the bundled lab of this name.
+    Copy(&'static str),
 }
 
 pub enum LabCommand {
-    Start(Box<Lab>),
-    StartBundled(&'static Bundled),
+    /// By its name.
+    StartBundled(&'static str),
     Close,
-    /// Asks for the path that the errand needs.
-    Prompt(Errand),
-    Run(Errand, PathBuf),
+    /// Asks for the path that the task needs.
+    Prompt(FileTask),
+    Run(FileTask, PathBuf),
     /// Those that need an open lab.
     InLab(StepCommand),
 }

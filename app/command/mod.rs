@@ -1,4 +1,4 @@
-//! Everything that the user can make happen. Widgets emit commands, and `shell::apply` carries them out.
+//! Everything that the user can make happen. Widgets emit commands, and `shell::window::apply` carries them out.
 
 mod action;
 mod export;
@@ -12,11 +12,10 @@ use trace_core::runs::ScalingOptions;
 
 pub use self::action::{ACTIONS, Action};
 pub use self::export::Export;
-pub use self::lab::{Errand, LabCommand, StepCommand};
+pub use self::lab::{FileTask, LabCommand, StepCommand};
 use crate::drawing::page::{Format, Page};
 use crate::drawing::rows::RowOptions;
 use crate::system::samples::Sample;
-use crate::workspace::stored::Origin;
 use crate::workspace::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
 
 pub enum Command {
@@ -90,8 +89,8 @@ pub struct FigureOrder {
 pub enum WorkspaceCommand {
     /// Opens the workspace of a window that did not close properly, or lets go of it.
     Recover(bool),
-    /// Takes a trace that is missing out of the workspace.
-    Forget(Origin),
+    /// Takes the first trace that is missing out of the workspace.
+    ForgetMissing,
 }
 
 /// What the command line can set in the Scaling tab.

@@ -32,7 +32,7 @@ pub fn note_software_drawing(context: &Context) {
     context.data_mut(|data| data.insert_temp(Id::unique(DRAWN_IN_SOFTWARE), ()));
 }
 
-/// Asks for a frame that only shows progress or looks whether work is done. Where such frames would starve it, they come seldom.
+/// Asks for a frame that only shows progress. Without a GPU such frames would slow the work, so they come seldom.
 pub fn look_again_in(context: &Context, milliseconds: u64) {
     let is_costly = context.data(|data| data.get_temp::<()>(Id::unique(DRAWN_IN_SOFTWARE))).is_some();
     context.request_repaint_after(Duration::from_millis(milliseconds) * if is_costly { 10 } else { 1 });

@@ -1,34 +1,67 @@
 //! Answers queries away from the UI thread, which never touches the store.
 
-use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use trace_core::query::{Cost, Query};
 use trace_core::{Error, Progress, Trace};
 
-use crate::jobs::{heap, priority};
+use super::clock::Stopwatch;
+use super::job::catch_panic;
+use super::{Job, Waker, heap, priority};
 
-/// Two for pictures and for analyses, so that one that takes long does not hold up the other views.
+/// Each cost has threads of its own, so that none waits behind a slower one. Pictures and analyses have two, so that
+/// one that takes long does not hold up the other views.
 const THREADS: [Cost; 6] = [Cost::Picture, Cost::Picture, Cost::Table, Cost::Analysis, Cost::Analysis, Cost::File];
 
-/// A job that takes longer has evaluated or analysed something, and freed much. A zoom soon needs its memory again.
-const LONG_JOB: Duration = Duration::from_millis(200);
+/// A query that takes longer has evaluated or analysed something, and freed much memory, which goes back to the system.
+/// After a shorter one, such as a zoom, the memory is soon needed again.
+const LONG_QUERY: Duration = Duration::from_millis(200);
 
-struct Job {
+/// The handle through which a query that has been asked is stopped.
+struct Ticket {
     /// The address of the slot's mailbox.
     slot: usize,
-    urgency: Cost,
-    run: Box<dyn FnOnce(&Trace) + Send>,
+    cost: Cost,
+    progress: Progress,
+    is_stopped: AtomicBool,
 }
+
+impl Ticket {
+    /// Its slot has asked something newer. A picture is finished all the same: a drag asks anew in each frame, and
+    /// would otherwise get no picture until it ends.
+    fn supersede(&self) {
+        if matches!(self.cost, Cost::Table | Cost::Analysis) {
+            self.is_stopped.store(true, SeqCst);
+            self.progress.abandon();
+        }
+    }
+
+    /// Nobody will look at the answer. A file that the user asked for is written all the same.
+    fn cancel(&self) {
+        if self.cost != Cost::File {
+            self.is_stopped.store(true, SeqCst);
+            self.progress.cancel();
+        }
+    }
+}
+
+type Run = Box<dyn FnOnce(&Trace, &Ticket) + Send>;
 
 #[derive(Default)]
 struct Queue {
-    waiting: Vec<Job>,
-    /// A slot has one job running at most, so that its answers arrive in order.
-    running: Vec<usize>,
+    waiting: Vec<(Arc<Ticket>, Run)>,
+    /// A slot has one query running at most, so that its answers arrive in order.
+    running: Vec<Arc<Ticket>>,
     closed: bool,
+}
+
+impl Queue {
+    fn tickets(&self) -> impl Iterator<Item = &Arc<Ticket>> {
+        self.waiting.iter().map(|(ticket, _)| ticket).chain(&self.running)
+    }
 }
 
 #[derive(Default)]
@@ -37,44 +70,35 @@ struct Shared {
     changed: Condvar,
 }
 
-/// The threads that work on one trace. They end when it is dropped.
+/// The threads that work on one trace. Dropping it cancels their queries, and ends them.
 pub struct Worker {
     trace: Arc<Trace>,
     shared: Arc<Shared>,
-    progress: Arc<Progress>,
+    _threads: Vec<Job<()>>,
 }
 
 impl Worker {
-    /// `wake` is called after each answer.
-    pub fn start(trace: Trace, wake: impl Fn() + Clone + Send + 'static) -> Self {
-        let (shared, trace) = (Arc::new(Shared::default()), Arc::new(trace));
-        for urgency in THREADS {
-            let (shared, trace, wake) = (Arc::clone(&shared), Arc::clone(&trace), wake.clone());
-            thread::spawn(move || {
-                priority::give_way_to_frames();
-                let mut pool = None;
-                while let Some(job) = shared.next_job(urgency) {
-                    let started = Instant::now();
-                    let own = priority::analysis_pool;
-                    match (urgency == Cost::Analysis).then(|| pool.get_or_insert_with(own).as_ref()).flatten() {
-                        Some(pool) => pool.install(|| (job.run)(&trace)),
-                        None => (job.run)(&trace),
-                    }
-                    shared.queue.lock().running.retain(|&slot| slot != job.slot);
-                    shared.changed.notify_all();
-                    wake();
-                    if started.elapsed() > LONG_JOB {
-                        heap::give_back_freed_pages();
-                    }
-                }
-            });
-        }
-        Self { trace, shared, progress: Arc::default() }
+    /// The window is woken after each answer.
+    pub fn start(trace: Trace, waker: impl Into<Waker>) -> Self {
+        let (shared, trace, waker) = (Arc::new(Shared::default()), Arc::new(trace), waker.into());
+        let start_thread = |cost| {
+            let (shared, trace) = (Arc::clone(&shared), Arc::clone(&trace));
+            Job::start(waker.clone(), move |control| {
+                shared.answer_queries(cost, &trace, || control.wake());
+                Ok(())
+            })
+        };
+        Self { _threads: THREADS.map(start_thread).into(), trace, shared }
     }
 
-    /// For work on a thread of its own.
+    /// For a [`Job`] that asks the trace directly.
     pub fn trace(&self) -> &Arc<Trace> {
         &self.trace
+    }
+
+    /// Whether the wait analysis is running, whichever query or job has started it.
+    pub fn is_analysing(&self) -> bool {
+        self.trace.analysis_progress().is_running()
     }
 
     /// How much of the wait analysis is done, from 0 to 1.
@@ -84,16 +108,15 @@ impl Worker {
     }
 
     pub fn is_busy(&self) -> bool {
-        let queue = self.shared.queue.lock();
-        !queue.waiting.is_empty() || !queue.running.is_empty()
+        self.shared.queue.lock().tickets().next().is_some()
     }
 
-    /// A job takes the place of its slot's older one, if that has not started.
-    fn submit(&self, job: Job) {
+    /// A query takes the place of its slot's older one, if that has not started.
+    fn submit(&self, ticket: Arc<Ticket>, run: Run) {
         let mut queue = self.shared.queue.lock();
-        match queue.waiting.iter_mut().find(|older| older.slot == job.slot) {
-            Some(older) => *older = job,
-            None => queue.waiting.push(job),
+        match queue.waiting.iter_mut().find(|(older, _)| older.slot == ticket.slot) {
+            Some(older) => *older = (ticket, run),
+            None => queue.waiting.push((ticket, run)),
         }
         self.shared.changed.notify_all();
     }
@@ -101,25 +124,49 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.progress.cancel();
-        self.shared.queue.lock().closed = true;
+        let mut queue = self.shared.queue.lock();
+        queue.tickets().for_each(|ticket| ticket.cancel());
+        queue.closed = true;
         self.shared.changed.notify_all();
     }
 }
 
 impl Shared {
-    fn next_job(&self, urgency: Cost) -> Option<Job> {
+    /// Returns once the worker is dropped.
+    fn answer_queries(&self, cost: Cost, trace: &Trace, wake: impl Fn()) {
+        priority::give_way_to_frames();
+        let mut pool = None;
+        while let Some((ticket, run)) = self.next_query(cost) {
+            let stopwatch = Stopwatch::start();
+            let own_pool = (cost == Cost::Analysis).then(|| &*pool.get_or_insert_with(priority::analysis_pool));
+            match own_pool.and_then(Option::as_ref) {
+                _ if ticket.is_stopped.load(SeqCst) => {}
+                Some(pool) => pool.install(|| run(trace, &ticket)),
+                None => run(trace, &ticket),
+            }
+            self.queue.lock().running.retain(|other| !Arc::ptr_eq(other, &ticket));
+            self.changed.notify_all();
+            wake();
+            if stopwatch.elapsed() > LONG_QUERY {
+                heap::give_back_freed_pages();
+            }
+        }
+    }
+
+    fn next_query(&self, cost: Cost) -> Option<(Arc<Ticket>, Run)> {
         let mut queue = self.queue.lock();
-        while !queue.closed {
-            let ready = |job: &Job| job.urgency == urgency && !queue.running.contains(&job.slot);
-            if let Some(place) = queue.waiting.iter().position(ready) {
-                let job = queue.waiting.remove(place);
-                queue.running.push(job.slot);
-                return Some(job);
+        loop {
+            let is_ready = |it: &Ticket| it.cost == cost && queue.running.iter().all(|other| other.slot != it.slot);
+            if let Some(place) = queue.waiting.iter().position(|(ticket, _)| is_ready(ticket)) {
+                let (ticket, run) = queue.waiting.remove(place);
+                queue.running.push(Arc::clone(&ticket));
+                return Some((ticket, run));
+            }
+            if queue.closed {
+                return None;
             }
             self.changed.wait(&mut queue);
         }
-        None
     }
 }
 
@@ -131,15 +178,24 @@ pub struct Answered<Q, T> {
 
 type Outcome<Q, T> = Result<Arc<Answered<Q, T>>, String>;
 
-/// A view's line to the worker for one kind of query. The worker also turns the answer into a `T`.
+/// A view's line to the worker for one kind of query. The worker also turns the answer into a `T`. Dropping the slot
+/// cancels what it has asked.
 pub struct Slot<Q: Query, T = <Q as Query>::Answer> {
     asked: Option<Q>,
+    /// Of the queries that are waiting or running.
+    tickets: Vec<Weak<Ticket>>,
     mailbox: Arc<Mutex<Option<Outcome<Q, T>>>>,
 }
 
 impl<Q: Query, T> Default for Slot<Q, T> {
     fn default() -> Self {
-        Self { asked: None, mailbox: Arc::default() }
+        Self { asked: None, tickets: Vec::new(), mailbox: Arc::default() }
+    }
+}
+
+impl<Q: Query, T> Drop for Slot<Q, T> {
+    fn drop(&mut self) {
+        self.tickets.iter().filter_map(Weak::upgrade).for_each(|ticket| ticket.cancel());
     }
 }
 
@@ -152,19 +208,30 @@ where
     pub fn ask(&mut self, worker: &Worker, query: Q) -> Option<Arc<Answered<Q, T>>> {
         if self.asked.as_ref() != Some(&query) {
             self.asked = Some(query.clone());
-            let (urgency, progress) = (worker.trace.cost(&query.clone().into()), Arc::clone(&worker.progress));
+            self.tickets.retain(|older| older.upgrade().inspect(|older| older.supersede()).is_some());
+            let ticket = Arc::new(Ticket {
+                slot: self.address(),
+                cost: worker.trace.cost(&query.clone().into()),
+                progress: Progress::default(),
+                is_stopped: AtomicBool::new(false),
+            });
+            self.tickets.push(Arc::downgrade(&ticket));
             let mailbox = Arc::clone(&self.mailbox);
-            let run = move |trace: &Trace| {
-                let outcome = trace
-                    .ask_with(query.clone(), &progress)
-                    .map(|answer| Arc::new(Answered { query, answer: answer.into() }));
+            let run = move |trace: &Trace, ticket: &Ticket| {
+                let outcome = catch_panic(|| {
+                    let answer = trace.ask_with(query.clone(), &ticket.progress)?.into();
+                    Ok(Arc::new(Answered { query, answer }))
+                });
                 let mut mailbox = mailbox.lock();
-                // Without a connection, the last picture is the best there is.
-                if !matches!((&outcome, &*mailbox), (Err(Error::Disconnected { .. }), Some(Ok(_)))) {
-                    *mailbox = Some(outcome.map_err(|error| error.to_string()));
+                match outcome {
+                    Ok(Err(_)) if ticket.is_stopped.load(SeqCst) => {}
+                    // Without a connection, the last picture is the best there is.
+                    Ok(Err(Error::Disconnected { .. })) if matches!(*mailbox, Some(Ok(_))) => {}
+                    Ok(outcome) => *mailbox = Some(outcome.map_err(|error| error.to_string())),
+                    Err(fault) => *mailbox = Some(Err(fault.to_string())),
                 }
             };
-            worker.submit(Job { slot: Arc::as_ptr(&self.mailbox).addr(), urgency, run: Box::new(run) });
+            worker.submit(ticket, Box::new(run));
         }
         self.latest()
     }
@@ -179,6 +246,12 @@ where
         self.ask(worker, query).filter(|answered| self.asked.as_ref() == Some(&answered.query))
     }
 
+    /// Blocks until the last query that was asked has been answered, or has failed.
+    pub fn wait(&self, worker: &Worker) {
+        let is_open = |queue: &mut Queue| queue.tickets().any(|ticket| ticket.slot == self.address());
+        worker.shared.changed.wait_while(&mut worker.shared.queue.lock(), is_open);
+    }
+
     pub fn latest(&self) -> Option<Arc<Answered<Q, T>>> {
         self.mailbox.lock().as_ref()?.as_ref().ok().cloned()
     }
@@ -186,5 +259,9 @@ where
     /// Why the latest query failed, if it did.
     pub fn error(&self) -> Option<String> {
         self.mailbox.lock().as_ref()?.as_ref().err().cloned()
+    }
+
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.mailbox).addr()
     }
 }

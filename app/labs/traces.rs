@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use trace_core::{Progress, Trace};
+use trace_core::{Progress, Trace, is_trace_name};
 
 use super::Folder;
+use crate::system::inputs::endings_in_words;
 use crate::system::samples::{SAMPLES, Sample};
-
-const ENDINGS: [&str; 4] = [".prv", ".prv.gz", ".otf2", ".weft"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TraceName {
@@ -29,9 +28,9 @@ impl TraceName {
             return Ok(Self::Sample(sample.name));
         }
         ensure!(
-            ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)),
+            is_trace_name(Path::new(name)),
             "\"{name}\" is no trace: give a file in the lab's folder ({}), \"student\", or a sample ({})",
-            ENDINGS.join(", "),
+            endings_in_words(),
             SAMPLES.each_ref().map(|sample| sample.name).join(", ")
         );
         folder.path(name).map(Self::File)

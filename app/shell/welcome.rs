@@ -4,6 +4,7 @@ use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 use super::lab;
 use crate::command::{Action, Command};
+use crate::system::inputs::endings_in_words;
 use crate::system::samples::{CAVEAT, SAMPLES};
 use crate::views::widgets::heading;
 use crate::workspace::settings::Settings;
@@ -34,8 +35,10 @@ fn contents(ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         let open = Button::new(RichText::new("Open a trace…").size(15.0)).min_size(vec2(150.0, 32.0)).selected(true);
         commands.extend(ui.add(open).clicked().then(|| Action::OpenDialog.into()));
-        let kinds =
-            "or drop on this window a trace (.prv, .prv.gz, .otf2, .weft), a .cubex profile, a .weftspace workspace or a lab";
+        let kinds = format!(
+            "or drop on this window a trace ({}), a .cubex profile, a .weftspace workspace or a lab",
+            endings_in_words()
+        );
         ui.add(Label::new(RichText::new(kinds).weak()).wrap());
     });
     ui.add_space(8.0);

@@ -4,12 +4,14 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trace_core::output::Output;
+
+use crate::jobs::clock::{self, Stopwatch};
 
 const MOST_MIB: u64 = 32;
 
@@ -48,13 +50,13 @@ pub fn put_aside(file: &Path) -> io::Result<PathBuf> {
 
 /// Until the result is dropped, no other window is between reading and writing a file in this folder.
 pub fn lock(folder: &Path) -> Result<File> {
-    let (lock, started) = (open_lock(&folder.join("lock"))?, Instant::now());
+    let (lock, started) = (open_lock(&folder.join("lock"))?, Stopwatch::start());
     // A cluster's file system may have no locks at all, and the work is then saved without.
     while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
         if started.elapsed() > LONGEST_WAIT {
             bail!("another window of Weft has locked {}, and does not let go", folder.display());
         }
-        std::thread::sleep(Duration::from_millis(2));
+        clock::sleep(Duration::from_millis(2));
     }
     Ok(lock)
 }

@@ -36,3 +36,6 @@ pub use view::{
     ViewId, ViewKind,
 };
 pub use zoom::{Viewport, Zoom};
+
+/// Of a workspace's file.
+pub const EXTENSION: &str = "weftspace";

@@ -1,5 +1,6 @@
 //! The binary under faults and on files past its limits. Linux's resource limits make the faults.
 
+#![allow(clippy::disallowed_methods, reason = "tests wait for the program with threads and clocks of their own")]
 #![cfg(target_os = "linux")]
 
 mod cache;

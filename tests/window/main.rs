@@ -1,5 +1,7 @@
 //! The window, used as a person would.
 
+#![allow(clippy::disallowed_methods, reason = "tests wait for the program with threads and clocks of their own")]
+
 mod comparing;
 mod configuring;
 mod cube;

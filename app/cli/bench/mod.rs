@@ -1,5 +1,6 @@
 //! `weft bench`
 
+#[cfg(feature = "window")]
 mod window;
 mod zoom;
 
@@ -26,7 +27,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    if arguments.window { window::run(arguments) } else { zoom::run(arguments) }
+    match arguments.window {
+        #[cfg(feature = "window")]
+        true => window::run(arguments),
+        #[cfg(not(feature = "window"))]
+        true => anyhow::bail!("the window cannot be timed: {}", super::window::HOW_TO_GET_IT),
+        false => zoom::run(arguments),
+    }
 }
 
 /// The median, the 95th percentile and the largest of at least one time.

@@ -1,7 +1,6 @@
 //! Times all that the UI thread does before the GPU takes over: input, layout and tessellation.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use egui::{Context, Event, Modifiers, MouseWheelSource, MouseWheelUnit, Pos2, RawInput, Rect, TouchPhase, pos2, vec2};
@@ -9,6 +8,7 @@ use serde::Serialize;
 
 use super::{Arguments, SIZE, line, percentiles};
 use crate::command::Action;
+use crate::jobs::clock::{self, Stopwatch};
 use crate::shell::{Places, Window};
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -32,20 +32,20 @@ struct Report {
 struct Screen {
     context: Context,
     window: Window,
-    started: Instant,
+    started: Stopwatch,
 }
 
 impl Screen {
     /// Returns the milliseconds of work, after waiting out the rest of a frame at 60 Hz.
     fn frame(&mut self, events: Vec<Event>) -> f64 {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE.map(|side| side as f32).into()));
         let input = RawInput { screen_rect, time: Some(self.age_ms() / 1e3), events, ..RawInput::default() };
         let mut output = self.context.run_ui(input, |ui| self.window.show(ui));
         output.textures_delta.clear();
         std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
         let work = began.elapsed();
-        thread::sleep(FRAME.saturating_sub(work));
+        clock::sleep(FRAME.saturating_sub(work));
         work.as_secs_f64() * 1e3
     }
 
@@ -55,10 +55,10 @@ impl Screen {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (context, started) = (Context::default(), Instant::now());
+    let (context, started) = (Context::default(), Stopwatch::start());
     let mut window = Window::new(&context, Places { settings_file: None, notes_folder: None, ..Places::of_user() });
     // Of the six views that an MPI trace opens with, one is behind a tab. With a clone, six are in sight.
-    window.open_then(std::slice::from_ref(&arguments.source.trace), Action::CloneView.into());
+    window.open_then(std::slice::from_ref(&arguments.source.trace), false, vec![Action::CloneView.into()]);
     let mut screen = Screen { context, window, started };
     let (mut first_sketch_ms, mut quiet_frames) = (None, 0);
     // An answer can lead a view to ask again in the next frame.

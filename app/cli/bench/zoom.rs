@@ -1,7 +1,5 @@
 //! Times the pictures of one timeline.
 
-use std::time::Instant;
-
 use anyhow::Result;
 use serde::Serialize;
 use trace_core::model::{Lanes, TimeRange};
@@ -13,6 +11,7 @@ use crate::cli::source::choose_view;
 use crate::drawing::palette::Palette;
 use crate::drawing::theme::Colours;
 use crate::figure::colouring;
+use crate::jobs::clock::Stopwatch;
 use crate::views::timeline::layout::Painted;
 use crate::workspace::ViewKind;
 
@@ -32,7 +31,7 @@ struct Report {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let started = Instant::now();
+    let started = Stopwatch::start();
     let (trace, whole) = arguments.source.open()?;
     let outline = trace.outline();
     let usual = if outline.has_mpi_calls() { "mpi-calls" } else { "states" };
@@ -42,14 +41,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let lanes = Lanes::each(0..outline.hierarchy.rows(view.signal.level()));
     let (colouring, _) =
         colouring(&trace, &view, whole, &lanes, Palette { theme: Colours::LIGHT, trace_colours: None })?;
-    let milliseconds_to_draw = |range: TimeRange, since: Instant| -> Result<f64> {
+    let milliseconds_to_draw = |range: TimeRange, since: Stopwatch| -> Result<f64> {
         let query = TimelineQuery::new(view.signal.clone(), range, lanes.clone(), SIZE, colouring.clone());
         std::hint::black_box(Painted::from(trace.ask(query)?));
         Ok(since.elapsed().as_secs_f64() * 1e3)
     };
     let first_picture_ms = milliseconds_to_draw(whole, started)?;
-    let times: Vec<f64> =
-        ranges(whole).into_iter().map(|range| milliseconds_to_draw(range, Instant::now())).collect::<Result<_>>()?;
+    let times: Vec<f64> = ranges(whole)
+        .into_iter()
+        .map(|range| milliseconds_to_draw(range, Stopwatch::start()))
+        .collect::<Result<_>>()?;
     let pictures = times.len();
     let [zoom_p50_ms, zoom_p95_ms, zoom_max_ms] = percentiles(times);
     let table = [

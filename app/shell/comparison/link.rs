@@ -4,7 +4,6 @@ use egui::{ComboBox, DragValue, Ui};
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::{FunctionsQuery, InstanceQuery, IterationMetric, IterationsQuery, Which};
 
-use crate::jobs::worker::Slot;
 use crate::shell::session::Session;
 use crate::views::widgets::{choice, named};
 use crate::workspace::{Link, LinkBy};
@@ -13,12 +12,12 @@ const MOST_OFFERED: usize = 60;
 
 /// The time in a run that lines up with the others', and the length that counts as the same in all.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Frame {
+pub struct Alignment {
     origin: Time,
     unit: Time,
 }
 
-impl Frame {
+impl Alignment {
     pub const ABSOLUTE: Self = Self { origin: 0, unit: 1 };
 
     pub fn map(self, range: TimeRange, to: Self) -> TimeRange {
@@ -31,35 +30,27 @@ impl Frame {
     }
 }
 
-/// What a run is asked, to find its [`Frame`].
-#[derive(Default)]
-pub struct Anchors {
-    functions: Slot<FunctionsQuery>,
-    call: Slot<InstanceQuery>,
-    iterations: Slot<IterationsQuery>,
-}
-
 impl Link {
     /// The error says why the run cannot be lined up, or that the answer is still to come.
-    pub fn frame(&self, session: &mut Session) -> Result<Frame, String> {
-        let (anchors, worker, run) = (&mut session.compared.anchors, &session.worker, session.outline.range());
+    pub fn align(&self, session: &mut Session) -> Result<Alignment, String> {
+        let (compared, worker, run) = (&mut session.compared, &session.worker, session.outline.range());
         let (place, looking) = (self.number.saturating_sub(1), || "lining up…".to_owned());
         let origin = match self.by {
             LinkBy::Time => 0,
-            LinkBy::Share => return Ok(Frame { origin: 0, unit: run.duration() }),
+            LinkBy::Share => return Ok(Alignment { origin: 0, unit: run.duration() }),
             LinkBy::Call => {
-                let functions = anchors.functions.ask(worker, FunctionsQuery(TimeRange::ALL)).ok_or_else(looking)?;
+                let functions = compared.functions.ask(worker, FunctionsQuery(TimeRange::ALL)).ok_or_else(looking)?;
                 let function = functions.answer.iter().find(|function| function.name == self.function);
                 let value =
                     function.ok_or_else(|| format!("not lined up: it has no call of {:?}", self.function))?.value;
-                let call = anchors
+                let call = compared
                     .call
                     .ask_exactly(worker, InstanceQuery { value, which: Which::Nth(place) })
                     .ok_or_else(looking)?;
                 call.answer.ok_or("not lined up: it has fewer such calls")?.range.start
             }
             LinkBy::Iteration => {
-                let found = anchors
+                let found = compared
                     .iterations
                     .ask(worker, IterationsQuery::new(run, IterationMetric::Duration, None))
                     .ok_or_else(looking)?;
@@ -67,7 +58,7 @@ impl Link {
                 found.answer.iterations.get(place as usize).ok_or_else(too_few)?.range.start
             }
         };
-        Ok(Frame { origin, unit: 1 })
+        Ok(Alignment { origin, unit: 1 })
     }
 
     /// The functions on offer are those of `session`.
@@ -80,7 +71,7 @@ impl Link {
             (LinkBy::Iteration, "Iteration", "The same time since the start of an iteration"),
         ];
         choice(ui, &mut self.by, &choices);
-        if let Some(functions) = session.compared.anchors.functions.latest().filter(|_| self.by == LinkBy::Call) {
+        if let Some(functions) = session.compared.functions.latest().filter(|_| self.by == LinkBy::Call) {
             let names = functions.answer.iter().map(|function| &function.name);
             if self.function.is_empty() {
                 self.function = names

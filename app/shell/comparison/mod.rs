@@ -6,19 +6,17 @@
 mod changes;
 mod link;
 
-use egui::{CentralPanel, Context, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{CentralPanel, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use trace_core::model::{Level, TimeRange};
-use trace_core::query::{AccountQuery, MatrixQuery};
 
 use self::changes::Changes;
-use super::Window;
 use super::session::{Part, Session};
 use crate::command::{Action, Command};
 use crate::drawing::units;
-use crate::jobs::worker::Slot;
 use crate::views::Scales;
 use crate::views::widgets::{choice, toolbar};
-use crate::workspace::{Link, Role, Viewport, Workspace};
+use crate::workspace::settings::Settings;
+use crate::workspace::{Link, Role, Viewport};
 
 const LEAST_RUN_HEIGHT: f32 = 130.0;
 
@@ -27,57 +25,36 @@ pub struct Comparison {
     pub link: Link,
     scales: Scales,
     changes: Changes,
-    /// The leader, its zoom and every run's frame, when the others last followed.
-    followed: Option<(usize, Viewport, Vec<link::Frame>)>,
+    /// The leader, its zoom and every run's alignment, when the others last followed.
+    followed: Option<(usize, Viewport, Vec<link::Alignment>)>,
 }
 
-/// A session's part in the comparison.
-#[derive(Default)]
-pub struct Compared {
-    pub role: Role,
-    /// The workspace that it has alone.
-    pub put_aside: Option<Workspace>,
-    anchors: link::Anchors,
-    account: Slot<AccountQuery>,
-    matrix: Slot<MatrixQuery>,
-}
-
-impl Window {
-    pub(super) fn toggle_comparison(&mut self, context: &Context) {
-        if self.comparison.take().is_some() {
-            return self.sessions.iter_mut().for_each(Session::leave_comparison);
-        }
-        if self.sessions.len() < 2 {
-            let message = "Open a second trace first, with File > Open or by dropping it on the window.";
-            return self.apply(context, Command::Tell("There is nothing to compare", message.to_owned()));
-        }
-        if self.sessions.iter().all(|session| session.compared.role == Role::Neither) {
-            (self.sessions[0].compared.role, self.sessions[1].compared.role) = (Role::Before, Role::After);
-        }
-        self.comparison = Some(Comparison::default());
-        self.sessions.iter_mut().for_each(Session::enter_comparison);
-        self.switch_to(context, self.current.min(self.sessions.len() - 1));
-    }
-
-    pub(super) fn show_comparison(&mut self, ui: &mut Ui) {
-        let Some(comparison) = &mut self.comparison else { return };
-        let (sessions, leader, commands) = (&mut self.sessions[..], self.current, &mut self.commands);
-        let remarks = comparison.follow(sessions, leader, ui.input(|input| input.time));
-        sessions[leader].show(ui, &self.settings, Part::Panels, commands);
+impl Comparison {
+    /// `leader` is the place in `sessions` of the run that commands go to.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        sessions: &mut [Session],
+        leader: usize,
+        settings: &Settings,
+        commands: &mut Vec<Command>,
+    ) {
+        let remarks = self.follow(sessions, leader, ui.input(|input| input.time));
+        sessions[leader].show(ui, settings, Part::Panels, commands);
         let frame = Frame::new().fill(ui.visuals().panel_fill);
         Panel::top("link").frame(frame).show(ui, |ui| {
             toolbar(ui, |ui| {
-                comparison.link.edit(ui, &sessions[leader]);
+                self.link.edit(ui, &sessions[leader]);
                 ui.add_space(12.0);
                 commands.extend(ui.button("Stop comparing").clicked().then_some(Action::Compare.into()));
             })
         });
         let changes = Panel::bottom("changes").frame(frame).resizable(true).default_size(ui.available_height() * 0.36);
-        changes.show(ui, |ui| comparison.changes.show(ui, sessions, commands));
+        changes.show(ui, |ui| self.changes.show(ui, sessions, commands));
         let mut show_run = |ui: &mut Ui, place: usize, session: &mut Session| {
             show_heading(ui, session, place == leader, remarks[place].as_deref());
             let mut own = Vec::new();
-            session.show(ui, &self.settings, Part::Views(&mut comparison.scales), &mut own);
+            session.show(ui, settings, Part::Views(&mut self.scales), &mut own);
             let is_engaged = ui.ctx().dragged_id().is_some() || ui.ctx().text_edit_focused();
             if place == leader {
                 commands.append(&mut own);
@@ -98,7 +75,7 @@ impl Window {
                 }
             });
         });
-        if comparison.scales.next_frame() {
+        if self.scales.next_frame() {
             ui.ctx().request_repaint();
         }
     }
@@ -128,18 +105,18 @@ impl Comparison {
 
     /// Gives the others the leader's views and zoom. Returns, for each run, why it is not lined up.
     fn follow(&mut self, sessions: &mut [Session], leader: usize, clock_s: f64) -> Vec<Option<String>> {
-        // A trace that has just been opened copies the others, and not they it.
-        let model = if sessions[leader].compared.put_aside.is_some() { leader } else { 0 };
+        // A trace that has just been opened leads, but takes its views from the others.
+        let model = if sessions[leader].compared.own_workspace.is_some() { leader } else { 0 };
         sessions.iter_mut().for_each(Session::enter_comparison);
-        let found: Vec<_> = sessions.iter_mut().map(|session| self.link.frame(session)).collect();
-        let frames: Vec<link::Frame> =
-            found.iter().map(|frame| frame.clone().unwrap_or(link::Frame::ABSOLUTE)).collect();
+        let found: Vec<_> = sessions.iter_mut().map(|session| self.link.align(session)).collect();
+        let alignments: Vec<link::Alignment> =
+            found.iter().map(|it| it.clone().unwrap_or(link::Alignment::ABSOLUTE)).collect();
         let runs =
-            sessions.iter().zip(&frames).map(|(session, frame)| frame.map(session.outline.range(), frames[model]));
+            sessions.iter().zip(&alignments).map(|(session, it)| it.map(session.outline.range(), alignments[model]));
         let all = runs.reduce(TimeRange::union).unwrap_or_default();
         let led = sessions[model].workspace.clone();
         let (named, has_call_paths) = (led.named(sessions[model].names()), led.has_call_paths());
-        let is_relinked = self.followed.as_ref().is_none_or(|(.., old)| *old != frames);
+        let is_relinked = self.followed.as_ref().is_none_or(|(.., old)| *old != alignments);
         let showed_all = [led.horizon, sessions[model].outline.range()].contains(&led.zoom.viewport().time);
         let viewport = if is_relinked && showed_all { led.zoom.viewport().with_time(all) } else { led.zoom.viewport() };
         let has_moved = is_relinked
@@ -147,7 +124,7 @@ impl Comparison {
             || self
                 .followed
                 .as_ref()
-                .is_some_and(|old| old.0 != model && old.2[old.0].map(old.1.time, frames[model]) != viewport.time);
+                .is_some_and(|old| old.0 != model && old.2[old.0].map(old.1.time, alignments[model]) != viewport.time);
         for (place, session) in sessions.iter_mut().enumerate() {
             if place != model {
                 session.workspace.copy_views(&led, place);
@@ -155,31 +132,13 @@ impl Comparison {
                 session.renumber(&named);
             }
             let workspace = &mut session.workspace;
-            workspace.horizon = frames[model].map(all, frames[place]);
+            workspace.horizon = alignments[model].map(all, alignments[place]);
             if has_moved {
-                let mapped = viewport.with_time(frames[model].map(viewport.time, frames[place]));
+                let mapped = viewport.with_time(alignments[model].map(viewport.time, alignments[place]));
                 workspace.zoom.set(mapped, workspace.horizon, Some(clock_s));
             }
         }
-        self.followed = Some((model, sessions[model].workspace.zoom.viewport(), frames));
+        self.followed = Some((model, sessions[model].workspace.zoom.viewport(), alignments));
         found.into_iter().map(Result::err).collect()
-    }
-}
-
-impl Session {
-    pub(super) fn enter_comparison(&mut self) {
-        if self.compared.put_aside.is_none() {
-            self.compare_in(Workspace::for_comparison(&self.outline));
-        }
-    }
-
-    pub(super) fn compare_in(&mut self, mut workspace: Workspace) {
-        workspace.dock.is_tabbed = true;
-        let own = self.swap_workspace(workspace);
-        self.compared.put_aside.get_or_insert(own);
-    }
-
-    pub(super) fn leave_comparison(&mut self) {
-        self.compared.put_aside.take().map(|own| self.swap_workspace(own));
     }
 }

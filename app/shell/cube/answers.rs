@@ -1,14 +1,11 @@
-//! Works out the values for a selection on a thread, while the last ones stay in sight.
+//! Works out the values for a selection in the background, while the last ones stay in sight.
 
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
 use egui::Context;
 use trace_core::cube::{Profile, Scope, Values};
 
-use super::outline::Outline;
-
-use crate::jobs::priority::look_again_in;
+use crate::jobs::Latest;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Selection {
@@ -28,48 +25,13 @@ pub struct Answer {
     pub by_system_node: Vec<f64>,
 }
 
-#[derive(Default)]
-pub struct Answers {
-    asked: Option<Question>,
-    thread: Option<JoinHandle<trace_core::Result<Answer>>>,
-    latest: Option<Result<Answer, String>>,
-}
+pub type Answers = Latest<Question, Answer>;
 
-impl Selection {
-    pub fn of(outline: &Outline) -> Self {
-        Self { node: outline.selected, scope: outline.scope(outline.selected) }
-    }
-}
-
-impl Answers {
-    pub fn is_busy(&self) -> bool {
-        self.thread.is_some()
-    }
-
-    pub fn latest(&self) -> Option<&Result<Answer, String>> {
-        self.latest.as_ref()
-    }
-
-    /// Call it in each frame. Returns whether a new answer has come.
-    pub fn ask(&mut self, profile: &Arc<Profile>, question: Question, context: &Context) -> bool {
-        let finished = self.thread.take_if(|thread| thread.is_finished());
-        let has_come = finished.is_some();
-        if let Some(thread) = finished {
-            self.latest = Some(match thread.join() {
-                Ok(outcome) => outcome.map_err(|error| error.to_string()),
-                Err(_) => Err("Reading the metric failed through a fault in Weft.".to_owned()),
-            });
-        }
-        if self.thread.is_none() && self.asked.replace(question) != Some(question) {
-            let reusable = self.latest.iter().flatten().find(|answer| answer.question.metric == question.metric);
-            let (profile, values) = (Arc::clone(profile), reusable.map(|answer| Arc::clone(&answer.values)));
-            self.thread = Some(thread::spawn(move || answer(&profile, question, values)));
-        }
-        if self.is_busy() {
-            look_again_in(context, 10);
-        }
-        has_come
-    }
+/// Call it in each frame. Returns whether a new answer has come.
+pub fn ask(answers: &mut Answers, profile: &Arc<Profile>, question: Question, context: &Context) -> bool {
+    let reusable = answers.latest().and_then(Result::ok).filter(|answer| answer.question.metric == question.metric);
+    let (profile, values) = (Arc::clone(profile), reusable.map(|answer| Arc::clone(&answer.values)));
+    answers.ask(context, question, move || Ok(answer(&profile, question, values)?))
 }
 
 fn answer(profile: &Profile, question: Question, values: Option<Arc<Values>>) -> trace_core::Result<Answer> {

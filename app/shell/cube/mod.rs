@@ -16,7 +16,7 @@ use trace_core::Trace;
 use trace_core::cube::{Profile, SystemKind};
 use trace_core::model::Pattern;
 
-use self::answers::{Answers, Question, Selection};
+use self::answers::{Answers, Question};
 use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells};
 use self::opened::MetricTotals;
 pub use self::opened::OpenedProfile;
@@ -70,8 +70,8 @@ impl CubeTab {
     }
 
     pub fn show(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let question = Question { metric: Selection::of(&self.metrics), call_path: Selection::of(&self.calls) };
-        if self.answers.ask(&self.profile, question, ui.ctx()) {
+        let question = Question { metric: self.metrics.selection(), call_path: self.calls.selection() };
+        if answers::ask(&mut self.answers, &self.profile, question, ui.ctx()) {
             self.calls.forget_rows();
             self.system.forget_rows();
         }
@@ -88,7 +88,7 @@ impl CubeTab {
         let cells = MetricCells { profile, totals: &self.totals };
         side(Panel::left("cube metrics"), 0.29)
             .show(ui, |ui| show_tree(ui, profile.path(), &mut self.metrics, &cells, notation, false));
-        match self.answers.latest() {
+        match &self.answers.latest() {
             Some(Ok(answer)) => {
                 side(Panel::right("cube system"), 0.28).show(ui, |ui| {
                     show_tree(
@@ -112,7 +112,8 @@ impl CubeTab {
                 });
             }
             outcome => {
-                let text = outcome.and_then(|outcome| outcome.as_ref().err()).map_or("Working…", String::as_str);
+                let text =
+                    outcome.as_ref().and_then(|outcome| outcome.as_ref().err()).map_or("Working…", String::as_str);
                 CentralPanel::no_frame().frame(frame).show(ui, |ui| ui.centered_and_justified(|ui| ui.weak(text)));
             }
         }

@@ -2,6 +2,7 @@
 
 use trace_core::cube::{Scope, Tree};
 
+use super::answers::Selection;
 use super::cells::Cells;
 
 pub struct Outline {
@@ -40,6 +41,10 @@ impl Outline {
 
     pub fn scope(&self, node: usize) -> Scope {
         if self.expanded[node] { Scope::Exclusive } else { Scope::Inclusive }
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection { node: self.selected, scope: self.scope(self.selected) }
     }
 
     pub fn forget_rows(&mut self) {

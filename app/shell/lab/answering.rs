@@ -2,28 +2,19 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::thread;
 
 use anyhow::{Context as _, Result, ensure};
 use egui::Context;
 use trace_core::model::Level;
 
+use super::open_lab::{Focus, Marking, OpenLab};
 use super::staging::absolute;
-use super::taking::{Focus, Taking};
 use crate::command::{Command, StepCommand};
 use crate::drawing::rows::row_name;
 use crate::drawing::units;
+use crate::jobs::Job;
 use crate::labs::{Click, Form, Given, Outcome, Question, Solution, Traces};
 use crate::shell::session::Session;
-
-/// A question whose solution is being worked out.
-pub struct Marking {
-    /// The answer, also in words. There is none when the student has asked for the solution.
-    given: Option<(Given, String)>,
-    trace: String,
-    solution: Receiver<Result<Solution>>,
-}
 
 /// What is selected in a timeline of threads, also in words.
 pub fn selection(session: &Session) -> Option<(Click, String)> {
@@ -35,7 +26,7 @@ pub fn selection(session: &Session) -> Option<(Click, String)> {
     Some((Click { thread: details.row, time, call: details.call.as_ref().map(|call| call.range) }, in_words))
 }
 
-impl Taking {
+impl OpenLab {
     /// The question that still takes an answer.
     fn open_question(&self) -> Option<&Question> {
         let step = self.step().filter(|step| !self.progress.record(step).outcome.is_done())?;
@@ -82,7 +73,7 @@ impl Taking {
         }
     }
 
-    /// A question may be of traces that are not open, so this has a thread of its own and not a session's.
+    /// A question may be of traces that are not open, so this is a job, and no query of a session.
     fn start_marking(
         &mut self,
         context: &Context,
@@ -100,22 +91,15 @@ impl Taking {
             students: self.progress.trace.clone(),
             open: open.collect(),
         };
-        let (context, (sender, solution)) = (context.clone(), mpsc::channel());
-        thread::spawn(move || {
-            // Nobody listens if the student has moved on.
-            let _ = sender.send(Solution::find(&question, &stage, &mut traces).map_err(|why| why.value));
-            context.request_repaint();
-        });
+        let solution =
+            Job::start(context, move |_| Solution::find(&question, &stage, &mut traces).map_err(|why| why.value));
         let trace = self.staging.session(sessions).map(Session::name).unwrap_or_default();
         (self.marking, self.draft.objection) = (Some(Marking { given, trace, solution }), None);
     }
 
     /// Takes the solution, once it has come.
     pub fn take_mark(&mut self, commands: &mut Vec<Command>) {
-        let solution = match self.marking.as_ref().map(|marking| marking.solution.try_recv()) {
-            None | Some(Err(TryRecvError::Empty)) => return,
-            Some(received) => received.context("a fault in Weft stopped it").flatten(),
-        };
+        let Some(solution) = self.marking.as_ref().and_then(|marking| marking.solution.outcome()) else { return };
         let question = self.step().and_then(|step| step.question.clone());
         let Some((Marking { given, trace, .. }, question)) = self.marking.take().zip(question) else { return };
         match (solution, given) {

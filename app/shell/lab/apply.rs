@@ -3,87 +3,80 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use egui::Context;
 use trace_core::output::{Content, Inputs, Output};
 
 use super::dialog::Dialog;
+use super::open_lab::{Draft, Focus, OpenLab};
 use super::staging::absolute;
-use super::taking::{Draft, Focus, Taking};
-use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
-use crate::labs::{Folder, Form, Lab, Outcome, Progress, Secret, Step, hand_in, is_lab};
-use crate::shell::Window;
+use super::{Host, Labs};
+use crate::command::{Command, FileTask, LabCommand, StepCommand};
+use crate::labs::{Bundled, Folder, Form, Lab, Outcome, Progress, Secret, Stage, Step, hand_in};
 use crate::system::own_files;
 
 const NO_LAB: &str = "No lab is open. Choose one in the Labs menu.";
 const SOURCE_IS_HIDDEN: &str = "The lab keeps its files for a later step.";
 
-impl Window {
-    /// Returns the command unless it is a lab's.
-    pub(in crate::shell) fn apply_in_lab(&mut self, context: &Context, command: Command) -> Option<Command> {
-        let outcome = match command {
-            Command::Lab(command) => self.apply_lab_command(context, command),
-            Command::Open(path) if is_lab(&path) => self.run_errand(context, Errand::OpenFolder, &path),
-            Command::Act(Action::GoToLab, _) => {
-                match &mut self.labs.taking {
-                    Some(taking) => taking.focus = Some(Focus::Answer),
-                    None => self.labs.dialog = Some(Dialog::Choose),
-                }
-                Ok(())
-            }
-            command => return Some(command),
-        };
-        outcome.err().map(|error| Command::Report(format!("{error:#}")))
+fn bundled(name: &str) -> Result<&'static Bundled> {
+    Bundled::named(name).context("there is no such lab")
+}
+
+impl Labs {
+    /// Moves the keyboard to the lab's question, or offers the labs if none is open.
+    pub fn focus(&mut self) {
+        match &mut self.open_lab {
+            Some(open_lab) => open_lab.focus = Some(Focus::Answer),
+            None => self.dialog = Some(Dialog::Choose),
+        }
     }
 
-    fn apply_lab_command(&mut self, context: &Context, command: LabCommand) -> Result<()> {
+    pub fn apply(&mut self, host: &mut Host, command: LabCommand) -> Result<()> {
         match command {
-            LabCommand::Start(lab) => self.begin_lab(context, *lab)?,
-            LabCommand::StartBundled(bundled) => self.begin_lab(context, Lab::read(Folder::Bundled(bundled))?)?,
-            LabCommand::Close => self.labs.taking = None,
-            LabCommand::Prompt(errand) => {
-                let name = match errand {
-                    Errand::OpenFolder => String::new(),
-                    Errand::HandIn => format!("{}.html", self.labs.taking.as_ref().context(NO_LAB)?.lab.slug()),
-                    Errand::Copy(bundled) => {
-                        let is_taken = |lab: &Lab| matches!(lab.folder, Folder::Bundled(it) if it.name == bundled.name);
-                        let taking = self.labs.taking.as_ref().filter(|taking| is_taken(&taking.lab));
-                        ensure!(taking.is_none_or(|taking| !taking.hidden().source), SOURCE_IS_HIDDEN);
-                        format!("lab-{}", bundled.name)
+            LabCommand::StartBundled(name) => self.begin_lab(host, Lab::read(Folder::Bundled(bundled(name)?))?)?,
+            LabCommand::Close => self.open_lab = None,
+            LabCommand::Prompt(task) => {
+                let name = match task {
+                    FileTask::OpenFolder => String::new(),
+                    FileTask::HandIn => format!("{}.html", self.open_lab.as_ref().context(NO_LAB)?.lab.slug()),
+                    FileTask::Copy(name) => {
+                        let is_taken = |lab: &Lab| matches!(lab.folder, Folder::Bundled(it) if it.name == name);
+                        let open_lab = self.open_lab.as_ref().filter(|open_lab| is_taken(&open_lab.lab));
+                        ensure!(open_lab.is_none_or(|open_lab| !open_lab.hidden().source), SOURCE_IS_HIDDEN);
+                        format!("lab-{name}")
                     }
                 };
                 let path = std::env::current_dir().unwrap_or_default().join(name).display().to_string();
-                self.labs.dialog = Some(Dialog::prompt(errand, path));
+                self.dialog = Some(Dialog::prompt(task, path));
             }
-            LabCommand::Run(errand, path) => self.run_errand(context, errand, &path)?,
+            LabCommand::Run(task, path) => self.run_file_task(host, task, &path)?,
             LabCommand::InLab(command) => {
-                self.apply_step_command(context, command)?;
+                self.apply_step_command(host, command)?;
                 let saved = self.save_progress();
-                self.start_staging(context)?;
+                self.start_staging(host)?;
                 saved?;
             }
         }
         Ok(())
     }
 
-    fn run_errand(&mut self, context: &Context, errand: Errand, path: &Path) -> Result<()> {
-        match errand {
-            Errand::OpenFolder => return self.begin_lab(context, Lab::find(path)?),
-            Errand::Copy(bundled) => bundled.copy_to(path)?,
-            Errand::HandIn => {
+    fn run_file_task(&mut self, host: &mut Host, task: FileTask, path: &Path) -> Result<()> {
+        match task {
+            FileTask::OpenFolder => return self.begin_lab(host, Lab::find(path)?),
+            FileTask::Copy(name) => bundled(name)?.copy_to(path)?,
+            FileTask::HandIn => {
                 // This brings in the answers of other windows. If it fails, the page is needed all the more.
                 let saved = self.save_progress();
-                let Taking { lab, progress, .. } = self.labs.taking.as_ref().context(NO_LAB)?;
-                let inputs = self.sessions.iter().fold(Inputs::default(), |all, open| all.with_trace(&open.path));
+                let OpenLab { lab, progress, .. } = self.open_lab.as_ref().context(NO_LAB)?;
+                let inputs = host.tabs.sessions.iter().fold(Inputs::default(), |all, open| all.with_trace(&open.path));
                 Output::write(path, Content::Other, &inputs, hand_in::page(lab, progress).as_bytes())?;
                 saved?;
             }
         }
-        self.notice.say(context, format!("Saved {}", path.display()));
+        host.notice.say(host.context, format!("Saved {}", path.display()));
         Ok(())
     }
 
-    fn begin_lab(&mut self, context: &Context, lab: Lab) -> Result<()> {
-        let mut file = self.places.settings_file.as_deref().map(|settings| Progress::file_for(&lab, settings));
+    fn begin_lab(&mut self, host: &mut Host, lab: Lab) -> Result<()> {
+        let mut file = host.places.settings_file.as_deref().map(|settings| Progress::file_for(&lab, settings));
         let mut progress = Progress::default();
         match file.as_deref().map(Progress::load) {
             Some(Ok(saved)) => progress = saved,
@@ -98,77 +91,84 @@ impl Window {
                     }
                 };
                 let message = format!("{}: {why:#}.\n{fate}", damaged.display());
-                self.commands.push(Command::Tell("The saved progress cannot be read", message));
+                host.commands.push(Command::Tell("The saved progress cannot be read", message));
             }
             None => {}
         }
-        if let Some(earlier) = self.labs.taking.take() {
-            self.close_traces_of(context, &earlier.staging);
+        if let Some(earlier) = self.open_lab.take() {
+            earlier.staging.close(host.tabs);
         }
-        let taking = self.labs.taking.insert(Taking::new(lab, progress, file));
-        taking.progress.trace.take_if(|trace| !trace.exists());
-        taking.go_to(taking.place());
-        self.start_staging(context)
+        let open_lab = self.open_lab.insert(OpenLab::new(lab, progress, file));
+        open_lab.progress.trace.take_if(|trace| !trace.exists());
+        open_lab.go_to(open_lab.place());
+        self.start_staging(host)
     }
 
-    fn apply_step_command(&mut self, context: &Context, command: StepCommand) -> Result<()> {
-        let (taking, cache_folder) = (self.labs.taking.as_mut().context(NO_LAB)?, &self.places.cache_folder);
+    fn apply_step_command(&mut self, host: &mut Host, command: StepCommand) -> Result<()> {
+        let (open_lab, cache_folder) = (self.open_lab.as_mut().context(NO_LAB)?, &host.places.cache_folder);
         match command {
-            StepCommand::GoTo(place) => taking.go_to(place),
-            StepCommand::Back => taking.go_to(taking.place().saturating_sub(1)),
-            StepCommand::Next => taking.go_on(),
-            StepCommand::Submit => taking.submit(context, &self.sessions, cache_folder),
-            StepCommand::ShowAnswer => taking.give_up(context, &self.sessions, cache_folder),
+            StepCommand::GoTo(place) => open_lab.go_to(place),
+            StepCommand::Back => open_lab.go_to(open_lab.place().saturating_sub(1)),
+            StepCommand::Next => open_lab.go_on(),
+            StepCommand::Submit => open_lab.submit(host.context, &host.tabs.sessions, cache_folder),
+            StepCommand::ShowAnswer => open_lab.give_up(host.context, &host.tabs.sessions, cache_folder),
             StepCommand::Hint => {
-                let hints = taking.step().and_then(|step| step.question.as_ref()).map_or(0, |it| it.hints.len());
-                taking.edit_record(|record| record.hints_taken = record.hints_taken.saturating_add(1).min(hints));
-                taking.draft.has_grown = true;
+                let hints = open_lab.step().and_then(|step| step.question.as_ref()).map_or(0, |it| it.hints.len());
+                open_lab.edit_record(|record| record.hints_taken = record.hints_taken.saturating_add(1).min(hints));
+                open_lab.draft.has_grown = true;
             }
-            StepCommand::ResetViews => taking.staging.forget_stage(),
-            StepCommand::ToggleSidebar => taking.shows_sidebar ^= true,
-            StepCommand::ChooseTrace(trace) => taking.choose_trace(trace),
+            StepCommand::ResetViews => open_lab.staging.forget_stage(),
+            StepCommand::ToggleSidebar => open_lab.shows_sidebar ^= true,
+            StepCommand::ChooseTrace(trace) => open_lab.choose_trace(trace),
             StepCommand::UseStandIn => {
-                let stand_in = taking.step().and_then(|step| step.stage.stand_in.as_ref());
-                taking.choose_trace(stand_in.map(|name| name.value.path(cache_folder, None)).transpose()?);
+                let stand_in = open_lab.step().and_then(|step| step.stage.stand_in.as_ref());
+                open_lab.choose_trace(stand_in.map(|name| name.value.path(cache_folder, None)).transpose()?);
             }
             StepCommand::ReadFile(name) => {
-                ensure!(!taking.lab.hides(Secret::Source, &taking.progress), SOURCE_IS_HIDDEN);
-                self.labs.dialog = Some(Dialog::File { text: taking.lab.folder.text(&name)?, name });
+                ensure!(!open_lab.lab.hides(Secret::Source, &open_lab.progress), SOURCE_IS_HIDDEN);
+                self.dialog = Some(Dialog::File { text: open_lab.lab.folder.text(&name)?, name });
             }
             StepCommand::SaveProgress => {}
-            StepCommand::AskToStartAgain => self.labs.dialog = Some(Dialog::StartAgain),
+            StepCommand::AskToStartAgain => self.dialog = Some(Dialog::StartAgain),
             StepCommand::StartAgain => {
                 // Also the answers that other windows have given since this one last looked.
-                let on_disk = taking.progress_file.as_deref().and_then(|file| Progress::load(file).ok());
-                on_disk.into_iter().for_each(|all| taking.saved = all);
-                taking.progress = Progress::default();
-                taking.staging.forget_stage();
-                taking.go_to(0);
+                let on_disk = open_lab.progress_file.as_deref().and_then(|file| Progress::load(file).ok());
+                on_disk.into_iter().for_each(|all| open_lab.saved = all);
+                open_lab.progress = Progress::default();
+                open_lab.staging.forget_stage();
+                open_lab.go_to(0);
             }
         }
         Ok(())
     }
 
+    fn start_staging(&mut self, host: &mut Host) -> Result<()> {
+        let Some(open_lab) = &mut self.open_lab else { return Ok(()) };
+        let Some(stage) = open_lab.step().map(|step| step.stage.clone()) else { return Ok(()) };
+        let stage = if open_lab.lacks_students_trace() { Stage::default() } else { stage };
+        open_lab.staging.start(stage, &host.places.cache_folder, open_lab.progress.trace.as_deref(), host.tabs)
+    }
+
     /// A failure is reported once, and not again at each step.
     fn save_progress(&mut self) -> Result<()> {
-        let Some(taking) = &mut self.labs.taking else { return Ok(()) };
-        let Some(file) = taking.progress_file.take() else { return Ok(()) };
+        let Some(open_lab) = &mut self.open_lab else { return Ok(()) };
+        let Some(file) = open_lab.progress_file.take() else { return Ok(()) };
         let failure = || format!("Progress cannot be saved, so hand in before you close the lab. {}", file.display());
-        let (trace, essay) = (taking.progress.trace.clone(), taking.essay());
-        taking.progress.save(&taking.saved, &file).with_context(failure)?;
-        (taking.progress_file, taking.saved) = (Some(file), taking.progress.clone());
+        let (trace, essay) = (open_lab.progress.trace.clone(), open_lab.essay());
+        open_lab.progress.save(&open_lab.saved, &file).with_context(failure)?;
+        (open_lab.progress_file, open_lab.saved) = (Some(file), open_lab.progress.clone());
         // What has come from another window must be on the screen too.
-        if taking.essay() != essay {
-            taking.draft.typed = taking.essay();
+        if open_lab.essay() != essay {
+            open_lab.draft.typed = open_lab.essay();
         }
-        if taking.progress.trace != trace {
-            taking.staging.forget_stage();
+        if open_lab.progress.trace != trace {
+            open_lab.staging.forget_stage();
         }
         Ok(())
     }
 }
 
-impl Taking {
+impl OpenLab {
     fn go_to(&mut self, place: usize) {
         let step = self.lab.steps.get(place.min(self.progress.reach(&self.lab)));
         self.progress.step = step.map(|step| step.title.value.clone());

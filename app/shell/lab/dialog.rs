@@ -6,25 +6,30 @@ use std::sync::Arc;
 use egui::{Context, Id, Key, Label, Modal, RichText, ScrollArea, TextEdit, TextStyle, Ui};
 
 use super::offers;
-use super::taking::Taking;
-use crate::command::{Command, Errand, LabCommand, StepCommand};
+use super::open_lab::OpenLab;
+use crate::command::{Command, FileTask, LabCommand, StepCommand};
 use crate::labs::Folder;
-use crate::shell::dialogs::{path_buttons, typed_path};
+use crate::shell::widgets::{path_buttons, typed_path};
 
 pub enum Dialog {
     Choose,
-    Prompt { errand: Errand, path: String, is_new: bool },
+    Prompt { task: FileTask, path: String, is_new: bool },
     File { name: Arc<str>, text: String },
     StartAgain,
 }
 
 impl Dialog {
-    pub fn prompt(errand: Errand, path: String) -> Self {
-        Self::Prompt { errand, path, is_new: true }
+    pub fn prompt(task: FileTask, path: String) -> Self {
+        Self::Prompt { task, path, is_new: true }
     }
 
     /// Returns the dialog if it stays open.
-    pub fn show(mut self, context: &Context, taking: Option<&mut Taking>, commands: &mut Vec<Command>) -> Option<Self> {
+    pub fn show(
+        mut self,
+        context: &Context,
+        open_lab: Option<&mut OpenLab>,
+        commands: &mut Vec<Command>,
+    ) -> Option<Self> {
         let commands_before = commands.len();
         let modal = Modal::new(Id::unique("lab dialog")).show(context, |ui| {
             let width: f32 = if matches!(self, Self::File { .. }) { 860.0 } else { 500.0 };
@@ -35,13 +40,13 @@ impl Dialog {
                     ui.heading("Labs");
                     offers::list(ui, commands);
                 }
-                Self::Prompt { errand, path, is_new } => {
+                Self::Prompt { task, path, is_new } => {
                     let student =
-                        taking.filter(|_| matches!(errand, Errand::HandIn)).map(|it| &mut it.progress.student);
-                    let chosen = prompt(ui, *errand, path, student, std::mem::take(is_new));
-                    commands.extend(chosen.map(|path| LabCommand::Run(*errand, path).into()));
+                        open_lab.filter(|_| matches!(task, FileTask::HandIn)).map(|it| &mut it.progress.student);
+                    let chosen = prompt(ui, *task, path, student, std::mem::take(is_new));
+                    commands.extend(chosen.map(|path| LabCommand::Run(*task, path).into()));
                 }
-                Self::File { name, text } => file(ui, name, text, taking.map(|it| &it.lab.folder), commands),
+                Self::File { name, text } => file(ui, name, text, open_lab.map(|it| &it.lab.folder), commands),
                 Self::StartAgain => start_again(ui, commands),
             }
         });
@@ -52,15 +57,15 @@ impl Dialog {
 /// Returns the path once it is chosen. The first box takes the keyboard if the dialog `is_new`.
 fn prompt(
     ui: &mut Ui,
-    errand: Errand,
+    task: FileTask,
     typed: &mut String,
     student: Option<&mut String>,
     is_new: bool,
 ) -> Option<PathBuf> {
-    let (title, label) = match errand {
-        Errand::OpenFolder => ("Open a lab", "The folder that holds its lab.md"),
-        Errand::HandIn => ("Hand in", "The page with your answers"),
-        Errand::Copy(_) => ("Copy the lab's files", "A new folder for them"),
+    let (title, label) = match task {
+        FileTask::OpenFolder => ("Open a lab", "The folder that holds its lab.md"),
+        FileTask::HandIn => ("Hand in", "The page with your answers"),
+        FileTask::Copy(_) => ("Copy the lab's files", "A new folder for them"),
     };
     ui.heading(title);
     let boxes = student.map(|name| ("Your name", name)).into_iter().chain([(label, &mut *typed)]);
@@ -71,7 +76,7 @@ fn prompt(
         (is_new && place == 0).then(|| edit.request_focus());
         entered |= edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     }
-    let is_page = matches!(errand, Errand::HandIn);
+    let is_page = matches!(task, FileTask::HandIn);
     let completed = |path: PathBuf| {
         let is_complete = !is_page || path.extension().is_some_and(|it| it == "html" || it == "htm");
         if is_complete { path } else { path.with_added_extension("html") }
@@ -80,7 +85,7 @@ fn prompt(
     // Replacing a file takes a click on a button that says so.
     let replaces = is_page && path.exists();
     replaces.then(|| ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already."));
-    let verb = if matches!(errand, Errand::OpenFolder) {
+    let verb = if matches!(task, FileTask::OpenFolder) {
         "Open"
     } else if replaces {
         "Replace"
@@ -120,7 +125,7 @@ fn file(ui: &mut Ui, name: &str, text: &str, folder: Option<&Folder>, commands: 
         if let Some(Folder::Bundled(bundled)) = folder
             && ui.button("Save the lab's files…").clicked()
         {
-            commands.push(LabCommand::Prompt(Errand::Copy(bundled)).into());
+            commands.push(LabCommand::Prompt(FileTask::Copy(bundled.name)).into());
         }
     });
 }

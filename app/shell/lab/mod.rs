@@ -3,37 +3,47 @@
 mod answering;
 mod apply;
 mod dialog;
-mod hidden;
 mod offers;
+mod open_lab;
 mod panel;
 mod prose;
 mod question;
 mod staging;
-mod taking;
+mod style;
 
-use egui::Ui;
+use egui::{Context, Ui};
 
 use self::dialog::Dialog;
-pub use self::hidden::Hidden;
 pub use self::offers::{list, menu, search_entries};
-use self::taking::Taking;
-use super::Window;
-use crate::command::LabCommand;
-use crate::labs::Lab;
+use self::open_lab::OpenLab;
+use super::notice::Notice;
+use super::panels::Hidden;
+use super::places::Places;
+use super::tabs::Tabs;
+use crate::command::Command;
+
+/// What a lab may see and change of the window.
+pub struct Host<'a> {
+    pub context: &'a Context,
+    pub places: &'a Places,
+    pub tabs: &'a mut Tabs,
+    pub notice: &'a mut Notice,
+    pub commands: &'a mut Vec<Command>,
+}
 
 #[derive(Default)]
 pub struct Labs {
-    taking: Option<Taking>,
+    open_lab: Option<OpenLab>,
     dialog: Option<Dialog>,
 }
 
 impl Labs {
     pub fn is_busy(&self) -> bool {
-        self.taking.as_ref().is_some_and(|taking| taking.marking.is_some() || taking.staging.is_pending)
+        self.open_lab.as_ref().is_some_and(|open_lab| open_lab.marking.is_some() || open_lab.staging.is_pending)
     }
 
     pub fn is_open(&self) -> bool {
-        self.taking.is_some()
+        self.open_lab.is_some()
     }
 
     pub fn has_keyboard(&self) -> bool {
@@ -41,25 +51,18 @@ impl Labs {
     }
 
     fn hidden(&self) -> Hidden {
-        self.taking.as_ref().map(Taking::hidden).unwrap_or_default()
-    }
-}
-
-impl Window {
-    /// The lab starts once the traces that are being read are open.
-    pub(crate) fn start_lab(&mut self, lab: Lab) {
-        self.after_loading.push(LabCommand::Start(Box::new(lab)).into());
+        self.open_lab.as_ref().map(OpenLab::hidden).unwrap_or_default()
     }
 
-    pub(super) fn show_lab(&mut self, ui: &mut Ui) {
-        self.finish_staging(ui.ctx());
-        if let Some(taking) = &mut self.labs.taking {
-            taking.take_mark(&mut self.commands);
-            panel::show(ui, taking, &self.sessions, &mut self.commands);
+    pub fn show(&mut self, ui: &mut Ui, tabs: &mut Tabs, commands: &mut Vec<Command>) {
+        let hides_findings = self.hidden().findings;
+        if let Some(open_lab) = &mut self.open_lab {
+            open_lab.staging.finish(tabs, hides_findings, commands);
+            open_lab.take_mark(commands);
+            panel::show(ui, open_lab, &tabs.sessions, commands);
         }
-        let hidden = self.labs.hidden();
-        self.sessions.iter_mut().for_each(|session| session.hide(hidden));
-        let taking = self.labs.taking.as_mut();
-        self.labs.dialog = self.labs.dialog.take().and_then(|it| it.show(ui.ctx(), taking, &mut self.commands));
+        let hidden = self.hidden();
+        tabs.sessions.iter_mut().for_each(|session| session.hide(hidden));
+        self.dialog = self.dialog.take().and_then(|it| it.show(ui.ctx(), self.open_lab.as_mut(), commands));
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Ui};
 
-use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
+use crate::command::{Action, Command, FileTask, LabCommand, StepCommand};
 use crate::labs::BUNDLED;
 use crate::views::widgets::action_button;
 
@@ -13,37 +13,37 @@ const CLOSE: &str = "Close the lab";
 
 pub fn menu(ui: &mut Ui, is_in_lab: bool, commands: &mut Vec<Command>) {
     let chosen = BUNDLED.iter().filter(|lab| ui.button(lab.title()).on_hover_text(lab.about).clicked());
-    commands.extend(chosen.map(|lab| LabCommand::StartBundled(lab).into()));
-    commands.extend(ui.button(OPEN_FOLDER).clicked().then(|| LabCommand::Prompt(Errand::OpenFolder).into()));
+    commands.extend(chosen.map(|lab| LabCommand::StartBundled(lab.name).into()));
+    commands.extend(ui.button(OPEN_FOLDER).clicked().then(|| LabCommand::Prompt(FileTask::OpenFolder).into()));
     ui.separator();
     action_button(ui, Action::GoToLab, None, commands);
     ui.add_enabled_ui(is_in_lab, |ui| {
-        commands.extend(ui.button(HAND_IN).clicked().then(|| LabCommand::Prompt(Errand::HandIn).into()));
+        commands.extend(ui.button(HAND_IN).clicked().then(|| LabCommand::Prompt(FileTask::HandIn).into()));
         commands.extend(ui.button(START_AGAIN).clicked().then(|| StepCommand::AskToStartAgain.into()));
         commands.extend(ui.button(CLOSE).clicked().then(|| LabCommand::Close.into()));
     });
     ui.separator();
     ui.menu_button("Write your own, starting from", |ui| {
         let chosen = BUNDLED.iter().filter(|lab| ui.button(format!("{}…", lab.title())).clicked());
-        commands.extend(chosen.map(|lab| LabCommand::Prompt(Errand::Copy(lab)).into()));
+        commands.extend(chosen.map(|lab| LabCommand::Prompt(FileTask::Copy(lab.name)).into()));
     });
 }
 
 pub fn search_entries() -> impl Iterator<Item = (String, Command)> {
     let of_bundled = BUNDLED.iter().flat_map(|lab| {
         [
-            (format!("Lab: {}", lab.title()), LabCommand::StartBundled(lab).into()),
-            (format!("Copy the lab {} to a folder…", lab.name), LabCommand::Prompt(Errand::Copy(lab)).into()),
+            (format!("Lab: {}", lab.title()), LabCommand::StartBundled(lab.name).into()),
+            (format!("Copy the lab {} to a folder…", lab.name), LabCommand::Prompt(FileTask::Copy(lab.name)).into()),
         ]
     });
     let others: [(&str, Command); 9] = [
-        (OPEN_FOLDER, LabCommand::Prompt(Errand::OpenFolder).into()),
+        (OPEN_FOLDER, LabCommand::Prompt(FileTask::OpenFolder).into()),
         ("Next step of the lab", StepCommand::Next.into()),
         ("Previous step of the lab", StepCommand::Back.into()),
         ("Hint for the lab's question", StepCommand::Hint.into()),
         ("Reset the lab's views", StepCommand::ResetViews.into()),
         ("List of views beside the lab", StepCommand::ToggleSidebar.into()),
-        (HAND_IN, LabCommand::Prompt(Errand::HandIn).into()),
+        (HAND_IN, LabCommand::Prompt(FileTask::HandIn).into()),
         (START_AGAIN, StepCommand::AskToStartAgain.into()),
         (CLOSE, LabCommand::Close.into()),
     ];
@@ -54,10 +54,10 @@ pub fn search_entries() -> impl Iterator<Item = (String, Command)> {
 pub fn list(ui: &mut Ui, commands: &mut Vec<Command>) {
     for lab in &BUNDLED {
         if ui.add(Button::new(lab.title()).min_size([0.0, 24.0].into())).clicked() {
-            commands.push(LabCommand::StartBundled(lab).into());
+            commands.push(LabCommand::StartBundled(lab.name).into());
         }
         ui.weak(lab.about);
         ui.add_space(2.0);
     }
-    commands.extend(ui.link(OPEN_FOLDER).clicked().then(|| LabCommand::Prompt(Errand::OpenFolder).into()));
+    commands.extend(ui.link(OPEN_FOLDER).clicked().then(|| LabCommand::Prompt(FileTask::OpenFolder).into()));
 }

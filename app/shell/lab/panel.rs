@@ -1,66 +1,71 @@
-//! The lab's panel: where the student is, the step's text and question, and the way on.
+//! The lab's panel: where the student is, the step's text and question, and the buttons to move on.
 
-use egui::{Align, Button, Color32, Frame, Label, Layout, Margin, Panel, Rect, RichText, Role, ScrollArea};
+use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, Rect, RichText, Role, ScrollArea};
 use egui::{Sense, Ui, WidgetInfo, vec2};
 
+use super::open_lab::{Focus, OpenLab};
 use super::prose::{Reader, TEXT_SIZE};
 use super::question::{self, Card};
 use super::staging::absolute;
-use super::taking::{Focus, Taking};
-use crate::command::{Action, Command, Errand, LabCommand, StepCommand};
+use super::style::{colour_of, main_button};
+use crate::command::{Action, Command, FileTask, LabCommand, StepCommand};
 use crate::drawing::theme::Colours;
 use crate::labs::{Outcome, Step, TraceName};
 use crate::shell::session::Session;
 use crate::views::widgets::named;
 
-pub fn show(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mut Vec<Command>) {
     let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 0));
     let widest = (ui.available_width() * 0.45).max(240.0);
     Panel::left("lab").frame(frame).default_size(340.0).size_range(240.0..=widest).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 6.0;
         ui.add_space(6.0);
-        header(ui, taking, commands);
+        header(ui, open_lab, commands);
         let frame = Frame::new().inner_margin(Margin::symmetric(0, 8));
-        Panel::bottom("lab footer").frame(frame).show(ui, |ui| footer(ui, taking, commands));
-        let area = ScrollArea::vertical().id_salt((&taking.lab.title, taking.place())).auto_shrink(false);
+        Panel::bottom("lab footer").frame(frame).show(ui, |ui| footer(ui, open_lab, commands));
+        let area = ScrollArea::vertical().id_salt((&open_lab.lab.title, open_lab.place())).auto_shrink(false);
         area.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 8.0;
-            match taking.step().is_some() {
-                true => step(ui, taking, sessions, commands),
-                false => closing_page(ui, taking, commands),
+            match open_lab.step().is_some() {
+                true => step(ui, open_lab, sessions, commands),
+                false => closing_page(ui, open_lab, commands),
             }
             ui.add_space(4.0);
-            std::mem::take(&mut taking.draft.has_grown).then(|| ui.scroll_to_cursor(None));
+            std::mem::take(&mut open_lab.draft.has_grown).then(|| ui.scroll_to_cursor(None));
         });
     });
-    // Where there is no answer to give, the keyboard goes to the way on.
-    taking.focus = taking.focus.filter(|&focus| focus == Focus::Answer).map(|_| Focus::Next);
-    taking.focus.is_some().then(|| ui.ctx().request_repaint());
+    // If no answer box took the keyboard, the Next button takes it in the next frame.
+    open_lab.focus = open_lab.focus.filter(|&focus| focus == Focus::Answer).map(|_| Focus::Next);
+    open_lab.focus.is_some().then(|| ui.ctx().request_repaint());
 }
 
-fn header(ui: &mut Ui, taking: &Taking, commands: &mut Vec<Command>) {
+fn header(ui: &mut Ui, open_lab: &OpenLab, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let close = named(ui.add(Button::new(RichText::new("×").size(16.0)).frame(false)), "Close the lab");
             commands.extend(close.on_hover_text("Close the lab").clicked().then(|| LabCommand::Close.into()));
-            let count = taking.lab.steps.len();
-            ui.weak(if taking.step().is_some() { format!("{} of {count}", taking.place() + 1) } else { "End".into() });
+            let count = open_lab.lab.steps.len();
+            ui.weak(if open_lab.step().is_some() {
+                format!("{} of {count}", open_lab.place() + 1)
+            } else {
+                "End".into()
+            });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(&taking.lab.title).weak()).truncate())
+                ui.add(Label::new(RichText::new(&open_lab.lab.title).weak()).truncate())
             });
         });
     });
-    track(ui, taking, commands);
+    track(ui, open_lab, commands);
 }
 
 /// A segment for each step, which leads back to it.
-fn track(ui: &mut Ui, taking: &Taking, commands: &mut Vec<Command>) {
-    let (Taking { lab, progress, .. }, colours) = (taking, Colours::of(ui.visuals()));
+fn track(ui: &mut Ui, open_lab: &OpenLab, commands: &mut Vec<Command>) {
+    let (OpenLab { lab, progress, .. }, colours) = (open_lab, Colours::of(ui.visuals()));
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 14.0));
     let (width, reach) = (rect.width() / lab.steps.len() as f32, progress.reach(lab));
     for (place, step) in lab.steps.iter().enumerate() {
         let area = Rect::from_min_size(rect.min + vec2(width * place as f32, 0.0), vec2(width, rect.height()));
-        let (outcome, is_current) = (progress.record(step).outcome, place == taking.place());
+        let (outcome, is_current) = (progress.record(step).outcome, place == open_lab.place());
         let fill = if is_current && !outcome.is_done() { colours.accent } else { colour_of(outcome, colours) };
         let bar = area.shrink2(vec2((width / 6.0).min(1.5), if is_current { 2.0 } else { 4.5 }));
         ui.painter().rect_filled(bar, 2.0, fill);
@@ -74,51 +79,38 @@ fn track(ui: &mut Ui, taking: &Taking, commands: &mut Vec<Command>) {
     }
 }
 
-pub fn colour_of(outcome: Outcome, colours: Colours) -> Color32 {
-    match (outcome, colours.dark) {
-        (Outcome::Open, _) => colours.line,
-        (Outcome::Right | Outcome::Done, false) => Color32::from_rgb(0, 122, 80),
-        (Outcome::Right | Outcome::Done, true) => Color32::from_rgb(84, 206, 150),
-        (Outcome::Skipped | Outcome::Shown, false) => Color32::from_rgb(170, 76, 0),
-        (Outcome::Skipped | Outcome::Shown, true) => Color32::from_rgb(255, 178, 92),
-    }
-}
-
-pub fn main_button(text: &str) -> Button<'static> {
-    Button::new(RichText::new(text).size(TEXT_SIZE)).min_size(vec2(76.0, 26.0))
-}
-
-fn footer(ui: &mut Ui, taking: &mut Taking, commands: &mut Vec<Command>) {
+fn footer(ui: &mut Ui, open_lab: &mut OpenLab, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         commands.extend(
-            ui.add_enabled(taking.place() > 0, main_button("Previous")).clicked().then(|| StepCommand::Back.into()),
+            ui.add_enabled(open_lab.place() > 0, main_button("Previous")).clicked().then(|| StepCommand::Back.into()),
         );
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let is_done = |step: &Step| step.question.is_none() || taking.progress.record(step).outcome.is_done();
-            let (label, command) = match taking.step() {
-                None => ("Hand in…", LabCommand::Prompt(Errand::HandIn).into()),
+            let is_done = |step: &Step| step.question.is_none() || open_lab.progress.record(step).outcome.is_done();
+            let (label, command) = match open_lab.step() {
+                None => ("Hand in…", LabCommand::Prompt(FileTask::HandIn).into()),
                 Some(step) if is_done(step) => ("Next", StepCommand::Next.into()),
                 Some(_) => ("Skip", StepCommand::Next.into()),
             };
             // Each has an identity of its own, so that a second Enter on Next does not skip a question.
             let button = ui.push_id(label, |ui| ui.add(main_button(label).selected(label != "Skip"))).inner;
-            taking.focus.take_if(|focus| *focus == Focus::Next).inspect(|_| button.request_focus());
+            open_lab.focus.take_if(|focus| *focus == Focus::Next).inspect(|_| button.request_focus());
             commands.extend(button.clicked().then_some::<Command>(command));
         });
     });
     ui.horizontal_wrapped(|ui| {
         let reset = ui.small_button("Reset views").on_hover_text("Set the views up again as the step has them");
         commands.extend(reset.clicked().then(|| StepCommand::ResetViews.into()));
-        let sidebar = ui.add(Button::new("List of views").small().selected(taking.shows_sidebar));
+        let sidebar = ui.add(Button::new("List of views").small().selected(open_lab.shows_sidebar));
         let sidebar = sidebar.on_hover_text("Show the list of all views, and the filter of rows");
         commands.extend(sidebar.clicked().then(|| StepCommand::ToggleSidebar.into()));
         ui.label(RichText::new("F6 goes to the answer").size(11.0).weak());
     });
 }
 
-fn step(ui: &mut Ui, taking: &mut Taking, sessions: &[Session], commands: &mut Vec<Command>) {
-    let (place, hides_source, lacks_trace) = (taking.place(), taking.hidden().source, taking.lacks_students_trace());
-    let Taking { lab, progress, staging, draft, marking, pictures, focus, .. } = taking;
+fn step(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mut Vec<Command>) {
+    let (place, hides_source, lacks_trace) =
+        (open_lab.place(), open_lab.hidden().source, open_lab.lacks_students_trace());
+    let OpenLab { lab, progress, staging, draft, marking, pictures, focus, .. } = open_lab;
     let step = &lab.steps[place];
     let mut reader = Reader { folder: &lab.folder, pictures, hides_source, commands };
     if place == 0 && !lab.introduction.is_empty() {
@@ -172,7 +164,7 @@ fn choose_trace(
     });
 }
 
-fn closing_page(ui: &mut Ui, Taking { lab, progress, .. }: &Taking, commands: &mut Vec<Command>) {
+fn closing_page(ui: &mut Ui, OpenLab { lab, progress, .. }: &OpenLab, commands: &mut Vec<Command>) {
     ui.label(RichText::new("That is the end").size(19.0).strong());
     ui.label(RichText::new(progress.score(lab)).size(TEXT_SIZE));
     ui.weak("Hand in writes your answers as one web page.");

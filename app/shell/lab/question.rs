@@ -3,9 +3,9 @@
 use egui::{Color32, Frame, Key, Response, RichText, TextEdit, Ui};
 
 use super::answering::selection;
-use super::panel::{colour_of, main_button};
+use super::open_lab::{Draft, Focus};
 use super::prose::{Reader, TEXT_SIZE};
-use super::taking::{Draft, Focus};
+use super::style::{colour_of, main_button};
 use crate::command::StepCommand;
 use crate::drawing::theme::Colours;
 use crate::labs::{Form, Outcome, Question, Record};

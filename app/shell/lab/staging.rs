@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use egui::Context;
 
 use crate::command::Command;
 use crate::labs::{Stage, ViewName};
-use crate::shell::Window;
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
+use crate::shell::tabs::Tabs;
 use crate::workspace::{Dock, Role, ViewKind, Viewport, Workspace};
 
 #[derive(Default)]
@@ -44,76 +43,69 @@ fn place_of(sessions: &[Session], path: &Path) -> Option<usize> {
     sessions.iter().position(|session| absolute(&session.path) == absolute(path))
 }
 
-impl Window {
-    pub(super) fn start_staging(&mut self, context: &Context) -> Result<()> {
-        let Some(taking) = &mut self.labs.taking else { return Ok(()) };
-        let Some(stage) = taking.step().map(|step| step.stage.clone()) else { return Ok(()) };
-        let stage = if taking.lacks_students_trace() { Stage::default() } else { stage };
-        if taking.staging.stage.as_ref() == Some(&stage) {
+impl Staging {
+    /// Starts opening the stage's traces, and closes those that were opened for the last stage only.
+    pub fn start(&mut self, stage: Stage, cache_folder: &Path, students: Option<&Path>, tabs: &mut Tabs) -> Result<()> {
+        if self.stage.as_ref() == Some(&stage) {
             return Ok(());
         }
-        let (cache_folder, students) = (&self.places.cache_folder, taking.progress.trace.as_deref());
         let paths = stage.traces.iter().map(|name| name.value.path(cache_folder, students).map(|it| absolute(&it)));
         let paths: Vec<PathBuf> = paths.collect::<Result<_>>()?;
-        let (mut opened, spent): (Vec<PathBuf>, Vec<PathBuf>) =
-            std::mem::take(&mut taking.staging.opened).into_iter().partition(|path| paths.contains(path));
-        self.loading.retain(|loading| !spent.contains(&loading.path));
-        for path in paths.iter().filter(|path| place_of(&self.sessions, path).is_none()) {
-            if self.loading.iter().all(|loading| loading.path != *path) {
-                self.loading.push(Loading::waiting(path.clone()));
+        let (mut opened, unneeded): (Vec<PathBuf>, Vec<PathBuf>) =
+            std::mem::take(&mut self.opened).into_iter().partition(|path| paths.contains(path));
+        tabs.loading.retain(|loading| !unneeded.contains(&loading.path));
+        for path in paths.iter().filter(|path| place_of(&tabs.sessions, path).is_none()) {
+            if tabs.loading.iter().all(|loading| loading.path != *path) {
+                tabs.loading.push(Loading::waiting(path.clone()));
             }
             opened.push(path.clone());
         }
-        taking.staging = Staging { stage: Some(stage), paths, opened, is_pending: true };
-        self.close_traces(context, &spent);
+        *self = Self { stage: Some(stage), paths, opened, is_pending: true };
+        close_traces(tabs, &unneeded);
         Ok(())
     }
 
-    pub(super) fn close_traces_of(&mut self, context: &Context, staging: &Staging) {
-        self.close_traces(context, &staging.opened);
+    /// Closes the traces that the lab has opened.
+    pub fn close(self, tabs: &mut Tabs) {
+        close_traces(tabs, &self.opened);
     }
 
-    fn close_traces(&mut self, context: &Context, paths: &[PathBuf]) {
-        if self.comparison.is_some() {
-            self.toggle_comparison(context);
-        }
-        // A trace whose notes cannot be kept stays open.
-        let would_lose_notes = |it: &mut Session| it.workspace.notebook.has_writing() && !it.keep_notes_now();
-        self.sessions.retain_mut(|it| !paths.contains(&absolute(&it.path)) || would_lose_notes(it));
-        self.switch_to(context, 0);
-    }
-
-    pub(super) fn finish_staging(&mut self, context: &Context) {
-        let Some(staging) = self.labs.taking.as_mut().map(|taking| &mut taking.staging) else { return };
-        if !self.loading.is_empty() || !std::mem::take(&mut staging.is_pending) {
+    /// Call it in each frame. Once the stage's traces are open, it sets up their views.
+    pub fn finish(&mut self, tabs: &mut Tabs, hides_findings: bool, commands: &mut Vec<Command>) {
+        if !tabs.loading.is_empty() || !std::mem::take(&mut self.is_pending) {
             return;
         }
-        if self.comparison.is_none() {
+        if tabs.comparison.is_none() {
             // The text may speak of the upper and the lower run.
-            let order = |session: &Session| staging.paths.iter().position(|path| *path == absolute(&session.path));
-            self.sessions.sort_by_cached_key(|session| order(session).unwrap_or(usize::MAX));
+            let order = |session: &Session| self.paths.iter().position(|path| *path == absolute(&session.path));
+            tabs.sessions.sort_by_cached_key(|session| order(session).unwrap_or(usize::MAX));
         }
         // One that could not be read has been reported.
-        let places: Vec<usize> = staging.paths.iter().filter_map(|path| place_of(&self.sessions, path)).collect();
-        let Some((stage, &first)) = staging.stage.clone().zip(places.first()) else { return };
+        let places: Vec<usize> = self.paths.iter().filter_map(|path| place_of(&tabs.sessions, path)).collect();
+        let Some((stage, &first)) = self.stage.clone().zip(places.first()) else { return };
         let compares = stage.compares && places.len() > 1;
-        if compares && self.comparison.is_none() {
-            for (place, session) in self.sessions.iter_mut().enumerate() {
+        if compares && tabs.comparison.is_none() {
+            for (place, session) in tabs.sessions.iter_mut().enumerate() {
                 session.compared.role = match places.iter().position(|&it| it == place) {
                     Some(0) => Role::Before,
                     Some(1) => Role::After,
                     _ => Role::Neither,
                 };
             }
-            self.toggle_comparison(context);
+            tabs.start_comparing();
         }
-        let hides_findings = self.labs.hidden().findings;
         for &place in &places {
-            let problems = arrange(&mut self.sessions[place], &stage, compares, hides_findings);
-            self.commands.extend(problems.into_iter().map(|it| Command::Tell("A view of this step is missing", it)));
+            let problems = arrange(&mut tabs.sessions[place], &stage, compares, hides_findings);
+            commands.extend(problems.into_iter().map(|it| Command::Tell("A view of this step is missing", it)));
         }
-        self.switch_to(context, first);
+        tabs.switch_to(first);
     }
+}
+
+fn close_traces(tabs: &mut Tabs, paths: &[PathBuf]) {
+    tabs.stop_comparing();
+    tabs.sessions.retain_mut(|it| !paths.contains(&absolute(&it.path)) || it.would_lose_notes());
+    tabs.switch_to(0);
 }
 
 /// Returns why some views could not be opened.
@@ -147,6 +139,6 @@ fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: 
     }
     workspace.rows.filter = stage.ranks.as_ref().map(|ranks| ranks.value.clone()).unwrap_or_default();
     session.swap_workspace(workspace);
-    (session.selected, session.measured, session.lead) = (None, None, None);
+    session.forget_selection();
     problems
 }

@@ -1,23 +1,24 @@
-//! Opens a trace or a profile on a thread of its own, with progress and a way out.
+//! Opens a trace or a profile in the background, with progress and a way out.
 
 mod sketch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
 use egui::{Context, ProgressBar, Ui};
-use trace_core::cube::{cubex_in, is_cubex};
+use trace_core::cube::is_cubex;
 use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
 
-use super::Places;
 use super::cube::OpenedProfile;
+use super::places::Places;
 use super::session::Session;
 use crate::command::Command;
 use crate::drawing::units;
 use crate::jobs::priority::look_again_in;
+use crate::jobs::{Fault, Job};
 use crate::system::hosts;
+use crate::system::inputs::trace_or_profile;
 use crate::workspace::stored::Recording;
 
 pub enum Opened {
@@ -27,21 +28,21 @@ pub enum Opened {
 
 pub struct Loading {
     pub path: PathBuf,
-    /// The trace is open, and the views that it is to get wait for the analysis.
+    /// Set while the trace is open, but its saved views name call paths, which only the analysis can number.
     pub analysed: Option<Box<(Session, Recording)>>,
     aligns_clocks: bool,
     progress: Arc<Progress>,
-    thread: Option<JoinHandle<trace_core::Result<Opened>>>,
+    job: Option<Job<Opened>>,
 }
 
 impl Loading {
     pub fn waiting(path: PathBuf) -> Self {
         Self {
-            path: report_or_trace(path),
+            path: trace_or_profile(path),
             analysed: None,
             aligns_clocks: false,
             progress: Arc::new(Progress::sketching()),
-            thread: None,
+            job: None,
         }
     }
 
@@ -52,32 +53,19 @@ impl Loading {
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
     pub fn poll(&mut self, context: &Context, places: &Places) -> Option<Result<Opened, String>> {
-        self.thread.get_or_insert_with(|| {
-            let (path, progress) = (self.path.clone(), Arc::clone(&self.progress));
-            let (cache_folder, settings_file) = (places.cache_folder.clone(), places.settings_file.clone());
-            let (aligns_clocks, context) = (self.aligns_clocks, context.clone());
-            let open = move || {
-                if is_cubex(&path) {
-                    OpenedProfile::read(&path, &progress).map(Opened::Profile)
-                } else {
-                    let trace = hosts::open_trace(&path, &cache_folder, settings_file.as_deref(), &progress)?;
-                    let recording = Recording::of(trace.outline());
-                    Ok(Opened::Trace(
-                        if aligns_clocks { trace.with_aligned_clocks(&progress)? } else { trace },
-                        recording,
-                    ))
-                }
-            };
-            thread::spawn(move || {
-                let outcome = open();
-                context.request_repaint();
-                outcome
+        let start = || {
+            let (path, places, aligns_clocks) = (self.path.clone(), places.clone(), self.aligns_clocks);
+            Job::start_with(Arc::clone(&self.progress), context, move |control| {
+                Ok(open(&path, &places, aligns_clocks, control.progress())?)
             })
-        });
-        Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
-            Ok(outcome) => outcome.map_err(|error| error.to_string()),
-            Err(_) => Err(format!("{}: reading it failed through a fault in Weft", self.path.display())),
-        })
+        };
+        self.job.get_or_insert_with(start);
+        // The errors of `trace-core` name the file.
+        let describe = |error: anyhow::Error| match error.is::<Fault>() {
+            true => format!("{}: {error}", self.path.display()),
+            false => error.to_string(),
+        };
+        Some(Job::take_ended(&mut self.job)?.map_err(describe))
     }
 
     /// Whether the sketch has anything in it yet.
@@ -102,8 +90,7 @@ impl Loading {
                 sketch::show(ui, sketch);
             }
         });
-        let may_end_at_once = total == 0 && self.progress.connecting().is_none();
-        look_again_in(ui.ctx(), if may_end_at_once { 10 } else { 100 });
+        look_again_in(ui.ctx(), 100);
     }
 
     fn show_connecting(&self, ui: &mut Ui, last_line: &str) {
@@ -134,12 +121,18 @@ impl Loading {
 impl Drop for Loading {
     /// Waits for the import to stop, which takes one chunk, so that it leaves no partial file even on quitting.
     fn drop(&mut self) {
-        self.progress.cancel();
-        drop(self.thread.take().map(JoinHandle::join));
+        if let Some(job) = self.job.take() {
+            job.cancel();
+            _ = job.wait();
+        }
     }
 }
 
-/// An experiment's folder without its trace stands for its report.
-pub fn report_or_trace(path: PathBuf) -> PathBuf {
-    cubex_in(&path).filter(|_| Trace::locate(&path).is_err()).unwrap_or(path)
+fn open(path: &Path, places: &Places, aligns_clocks: bool, progress: &Progress) -> trace_core::Result<Opened> {
+    if is_cubex(path) {
+        return OpenedProfile::read(path, progress).map(Opened::Profile);
+    }
+    let trace = hosts::open_trace(path, &places.cache_folder, places.settings_file.as_deref(), progress)?;
+    let recording = Recording::of(trace.outline());
+    Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(progress)? } else { trace }, recording))
 }

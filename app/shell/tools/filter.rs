@@ -1,19 +1,18 @@
 //! The Filter tab: thresholds for a Score-P filter, what it excludes, and what that saves.
 
-use std::convert::Infallible;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use egui::{Button, CentralPanel, Frame, Grid, Label, Panel, ScrollArea, Slider, SliderClamping, Ui};
 use trace_core::runs::{Calls, Filter, FilterOptions, Verdict};
 
-use super::background::Background;
 use super::source::{Identity, Source};
 use super::table::{self, Column, Row};
 use super::{explain, save_as};
 use crate::command::{Command, Export};
 use crate::drawing::theme::Colours;
 use crate::drawing::units;
+use crate::jobs::Latest;
 use crate::views::runs::words;
 use crate::views::widgets::heading;
 
@@ -21,8 +20,8 @@ pub struct FilterTab {
     /// The run's file. Without one, the first open run is taken.
     file: Option<PathBuf>,
     options: FilterOptions,
-    calls: Background<Identity, Calls>,
-    filter: Background<(Identity, FilterOptions), Filter>,
+    calls: Latest<Identity, Calls>,
+    filter: Latest<(Identity, FilterOptions), Filter>,
 }
 
 impl FilterTab {
@@ -30,8 +29,8 @@ impl FilterTab {
         Self {
             file: file.or_else(|| earlier?.file.clone()),
             options: earlier.map(|tab| tab.options).unwrap_or_default(),
-            calls: Background::default(),
-            filter: Background::default(),
+            calls: Latest::default(),
+            filter: Latest::default(),
         }
     }
 
@@ -51,11 +50,11 @@ impl FilterTab {
             return;
         };
         let (run, options) = (source.clone(), self.options);
-        self.calls.ask(ui.ctx(), source.identity(), move || run.calls());
+        self.calls.ask(ui.ctx(), source.identity(), move || Ok(run.calls()?));
         let calls = self.calls.latest().filter(|_| !self.calls.is_busy());
         let outcome = calls.and_then(|calls| match calls {
             Ok(calls) => {
-                let work = move || Ok::<_, Infallible>(Filter::of(&calls, options));
+                let work = move || Ok(Filter::of(&calls, options));
                 self.filter.ask(ui.ctx(), (source.identity(), options), work);
                 self.filter.latest()
             }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use egui::{Align, Checkbox, Context, DragValue, Label, Layout, Ui};
 use trace_core::runs::{Run, distinct_names};
 
-use super::background::Background;
 use super::source::{Identity, Source};
 use crate::drawing::units;
+use crate::jobs::Latest;
 use crate::views::widgets::named;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct RunList {
 struct Member {
     identity: Identity,
     file: PathBuf,
-    summary: Background<(), Run>,
+    summary: Latest<(), Run>,
 }
 
 fn canonical(path: PathBuf) -> PathBuf {
@@ -45,11 +45,11 @@ impl RunList {
             self.members.push(known.map(|place| earlier.swap_remove(place)).unwrap_or_else(|| Member {
                 identity,
                 file: canonical(source.path().to_owned()),
-                summary: Background::default(),
+                summary: Latest::default(),
             }));
         }
         for (member, source) in self.members.iter_mut().zip(sources.iter().cloned()) {
-            member.summary.ask(context, (), move || source.run());
+            member.summary.ask(context, (), move || Ok(source.run()?));
             if member.summary.is_busy() {
                 break;
             }

@@ -3,7 +3,6 @@
 use egui::{Button, CentralPanel, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
 use trace_core::runs::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
 
-use super::background::Background;
 use super::run_list::{RunList, parameter_field};
 use super::source::{Identity, Source};
 use super::table::{self, Column, Row};
@@ -14,6 +13,7 @@ use crate::drawing::chart::Chart;
 use crate::drawing::palette::curve_colour;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::units;
+use crate::jobs::Latest;
 use crate::views::runs::{heat_map, plots, words};
 use crate::views::widgets::{action_button, choice, heading, named, toolbar};
 
@@ -26,13 +26,13 @@ pub struct ScalingTab {
     /// The name of the function or call path that is plotted alone.
     selected: Option<String>,
     runs: RunList,
-    scaling: Background<(Vec<(Identity, f64)>, ScalingOptions), Scaling>,
+    scaling: Latest<(Vec<(Identity, f64)>, ScalingOptions), Scaling>,
 }
 
 impl ScalingTab {
     pub fn new(ScalingSetup { options, parameters, shows_call_paths }: ScalingSetup) -> Self {
         let runs = RunList::new(parameters);
-        Self { options, shows_call_paths, selected: None, runs, scaling: Background::default() }
+        Self { options, shows_call_paths, selected: None, runs, scaling: Latest::default() }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -54,7 +54,10 @@ impl ScalingTab {
             let (series, options) = (self.runs.series(), self.options);
             let question = series.iter().map(|(identity, _, parameter)| (identity.clone(), *parameter)).collect();
             self.scaling.ask(ui.ctx(), (question, options), move || {
-                Scaling::of(&series.iter().map(|(_, run, parameter)| (&**run, *parameter)).collect::<Vec<_>>(), options)
+                Ok(Scaling::of(
+                    &series.iter().map(|(_, run, parameter)| (&**run, *parameter)).collect::<Vec<_>>(),
+                    options,
+                )?)
             });
         }
         let outcome = self.scaling.latest().filter(|_| self.runs.unread() == 0);

@@ -9,8 +9,8 @@ use trace_core::output::{Content, Inputs, Output};
 use trace_core::text::{self, Text};
 
 use super::{Origin, StoredViews, StoredWorkspace, VERSION};
+pub use crate::workspace::EXTENSION;
 
-pub const EXTENSION: &str = "weftspace";
 const LINE_WIDTH: usize = 120;
 const MOST_MIB: u64 = 16;
 

@@ -5,13 +5,13 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::{EXTENSION, StoredWorkspace, is_workspace};
+use crate::jobs::{Job, Waker};
 use crate::system::{own_files, terminal};
 
 /// Changes gather for this long, so that a drag does not write in each frame.
@@ -71,17 +71,17 @@ impl Abandoned {
     }
 }
 
-enum Job {
+enum Order {
     Keep(Box<StoredWorkspace>),
     /// This one is no longer needed, once what was sent before it is on disk.
     Discard(Claim),
 }
 
-/// Writes on a thread, since a home folder can be slow.
+/// Writes in the background, since a home folder can be slow.
 pub struct Autosave {
     latest: Option<StoredWorkspace>,
-    jobs: Sender<Job>,
-    writer: JoinHandle<Option<Claim>>,
+    orders: Sender<Order>,
+    writer: Job<Option<Claim>>,
 }
 
 impl Autosave {
@@ -90,40 +90,44 @@ impl Autosave {
         [settings_folder.join("recovery"), last_workspace(&settings_folder)]
             .iter()
             .for_each(|it| own_files::make_private(it));
-        let (jobs, receiver) = mpsc::channel();
-        Self { latest: None, jobs, writer: thread::spawn(move || write_all(&settings_folder, &receiver)) }
+        let (orders, receiver) = mpsc::channel();
+        let writer = Job::start(Waker::default(), move |control| {
+            Ok(write_all(&settings_folder, &receiver, || _ = control.pause(PAUSE)))
+        });
+        Self { latest: None, orders, writer }
     }
 
     /// Call it in each frame.
     pub fn keep(&mut self, workspace: StoredWorkspace) {
+        self.writer.outcome().and_then(Result::err).inspect(warn);
         if self.latest.as_ref() != Some(&workspace) {
-            _ = self.jobs.send(Job::Keep(Box::new(workspace.clone())));
+            _ = self.orders.send(Order::Keep(Box::new(workspace.clone())));
             self.latest = Some(workspace);
         }
     }
 
     pub fn discard(&self, abandoned: Abandoned) {
-        _ = self.jobs.send(Job::Discard(abandoned.claim));
+        _ = self.orders.send(Order::Discard(abandoned.claim));
     }
 
     /// For a window that closes properly. Dropping it instead leaves the file to be found.
     pub fn finish(self) {
-        drop(self.jobs);
-        self.writer.join().into_iter().flatten().for_each(Claim::remove);
+        drop(self.orders);
+        self.writer.cancel();
+        self.writer.wait().into_iter().flatten().for_each(Claim::remove);
     }
 }
 
-fn write_all(settings_folder: &Path, jobs: &Receiver<Job>) -> Option<Claim> {
+fn write_all(settings_folder: &Path, orders: &Receiver<Order>, pause: impl Fn()) -> Option<Claim> {
     let (mut own, mut is_failing): (Option<Claim>, bool) = (None, false);
-    while let Ok(first) = jobs.recv() {
-        let (deadline, mut next) = (Instant::now() + PAUSE, Ok::<_, RecvTimeoutError>(first));
+    while let Ok(first) = orders.recv() {
+        pause();
         let (mut latest, mut discarded) = (None, Vec::new());
-        while let Ok(job) = next {
-            match job {
-                Job::Keep(workspace) => latest = Some(*workspace),
-                Job::Discard(claim) => discarded.push(claim),
+        for order in [first].into_iter().chain(orders.try_iter()) {
+            match order {
+                Order::Keep(workspace) => latest = Some(*workspace),
+                Order::Discard(claim) => discarded.push(claim),
             }
-            next = jobs.recv_timeout(deadline.saturating_duration_since(Instant::now()));
         }
         match latest.map(|workspace| write(workspace, &mut own, settings_folder)) {
             Some(Err(error)) if !std::mem::replace(&mut is_failing, true) => warn(&error),

@@ -1,0 +1,69 @@
+//! The bar that says when a trace has changed on disk or its connection is lost, and offers to open it again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Context, Label, Panel, RichText, Ui};
+use parking_lot::Mutex;
+use trace_core::SourceWatch;
+
+use crate::command::{Action, Command};
+use crate::jobs::Job;
+use crate::views::widgets::action_button;
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
+
+enum Trouble {
+    Changed,
+    /// With the reason.
+    Lost(String),
+}
+
+pub struct ReloadBar {
+    trouble: Arc<Mutex<Option<Trouble>>>,
+    _watcher: Job<()>,
+}
+
+impl ReloadBar {
+    /// A job polls, so that an idle window draws nothing. Change events would miss a cluster's file system.
+    pub fn watching(source: SourceWatch, context: &Context) -> Self {
+        let trouble = Arc::new(Mutex::new(None));
+        let shown = Arc::clone(&trouble);
+        let watcher = Job::start(context, move |control| {
+            loop {
+                if let Some(why) = source.lost_connection() {
+                    *shown.lock() = Some(Trouble::Lost(why.to_owned()));
+                    return Ok(());
+                }
+                let is_known = shown.lock().is_some();
+                if !is_known && source.has_changed() {
+                    *shown.lock() = Some(Trouble::Changed);
+                    control.wake();
+                }
+                if !control.pause(WATCH_INTERVAL) {
+                    return Ok(());
+                }
+            }
+        });
+        Self { trouble, _watcher: watcher }
+    }
+
+    pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let Some(trouble) = &*self.trouble.lock() else { return };
+        let colour = ui.visuals().warn_fg_color;
+        let contents = |ui: &mut Ui| match trouble {
+            Trouble::Changed => {
+                ui.colored_label(colour, "The trace has changed on disk.");
+                action_button(ui, Action::Reload, None, commands);
+            }
+            Trouble::Lost(why) => {
+                ui.colored_label(colour, "The connection is lost. Pictures and numbers no longer follow the zoom.");
+                if ui.button("Reconnect").on_hover_text("Open the trace again, and keep the views").clicked() {
+                    commands.push(Action::Reload.into());
+                }
+                ui.add(Label::new(RichText::new(why).weak()).truncate());
+            }
+        };
+        Panel::top("trouble").show(ui, |ui| ui.horizontal(contents));
+    }
+}

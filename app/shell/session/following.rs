@@ -1,0 +1,176 @@
+//! Goes to a place, and follows a wait to its cause.
+
+use trace_core::model::Level;
+use trace_core::query::{ChainQuery, Metric, WaitInstance, WorstWaitsQuery};
+
+use super::{PendingTrail, Session};
+use crate::command::{Action, Command};
+use crate::drawing::rows::{Grouping, RowLayout, RowOptions};
+use crate::jobs::worker::Slot;
+use crate::workspace::{AnalysisView, Excursion, Place, Preset, Trail, View, ViewKind, Viewport, WaitsView};
+
+impl Session {
+    pub fn visit(&mut self, place: Place) {
+        if place.range.is_some() || place.ranks.is_some() {
+            self.start_excursion(None);
+            self.workspace.rows.filter = place.ranks.clone().unwrap_or_default();
+            let time = place.range.unwrap_or(self.workspace.zoom.viewport().time);
+            self.zoom_on_excursion(Viewport::whole(time));
+        }
+        let presets = place.presets().filter(|preset| (preset.lacks)(&self.outline).is_none());
+        for view in presets.map(|preset| preset.view(&self.outline)).collect::<Vec<_>>() {
+            self.show_view(view, false);
+        }
+        if let Some((pattern, preset)) = place.pattern.zip(Preset::named("waits")) {
+            let waits = WaitsView { metric: Metric::Pattern(pattern), ..WaitsView::default() };
+            self.show_view(View::new(preset.title, ViewKind::Analysis(AnalysisView::Waits(waits))), true);
+        }
+        match (place.wait, place.pattern) {
+            (Some((thread, time)), _) => self.follow(ChainQuery { thread, time }, place.range.is_none()),
+            (None, Some(pattern)) if place.range.is_none() => {
+                let mut query = WorstWaitsQuery::new(Metric::Pattern(pattern), self.outline.range(), 1);
+                let rows = RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows).lanes;
+                let runs = rows.all_rows().chunk_by(|one, next| one + 1 == *next);
+                query.threads = place.ranks.map(|_| runs.map(|run| run[0]..run[0] + run.len() as u32).collect());
+                query.functions = place.call_path;
+                self.explain_worst(query);
+            }
+            _ => {}
+        }
+    }
+
+    /// Where the window is now.
+    pub fn place(&self) -> Place {
+        let (workspace, viewport) = (&self.workspace, self.workspace.zoom.viewport());
+        let in_sight = workspace.dock.in_sight();
+        let views = in_sight.iter().filter_map(|id| workspace.views.get(id));
+        let pattern = |view: &View| match view.kind {
+            ViewKind::Analysis(AnalysisView::Waits(WaitsView { metric: Metric::Pattern(pattern), .. })) => {
+                Some(pattern)
+            }
+            _ => None,
+        };
+        let rows = RowLayout::new(&self.outline, Level::Thread, &workspace.rows);
+        let ranks = match viewport.rows == Viewport::ALL_ROWS {
+            true => workspace.rows.filter.trim().to_owned(),
+            false => rows.filter_for(&self.outline, viewport.lanes(rows.lanes.len())),
+        };
+        Place {
+            range: Some(viewport.time),
+            ranks: Some(ranks).filter(|ranks| !ranks.is_empty()),
+            views: views
+                .clone()
+                .filter_map(|view| Some(Preset::all().find(|it| it.title == view.title)?.name))
+                .collect(),
+            pattern: views.filter_map(pattern).next(),
+            call_path: Vec::new(),
+            wait: self.trail().map(|trail| (trail.wait().thread, trail.wait().range.start)),
+        }
+    }
+
+    pub fn explain_worst(&mut self, query: WorstWaitsQuery) {
+        let mut slot = Slot::default();
+        slot.ask(&self.worker, query);
+        self.pending_trail = Some(PendingTrail::Worst(slot));
+    }
+
+    fn follow(&mut self, query: ChainQuery, moves: bool) {
+        let mut slot = Slot::default();
+        slot.ask(&self.worker, query);
+        self.pending_trail = Some(PendingTrail::Chain { slot, moves });
+    }
+
+    /// Starts the trail that was asked for, once the answer has come.
+    pub fn poll_trail(&mut self, commands: &mut Vec<Command>) {
+        let (waits, error, moves) = match &self.pending_trail {
+            None => return,
+            Some(PendingTrail::Worst(slot)) => (slot.latest().map(|it| it.answer.clone()), slot.error(), None),
+            Some(PendingTrail::Chain { slot, moves }) => {
+                (slot.latest().map(|it| it.answer.clone()), slot.error(), Some(*moves))
+            }
+        };
+        self.pending_trail.take_if(|_| waits.is_some() || error.is_some());
+        commands.extend(error.map(Command::Report));
+        match (waits, moves) {
+            (Some(waits), _) if waits.is_empty() => {
+                commands.push(Command::Tell("Nothing to explain", "There is no such wait there.".to_owned()))
+            }
+            (Some(chain), Some(moves)) => self.start_trail(chain, moves),
+            (Some(worst), None) => {
+                self.follow(ChainQuery { thread: worst[0].thread, time: worst[0].range.start }, true)
+            }
+            (None, _) => {}
+        }
+    }
+
+    pub fn trail(&self) -> Option<&Trail> {
+        self.excursion.as_ref()?.trail.as_ref()
+    }
+
+    /// If one is under way already, Escape still goes back to where that one started.
+    fn start_excursion(&mut self, trail: Option<Trail>) {
+        let now = self.workspace.zoom.viewport();
+        let (viewport, rows) = match self.excursion.take() {
+            Some(earlier) => (if earlier.shown == now.time { earlier.viewport } else { now }, earlier.rows),
+            None => (now, self.workspace.rows.clone()),
+        };
+        self.excursion = Some(Excursion { viewport, rows, shown: now.time, trail });
+    }
+
+    fn zoom_on_excursion(&mut self, to: Viewport) {
+        self.workspace.zoom.set(to, self.outline.range(), None);
+        self.excursion.iter_mut().for_each(|excursion| excursion.shown = self.workspace.zoom.viewport().time);
+    }
+
+    fn start_trail(&mut self, chain: Vec<WaitInstance>, moves: bool) {
+        let trail = Trail { chain, step: 0 };
+        let filter = trail.ranks(&self.outline);
+        self.start_excursion(Some(trail));
+        self.workspace.hatches_waits = true;
+        if moves {
+            self.workspace.rows = RowOptions { grouping: Grouping::Thread, filter };
+            self.step_to(0);
+        }
+    }
+
+    fn step_to(&mut self, step: usize) {
+        let Some(trail) = self.excursion.as_mut().and_then(|excursion| excursion.trail.as_mut()) else { return };
+        trail.step = step.min(trail.chain.len());
+        let (range, ranks) = (trail.range(), trail.ranks(&self.outline));
+        // The rows may have been narrowed since.
+        if !self.workspace.rows.filter.is_empty() {
+            self.workspace.rows.filter = ranks;
+        }
+        self.zoom_on_excursion(Viewport::whole(range).zoomed(1.2, 0.5));
+        self.selection = None;
+    }
+
+    /// With a selection, or without a trail, stepping starts from the wait under it or under the pointer.
+    pub fn step(&mut self, action: Action) {
+        let selected = self.selected.as_ref().filter(|it| it.query.signal.level() == Level::Thread);
+        match (action, self.trail(), selected) {
+            (Action::ToCause | Action::ToRootCause, _, Some(selected)) => {
+                self.follow(ChainQuery { thread: selected.answer.row, time: selected.query.time }, true)
+            }
+            (Action::ToCause | Action::ToRootCause, None, None) => {
+                self.explain_worst(WorstWaitsQuery::new(Metric::Waiting, self.workspace.zoom.viewport().time, 1))
+            }
+            (Action::ToCause, Some(trail), _) => self.step_to(trail.step + 1),
+            (Action::ToRootCause, Some(_), _) => self.step_to(usize::MAX),
+            (_, Some(trail), _) => self.step_to(trail.step.saturating_sub(1)),
+            (_, None, _) => {}
+        }
+    }
+
+    /// Brings back the rows and, unless the user has zoomed since, the time.
+    pub fn end_excursion(&mut self) {
+        let Some(Excursion { viewport, rows, shown, .. }) = self.excursion.take() else { return };
+        let now = self.workspace.zoom.viewport().time;
+        self.workspace.rows = rows;
+        self.workspace.zoom.set(
+            if now == shown { viewport } else { viewport.with_time(now) },
+            self.outline.range(),
+            None,
+        );
+    }
+}

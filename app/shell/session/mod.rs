@@ -1,0 +1,226 @@
+//! One open trace: its workspace, and all that lives only while the window does.
+
+mod apply;
+mod compared;
+mod files;
+mod following;
+mod names;
+mod note_keeper;
+mod show;
+mod stepping;
+mod unavailable;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::Context;
+use trace_core::Trace;
+use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::query::{
+    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery,
+    WorstWaitsQuery,
+};
+
+use self::compared::Compared;
+use self::note_keeper::NoteKeeper;
+use super::panels::Hidden;
+use super::panels::inspector::Inspector;
+use super::panels::reload_bar::ReloadBar;
+use super::panels::source_code::SourceCode;
+use crate::drawing::rows::{RowLayout, trace_name};
+use crate::jobs::worker::{Answered, Slot, Worker};
+use crate::views::overview::Overview;
+use crate::views::{Panes, Pointer, RowLayouts, Scales, Selected};
+use crate::workspace::stored::NotesFile;
+use crate::workspace::{Excursion, Notebook, ViewId, Workspace};
+
+/// What of a session is shown. In a comparison, one run has the panels and each has its views.
+pub enum Part<'a> {
+    Whole,
+    Panels,
+    Views(&'a mut Scales),
+}
+
+/// A query whose answer will start a trail. With `moves`, the zoom goes there too.
+enum PendingTrail {
+    Worst(Slot<WorstWaitsQuery>),
+    Chain { slot: Slot<ChainQuery>, moves: bool },
+}
+
+pub struct Session {
+    pub path: PathBuf,
+    pub outline: Arc<Outline>,
+    pub workspace: Workspace,
+    pub panes: Panes,
+    pub layouts: RowLayouts,
+    /// What was clicked last.
+    pub selection: Option<DetailsQuery>,
+    pub selected: Option<Selected>,
+    pub measured: Option<TimeRange>,
+    pub pointer: Option<Pointer>,
+    /// The view that keys act on: the last one that the pointer moved over, or that a key chose.
+    pub active_view: Option<ViewId>,
+    pub edited_view: Option<ViewId>,
+    pub excursion: Option<Excursion>,
+    pub compared: Compared,
+    pub hidden: Hidden,
+    pub notes: NoteKeeper,
+    /// They take the wait analysis, so they are asked for only once a view holds a call path.
+    call_paths: Slot<BreakdownQuery>,
+    known_call_paths: Option<Arc<Answered<BreakdownQuery, Breakdown>>>,
+    pending_trail: Option<PendingTrail>,
+    pub worker: Worker,
+    analysis: Slot<WaitSummaryQuery>,
+    details: Slot<DetailsQuery>,
+    saving: Vec<Slot<SavePartQuery>>,
+    finding: Option<Slot<InstanceQuery>>,
+    source_code: SourceCode,
+    overview: Overview,
+    pub inspector: Inspector,
+    reload_bar: ReloadBar,
+}
+
+impl Session {
+    pub fn new(trace: Trace, context: &Context) -> Self {
+        let outline = Arc::clone(trace.outline());
+        Self {
+            path: trace.path().to_owned(),
+            workspace: Workspace::for_trace(&outline),
+            outline,
+            panes: Panes::default(),
+            layouts: RowLayouts::default(),
+            selection: None,
+            selected: None,
+            measured: None,
+            pointer: None,
+            active_view: None,
+            edited_view: None,
+            reload_bar: ReloadBar::watching(trace.watch(), context),
+            worker: Worker::start(trace, context),
+            excursion: None,
+            inspector: Inspector::default(),
+            compared: Compared::default(),
+            hidden: Hidden::default(),
+            notes: NoteKeeper::default(),
+            call_paths: Slot::default(),
+            known_call_paths: None,
+            pending_trail: None,
+            analysis: Slot::default(),
+            details: Slot::default(),
+            saving: Vec::new(),
+            finding: None,
+            source_code: SourceCode::default(),
+            overview: Overview::default(),
+        }
+    }
+
+    /// Brings back the notes that the trace has had.
+    pub fn open_notes(&mut self, file: Option<NotesFile>) {
+        self.notes = NoteKeeper::open(file, &mut self.workspace.notebook);
+    }
+
+    /// Takes over the views of the session that this one reloads. Returns what the trace now lacks, a sentence each.
+    pub fn continue_from(&mut self, old: &Self) -> Vec<String> {
+        let mut notebook = std::mem::take(&mut self.workspace.notebook);
+        if !old.notes.has_kept(&old.workspace.notebook) {
+            notebook.add_new(&Notebook::default(), &old.workspace.notebook);
+        }
+        self.workspace = old.compared.own_workspace.as_ref().unwrap_or(&old.workspace).clone();
+        self.compared.role = old.compared.role;
+        let own_zooms = self.workspace.views.values_mut().filter_map(|view| view.own_zoom.as_mut());
+        own_zooms
+            .chain([&mut self.workspace.zoom])
+            .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
+        (self.workspace.pick, self.workspace.notebook) = (None, notebook);
+        self.inspector.notes.is_open = old.inspector.notes.is_open;
+        old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
+        self.renumber(&self.workspace.named(old.names()))
+    }
+
+    /// Returns the old workspace. Its panes and selection are dropped, and its notebook moves to the new one.
+    pub fn swap_workspace(&mut self, mut new: Workspace) -> Workspace {
+        new.notebook = std::mem::take(&mut self.workspace.notebook);
+        self.end_excursion();
+        (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
+        std::mem::replace(&mut self.workspace, new)
+    }
+
+    pub fn name(&self) -> String {
+        trace_name(&self.path)
+    }
+
+    /// The active view or, before the pointer or a key has chosen one, the first in sight.
+    pub fn working_view(&self) -> Option<ViewId> {
+        let in_sight = self.workspace.dock.in_sight();
+        self.active_view.filter(|id| in_sight.contains(id)).or(in_sight.first().copied())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.worker.is_busy() || self.pending_trail.is_some() || self.notes.is_busy()
+    }
+
+    pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {
+        let id = self.workspace.titled(title)?;
+        let viewport = self.workspace.zoom_of(Some(id)).viewport();
+        Some((
+            viewport.time,
+            viewport.lanes(RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows).lanes.len()),
+        ))
+    }
+
+    /// Starts writing what the shared zoom shows; `show` reports the outcome.
+    pub fn save_visible_part(&mut self, output: PathBuf) {
+        let viewport = self.workspace.zoom.viewport();
+        let lanes = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows).lanes;
+        let threads = lanes.rows(viewport.lanes(lanes.len())).to_vec();
+        let mut slot = Slot::default();
+        slot.ask(&self.worker, SavePartQuery { range: viewport.time, threads, output });
+        self.saving.push(slot);
+    }
+
+    /// `show` goes to the call once it is found.
+    pub fn ask_for_call(&mut self, query: InstanceQuery) {
+        self.finding.insert(Slot::default()).ask(&self.worker, query);
+    }
+
+    pub fn enter_comparison(&mut self) {
+        if self.compared.own_workspace.is_none() {
+            self.compare_in(Workspace::for_comparison(&self.outline));
+        }
+    }
+
+    pub fn compare_in(&mut self, mut workspace: Workspace) {
+        workspace.dock.is_tabbed = true;
+        let own = self.swap_workspace(workspace);
+        self.compared.own_workspace.get_or_insert(own);
+    }
+
+    pub fn leave_comparison(&mut self) {
+        self.compared.own_workspace.take().map(|own| self.swap_workspace(own));
+    }
+
+    /// Returns whether the notes are in their file.
+    pub fn keep_notes_now(&mut self) -> bool {
+        self.notes.keep_now(&mut self.workspace.notebook)
+    }
+
+    /// Waits for all that a workspace's file needs.
+    pub fn prepare_to_save(&mut self) {
+        self.keep_notes_now();
+        if self.has_call_paths() && !self.ask_for_call_paths() {
+            self.call_paths.wait(&self.worker);
+            self.ask_for_call_paths();
+        }
+    }
+
+    /// Whether closing the trace would lose notes, because their file cannot be written.
+    pub fn would_lose_notes(&mut self) -> bool {
+        self.workspace.notebook.has_writing() && !self.keep_notes_now()
+    }
+
+    /// Forgets the selected and the measured interval, and a trail that is still to start.
+    pub fn forget_selection(&mut self) {
+        (self.selected, self.measured, self.pending_trail) = (None, None, None);
+    }
+}

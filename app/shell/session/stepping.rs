@@ -1,0 +1,53 @@
+//! Unfolds a thread into its call stack, and steps through the calls of a function.
+
+use trace_core::model::{Level, TimeRange};
+use trace_core::query::{DetailsQuery, Instance, InstanceQuery, Which};
+use trace_core::signal::Signal;
+
+use super::Session;
+use crate::command::Action;
+use crate::drawing::rows::row_name;
+use crate::workspace::{Paint, TimelineView, View, ViewKind};
+
+impl Session {
+    pub fn unfold(&mut self, thread: u32) {
+        self.show_view(self.stack_view(thread), false);
+    }
+
+    fn stack_view(&self, thread: u32) -> View {
+        let title = format!("Call stack of {}", row_name(&self.outline, Level::Thread, thread));
+        View::new(&title, ViewKind::Timeline(TimelineView::new(Signal::call_stack(thread), Paint::Categories)))
+    }
+
+    /// From the selection or, without one, from the edge of what is in sight.
+    pub fn find_call(&mut self, action: Action) {
+        let Some(value) = self.workspace.picked_function() else { return };
+        let selected = self.selection.as_ref().and_then(|query| Some((query.time, query.signal.unfolded_thread()?)));
+        let shown = self.workspace.zoom.viewport().time;
+        let which = match action {
+            Action::NextCall => {
+                selected.map_or(Which::After(shown.start - 1, u32::MAX), |(time, thread)| Which::After(time, thread))
+            }
+            Action::PreviousCall => {
+                selected.map_or(Which::Before(shown.end, 0), |(time, thread)| Which::Before(time, thread))
+            }
+            _ => Which::Longest,
+        };
+        self.ask_for_call(InstanceQuery { value, which });
+    }
+
+    /// Shows the call in its thread's stack. One stack view follows the steps, so that they do not pile up.
+    pub fn go_to_call(&mut self, call: Instance) {
+        let view = self.stack_view(call.thread);
+        let last_thread = self.selection.as_ref().and_then(|query| query.signal.unfolded_thread());
+        let following = last_thread.and_then(|thread| self.workspace.titled(&self.stack_view(thread).title));
+        match following.filter(|_| self.workspace.titled(&view.title).is_none()) {
+            Some(id) => drop(self.workspace.views.insert(id, view)),
+            None => self.show_view(view, false),
+        }
+        self.selection = Some(DetailsQuery::new(Signal::call_stack(call.thread), call.depth, call.range.start));
+        let range = TimeRange::new(call.range.start, call.range.end.max(call.range.start + 1));
+        let viewport = self.workspace.zoom.viewport().with_time(range).zoomed(3.0, 0.5);
+        self.workspace.zoom.set(viewport, self.outline.range(), None);
+    }
+}
