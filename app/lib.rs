@@ -11,12 +11,12 @@ mod advice;
 pub mod cli;
 mod command;
 mod drawing;
-mod figure;
 mod jobs;
 mod labs;
 mod sentences;
 #[cfg(feature = "window")]
 pub mod shell;
+mod stored;
 mod system;
 mod views;
 mod workspace;

@@ -21,6 +21,16 @@ fn the_parts_of_the_shell_form_no_circle() {
 }
 
 #[test]
+fn the_views_and_the_workspace_form_no_circle() {
+    assert_no_circle("app", &["workspace"]);
+    assert_no_circle("app", &["views"]);
+    let has_parts = |view: &&PathBuf| view.is_dir() && entries(view).len() > 1;
+    for view in entries(&repository().join("app/views")).iter().filter(has_parts) {
+        assert_no_circle("app", &["views", &name_of(view)]);
+    }
+}
+
+#[test]
 fn the_folders_of_the_engine_form_no_circle() {
     assert_no_circle("trace-core/src", &[]);
 }

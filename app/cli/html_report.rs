@@ -16,9 +16,9 @@ use crate::drawing::html::{self, escape};
 use crate::drawing::page::Page;
 use crate::drawing::rows::{RowOptions, trace_name};
 use crate::drawing::units;
-use crate::figure::{Figure, Setting};
 use crate::views::efficiency::tree;
-use crate::workspace::Preset;
+use crate::views::export::{Setting, draw_figure};
+use crate::views::preset_named;
 
 const PICTURE_WIDTH: u32 = 960;
 
@@ -89,14 +89,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// The first of these views that the trace has.
 fn picture(trace: &Trace, views: &[&str], range: TimeRange, ranks: Option<String>) -> Result<String> {
-    let mut presets = views.iter().filter_map(|name| Preset::named(name));
+    let mut presets = views.iter().filter_map(|name| preset_named(name));
     let Some(preset) = presets.find(|preset| (preset.lacks)(trace.outline()).is_none()) else {
         return Ok(String::new());
     };
     let size = [PICTURE_WIDTH, (trace.outline().hierarchy.rows(Level::Thread) * 16 + 150).clamp(260, 420)];
     let rows = RowOptions { filter: ranks.unwrap_or_default(), ..RowOptions::default() };
-    let drawing =
-        Figure::new(trace, Setting { rows, lists_factors: false, ..Setting::of_range(range) }, Page::of_size(size))
-            .draw(&preset.view(trace.outline()))?;
+    let setting = Setting { rows, is_beside_table: true, ..Setting::of_range(range) };
+    let drawing = draw_figure(trace, &setting, Page::of_size(size), &preset.view(trace.outline()))?;
     Ok(html::image(&drawing.to_svg(size)?, preset.about))
 }

@@ -13,11 +13,13 @@ use super::{info, profile, source, window};
 use crate::command::{Action, Command, FileTask, LabCommand, ScalingSetup};
 use crate::drawing::units;
 use crate::labs::{self, Lab};
+use crate::stored::{StoredWorkspace, is_workspace};
 use crate::system::hosts;
 use crate::system::inputs::{trace_help, trace_or_profile};
 use crate::system::samples::{SAMPLES, Sample};
-use crate::workspace::stored::{StoredWorkspace, is_workspace};
-use crate::workspace::{Place, Preset, is_cfg};
+use crate::views::paraver::is_cfg;
+use crate::views::{preset_named, presets};
+use crate::workspace::Place;
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -41,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "LIST")]
     ranks: Option<String>,
     /// Bring this view to the front; can be given several times
-    #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(Preset::all().map(|it| it.name)))]
+    #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(presets().map(|it| it.name)))]
     view: Vec<String>,
     /// Choose a kind of wait, such as late_sender. Without a time range, go to the worst of it
     #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(Pattern::ALL.iter().map(|it| it.name())))]
@@ -77,7 +79,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     let place = Place {
         range: arguments.span.range()?,
         ranks: arguments.ranks,
-        views: arguments.view.iter().filter_map(|name| Some(Preset::named(name)?.name)).collect(),
+        views: arguments.view.iter().filter_map(|name| Some(preset_named(name)?.name)).collect(),
         pattern: arguments.pattern.as_deref().and_then(Pattern::named),
         call_path: Vec::new(),
         wait: arguments.explain,

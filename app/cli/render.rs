@@ -7,17 +7,18 @@ use trace_core::Trace;
 use trace_core::model::Level;
 use trace_core::output::Inputs;
 use trace_core::query::{BreakdownQuery, Metric};
-use trace_core::signal::Signal;
 
 use super::bad_usage;
 use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
-use crate::drawing::rows::row_name;
-use crate::figure::{Figure, Setting};
+use crate::stored::{Origin, StoredViews, StoredWorkspace, is_workspace};
 use crate::system::terminal;
-use crate::workspace::stored::{Origin, StoredViews, StoredWorkspace, is_workspace};
-use crate::workspace::{Names, Paint, Preset, TimelineView, View, ViewKind, Viewport, Workspace};
+use crate::views::export::{Setting, draw_figure};
+use crate::views::opening::workspace_for;
+use crate::views::preset_named;
+use crate::views::timeline::call_stack_timeline;
+use crate::workspace::{Names, ViewSetup, Viewport};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,21 +82,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     setting.hatches_waits |= arguments.hatch_waits;
     setting.shows_critical_path |= arguments.critical_path;
     let inputs = trace.inputs().with_file(&source.trace).with_file(Path::new(&arguments.view));
-    page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, output, &inputs)
+    page.write(&draw_figure(&trace, &setting, page, &view)?, format, output, &inputs)
 }
 
 /// The view, if the name is like `call-stack:3`.
-fn call_stack(name: &str, trace: &Trace) -> Option<Result<View>> {
+fn call_stack(name: &str, trace: &Trace) -> Option<Result<ViewSetup>> {
     let (row, threads) = (name.strip_prefix("call-stack:")?, trace.outline().hierarchy.rows(Level::Thread));
-    let view = row.parse().ok().filter(|&thread| thread < threads).map(|thread| {
-        let title = format!("Call stack of {}", row_name(trace.outline(), Level::Thread, thread));
-        View::new(&title, ViewKind::Timeline(TimelineView::new(Signal::call_stack(thread), Paint::Categories)))
-    });
+    let view =
+        row.parse().ok().filter(|&thread| thread < threads).map(|thread| call_stack_timeline(trace.outline(), thread));
     Some(view.ok_or_else(|| bad_usage(format!("{name}: the trace has {threads} rows, which count from 0"))))
 }
 
 /// A view of the trace that is in front in a workspace, as the window would show it.
-fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) -> Result<(Trace, View, Setting)> {
+fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) -> Result<(Trace, ViewSetup, Setting)> {
     let (file, stored) = (source.trace.display(), StoredWorkspace::read(&source.trace)?);
     let Some(front) = stored.traces.get(stored.front) else {
         bail!("{file}: the workspace has no trace");
@@ -115,11 +114,11 @@ fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) ->
     let call_paths = shown.as_ref().is_some_and(StoredViews::has_call_paths).then(times).transpose()?;
     let (mut workspace, misfits) = match shown {
         Some(shown) => shown.to_workspace(Names { outline: trace.outline(), call_paths: call_paths.as_ref() }),
-        None => (Workspace::for_trace(trace.outline()), Vec::new()),
+        None => (workspace_for(trace.outline()), Vec::new()),
     };
     misfits.iter().for_each(|misfit| terminal::warn(format!("{file}: {misfit}")));
     workspace.notebook = front.notebook();
-    let id = workspace.titled(name).or_else(|| workspace.titled(Preset::named(name)?.title));
+    let id = workspace.titled(name).or_else(|| workspace.titled(preset_named(name)?.title));
     let Some((&id, view)) = id.and_then(|id| workspace.views.get_key_value(&id)) else {
         let titles: Vec<String> = workspace.views.values().map(|view| format!("{:?}", view.title)).collect();
         return Err(bad_usage(format!("{file}: there is no view {name:?}, only {}", titles.join(", "))));

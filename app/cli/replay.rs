@@ -13,7 +13,7 @@ use super::report::Format;
 use super::source::Analysed;
 use crate::drawing::page::Page;
 use crate::drawing::units;
-use crate::figure::{Figure, Setting};
+use crate::views::export::{Setting, draw_figure};
 use crate::views::what_if::{changeable_functions, predicted_view};
 
 #[derive(clap::Args)]
@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let whole = trace.outline().range();
         let longer = TimeRange::new(0, whole.end.max(trace.ask(PredictionQuery { what_if, range: whole })?));
         write_image(output, &trace.inputs(), [1_600, 900], |size| {
-            Figure::new(&trace, Setting::of_range(longer), Page::of_size(size)).draw(&predicted_view(what_if))
+            draw_figure(&trace, &Setting::of_range(longer), Page::of_size(size), &predicted_view(what_if))
         })?;
     }
     let report = Report { recorded_ns: range.duration(), predicted_ns: trace.ask(PredictionQuery { what_if, range })? };

@@ -13,12 +13,12 @@ use trace_core::{Progress, Trace};
 
 use super::bad_usage;
 use crate::drawing::units;
-use crate::jobs;
-use crate::sentences;
-use crate::system::terminal;
-use crate::system::{hosts, inputs};
+use crate::system::{hosts, inputs, terminal};
+use crate::views::paraver::{is_cfg, views_of_config};
+use crate::views::{preset_named, presets};
 use crate::workspace::settings::Settings;
-use crate::workspace::{Place, Preset, View, is_cfg};
+use crate::workspace::{Place, ViewSetup};
+use crate::{jobs, sentences};
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -152,14 +152,14 @@ pub fn open_from(path: &Path, wanted: TimeRange) -> Result<Trace> {
 }
 
 /// A built-in view by its name, or the last view of a `.cfg`.
-pub fn choose_view(name: &str, trace: &Trace) -> Result<View> {
+pub fn choose_view(name: &str, trace: &Trace) -> Result<ViewSetup> {
     if is_cfg(Path::new(name)) {
-        return View::all_of(&load_cfg(Path::new(name), trace)?)
+        return views_of_config(&load_cfg(Path::new(name), trace)?)
             .pop()
             .with_context(|| format!("{name}: it opens no view"));
     }
-    let Some(preset) = Preset::named(name) else {
-        let names: Vec<&str> = Preset::all().map(|preset| preset.name).collect();
+    let Some(preset) = preset_named(name) else {
+        let names: Vec<&str> = presets().map(|preset| preset.name).collect();
         return Err(bad_usage(format!(
             "there is no view named \"{name}\"; give a .cfg, or one of {}",
             names.join(", ")

@@ -10,13 +10,14 @@ use trace_core::model::{Time, TimeRange};
 use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 use trace_core::runs::ScalingOptions;
 
-pub use self::action::{ACTIONS, Action};
-pub use self::export::Export;
-pub use self::lab::{FileTask, LabCommand, StepCommand};
 use crate::drawing::page::{Format, Page};
 use crate::drawing::rows::RowOptions;
 use crate::system::samples::Sample;
-use crate::workspace::{Notebook, Pick, Place, View, ViewId, ViewKind, Viewport};
+use crate::workspace::{AnyOptions, Notebook, Pick, Place, ViewId, ViewSetup, Viewport};
+
+pub use self::action::{ACTIONS, Action};
+pub use self::export::Export;
+pub use self::lab::{FileTask, LabCommand, StepCommand};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -30,10 +31,10 @@ pub enum Command {
     /// Shows a title and a message.
     Tell(&'static str, String),
     /// Brings a view with this title to the front, or adds this one.
-    Show(View),
+    Show(ViewSetup),
     /// Like `Show`, but a view with this title takes on the new one's contents.
-    Put(View),
-    Edit(ViewId, ViewKind),
+    Put(ViewSetup),
+    Edit(ViewId, AnyOptions),
     Rename(ViewId, String),
     /// Adds a view derived from these two.
     Combine(ViewId, ViewId),
@@ -62,7 +63,7 @@ pub enum Command {
     /// Goes to a place that was asked for from outside.
     Arrive(Place),
     /// Shows the timeline of a prediction, which ends at this time.
-    Predict(View, Time),
+    Predict(ViewSetup, Time),
     /// Goes to a place in the trace beside this file, which is opened if it is not yet.
     VisitBeside(PathBuf, Place),
     /// Starts a trail at the first wait that answers this.

@@ -22,15 +22,18 @@ use anyhow::{Context, Result, bail, ensure};
 use trace_core::cfg::Config;
 use trace_core::model::{Outline, TimeRange};
 
-pub use self::bundled::{BUNDLED, Bundled};
 use self::fault::{At, Faults};
+use self::prose::Prose;
+use crate::views::paraver::views_of_config;
+use crate::views::preset_named;
+use crate::workspace::ViewSetup;
+
+pub use self::bundled::{BUNDLED, Bundled};
 pub use self::folder::{Folder, is_lab};
 pub use self::marking::{Click, Given, Solution};
 pub use self::progress::{Outcome, Progress, Record};
-use self::prose::Prose;
 pub use self::question::{Form, Question};
 pub use self::traces::{TraceName, Traces};
-use crate::workspace::{Preset, View};
 
 pub struct Lab {
     pub folder: Folder,
@@ -109,15 +112,15 @@ impl Lab {
 }
 
 impl ViewName {
-    pub fn views(&self, outline: &Outline) -> Result<Vec<View>> {
+    pub fn views(&self, outline: &Outline) -> Result<Vec<ViewSetup>> {
         match self {
             Self::Cfg(path) => {
-                let views = View::all_of(&Config::load(path, outline)?);
+                let views = views_of_config(&Config::load(path, outline)?);
                 ensure!(!views.is_empty(), "{}: it opens no view", path.display());
                 Ok(views)
             }
             Self::Preset(name) => {
-                let preset = Preset::named(name).context("there is no such view")?;
+                let preset = preset_named(name).context("there is no such view")?;
                 match (preset.lacks)(outline) {
                     Some(why) => bail!("there is no {name} view, because {why}"),
                     None => Ok(vec![preset.view(outline)]),

@@ -16,7 +16,8 @@ use super::prose::{self, Prose};
 use super::question::{Choice, Form, Number, Question, Truth};
 use super::{Folder, Secret, Stage, Step, TraceName, ViewName};
 use crate::drawing::units;
-use crate::workspace::{Preset, is_cfg};
+use crate::views::paraver::is_cfg;
+use crate::views::{preset_named, presets};
 
 const MOST_CFG_BYTES: u64 = 1_000_000;
 /// Of traces, of views and of choices in one step.
@@ -242,8 +243,8 @@ fn parse_view(name: &str, folder: &Folder) -> Result<ViewName> {
     if is_cfg(Path::new(name)) {
         return folder.small_path(name, MOST_CFG_BYTES).map(ViewName::Cfg);
     }
-    Preset::named(name).map(|preset| ViewName::Preset(preset.name)).with_context(|| {
-        let names: Vec<&str> = Preset::all().map(|preset| preset.name).collect();
+    preset_named(name).map(|preset| ViewName::Preset(preset.name)).with_context(|| {
+        let names: Vec<&str> = presets().map(|preset| preset.name).collect();
         format!("there is no view named \"{name}\"; give a .cfg in the lab's folder, or one of {}", names.join(", "))
     })
 }

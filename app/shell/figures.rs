@@ -8,10 +8,9 @@ use super::notice::Notice;
 use super::session::Session;
 use crate::command::{Command, FigureOrder};
 use crate::drawing::page::{Format, Page};
-use crate::figure::{Figure, Setting};
 use crate::jobs::Job;
 use crate::system::terminal;
-use crate::workspace::{Paint, TimelineView, View, ViewId, ViewKind};
+use crate::views::export::{Setting, draw_figure};
 
 enum Made {
     File(PathBuf),
@@ -39,28 +38,17 @@ impl Figures {
     }
 }
 
-impl Session {
-    /// With the colour scale that is in sight, which in a comparison is that of all runs.
-    fn view_as_shown(&self, id: ViewId) -> Option<View> {
-        let mut view = self.workspace.views.get(&id)?.clone();
-        if let ViewKind::Timeline(TimelineView { paint: Paint::Gradient { scale, .. }, .. }) = &mut view.kind {
-            let is_shared = self.compared.own_workspace.is_some() && self.workspace.dock.in_sight().contains(&id);
-            *scale = scale.or_else(|| self.panes.timelines.get(&id).filter(|_| is_shared)?.scale());
-        }
-        Some(view)
-    }
-}
-
 impl Figures {
     pub fn make(&mut self, context: &Context, order: FigureOrder, session: &Session, trace_colours: bool) {
         let FigureOrder { view: id, page, file } = order;
-        let Some(view) = session.view_as_shown(id) else { return };
+        let Some(view) = session.workspace.views.get(&id).cloned() else { return };
         let mut setting = Setting::of_view(&session.workspace, id);
         (setting.trail, setting.trace_colours) = (session.trail().cloned(), trace_colours);
-        // These go on showing the time that an excursion started from.
-        if matches!(view.kind, ViewKind::Analysis(_)) {
-            let excursion = session.excursion.as_ref().filter(|it| it.shown == setting.viewport.time);
-            excursion.iter().for_each(|excursion| setting.viewport.time = excursion.viewport.time);
+        if let Some(detour) = session.detour.as_ref().filter(|_| view.options.is_analysis()) {
+            setting.viewport.time = detour.range_for_lists(setting.viewport.time);
+        }
+        if session.compared.own_workspace.is_some() && session.workspace.dock.in_sight().contains(&id) {
+            setting.shared_scale = session.panes.get(id).and_then(|pane| pane.colour_scale());
         }
         self.page = page;
         if let Some((path, format)) = &file {
@@ -70,10 +58,10 @@ impl Figures {
         self.making.push(Job::start(context, move |_| match file {
             Some((path, format)) => {
                 let page = page.for_format(format);
-                page.write(&Figure::new(&trace, setting, page).draw(&view)?, format, &path, &trace.inputs())
+                page.write(&draw_figure(&trace, &setting, page, &view)?, format, &path, &trace.inputs())
                     .map(|()| Made::File(path))
             }
-            None => Figure::new(&trace, setting, page).draw(&view)?.to_image(page.size, page.scale).map(Made::Image),
+            None => draw_figure(&trace, &setting, page, &view)?.to_image(page.size, page.scale).map(Made::Image),
         }));
     }
 

@@ -8,8 +8,8 @@ use super::tabs::{self, Tab};
 use super::widgets::scrolling_menu;
 use crate::command::{Action, Command};
 use crate::system::samples::SAMPLES;
+use crate::views::presets;
 use crate::views::widgets::{action_button, action_toggle};
-use crate::workspace::Preset;
 use crate::workspace::settings::Settings;
 
 pub fn show(
@@ -95,7 +95,7 @@ fn analyse_menu(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     action_toggle(ui, Action::ToggleCriticalPath, session.workspace.shows_critical_path, commands);
     action_toggle(ui, Action::AlignClocks, session.outline.clock_correction.is_some(), commands);
     ui.separator();
-    for preset in Preset::all().filter(|preset| session.hidden.allows(preset)) {
+    for preset in presets().filter(|preset| session.hidden.allows(preset)) {
         if ui
             .add_enabled((preset.lacks)(&session.outline).is_none(), Button::new(preset.title))
             .on_hover_text(preset.about)

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use trace_core::Trace;
 
+use crate::stored::NotesFile;
 use crate::system::terminal;
 use crate::workspace::settings::Settings;
-use crate::workspace::stored::NotesFile;
 
 #[derive(Clone)]
 pub struct Places {

@@ -6,13 +6,12 @@ use trace_core::model::{Lanes, Level, TimeRange};
 use trace_core::query::{CategoriesQuery, Colouring, TimelineQuery};
 use trace_core::signal::Signal;
 
-use super::gestures::{dragged_area, show_ruler};
-use super::timeline::layout::Painted;
-use super::{Scene, pixel_size};
+use super::common::gestures::{dragged_area, show_ruler};
+use super::common::legend::Painted;
+use super::common::scene::{Scene, pixel_size};
 use crate::command::Command;
-use crate::drawing::Drawing;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
-use crate::drawing::{theme, units};
+use crate::drawing::{Drawing, theme, units};
 use crate::jobs::worker::Slot;
 
 const STRIP_HEIGHT: f32 = 32.0;

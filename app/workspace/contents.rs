@@ -1,57 +1,21 @@
 //! The views of one trace, and what they share.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
 use trace_core::model::{Outline, TimeRange};
-use trace_core::query::Highlight;
-
 use trace_core::signal::{Meaning, Signal};
 
 use super::dock::Dock;
-use super::{AnalysisView, Notebook, PRESETS, Preset, View, ViewId, ViewKind, Viewport, Zoom};
+use super::notebook::Notebook;
+use super::numbering::{Named, Names, Numbering, Renumbering};
+use super::pick::Pick;
+use super::view::{ViewId, ViewSetup};
+use super::zoom::{Viewport, Zoom};
 use crate::drawing::rows::RowOptions;
 
-/// What a click on a cell or a legend entry brings out on the timelines.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Pick {
-    Value {
-        highlight: Highlight,
-        name: String,
-    },
-    /// What some processes send to others.
-    Traffic {
-        senders: Range<u32>,
-        receivers: Range<u32>,
-        collective: bool,
-    },
-}
-
-impl Pick {
-    /// What it brings out on a timeline of `signal`.
-    pub fn highlight_on(&self, signal: &Signal) -> Option<Highlight> {
-        let Self::Value { highlight, .. } = self else { return None };
-        let mut highlight = highlight.clone();
-        // A function is the same on every timeline of functions, so each lights its own frames of it.
-        if highlight.signal.meaning() == Meaning::Function && signal.meaning() == Meaning::Function {
-            highlight.signal = signal.clone();
-        }
-        highlight.applies_to(signal).then_some(highlight)
-    }
-
-    /// The senders and receivers whose messages it brings out.
-    pub fn messages_between(&self) -> Option<(Range<u32>, Range<u32>)> {
-        match self {
-            Self::Traffic { senders, receivers, collective: false } => Some((senders.clone(), receivers.clone())),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Workspace {
-    pub views: BTreeMap<ViewId, View>,
+    pub views: BTreeMap<ViewId, ViewSetup>,
     pub dock: Dock,
     pub zoom: Zoom,
     pub rows: RowOptions,
@@ -60,41 +24,20 @@ pub struct Workspace {
     pub hatches_waits: bool,
     pub shows_critical_path: bool,
     /// How far the zoom may go beyond the trace, for a prediction or another run.
-    #[serde(skip)]
     pub horizon: TimeRange,
     next_id: u32,
 }
 
 impl Workspace {
-    /// The views that suit what the trace holds.
-    pub fn for_trace(outline: &Outline) -> Self {
-        let mut views: Vec<View> =
-            PRESETS.iter().filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
-        if outline.is_of_functions() {
-            let first = ["functions", "function-summary"].into_iter().filter_map(Preset::named);
-            views.splice(..0, first.map(|preset| preset.view(outline)));
-        }
-        // A trace of counters may have one state, or none, just to be a trace.
-        if outline.counts.states <= outline.hierarchy.rows(trace_core::model::Level::Thread).into()
-            && !outline.has_functions()
-        {
-            let of_events: Vec<View> =
-                outline.event_types.iter().take(3).map(|&it| View::of_event_type(outline, it)).collect();
-            if !of_events.is_empty() {
-                views.retain(|view| !view.kind.runs_in_time());
-                views.extend(of_events);
-            }
-        }
-        Self::of_views(views, None, outline)
-    }
-
     /// The views' ids count from 0. Those that have no place in `dock` get one.
-    pub fn of_views(views: Vec<View>, dock: Option<Dock>, outline: &Outline) -> Self {
-        let views: BTreeMap<ViewId, View> = (0..).map(ViewId).zip(views).collect();
+    pub fn of_views(views: Vec<ViewSetup>, dock: Option<Dock>, outline: &Outline) -> Self {
+        let views: BTreeMap<ViewId, ViewSetup> = (0..).map(ViewId).zip(views).collect();
         let mut dock = dock.unwrap_or_else(|| Dock::arranged(&views));
         let placed = dock.in_order();
         for (&id, view) in views.iter().filter(|(id, _)| !placed.contains(id)) {
-            dock.insert(id, view.kind.runs_in_time(), |it| views.get(&it).is_some_and(|it| it.kind.runs_in_time()));
+            dock.insert(id, view.options.runs_in_time(), |it| {
+                views.get(&it).is_some_and(|it| it.options.runs_in_time())
+            });
         }
         Self {
             dock,
@@ -108,12 +51,6 @@ impl Workspace {
             hatches_waits: false,
             shows_critical_path: false,
         }
-    }
-
-    /// The same views, as tabs: several runs leave room for one at a time.
-    pub fn for_comparison(outline: &Outline) -> Self {
-        let workspace = Self::for_trace(outline);
-        Self { dock: Dock::tabbed(workspace.views.keys().copied()), ..workspace }
     }
 
     /// Takes all but the zoom and the notebook from the workspace of another trace. `number` tells the copies apart.
@@ -136,18 +73,18 @@ impl Workspace {
     }
 
     /// A title that is taken gets a number.
-    pub fn add(&mut self, mut view: View) -> ViewId {
+    pub fn add(&mut self, mut view: ViewSetup) -> ViewId {
         let numbered = (2..).map(|number| format!("{} {number}", view.title));
         let mut titles = [view.title.clone()].into_iter().chain(numbered);
         view.title = titles.find(|title| self.titled(title).is_none()).unwrap_or_default();
         let id = ViewId(self.next_id);
         self.next_id += 1;
-        let in_time = view.kind.runs_in_time();
-        self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.kind.runs_in_time()));
-        if let ViewKind::Analysis(analysis) = &view.kind {
+        let in_time = view.options.runs_in_time();
+        self.dock.insert(id, in_time, |other| self.views.get(&other).is_some_and(|it| it.options.runs_in_time()));
+        if view.options.is_analysis() {
             self.dock.widen(id);
-            self.hatches_waits |= matches!(analysis, AnalysisView::Waits(_));
         }
+        self.hatches_waits |= view.options.turns_on_hatching();
         self.views.insert(id, view);
         id
     }
@@ -178,5 +115,34 @@ impl Workspace {
 
     pub fn zoom_of_mut(&mut self, view: Option<ViewId>) -> &mut Zoom {
         view.and_then(|id| self.views.get_mut(&id)?.own_zoom.as_mut()).unwrap_or(&mut self.zoom)
+    }
+
+    pub fn has_call_paths(&self) -> bool {
+        self.views.values().any(|view| view.options.has_call_paths())
+    }
+
+    /// Every number in the views and the highlight that has a name in this trace.
+    pub fn named(&self, names: Names) -> Vec<Named> {
+        let name_of = |numbering: &Numbering, number| names.name_of(numbering, number);
+        let mut renumbering = Renumbering::new(&name_of, None);
+        self.views.values().for_each(|view| view.options.clone().renumber(&mut renumbering));
+        renumbering.pick(&mut self.pick.clone());
+        renumbering.met
+    }
+
+    /// Makes each of `named` mean in this trace what it meant in its own. Returns a sentence for each that the trace
+    /// lacks, and that is dropped.
+    pub fn renumber(&mut self, named: &[Named], names: Names) -> Vec<String> {
+        let name_of = |numbering: &Numbering, number| {
+            Some(named.iter().find(|it| it.number == number && it.numbering == *numbering)?.name.clone())
+        };
+        let (mut renumbering, mut dropped) = (Renumbering::new(&name_of, Some(names)), Vec::new());
+        for view in self.views.values_mut() {
+            view.options.renumber(&mut renumbering);
+            dropped.extend(renumbering.take_gone(&format!("the view {:?}", view.title)));
+        }
+        renumbering.pick(&mut self.pick);
+        dropped.extend(renumbering.take_gone("the highlight"));
+        dropped
     }
 }

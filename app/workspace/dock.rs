@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
-use serde::{Deserialize, Serialize};
 
-use super::{Paint, TimelineView, View, ViewId, ViewKind};
+use super::view::{Placement, ViewId, ViewSetup};
 
 /// More timelines than this, above one another, would be too low to read on a laptop.
 const MOST_STACKED: usize = 4;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Dock {
     pub tree: Tree<ViewId>,
     /// New views become tabs, whatever their kind.
@@ -24,19 +23,18 @@ impl Default for Dock {
 }
 
 impl Dock {
-    pub fn arranged(views: &BTreeMap<ViewId, View>) -> Self {
+    pub fn arranged(views: &BTreeMap<ViewId, ViewSetup>) -> Self {
         let mut tiles = Tiles::default();
         let mut column: Vec<(Vec<TileId>, f32)> = Vec::new();
         let mut tables: Vec<(Vec<TileId>, f32)> = Vec::new();
         for (&id, view) in views {
             let pane = tiles.insert_pane(id);
-            // Functions, MPI calls and states tell one story, so they share tabs; so do the profiles.
-            let (line, joins_first, share) = match &view.kind {
-                ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }) => (&mut column, true, 1.5),
-                ViewKind::Timeline(_) => (&mut column, false, 0.9),
-                ViewKind::Curve(_) => (&mut column, false, 0.6),
-                ViewKind::Matrix(_) => (&mut tables, false, 1.0),
-                _ => (&mut tables, true, 1.6),
+            let (line, joins_first, share) = match view.options.placement() {
+                Placement::TopTabs => (&mut column, true, 1.5),
+                Placement::Row => (&mut column, false, 0.9),
+                Placement::LowRow => (&mut column, false, 0.6),
+                Placement::TableTabs => (&mut tables, true, 1.6),
+                Placement::BesideTables => (&mut tables, false, 1.0),
             };
             match line.first_mut().filter(|_| joins_first) {
                 Some((tabs, _)) => tabs.push(pane),

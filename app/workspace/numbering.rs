@@ -1,20 +1,18 @@
 //! Views hold functions and call paths by number, and each recording numbers them in its own way. So a view goes
 //! from one recording to another, or into a file, together with the names of its numbers.
 
-use std::cell::Cell;
-
 use trace_core::model::Outline;
 use trace_core::query::{Breakdown, PathValue};
 use trace_core::signal::{
     Call, CombineFunction, Comparison, ComposeFunction, Filter, Function, Signal, Test, ThreadFunction,
 };
 
-use super::{AnalysisView, Pick, ViewKind, Workspace};
+use super::pick::Pick;
 
 /// Takes the place of a function that is gone, in a list of values. An empty list would let every event through.
 const NO_VALUE: f64 = -1.0;
 
-/// A wider range is about numbers, and not about the things that they stand for.
+/// A range of values up to this wide is taken as a list of functions. A wider one stays a range of numbers.
 const MOST_NAMES_IN_A_RANGE: f64 = 256.0;
 
 /// What a number counts.
@@ -48,7 +46,7 @@ impl Names<'_> {
         self.call_paths.map_or(&[], |breakdown| &breakdown.paths)
     }
 
-    fn name_of(&self, numbering: &Numbering, number: f64) -> Option<Vec<String>> {
+    pub(super) fn name_of(&self, numbering: &Numbering, number: f64) -> Option<Vec<String>> {
         let is_it = |path: &PathValue| f64::from(path.path) == number;
         match numbering {
             Numbering::Values(signal) if signal.source().1.types_in(self.outline).is_empty() => None,
@@ -88,64 +86,21 @@ impl Names<'_> {
     }
 }
 
-impl ViewKind {
-    pub fn has_call_paths(&self) -> bool {
-        let has_met_one = Cell::new(false);
-        let name_of = |numbering: &Numbering, _| {
-            has_met_one.update(|has| has || !matches!(numbering, Numbering::Values(_)));
-            None
-        };
-        Walk::new(&name_of, None).view(&mut self.clone());
-        has_met_one.get()
-    }
-}
-
-impl Workspace {
-    pub fn has_call_paths(&self) -> bool {
-        self.views.values().any(|view| view.kind.has_call_paths())
-    }
-
-    /// Every number in the views and the highlight that has a name in this trace.
-    pub fn named(&self, names: Names) -> Vec<Named> {
-        let name_of = |numbering: &Numbering, number| names.name_of(numbering, number);
-        let mut walk = Walk::new(&name_of, None);
-        self.views.values().for_each(|view| walk.view(&mut view.kind.clone()));
-        walk.pick(&mut self.pick.clone());
-        walk.met
-    }
-
-    /// Makes each of `named` mean in this trace what it meant in its own. Returns a sentence for each that the trace
-    /// lacks, and that is dropped.
-    pub fn renumber(&mut self, named: &[Named], names: Names) -> Vec<String> {
-        let name_of = |numbering: &Numbering, number| {
-            Some(named.iter().find(|it| it.number == number && it.numbering == *numbering)?.name.clone())
-        };
-        let (mut walk, mut dropped) = (Walk::new(&name_of, Some(names)), Vec::new());
-        for view in self.views.values_mut() {
-            walk.view(&mut view.kind);
-            dropped.extend(walk.take_gone(&format!("the view {:?}", view.title)));
-        }
-        walk.pick(&mut self.pick);
-        dropped.extend(walk.take_gone("the highlight"));
-        dropped
-    }
-}
-
-/// Goes through every place in which a view can hold such a number.
-struct Walk<'a> {
+/// Takes the numbers in views, one by one, from one recording to another, and notes which it has met.
+pub struct Renumbering<'a> {
     name_of: &'a dyn Fn(&Numbering, f64) -> Option<Vec<String>>,
     /// Without a trace to go to, the numbers stay.
     to: Option<Names<'a>>,
-    met: Vec<Named>,
+    pub(super) met: Vec<Named>,
     gone: Vec<String>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(name_of: &'a dyn Fn(&Numbering, f64) -> Option<Vec<String>>, to: Option<Names<'a>>) -> Self {
+impl<'a> Renumbering<'a> {
+    pub(super) fn new(name_of: &'a dyn Fn(&Numbering, f64) -> Option<Vec<String>>, to: Option<Names<'a>>) -> Self {
         Self { name_of, to, met: Vec::new(), gone: Vec::new() }
     }
 
-    fn take_gone(&mut self, holder: &str) -> impl Iterator<Item = String> {
+    pub(super) fn take_gone(&mut self, holder: &str) -> impl Iterator<Item = String> {
         self.gone
             .drain(..)
             .map(move |name| format!("{name:?} is not in this recording, so it is dropped from {holder}"))
@@ -172,7 +127,13 @@ impl<'a> Walk<'a> {
         new
     }
 
-    fn path(&mut self, numbering: &Numbering, path: u32) -> Option<u32> {
+    /// The new number of a value that `signal` gives, unless it is gone.
+    pub fn value(&mut self, signal: &Signal, value: f64) -> Option<f64> {
+        values_of(signal).map_or(Some(value), |numbering| self.number(&numbering, value))
+    }
+
+    /// The new number of a call path, unless it is gone.
+    pub fn path(&mut self, numbering: &Numbering, path: u32) -> Option<u32> {
         self.number(numbering, path.into()).map(|path| path as u32)
     }
 
@@ -195,43 +156,16 @@ impl<'a> Walk<'a> {
         (new != old).then_some(new)
     }
 
-    fn pick(&mut self, pick: &mut Option<Pick>) {
+    pub(super) fn pick(&mut self, pick: &mut Option<Pick>) {
         let Some(Pick::Value { highlight, .. }) = pick else { return };
         self.signal(&mut highlight.signal);
-        match values_of(&highlight.signal).map(|numbering| self.number(&numbering, highlight.value)) {
-            Some(Some(value)) => highlight.value = value,
-            Some(None) => *pick = None,
-            None => {}
+        match self.value(&highlight.signal, highlight.value) {
+            Some(value) => highlight.value = value,
+            None => *pick = None,
         }
     }
 
-    fn view(&mut self, kind: &mut ViewKind) {
-        match kind {
-            ViewKind::Timeline(view) => self.signal(&mut view.signal),
-            ViewKind::Curve(view) => self.signal(&mut view.signal),
-            ViewKind::Histogram(view) => {
-                self.signal(&mut view.spec.control);
-                self.signal(&mut view.spec.data);
-                let Some((planes, _)) = &mut view.spec.planes else { return };
-                self.signal(planes);
-                if let Some((numbering, value)) = values_of(planes).zip(view.plane_value) {
-                    view.plane_value = self.number(&numbering, value.floor()).map(|new| new + (value - value.floor()));
-                }
-            }
-            ViewKind::Analysis(AnalysisView::Waits(view)) => {
-                view.path = view.path.and_then(|path| self.path(&Numbering::CallPath, path));
-            }
-            ViewKind::Analysis(AnalysisView::WhatIf(what_if)) => {
-                what_if.function = what_if.function.and_then(|mut change| {
-                    change.path = self.path(&Numbering::Computation, change.path)?;
-                    Some(change)
-                });
-            }
-            ViewKind::Profile(_) | ViewKind::Matrix(_) | ViewKind::Calls(_) | ViewKind::Analysis(_) => {}
-        }
-    }
-
-    fn signal(&mut self, signal: &mut Signal) {
+    pub fn signal(&mut self, signal: &mut Signal) {
         match signal {
             Signal::Thread { call, filter, .. } => self.thread(call, filter),
             Signal::Compose { call, input, .. } => {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use trace_core::model::{Pattern, Time, TimeRange};
 
-use super::Preset;
 use crate::drawing::units;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,9 +51,5 @@ impl Place {
         flag("--pattern", self.pattern.map(|pattern| pattern.name().to_owned()));
         flag("--explain", self.wait.map(|(thread, at)| format!("{thread}@{}", time(at))));
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
-    }
-
-    pub fn presets(&self) -> impl Iterator<Item = &'static Preset> {
-        self.views.iter().filter_map(|name| Preset::named(name))
     }
 }

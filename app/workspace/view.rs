@@ -1,156 +1,178 @@
-//! A view is data: a signal, and how to show it.
+//! A view as a workspace holds it: a title, a zoom, and options whose type only the view itself knows.
 
-use std::ops::Range;
+use std::any::Any;
+use std::cell::Cell;
+use std::fmt::Debug;
+use std::ops::{Deref, DerefMut};
 
-use serde::{Deserialize, Serialize};
-use trace_core::query::{Arrangement, HistogramSpec, MatrixLayer, ValueExtent};
+use trace_core::cfg::Config;
 use trace_core::signal::Signal;
 
-use super::{AnalysisView, Zoom};
+use super::numbering::{Numbering, Renumbering};
+use super::zoom::Zoom;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ViewId(pub u32);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct View {
+#[derive(Clone, Debug)]
+pub struct ViewSetup {
     pub title: String,
-    pub kind: ViewKind,
+    pub options: AnyOptions,
     /// Set while the view is unlinked from the shared zoom.
     pub own_zoom: Option<Zoom>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ViewKind {
-    Timeline(TimelineView),
-    Curve(CurveView),
-    Profile(ProfileView),
-    Matrix(MatrixView),
-    Histogram(HistogramView),
-    Calls(CallsView),
-    Analysis(AnalysisView),
-}
-
-impl View {
-    pub fn new(title: &str, kind: ViewKind) -> Self {
-        Self { title: title.to_owned(), kind, own_zoom: None }
+impl ViewSetup {
+    pub fn new(title: &str, options: impl Into<AnyOptions>) -> Self {
+        Self { title: title.to_owned(), options: options.into(), own_zoom: None }
     }
 }
 
-impl ViewKind {
-    /// The signal of a view that runs in time.
-    pub fn signal(&self) -> Option<&Signal> {
-        match self {
-            Self::Timeline(TimelineView { signal, .. }) | Self::Curve(CurveView { signal, .. }) => Some(signal),
-            _ => None,
-        }
-    }
+/// Where a view goes when the dock is arranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// In the tabs at the top, which functions, MPI calls and states share.
+    TopTabs,
+    /// In a row of its own, below those.
+    Row,
+    LowRow,
+    /// In the tabs of the tables, at the bottom.
+    TableTabs,
+    BesideTables,
+}
 
-    /// Whether it has nothing to show before the wait analysis is done.
-    pub fn needs_analysis(&self) -> bool {
-        match self {
-            Self::Analysis(_) => true,
-            Self::Histogram(view) => view.spec.control.is_analysed(),
-            _ => self.signal().is_some_and(Signal::is_analysed),
-        }
+/// What the user has chosen in a view, and all that shared code may ask about that. The defaults suit a plain table.
+pub trait Options: Any + Debug + Send + Sync + CloneAndCompare {
+    /// The signal of a view that shows one over time.
+    fn signal(&self) -> Option<&Signal> {
+        None
     }
 
     /// Whether its horizontal axis is time.
-    pub fn runs_in_time(&self) -> bool {
+    fn runs_in_time(&self) -> bool {
         self.signal().is_some()
     }
-}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TimelineView {
-    pub signal: Signal,
-    pub paint: Paint,
-    pub arrows: bool,
-    /// A flag at each event that the signal's filter passes.
-    pub flags: bool,
-    /// On a gradient, values are heights too.
-    pub heights: bool,
-}
+    /// Whether it shows its signal's values as amounts on a colour scale.
+    fn has_colour_scale(&self) -> bool {
+        false
+    }
 
-impl TimelineView {
-    pub fn new(signal: Signal, paint: Paint) -> Self {
-        Self { signal, paint, arrows: false, flags: false, heights: false }
+    /// Whether it shows its signal's values as names, with a colour each.
+    fn shows_names(&self) -> bool {
+        false
+    }
+
+    /// An analysis gets the whole row of tables, and keeps its time during a [detour](super::Detour).
+    fn is_analysis(&self) -> bool {
+        false
+    }
+
+    /// Whether it has nothing to show before the wait analysis is done.
+    fn needs_wait_analysis(&self) -> bool {
+        self.is_analysis() || self.signal().is_some_and(Signal::is_analysed)
+    }
+
+    /// Whether opening it turns on the stripes that mark waiting on the timelines.
+    fn turns_on_hatching(&self) -> bool {
+        false
+    }
+
+    /// Whether it handles a right click itself. The others get the menu that makes a figure.
+    fn takes_right_clicks(&self) -> bool {
+        self.runs_in_time()
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::TableTabs
+    }
+
+    /// Passes every signal, function and call path that it holds through `renumbering`, so that they mean the same
+    /// in another recording.
+    fn renumber(&mut self, _renumbering: &mut Renumbering) {}
+
+    /// Forgets the processes that a trace of `count` processes lacks. Returns whether there were any.
+    fn drop_absent_processes(&mut self, _count: u32) -> bool {
+        false
+    }
+
+    /// The same view as a Paraver configuration. The error says why there is none.
+    fn to_config(&self, _title: &str) -> Result<Config, &'static str> {
+        Err("Paraver has no such analysis")
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HistogramView {
-    pub spec: HistogramSpec,
-    pub arrangement: Arrangement,
-    /// Colours without numbers.
-    pub is_dense: bool,
-    /// A value in the plane that is shown.
-    pub plane_value: Option<f64>,
+/// `Clone` and `PartialEq` for a `dyn Options`. Every type that has those two has this.
+pub trait CloneAndCompare {
+    fn boxed(&self) -> Box<dyn Options>;
+    fn equals(&self, other: &dyn Any) -> bool;
 }
 
-impl HistogramView {
-    pub fn new(spec: HistogramSpec, is_dense: bool) -> Self {
-        let arrangement = Arrangement { hide_empty: !is_dense, ..Arrangement::default() };
-        Self { spec, arrangement, is_dense, plane_value: None }
+impl<T: Options + Clone + PartialEq> CloneAndCompare for T {
+    fn boxed(&self) -> Box<dyn Options> {
+        Box::new(self.clone())
+    }
+
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Paint {
-    Categories,
-    /// Without a `scale`, the colours span the values of the whole run.
-    Gradient {
-        scale: Option<ValueExtent>,
-        logarithmic: bool,
-    },
-}
+/// The options of a view of any kind.
+#[derive(Debug)]
+pub struct AnyOptions(Box<dyn Options>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CurveView {
-    pub signal: Signal,
-    /// What the values count, such as `threads`.
-    pub unit: String,
-}
+impl AnyOptions {
+    pub fn get<T: Options>(&self) -> Option<&T> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ProfileView {
-    pub statistic: Statistic,
-    pub by_call_site: bool,
-    /// The ranks with the most time in MPI come first.
-    pub sorted: bool,
-}
+    pub fn get_mut<T: Options>(&mut self) -> Option<&mut T> {
+        (&mut *self.0 as &mut dyn Any).downcast_mut()
+    }
 
-impl ProfileView {
-    pub fn signal(self) -> Signal {
-        if self.by_call_site { Signal::mpi_call_sites() } else { Signal::mpi_calls() }
+    pub fn has_call_paths(&self) -> bool {
+        let has_met_one = Cell::new(false);
+        let name_of = |numbering: &Numbering, _| {
+            has_met_one.update(|has| has || !matches!(numbering, Numbering::Values(_)));
+            None
+        };
+        self.clone().renumber(&mut Renumbering::new(&name_of, None));
+        has_met_one.get()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Statistic {
-    Percentage,
-    Time,
-    Count,
-    Mean,
+impl<T: Options> From<T> for AnyOptions {
+    fn from(options: T) -> Self {
+        Self(Box::new(options))
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MatrixView {
-    pub layer: MatrixLayer,
-    pub measure: MatrixMeasure,
-    /// The senders and receivers that are zoomed in on.
-    pub ranks: Option<[Range<u32>; 2]>,
+impl Clone for AnyOptions {
+    fn clone(&self) -> Self {
+        Self(self.0.boxed())
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum MatrixMeasure {
-    Count,
-    Bytes,
-    Time,
+impl PartialEq for AnyOptions {
+    /// Options that hold a NaN differ from themselves, and would count as edited in every frame. Those are compared
+    /// as text.
+    fn eq(&self, other: &Self) -> bool {
+        let holds_nan = || !self.0.equals(&*self.0);
+        self.0.equals(&*other.0) || (holds_nan() && format!("{self:?}") == format!("{other:?}"))
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CallsView {
-    pub as_tree: bool,
-    /// Part of a function's name.
-    pub filter: String,
+impl Deref for AnyOptions {
+    type Target = dyn Options;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl DerefMut for AnyOptions {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.0
+    }
 }

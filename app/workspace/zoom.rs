@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
 use trace_core::model::{Time, TimeRange};
 
 /// Zooming stops at this many nanoseconds.
@@ -11,7 +10,7 @@ const LEAST_SPAN: Time = 10;
 /// Steps of a gesture that come closer together than this are undone as one.
 const GESTURE_PAUSE_S: f64 = 0.6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     pub time: TimeRange,
     /// The top and bottom, as shares of all the lanes, so that it holds for any level and grouping.
@@ -86,14 +85,11 @@ impl Viewport {
 }
 
 /// A viewport with its history.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Zoom {
     viewport: Viewport,
-    #[serde(skip)]
     undone: Vec<Viewport>,
-    #[serde(skip)]
     earlier: Vec<Viewport>,
-    #[serde(skip)]
     last_gesture_s: Option<f64>,
 }
 

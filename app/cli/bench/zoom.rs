@@ -8,12 +8,12 @@ use trace_core::query::TimelineQuery;
 use super::{Arguments, SIZE, line, percentiles};
 use crate::cli::bad_usage;
 use crate::cli::source::choose_view;
-use crate::drawing::palette::Palette;
 use crate::drawing::theme::Colours;
-use crate::figure::colouring;
 use crate::jobs::clock::Stopwatch;
-use crate::views::timeline::layout::Painted;
-use crate::workspace::ViewKind;
+use crate::views::common::legend::Painted;
+use crate::views::common::sight::Sight;
+use crate::views::export::{Setting, with_sight};
+use crate::views::timeline::{Slots, TimelineView};
 
 const ZOOMS: usize = 100;
 
@@ -35,12 +35,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, whole) = arguments.source.open()?;
     let outline = trace.outline();
     let usual = if outline.has_mpi_calls() { "mpi-calls" } else { "states" };
-    let ViewKind::Timeline(view) = choose_view(arguments.view.as_deref().unwrap_or(usual), &trace)?.kind else {
+    let chosen = choose_view(arguments.view.as_deref().unwrap_or(usual), &trace)?;
+    let Some(view) = chosen.options.get::<TimelineView>() else {
         return Err(bad_usage("only a timeline can be timed"));
     };
     let lanes = Lanes::each(0..outline.hierarchy.rows(view.signal.level()));
-    let (colouring, _) =
-        colouring(&trace, &view, whole, &lanes, Palette { theme: Colours::LIGHT, trace_colours: None })?;
+    let fetch_key = |sight: &mut Sight| Slots::default().fetch_key(view, &lanes, sight);
+    let colouring = with_sight(&trace, &Setting::of_range(whole), Colours::LIGHT, fetch_key)?.colouring;
     let milliseconds_to_draw = |range: TimeRange, since: Stopwatch| -> Result<f64> {
         let query = TimelineQuery::new(view.signal.clone(), range, lanes.clone(), SIZE, colouring.clone());
         std::hint::black_box(Painted::from(trace.ask(query)?));

@@ -11,8 +11,10 @@ use crate::shell::session::Session;
 use crate::shell::tabs::Tab;
 use crate::shell::widgets::text_box;
 use crate::system::samples::SAMPLES;
+use crate::views::presets;
+use crate::views::timeline::event_timeline;
 use crate::views::widgets::key_text;
-use crate::workspace::{Pick, Preset, View};
+use crate::workspace::Pick;
 
 const MOST_SHOWN: usize = 12;
 
@@ -91,7 +93,7 @@ impl Search {
 fn in_trace(session: &Session) -> Vec<Found> {
     let outline = &session.outline;
     let mut found: Vec<Found> = Vec::new();
-    for legend in session.workspace.views.keys().filter_map(|id| session.panes.timelines.get(id)?.legend()) {
+    for legend in session.workspace.views.keys().filter_map(|id| session.panes.get(*id)?.legend()) {
         let highlight = |value: f64| Highlight::new(legend.categories.query.0.clone(), value, None);
         for (name, value) in
             legend.categories.answer.iter().filter_map(|category| Some((&category.name, category.value?)))
@@ -100,9 +102,10 @@ fn in_trace(session: &Session) -> Vec<Found> {
             found.push(Found { label: name.clone(), note: "highlight".into(), command });
         }
     }
-    let presets = Preset::all().filter(|preset| (preset.lacks)(outline).is_none() && session.hidden.allows(preset));
-    let presets = presets.map(|preset| preset.view(outline));
-    let offered = presets.chain(outline.event_types.iter().map(|&event_type| View::of_event_type(outline, event_type)));
+    let suited = presets().filter(|preset| (preset.lacks)(outline).is_none() && session.hidden.allows(preset));
+    let offered = suited
+        .map(|preset| preset.view(outline))
+        .chain(outline.event_types.iter().map(|&event_type| event_timeline(outline, event_type)));
     let workspace = &session.workspace;
     let views = workspace.views.values().cloned().chain(offered.filter(|view| workspace.titled(&view.title).is_none()));
     let span = workspace.zoom.viewport().time.duration();

@@ -9,7 +9,8 @@ use crate::labs::{Stage, ViewName};
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::shell::tabs::Tabs;
-use crate::workspace::{Dock, Role, ViewKind, Viewport, Workspace};
+use crate::views::opening::workspace_for;
+use crate::workspace::{Dock, Role, Viewport};
 
 #[derive(Default)]
 pub struct Staging {
@@ -117,7 +118,7 @@ fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: 
             Err(why) => problems.push(format!("{}: {why:#}", session.name())),
         }
     }
-    let mut workspace = Workspace::for_trace(&session.outline);
+    let mut workspace = workspace_for(&session.outline);
     let has_own_views = !views.is_empty();
     if has_own_views {
         (workspace.views, workspace.dock) = Default::default();
@@ -129,9 +130,9 @@ fn arrange(session: &mut Session, stage: &Stage, as_tabs: bool, hides_findings: 
         workspace.dock = Dock::arranged(&workspace.views);
         // The timelines that a step names are all meant to be seen, so none stays behind a tab.
         let in_sight = workspace.dock.in_sight();
-        let behind = workspace.views.iter().filter(|(id, view)| view.kind.runs_in_time() && !in_sight.contains(id));
+        let behind = workspace.views.iter().filter(|(id, view)| view.options.runs_in_time() && !in_sight.contains(id));
         behind.filter(|_| has_own_views).rev().for_each(|(&id, _)| _ = workspace.dock.put_second(id));
-        let analysis = workspace.views.iter().find(|(_, view)| matches!(view.kind, ViewKind::Analysis(_)));
+        let analysis = workspace.views.iter().find(|(_, view)| view.options.is_analysis());
         analysis.map(|(&id, _)| workspace.dock.widen(id));
     }
     if let Some(range) = &stage.range {

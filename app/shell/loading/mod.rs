@@ -17,9 +17,9 @@ use crate::command::Command;
 use crate::drawing::units;
 use crate::jobs::priority::look_again_in;
 use crate::jobs::{Fault, Job};
+use crate::stored::Recording;
 use crate::system::hosts;
 use crate::system::inputs::trace_or_profile;
-use crate::workspace::stored::Recording;
 
 pub enum Opened {
     Trace(Trace, Recording),

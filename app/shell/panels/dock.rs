@@ -4,8 +4,9 @@ use egui::{Color32, Id, Rangef, Stroke, Style, Ui, Visuals, WidgetText};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
+use crate::views::panes::Panes;
 use crate::views::widgets::action_button;
-use crate::views::{Panes, Scene, figure_menu};
+use crate::views::{Scene, figure_menu};
 use crate::workspace::{Dock, ViewId};
 
 const ARROW_WIDTH: f32 = 36.0;

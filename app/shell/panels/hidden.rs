@@ -1,6 +1,6 @@
 //! What an open lab keeps out of sight.
 
-use crate::workspace::Preset;
+use crate::views::common::preset::Preset;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hidden {

@@ -6,12 +6,12 @@ use trace_core::query::{Category, DetailsQuery, Highlight, SourceLine};
 use super::Hidden;
 use super::notes::NotesPane;
 use crate::command::Command;
-use crate::drawing::shortened;
-use crate::drawing::{theme, units};
+use crate::drawing::{shortened, theme, units};
+use crate::views::common::legend::Legend;
 use crate::views::findings::FindingsPane;
-use crate::views::timeline::Legend;
+use crate::views::panes::Panes;
 use crate::views::widgets::heading;
-use crate::views::{Panes, Scene, details};
+use crate::views::{Scene, details};
 use crate::workspace::{Pick, ViewId};
 
 const ENTRY_HEIGHT: f32 = 19.0;
@@ -85,7 +85,7 @@ impl Inspector {
 fn show_legends(ui: &mut Ui, in_sight: &[ViewId], panes: &Panes, scene: &mut Scene) {
     let lines = (ui.available_height() / ENTRY_HEIGHT) as usize;
     let mut legends: Vec<(ViewId, Legend)> = Vec::new();
-    for (id, legend) in in_sight.iter().filter_map(|id| Some((*id, panes.timelines.get(id)?.legend()?))) {
+    for (id, legend) in in_sight.iter().filter_map(|id| Some((*id, panes.get(*id)?.legend()?))) {
         let signal = &legend.categories.query.0;
         if signal.unfolded_thread().is_none() && legends.iter().all(|(_, other)| other.categories.query.0 != *signal) {
             legends.push((id, legend));

@@ -7,9 +7,11 @@ use super::Hidden;
 use crate::command::Command;
 use crate::drawing::rows::Grouping;
 use crate::drawing::units;
-use crate::views::Scene;
+use crate::views::common::preset::Section;
+use crate::views::timeline::event_timeline;
 use crate::views::widgets::{choice, heading};
-use crate::workspace::{ANALYSES, PRESETS, Preset, View, ViewId};
+use crate::views::{Scene, presets_in};
+use crate::workspace::ViewId;
 
 /// The search box finds the rest.
 const MOST_EVENT_TYPES: usize = 200;
@@ -21,7 +23,6 @@ pub fn show(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene)
     });
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        heading(ui, "Views");
         ui.with_layout(Layout::top_down_justified(Align::Min), |ui| views(ui, in_sight, hidden, scene));
         heading(ui, "Trace");
         let (hierarchy, counts) = (&scene.outline.hierarchy, scene.outline.counts);
@@ -42,27 +43,22 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {
         let text = egui::RichText::new(title);
         Button::selectable(false, if is_shown { text.color(scene.colours.accent) } else { text }).truncate()
     };
-    for (place, preset) in Preset::all().enumerate() {
-        if place == PRESETS.len() {
-            heading(ui, "Analyses");
-        } else if place == PRESETS.len() + ANALYSES.len() {
-            heading(ui, "Gallery");
-        }
-        if !hidden.allows(preset) {
-            continue;
-        }
-        let lacks = (preset.lacks)(outline);
-        let button = ui.add_enabled(lacks.is_none(), entry(preset.title)).on_hover_text(preset.about);
-        if button
-            .on_disabled_hover_text(format!("{}.\nNot available: {}.", preset.about, lacks.unwrap_or_default()))
-            .clicked()
-        {
-            scene.commands.push(Command::Show(preset.view(outline)));
+    for section in Section::ALL {
+        heading(ui, section.title());
+        for preset in presets_in(section).filter(|preset| hidden.allows(preset)) {
+            let lacks = (preset.lacks)(outline);
+            let button = ui.add_enabled(lacks.is_none(), entry(preset.title)).on_hover_text(preset.about);
+            if button
+                .on_disabled_hover_text(format!("{}.\nNot available: {}.", preset.about, lacks.unwrap_or_default()))
+                .clicked()
+            {
+                scene.commands.push(Command::Show(preset.view(outline)));
+            }
         }
     }
     CollapsingHeader::new("Events").enabled(!outline.event_types.is_empty()).show(ui, |ui| {
         for &event_type in outline.event_types.iter().take(MOST_EVENT_TYPES) {
-            let view = View::of_event_type(outline, event_type);
+            let view = event_timeline(outline, event_type);
             if ui.add(entry(&view.title)).on_hover_text(format!("The values of event type {event_type}")).clicked() {
                 scene.commands.push(Command::Show(view));
             }

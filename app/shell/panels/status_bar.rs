@@ -23,10 +23,10 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             ui.label(format!("Measured {}", units::exact_time(measured.duration())))
                 .on_hover_text(units::exact_range(measured));
         }
-        if let Some(excursion) = scene.excursion.filter(|it| it.shown == range && it.viewport.time != range) {
+        if let Some(detour) = scene.detour.filter(|it| it.shown == range && it.viewport.time != range) {
             ui.separator();
             let [start, end] =
-                [excursion.viewport.time.start, excursion.viewport.time.end].map(|time| units::duration(time as f64));
+                [detour.viewport.time.start, detour.viewport.time.end].map(|time| units::duration(time as f64));
             let about = "The analyses still cover that time. Zoom to make them follow (Escape goes back)";
             if ui.button(format!("Back to {start} to {end}")).on_hover_text(about).clicked() {
                 scene.commands.push(Action::Deselect.into());

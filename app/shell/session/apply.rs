@@ -8,7 +8,9 @@ use super::Session;
 use crate::command::{Action, Command};
 use crate::drawing::axes::READABLE_LANE_HEIGHT;
 use crate::shell::panels::notes::Field;
-use crate::workspace::{Bookmark, HistogramView, Paint, TimelineView, View, ViewId, ViewKind, Viewport, Zoom};
+use crate::views::histogram::HistogramView;
+use crate::views::timeline::{Paint, TimelineView};
+use crate::workspace::{Bookmark, ViewId, ViewSetup, Viewport, Zoom};
 
 /// What one press of a key zooms and pans by.
 const KEY_ZOOM: f64 = 1.4;
@@ -27,8 +29,8 @@ impl Session {
                 self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.title = title.clone())
             }
             Command::Combine(first, second) => self.edited_view = self.combine(first, second),
-            Command::Edit(id, kind) => {
-                self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.kind = kind.clone())
+            Command::Edit(id, options) => {
+                self.workspace.views.get_mut(&id).into_iter().for_each(|view| view.options = options.clone())
             }
             Command::CloseView(id) => self.close_view(id),
             Command::SetNotebook(notebook) => self.workspace.notebook = notebook,
@@ -44,7 +46,7 @@ impl Session {
             Command::Visit(place) => self.visit(place),
             Command::Arrive(place) => {
                 self.visit(place);
-                self.excursion = None;
+                self.detour = None;
             }
             Command::Predict(view, end) => self.show_prediction(view, end),
             Command::ExplainWorst(query) => self.explain_worst(query),
@@ -77,7 +79,7 @@ impl Session {
             Action::RowsUp => self.zoom(view, viewport.scrolled(-0.9), held),
             Action::RowsDown => self.zoom(view, viewport.scrolled(0.9), held),
             Action::FitColourScale => {
-                view.and_then(|id| self.panes.timelines.get_mut(&id)).into_iter().for_each(|it| it.fits_scale = true)
+                view.and_then(|id| self.panes.get_mut(id)).into_iter().for_each(|pane| pane.fit_colour_scale())
             }
             Action::CloneView => view
                 .and_then(|id| self.workspace.views.get(&id))
@@ -110,7 +112,7 @@ impl Session {
             Action::ToggleCriticalPath => self.workspace.shows_critical_path ^= true,
             Action::Deselect => {
                 (self.selection, self.measured, self.workspace.pick) = (None, None, None);
-                self.end_excursion();
+                self.end_detour();
             }
             _ => {}
         }
@@ -163,7 +165,7 @@ impl Session {
         self.outline.range().union(self.workspace.horizon)
     }
 
-    fn show_prediction(&mut self, view: View, end: Time) {
+    fn show_prediction(&mut self, view: ViewSetup, end: Time) {
         let (viewport, showed_all) = (self.workspace.zoom.viewport(), self.extent());
         self.workspace.horizon = TimeRange::new(0, end);
         if viewport.time == showed_all {
@@ -185,45 +187,48 @@ impl Session {
 
     fn show_readable_rows(&mut self, view: Option<ViewId>, viewport: Viewport) {
         let mut candidates = view.into_iter().chain(self.workspace.dock.in_sight());
-        let Some(pane) = candidates.find_map(|id| self.panes.timelines.get(&id)) else { return };
+        let Some(height) = candidates.find_map(|id| self.panes.get(id)?.rows_height()) else { return };
         let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
-        let count = ((pane.height / READABLE_LANE_HEIGHT) as usize).max(1);
+        let count = ((height / READABLE_LANE_HEIGHT) as usize).max(1);
         let selected = self.selection.as_ref().and_then(|query| rows.lane_of(query.row));
         let first = selected.map_or(viewport.lanes(rows.lanes.len()).start, |lane| lane.saturating_sub(count / 2));
         self.zoom(view, viewport.with_lanes(first..first + count, rows.lanes.len()), None);
     }
 
-    pub fn add_view(&mut self, view: View) {
+    pub fn add_view(&mut self, view: ViewSetup) {
         self.active_view = Some(self.workspace.add(view));
     }
 
-    pub fn show_view(&mut self, view: View, replaces: bool) {
+    pub fn show_view(&mut self, view: ViewSetup, replaces: bool) {
         let Some(id) = self.workspace.titled(&view.title) else { return self.add_view(view) };
         self.workspace.dock.bring_to_front(id);
         self.active_view = Some(id);
         if let Some(open) = self.workspace.views.get_mut(&id).filter(|_| replaces) {
-            open.kind = view.kind;
+            open.options = view.options;
         }
     }
 
     /// The product is only a start: the editor opens on it, with the other functions at hand.
     fn combine(&mut self, first: ViewId, second: ViewId) -> Option<ViewId> {
         let (first, second) = (self.workspace.views.get(&first)?, self.workspace.views.get(&second)?);
-        let signal =
-            Signal::derived(DerivedFunction::Multiply, first.kind.signal()?.clone(), second.kind.signal()?.clone());
-        let kind = ViewKind::Timeline(TimelineView::new(signal, Paint::Gradient { scale: None, logarithmic: false }));
-        Some(self.workspace.add(View::new(&format!("{} with {}", first.title, second.title), kind)))
+        let signal = Signal::derived(
+            DerivedFunction::Multiply,
+            first.options.signal()?.clone(),
+            second.options.signal()?.clone(),
+        );
+        let timeline = TimelineView::new(signal, Paint::Gradient { scale: None, logarithmic: false });
+        Some(self.workspace.add(ViewSetup::new(&format!("{} with {}", first.title, second.title), timeline)))
     }
 
     fn add_histogram(&mut self, of: ViewId) -> Option<ViewId> {
         let view = self.workspace.views.get(&of)?;
-        let has_names = matches!(view.kind, ViewKind::Timeline(TimelineView { paint: Paint::Categories, .. }));
-        let mut spec = HistogramSpec::new(view.kind.signal()?.clone());
+        let has_names = view.options.shows_names();
+        let mut spec = HistogramSpec::new(view.options.signal()?.clone());
         spec.columns = if has_names { Binning::NAMES } else { Binning::AMOUNTS };
-        Some(self.workspace.add(View::new(
-            &format!("Histogram of {}", view.title),
-            ViewKind::Histogram(HistogramView::new(spec, !has_names)),
-        )))
+        Some(
+            self.workspace
+                .add(ViewSetup::new(&format!("Histogram of {}", view.title), HistogramView::new(spec, !has_names))),
+        )
     }
 
     /// Selects the other end of the selection's message, and brings it into sight. Of several that were received,

@@ -10,13 +10,13 @@ use trace_core::remote::Address;
 use super::Session;
 use crate::command::Export;
 use crate::shell::widgets::file_stem;
-use crate::workspace::View;
+use crate::views::paraver::views_of_config;
 
 impl Session {
     /// Opens the views of a `.cfg`, and returns its warnings.
     pub fn load_cfg(&mut self, path: &Path) -> Result<Vec<String>> {
         let config = Config::load(path, &self.outline)?;
-        View::all_of(&config).into_iter().for_each(|view| self.add_view(view));
+        views_of_config(&config).into_iter().for_each(|view| self.add_view(view));
         Ok(config.warnings)
     }
 
@@ -44,16 +44,19 @@ impl Session {
         match export {
             Export::View(id) => {
                 let view = self.workspace.views.get(&id).context("the view is closed")?;
-                Ok(view.to_config().map_err(|why| anyhow!("{}: {why}", path.display()))?.save(path)?)
+                Ok(view
+                    .options
+                    .to_config(&view.title)
+                    .map_err(|why| anyhow!("{}: {why}", path.display()))?
+                    .save(path)?)
             }
             Export::Table(id) => {
-                let sheet = self
+                let csv = self
                     .panes
-                    .histograms
-                    .get(&id)
-                    .and_then(|pane| pane.sheet.as_ref())
+                    .get(id)
+                    .and_then(|pane| pane.to_csv(&self.outline))
                     .context("only a histogram can be exported")?;
-                Ok(Output::write(path, Content::Other, &self.worker.trace().inputs(), sheet.to_csv(&self.outline)?)?)
+                Ok(Output::write(path, Content::Other, &self.worker.trace().inputs(), csv?)?)
             }
             Export::VisiblePart => {
                 self.save_visible_part(path.to_owned());

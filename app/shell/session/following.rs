@@ -7,23 +7,29 @@ use super::{PendingTrail, Session};
 use crate::command::{Action, Command};
 use crate::drawing::rows::{Grouping, RowLayout, RowOptions};
 use crate::jobs::worker::Slot;
-use crate::workspace::{AnalysisView, Excursion, Place, Preset, Trail, View, ViewKind, Viewport, WaitsView};
+use crate::views::waits::WaitsView;
+use crate::views::{preset_named, presets};
+use crate::workspace::{Detour, Place, Trail, ViewSetup, Viewport};
 
 impl Session {
     pub fn visit(&mut self, place: Place) {
         if place.range.is_some() || place.ranks.is_some() {
-            self.start_excursion(None);
+            self.start_detour(None);
             self.workspace.rows.filter = place.ranks.clone().unwrap_or_default();
             let time = place.range.unwrap_or(self.workspace.zoom.viewport().time);
-            self.zoom_on_excursion(Viewport::whole(time));
+            self.zoom_on_detour(Viewport::whole(time));
         }
-        let presets = place.presets().filter(|preset| (preset.lacks)(&self.outline).is_none());
-        for view in presets.map(|preset| preset.view(&self.outline)).collect::<Vec<_>>() {
+        let suited = place
+            .views
+            .iter()
+            .filter_map(|name| preset_named(name))
+            .filter(|preset| (preset.lacks)(&self.outline).is_none());
+        for view in suited.map(|preset| preset.view(&self.outline)).collect::<Vec<_>>() {
             self.show_view(view, false);
         }
-        if let Some((pattern, preset)) = place.pattern.zip(Preset::named("waits")) {
+        if let Some((pattern, preset)) = place.pattern.zip(preset_named("waits")) {
             let waits = WaitsView { metric: Metric::Pattern(pattern), ..WaitsView::default() };
-            self.show_view(View::new(preset.title, ViewKind::Analysis(AnalysisView::Waits(waits))), true);
+            self.show_view(ViewSetup::new(preset.title, waits), true);
         }
         match (place.wait, place.pattern) {
             (Some((thread, time)), _) => self.follow(ChainQuery { thread, time }, place.range.is_none()),
@@ -44,10 +50,8 @@ impl Session {
         let (workspace, viewport) = (&self.workspace, self.workspace.zoom.viewport());
         let in_sight = workspace.dock.in_sight();
         let views = in_sight.iter().filter_map(|id| workspace.views.get(id));
-        let pattern = |view: &View| match view.kind {
-            ViewKind::Analysis(AnalysisView::Waits(WaitsView { metric: Metric::Pattern(pattern), .. })) => {
-                Some(pattern)
-            }
+        let pattern = |view: &ViewSetup| match view.options.get::<WaitsView>()?.metric {
+            Metric::Pattern(pattern) => Some(pattern),
             _ => None,
         };
         let rows = RowLayout::new(&self.outline, Level::Thread, &workspace.rows);
@@ -58,10 +62,7 @@ impl Session {
         Place {
             range: Some(viewport.time),
             ranks: Some(ranks).filter(|ranks| !ranks.is_empty()),
-            views: views
-                .clone()
-                .filter_map(|view| Some(Preset::all().find(|it| it.title == view.title)?.name))
-                .collect(),
+            views: views.clone().filter_map(|view| Some(presets().find(|it| it.title == view.title)?.name)).collect(),
             pattern: views.filter_map(pattern).next(),
             call_path: Vec::new(),
             wait: self.trail().map(|trail| (trail.wait().thread, trail.wait().range.start)),
@@ -104,28 +105,28 @@ impl Session {
     }
 
     pub fn trail(&self) -> Option<&Trail> {
-        self.excursion.as_ref()?.trail.as_ref()
+        self.detour.as_ref()?.trail.as_ref()
     }
 
     /// If one is under way already, Escape still goes back to where that one started.
-    fn start_excursion(&mut self, trail: Option<Trail>) {
+    fn start_detour(&mut self, trail: Option<Trail>) {
         let now = self.workspace.zoom.viewport();
-        let (viewport, rows) = match self.excursion.take() {
+        let (viewport, rows) = match self.detour.take() {
             Some(earlier) => (if earlier.shown == now.time { earlier.viewport } else { now }, earlier.rows),
             None => (now, self.workspace.rows.clone()),
         };
-        self.excursion = Some(Excursion { viewport, rows, shown: now.time, trail });
+        self.detour = Some(Detour { viewport, rows, shown: now.time, trail });
     }
 
-    fn zoom_on_excursion(&mut self, to: Viewport) {
+    fn zoom_on_detour(&mut self, to: Viewport) {
         self.workspace.zoom.set(to, self.outline.range(), None);
-        self.excursion.iter_mut().for_each(|excursion| excursion.shown = self.workspace.zoom.viewport().time);
+        self.detour.iter_mut().for_each(|detour| detour.shown = self.workspace.zoom.viewport().time);
     }
 
     fn start_trail(&mut self, chain: Vec<WaitInstance>, moves: bool) {
         let trail = Trail { chain, step: 0 };
         let filter = trail.ranks(&self.outline);
-        self.start_excursion(Some(trail));
+        self.start_detour(Some(trail));
         self.workspace.hatches_waits = true;
         if moves {
             self.workspace.rows = RowOptions { grouping: Grouping::Thread, filter };
@@ -134,14 +135,14 @@ impl Session {
     }
 
     fn step_to(&mut self, step: usize) {
-        let Some(trail) = self.excursion.as_mut().and_then(|excursion| excursion.trail.as_mut()) else { return };
+        let Some(trail) = self.detour.as_mut().and_then(|detour| detour.trail.as_mut()) else { return };
         trail.step = step.min(trail.chain.len());
         let (range, ranks) = (trail.range(), trail.ranks(&self.outline));
         // The rows may have been narrowed since.
         if !self.workspace.rows.filter.is_empty() {
             self.workspace.rows.filter = ranks;
         }
-        self.zoom_on_excursion(Viewport::whole(range).zoomed(1.2, 0.5));
+        self.zoom_on_detour(Viewport::whole(range).zoomed(1.2, 0.5));
         self.selection = None;
     }
 
@@ -163,8 +164,8 @@ impl Session {
     }
 
     /// Brings back the rows and, unless the user has zoomed since, the time.
-    pub fn end_excursion(&mut self) {
-        let Some(Excursion { viewport, rows, shown, .. }) = self.excursion.take() else { return };
+    pub fn end_detour(&mut self) {
+        let Some(Detour { viewport, rows, shown, .. }) = self.detour.take() else { return };
         let now = self.workspace.zoom.viewport().time;
         self.workspace.rows = rows;
         self.workspace.zoom.set(

@@ -30,10 +30,12 @@ use super::panels::reload_bar::ReloadBar;
 use super::panels::source_code::SourceCode;
 use crate::drawing::rows::{RowLayout, trace_name};
 use crate::jobs::worker::{Answered, Slot, Worker};
+use crate::stored::NotesFile;
+use crate::views::opening::{workspace_for, workspace_for_comparison};
 use crate::views::overview::Overview;
-use crate::views::{Panes, Pointer, RowLayouts, Scales, Selected};
-use crate::workspace::stored::NotesFile;
-use crate::workspace::{Excursion, Notebook, ViewId, Workspace};
+use crate::views::panes::Panes;
+use crate::views::{Pointer, RowLayouts, Scales, Selected};
+use crate::workspace::{Detour, Notebook, ViewId, Workspace};
 
 /// What of a session is shown. In a comparison, one run has the panels and each has its views.
 pub enum Part<'a> {
@@ -62,7 +64,7 @@ pub struct Session {
     /// The view that keys act on: the last one that the pointer moved over, or that a key chose.
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
-    pub excursion: Option<Excursion>,
+    pub detour: Option<Detour>,
     pub compared: Compared,
     pub hidden: Hidden,
     pub notes: NoteKeeper,
@@ -86,7 +88,7 @@ impl Session {
         let outline = Arc::clone(trace.outline());
         Self {
             path: trace.path().to_owned(),
-            workspace: Workspace::for_trace(&outline),
+            workspace: workspace_for(&outline),
             outline,
             panes: Panes::default(),
             layouts: RowLayouts::default(),
@@ -98,7 +100,7 @@ impl Session {
             edited_view: None,
             reload_bar: ReloadBar::watching(trace.watch(), context),
             worker: Worker::start(trace, context),
-            excursion: None,
+            detour: None,
             inspector: Inspector::default(),
             compared: Compared::default(),
             hidden: Hidden::default(),
@@ -134,14 +136,14 @@ impl Session {
             .for_each(|zoom| zoom.adapt(old.outline.range(), self.outline.range()));
         (self.workspace.pick, self.workspace.notebook) = (None, notebook);
         self.inspector.notes.is_open = old.inspector.notes.is_open;
-        old.excursion.iter().for_each(|excursion| self.workspace.rows = excursion.rows.clone());
+        old.detour.iter().for_each(|detour| self.workspace.rows = detour.rows.clone());
         self.renumber(&self.workspace.named(old.names()))
     }
 
     /// Returns the old workspace. Its panes and selection are dropped, and its notebook moves to the new one.
     pub fn swap_workspace(&mut self, mut new: Workspace) -> Workspace {
         new.notebook = std::mem::take(&mut self.workspace.notebook);
-        self.end_excursion();
+        self.end_detour();
         (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
         std::mem::replace(&mut self.workspace, new)
     }
@@ -186,7 +188,7 @@ impl Session {
 
     pub fn enter_comparison(&mut self) {
         if self.compared.own_workspace.is_none() {
-            self.compare_in(Workspace::for_comparison(&self.outline));
+            self.compare_in(workspace_for_comparison(&self.outline));
         }
     }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use egui::Context;
 
 use crate::jobs::Job;
+use crate::stored::{Notes, NotesFile};
 use crate::workspace::Notebook;
-use crate::workspace::stored::{Notes, NotesFile};
 
 #[derive(Default)]
 pub struct NoteKeeper {

@@ -8,15 +8,19 @@ use crate::drawing::palette::Palette;
 use crate::drawing::theme::Colours;
 use crate::shell::panels::{Hidden, dock, sidebar, status_bar, trail_bar};
 use crate::views::Scene;
+use crate::views::findings::FindingsView;
+use crate::workspace::ViewId;
 use crate::workspace::settings::Settings;
-use crate::workspace::{AnalysisView, ViewId, ViewKind};
 
 impl Session {
     /// Runs before each frame, so a view of the findings is never drawn, whichever way it was opened.
     pub fn hide(&mut self, hidden: Hidden) {
         self.hidden = hidden;
-        let secret = ViewKind::Analysis(AnalysisView::Findings);
-        let views = self.workspace.views.iter().filter(|(_, view)| hidden.findings && view.kind == secret);
+        let views = self
+            .workspace
+            .views
+            .iter()
+            .filter(|(_, view)| hidden.findings && view.options.get::<FindingsView>().is_some());
         let ids: Vec<ViewId> = views.map(|(&id, _)| id).collect();
         ids.into_iter().for_each(|id| self.apply(Command::CloseView(id), 0.0));
     }
@@ -49,8 +53,8 @@ impl Session {
             palette: Palette { theme: colours, trace_colours: settings.trace_colours.then_some(&self.outline.labels) },
             selected: self.selected.clone(),
             measured: self.measured,
-            trail: self.excursion.as_ref().and_then(|excursion| excursion.trail.as_ref()),
-            excursion: self.excursion.as_ref(),
+            trail: self.detour.as_ref().and_then(|detour| detour.trail.as_ref()),
+            detour: self.detour.as_ref(),
             analysis: &mut self.analysis,
             pointer: self.pointer,
             next_pointer: None,

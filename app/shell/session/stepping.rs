@@ -1,22 +1,16 @@
 //! Unfolds a thread into its call stack, and steps through the calls of a function.
 
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::TimeRange;
 use trace_core::query::{DetailsQuery, Instance, InstanceQuery, Which};
 use trace_core::signal::Signal;
 
 use super::Session;
 use crate::command::Action;
-use crate::drawing::rows::row_name;
-use crate::workspace::{Paint, TimelineView, View, ViewKind};
+use crate::views::timeline::call_stack_timeline;
 
 impl Session {
     pub fn unfold(&mut self, thread: u32) {
-        self.show_view(self.stack_view(thread), false);
-    }
-
-    fn stack_view(&self, thread: u32) -> View {
-        let title = format!("Call stack of {}", row_name(&self.outline, Level::Thread, thread));
-        View::new(&title, ViewKind::Timeline(TimelineView::new(Signal::call_stack(thread), Paint::Categories)))
+        self.show_view(call_stack_timeline(&self.outline, thread), false);
     }
 
     /// From the selection or, without one, from the edge of what is in sight.
@@ -38,9 +32,10 @@ impl Session {
 
     /// Shows the call in its thread's stack. One stack view follows the steps, so that they do not pile up.
     pub fn go_to_call(&mut self, call: Instance) {
-        let view = self.stack_view(call.thread);
+        let view = call_stack_timeline(&self.outline, call.thread);
         let last_thread = self.selection.as_ref().and_then(|query| query.signal.unfolded_thread());
-        let following = last_thread.and_then(|thread| self.workspace.titled(&self.stack_view(thread).title));
+        let following =
+            last_thread.and_then(|thread| self.workspace.titled(&call_stack_timeline(&self.outline, thread).title));
         match following.filter(|_| self.workspace.titled(&view.title).is_none()) {
             Some(id) => drop(self.workspace.views.insert(id, view)),
             None => self.show_view(view, false),

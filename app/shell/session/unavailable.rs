@@ -2,14 +2,15 @@
 
 use super::Session;
 use crate::command::Action;
-use crate::workspace::{Paint, TimelineView, ViewId, ViewKind};
+use crate::workspace::ViewId;
 
 impl Session {
     pub fn why_unavailable(&self, action: Action, view: Option<ViewId>) -> Option<&'static str> {
         use Action::*;
-        let kind = view.or(self.working_view()).and_then(|id| self.workspace.views.get(&id)).map(|view| &view.kind);
+        let options =
+            view.or(self.working_view()).and_then(|id| self.workspace.views.get(&id)).map(|view| &view.options);
         let has_pointer = self.pointer.is_some_and(|pointer| pointer.at.is_some());
-        let has_gradient = matches!(kind, Some(ViewKind::Timeline(TimelineView { paint: Paint::Gradient { .. }, .. })));
+        let has_gradient = options.is_some_and(|it| it.has_colour_scale());
         let has_messages = self.selected.as_ref().is_some_and(|selected| !selected.answer.messages.is_empty());
         let (is_possible, why) = match action {
             FitSelection => (self.interval().is_some(), "Click a timeline, or Alt+drag on one, to have an interval"),
@@ -23,8 +24,10 @@ impl Session {
             }
             ToEffect => (self.trail().is_some(), "No wait is being explained; Analyse > Cause starts that"),
             FitColourScale => (has_gradient, "This view has no colour scale to fit"),
-            MakeHistogram => (kind.is_some_and(ViewKind::runs_in_time), "Only a timeline or a curve has a histogram"),
-            CloneView | CloseView | NextView | EditView | ToggleLink => (kind.is_some(), "No view is open"),
+            MakeHistogram => {
+                (options.is_some_and(|it| it.runs_in_time()), "Only a timeline or a curve has a histogram")
+            }
+            CloneView | CloseView | NextView | EditView | ToggleLink => (options.is_some(), "No view is open"),
             _ => return None,
         };
         (!is_possible).then_some(why)

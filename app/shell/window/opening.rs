@@ -10,8 +10,9 @@ use crate::command::Command;
 use crate::shell::cube::CubeTab;
 use crate::shell::loading::Opened;
 use crate::shell::session::Session;
-use crate::workspace::stored::{NotesFile, Recording, is_workspace};
-use crate::workspace::{Place, is_cfg};
+use crate::stored::{NotesFile, Recording, is_workspace};
+use crate::views::paraver::is_cfg;
+use crate::workspace::Place;
 
 impl Window {
     /// Call it in each frame. When one file is done, the next starts at once, since nothing else would wake the window.

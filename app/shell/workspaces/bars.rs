@@ -7,7 +7,7 @@ use trace_core::remote::Address;
 
 use super::{Workspaces, name_of};
 use crate::command::{Action, Command, WorkspaceCommand};
-use crate::workspace::stored::{Origin, StoredTrace};
+use crate::stored::{Origin, StoredTrace};
 
 impl Workspaces {
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {

@@ -12,12 +12,12 @@ use super::places::Places;
 use super::session::Session;
 use super::tabs::Tabs;
 use crate::drawing::rows::trace_name;
-use crate::system::terminal;
-use crate::workspace::Notebook;
-use crate::workspace::stored::{
+use crate::stored::{
     Abandoned, Autosave, EXTENSION, Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace,
     last_workspace, place_of,
 };
+use crate::system::terminal;
+use crate::workspace::Notebook;
 
 #[derive(Default)]
 pub struct Workspaces {

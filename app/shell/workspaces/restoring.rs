@@ -10,9 +10,9 @@ use crate::shell::comparison::Comparison;
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::shell::tabs::Tabs;
+use crate::stored::{StoredComparison, StoredTrace, StoredViews, StoredWorkspace};
 use crate::system::terminal;
 use crate::workspace::Notebook;
-use crate::workspace::stored::{StoredComparison, StoredTrace, StoredViews, StoredWorkspace};
 
 impl Workspaces {
     /// The file of the last workspace, if there is one.

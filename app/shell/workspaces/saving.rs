@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::{Workspaces, entry_name};
 use crate::shell::tabs::Tabs;
+use crate::stored::{Origin, StoredTrace, StoredWorkspace, place_of};
 use crate::system::own_files;
 use crate::workspace::Notebook;
-use crate::workspace::stored::{Origin, StoredTrace, StoredWorkspace, place_of};
 
 impl Workspaces {
     /// The views are this window's. The notes and bookmarks are merged with those in the file.

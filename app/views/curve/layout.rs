@@ -1,28 +1,16 @@
 //! The geometry of a curve, for the window's plot and for files.
 
 use egui::{Align2, Pos2, Rangef, Rect, pos2};
-use trace_core::model::{Lanes, Outline, Time};
-use trace_core::query::{Curve, CurveColumn, CurveQuery, ValueExtent};
+use trace_core::model::Time;
+use trace_core::query::{Curve, CurveColumn, ValueExtent};
 
-use crate::drawing::Drawing;
+use super::options::CurveView;
 use crate::drawing::axes::{TimeAxis, round_step};
-use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
-use crate::views::timeline::layout::amount;
-use crate::workspace::CurveView;
-
-/// More lines than this could not be told apart.
-pub const MOST_CURVES: u32 = 8;
+use crate::drawing::{Drawing, palette};
+use crate::views::common::amounts::amount;
 
 pub const RULE: &str = "line: mean · band: least to most";
-
-pub fn lanes(outline: &Outline, view: &CurveView) -> Lanes {
-    Lanes::each(0..outline.hierarchy.rows(view.signal.level()).min(MOST_CURVES))
-}
-
-pub fn query(outline: &Outline, view: &CurveView, time: TimeAxis) -> CurveQuery {
-    CurveQuery::new(view.signal.clone(), time.range, lanes(outline, view), (time.x.span() as u32).clamp(1, 4_096))
-}
 
 /// The corners of the line of the means, from the middle of one column to the middle of the next.
 pub fn corners(curve: &Curve) -> impl Iterator<Item = (Time, f64)> {

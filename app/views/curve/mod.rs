@@ -1,21 +1,36 @@
 //! A signal with few rows as curves: instantaneous parallelism.
 
-pub mod layout;
+mod layout;
+mod options;
 
 use egui::{Rect, Sense, Ui, UiBuilder, Vec2};
 use egui_plot::{FilledArea, Line, Plot, PlotBounds, PlotUi};
-use trace_core::query::{Curve, CurveQuery, ValueExtentQuery};
+use trace_core::model::{Lanes, Outline, Time};
+use trace_core::query::{Curve, CurveQuery, ValueExtent, ValueExtentQuery};
+use trace_core::signal::Signal;
 
 use self::layout::ValueAxis;
-use super::gestures::Surface;
-use super::timeline::layout::amount;
-use super::{Scene, overlays, show_placeholder};
-use crate::drawing::Drawing;
+use super::common::amounts::amount;
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::gestures::Surface;
+use super::common::overlays;
+use super::common::preset::{Preset, Section, lacks_states};
+use super::common::scales::Scaled;
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
+use super::common::widgets::caption;
+use crate::drawing::axes::plot_area;
 use crate::drawing::rows::row_name;
-use crate::drawing::{palette, theme, units};
+use crate::drawing::{Drawing, palette, theme, units};
 use crate::jobs::worker::Slot;
-use crate::views::widgets::caption;
-use crate::workspace::{CurveView, View, ViewId};
+use crate::workspace::ViewId;
+
+pub use self::options::CurveView;
+
+/// More lines than this could not be told apart.
+const MOST_CURVES: u32 = 8;
 
 #[derive(Default)]
 pub struct CurvePane {
@@ -23,21 +38,52 @@ pub struct CurvePane {
     curves: Slot<CurveQuery>,
 }
 
-impl CurvePane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &CurveView, scene: &mut Scene) {
-        let surface = Surface::new(ui, id, view, scene);
-        let whole =
-            ValueExtentQuery::new(kind.signal.clone(), scene.outline.range(), layout::lanes(scene.outline, kind));
-        let extent = self.extent.ask(scene.worker, whole);
-        let curves = extent
-            .as_ref()
-            .and_then(|_| self.curves.ask(scene.worker, layout::query(scene.outline, kind, surface.time)));
-        let Some((extent, curves)) = extent.zip(curves) else {
-            return show_placeholder(ui, surface.rect, self.extent.error().or(self.curves.error()));
-        };
-        let values = ValueAxis::new(scene.scale(id, extent.answer), surface.rect);
+impl Pane for CurvePane {}
+
+impl CurveView {
+    /// The extent of the value axis, and a curve for each row with a column for each point of `width`.
+    fn fetch(
+        &self,
+        pane: &mut CurvePane,
+        width: f32,
+        sight: &mut Sight,
+    ) -> Fetched<(Option<ValueExtent>, Reply<CurveQuery>)> {
+        let lanes = Lanes::each(0..sight.outline.hierarchy.rows(self.signal.level()).min(MOST_CURVES));
+        let extent = ValueExtentQuery::new(self.signal.clone(), sight.scaled_range, lanes.clone());
+        let extent = sight.asker.ask(&mut pane.extent, extent)?.answer;
+        let curves = CurveQuery::new(self.signal.clone(), sight.range(), lanes, (width as u32).clamp(1, 4_096));
+        let curves = sight.asker.ask(&mut pane.curves, curves)?;
+        Ok((sight.scale(Scaled::Values, extent), curves))
+    }
+
+    fn show_values_at(&self, ui: &mut Ui, time: Time, curves: &[Curve], outline: &Outline) {
+        for (curve, row) in curves.iter().zip(0..) {
+            let Some(column) = curve.columns.iter().find(|column| column.range.contains(time)) else { continue };
+            let [least, mean, most] = [column.least, column.mean, column.most].map(|value| amount(&self.signal, value));
+            let spread = if least == most { String::new() } else { format!(" on average, from {least} to {most}") };
+            ui.label(format!("{}: {mean} {}{spread}", row_name(outline, self.signal.level(), row), self.unit));
+        }
+    }
+}
+
+impl View for CurveView {
+    const NAME: &'static str = "curve";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "parallelism",
+        title: "Instantaneous parallelism",
+        about: "How many threads compute at each moment. Where it dips, the others wait",
+        section: Section::Main,
+        lacks: lacks_states,
+        options: |_| Self { signal: Signal::parallelism(), unit: "threads".to_owned() }.into(),
+    }];
+    type Pane = CurvePane;
+
+    fn show(&mut self, pane: &mut CurvePane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let surface = Surface::new(ui, id, scene);
+        let (extent, curves) = self.fetch(pane, surface.time.x.span(), &mut scene.sight(id))?;
+        let values = ValueAxis::new(extent, surface.rect);
         let mut grid = Drawing::default();
-        values.draw(&mut grid, surface.time.x, kind, scene.colours);
+        values.draw(&mut grid, surface.time.x, self, scene.colours);
         grid.paint(ui.painter());
         plot(ui, &surface, &values, &curves.answer);
         let mut over = Drawing::default();
@@ -49,30 +95,34 @@ impl CurvePane {
             let time = surface.time.time_at(pointer.x);
             surface.response.clone().on_hover_ui_at_pointer(|ui| {
                 ui.weak(units::time_at_scale(time, surface.time.range.duration()));
-                for (curve, row) in curves.answer.iter().zip(0..) {
-                    let Some(column) = curve.columns.iter().find(|column| column.range.contains(time)) else {
-                        continue;
-                    };
-                    let [least, mean, most] =
-                        [column.least, column.mean, column.most].map(|value| amount(&kind.signal, value));
-                    let spread =
-                        if least == most { String::new() } else { format!(" on average, from {least} to {most}") };
-                    ui.label(format!(
-                        "{}: {mean} {}{spread}",
-                        row_name(scene.outline, kind.signal.level(), row),
-                        kind.unit
-                    ));
-                }
+                self.show_values_at(ui, time, &curves.answer, scene.outline);
             });
         }
-        surface.response.context_menu(|ui| surface.common_menu(ui, view, scene));
+        surface.response.context_menu(|ui| surface.common_menu(ui, scene));
+        Ok(())
     }
 
-    pub fn show_caption(&self, ui: &mut Ui, kind: &CurveView) {
-        let Some(curves) = self.curves.latest() else { return };
+    fn figure(&self, pane: &mut CurvePane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let (extent, curves) = self.fetch(pane, plot_area(figure.body).width(), sight)?;
+        let entry = |(row, curve)| {
+            let name = row_name(sight.outline, self.signal.level(), row as u32);
+            let mean = format!("{} {}", amount(&self.signal, layout::mean(curve)), self.unit);
+            (palette::curve_colour(row), format!("{name}: {} on average", mean.trim_end()))
+        };
+        let (plot, time) =
+            figure.frame_with_legend(sight.range(), curves.answer.iter().enumerate().map(entry).collect());
+        let values = ValueAxis::new(extent, plot);
+        values.draw(&mut figure.drawing, time.x, self, figure.colours);
+        values.draw_curves(&mut figure.drawing, time, &curves.answer);
+        figure.draw_bookmarks(plot, time, sight.bookmarks);
+        Ok(layout::RULE.to_owned())
+    }
+
+    fn caption(&mut self, pane: &CurvePane, ui: &mut Ui, _: ViewId, _: &mut Scene) {
+        let Some(curves) = pane.curves.latest() else { return };
         caption(ui, layout::RULE, "What happens within one pixel");
-        let means: Vec<String> = curves.answer.iter().map(|curve| amount(&kind.signal, layout::mean(curve))).collect();
-        caption(ui, &format!("average {} {} ·", means.join(" and "), kind.unit), "Over the time in sight");
+        let means: Vec<String> = curves.answer.iter().map(|curve| amount(&self.signal, layout::mean(curve))).collect();
+        caption(ui, &format!("average {} {} ·", means.join(" and "), self.unit), "Over the time in sight");
     }
 }
 

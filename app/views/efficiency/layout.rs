@@ -10,8 +10,6 @@ use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys};
 use crate::drawing::{palette, units};
 
-pub const WINDOWS: u32 = 40;
-
 /// The parallel efficiency first, and then the factors whose product it is.
 pub fn lines(efficiency: &Efficiency) -> Vec<(&'static str, f64)> {
     let parts = match efficiency.mpi.zip(efficiency.openmp) {

@@ -1,18 +1,39 @@
 //! The POP efficiencies of the time in sight, and how they change within it.
 
-pub mod layout;
+mod layout;
 pub mod tree;
 
 use egui::{Role, Sense, Ui, WidgetInfo};
+use serde::{Deserialize, Serialize};
 use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
 
-use super::list::{self, Line, Touch};
-use super::{Scene, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::{Figure, MARGIN};
+use super::common::figure_table::{self, Table};
+use super::common::list::{self, Line, Touch};
+use super::common::preset::{Preset, Section, lacks_states};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
 use crate::command::Command;
-use crate::drawing::Drawing;
-use crate::drawing::{palette, theme, units};
+use crate::drawing::{Drawing, palette, theme, units};
 use crate::jobs::worker::Slot;
-use crate::workspace::{Place, ViewId};
+use crate::workspace::{Options, Place, ViewId};
+
+/// How many stretches of time the curves have a point for.
+const WINDOWS: u32 = 40;
+
+/// Of the table in a figure.
+const FACTORS_WIDTH: f32 = 250.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EfficiencyView;
+
+impl Options for EfficiencyView {
+    fn is_analysis(&self) -> bool {
+        true
+    }
+}
 
 #[derive(Default)]
 pub struct EfficiencyPane {
@@ -20,18 +41,58 @@ pub struct EfficiencyPane {
     windows: Slot<EfficiencyCurveQuery>,
 }
 
+impl Pane for EfficiencyPane {}
+
 impl EfficiencyPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, scene: &mut Scene) {
-        let range = scene.range_for_lists(id);
-        let whole = self.whole.ask(scene.worker, EfficiencyQuery::new(range));
-        let windows = self.windows.ask(scene.worker, EfficiencyCurveQuery { range, windows: layout::WINDOWS });
-        let Some((whole, windows)) = whole.zip(windows) else {
-            return show_placeholder(ui, ui.max_rect(), self.whole.error());
-        };
+    fn fetch(&mut self, sight: &Sight) -> Fetched<(Reply<EfficiencyQuery>, Reply<EfficiencyCurveQuery>)> {
+        let whole = sight.asker.ask(&mut self.whole, EfficiencyQuery::new(sight.range()));
+        let windows =
+            sight.asker.ask(&mut self.windows, EfficiencyCurveQuery { range: sight.range(), windows: WINDOWS });
+        Ok((whole?, windows?))
+    }
+}
+
+impl View for EfficiencyView {
+    const NAME: &'static str = "efficiency";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "efficiency",
+        title: "Efficiency",
+        about: "How much of the threads' time is useful, and whether the rest goes to imbalance or to communication",
+        section: Section::Analyses,
+        lacks: lacks_states,
+        options: |_| Self.into(),
+    }];
+    type Pane = EfficiencyPane;
+
+    fn show(&mut self, pane: &mut EfficiencyPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let (whole, windows) = pane.fetch(&scene.sight(id))?;
         list::columns(ui, [1.0, 2.6], |ui, place| match place {
             0 => show_tree(ui, &whole.answer, scene),
             _ => show_curves(ui, &windows.answer, scene),
         });
+        Ok(())
+    }
+
+    /// A narrow figure has only the curves.
+    fn figure(&self, pane: &mut EfficiencyPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let (whole, windows) = pane.fetch(sight)?;
+        if !figure.is_beside_table && figure.body.width() > 2.0 * FACTORS_WIDTH {
+            let factors = tree::factors(&whole.answer);
+            let line = |place: usize| {
+                let factor = &factors[place];
+                let line = figure_table::Line::new(factor.name, [(units::percent(factor.value), factor.value)]);
+                figure_table::Line {
+                    depth: factor.depth,
+                    swatch: Some(palette::verdict(!factor.needs_attention())),
+                    ..line
+                }
+            };
+            let (left, right) = figure.body.split_left_right_at_x(figure.body.left() + FACTORS_WIDTH);
+            Table::new("Factor", &["Value"]).draw(&mut figure.drawing, left, factors.len(), line, figure.colours);
+            figure.body = right.with_min_x(right.left() + MARGIN);
+        }
+        layout::draw(&mut figure.drawing, figure.body, &windows.answer, figure.colours);
+        Ok("under 80% deserves attention".to_owned())
     }
 }
 

@@ -10,7 +10,7 @@ use super::sheet::Sheet;
 use crate::drawing::axes::{GUTTER_WIDTH, LaneAxis};
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, keys, shortened};
-use crate::views::timeline::layout::gradient;
+use crate::views::common::amounts::gradient;
 
 const MARGIN_BEFORE: Vec2 = vec2(GUTTER_WIDTH, 18.0);
 const MARGIN_AFTER: Vec2 = vec2(84.0, 6.0);

@@ -1,108 +1,178 @@
 //! Paraver's tables: histograms and profiles of any signal, in two or three dimensions.
 
-pub mod heat_map;
-pub mod sheet;
+mod editor;
+mod heat_map;
+mod options;
+mod sheet;
 mod table;
 
 use std::sync::Arc;
 
-use egui::{ComboBox, Rect, Role, Sense, Ui, WidgetInfo};
-use trace_core::query::{Binning, HistogramQuery, Statistic, Summary, ValueExtent};
+use egui::{ComboBox, Rect, Sense, Ui};
+use trace_core::model::Outline;
+use trace_core::query::{Binning, HistogramQuery, HistogramSpec, Statistic, Summary, ValueExtent};
+use trace_core::signal::Signal;
 
 use self::heat_map::HeatMap;
 use self::sheet::{Sheet, bin_name};
-use super::gestures::dragged_area;
-use super::{Scaled, Scene, show_placeholder};
+use super::common::asker::Fetched;
+use super::common::figure::Figure;
+use super::common::figure_table::{self, Table};
+use super::common::gestures::dragged_area;
+use super::common::preset::{Preset, Section, lacks_states};
+use super::common::scales::Scaled;
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::signal_editor::SignalEditor;
+use super::common::view::{Pane, View};
+use super::common::widgets::{action_button, describe, named, toolbar};
+use super::timeline::{Paint, TimelineView};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
 use crate::jobs::worker::Slot;
-use crate::views::widgets::{action_button, describe, named, toolbar};
-use crate::workspace::{HistogramView, Paint, TimelineView, View, ViewId, ViewKind};
+use crate::workspace::{ViewId, ViewSetup};
 
+pub use self::options::HistogramView;
+
+/// How many columns the runs of a comparison share.
 const SHARED_COLUMNS: u32 = 200;
-const HOW_TO_SELECT: &str = "Click to open a timeline of just these values; Shift+click to extend";
+
+/// In a figure, no column of numbers is narrower.
+const LEAST_COLUMN_WIDTH: f32 = 45.0;
 
 #[derive(Default)]
 pub struct HistogramPane {
     histogram: Slot<HistogramQuery>,
     /// With the columns that it would have outside a comparison.
     fitted: Slot<HistogramQuery>,
-    pub sheet: Option<Sheet>,
+    sheet: Option<Arc<Sheet>>,
     heat_map: Option<HeatMap>,
     /// The shown column that a selection extends from.
     anchor: Option<usize>,
 }
 
+impl Pane for HistogramPane {
+    fn to_csv(&self, outline: &Outline) -> Option<anyhow::Result<Vec<u8>>> {
+        Some(self.sheet.as_ref()?.to_csv(outline))
+    }
+}
+
 impl HistogramPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &HistogramView, scene: &mut Scene) {
-        let mut query = HistogramQuery::new(kind.spec.clone(), scene.viewport(id).time);
-        query.spec.columns = self.shared_columns(id, &query, scene).unwrap_or(kind.spec.columns);
-        let answered = self.histogram.ask(scene.worker, query);
-        if self
-            .sheet
-            .as_ref()
-            .zip(answered.as_ref())
-            .is_none_or(|(sheet, new)| !Arc::ptr_eq(&sheet.answered, new) || sheet.view != *kind)
-        {
-            (self.sheet, self.heat_map) = (answered.map(|answered| Sheet::new(answered, kind)), None);
+    fn fetch(&mut self, view: &HistogramView, sight: &mut Sight) -> Fetched<Arc<Sheet>> {
+        let mut query = HistogramQuery::new(view.spec.clone(), sight.range());
+        query.spec.columns = self.shared_columns(&query, sight).unwrap_or(view.spec.columns);
+        let reply = sight.asker.ask(&mut self.histogram, query);
+        let is_current =
+            |sheet: &Sheet| reply.as_ref().is_ok_and(|new| Arc::ptr_eq(&sheet.answered, new)) && sheet.view == *view;
+        if self.sheet.take_if(|sheet| !is_current(sheet)).is_some() {
+            self.heat_map = None;
         }
-        let mut edited = kind.clone();
-        toolbar(ui, |ui| options(ui, id, &mut edited, self.sheet.as_ref(), scene));
-        if edited != *kind {
-            scene.commands.push(Command::Edit(id, ViewKind::Histogram(edited)));
+        let reply = reply?;
+        Ok(Arc::clone(self.sheet.get_or_insert_with(|| Arc::new(Sheet::new(reply, view)))))
+    }
+
+    /// In a comparison, columns that are fitted to amounts span those of all runs.
+    fn shared_columns(&mut self, query: &HistogramQuery, sight: &mut Sight) -> Option<Binning> {
+        let Binning::Fitted { as_names: false, width, .. } = query.spec.columns else { return None };
+        if sight.scales.is_none() || query.spec.statistic.is_of_messages() {
+            return None;
         }
-        let rect = ui.available_rect_before_wrap();
-        let Some(sheet) = &self.sheet else { return show_placeholder(ui, rect, self.histogram.error()) };
-        let chosen = if kind.is_dense || sheet.size()[0] > table::MOST_COLUMNS {
-            let scale = scene.scale(id, sheet.extent);
-            self.heat_map.take_if(|map| map.rect != rect || map.scale != scale);
-            let map = self.heat_map.get_or_insert_with(|| HeatMap::new(sheet, rect, scale));
+        let own = sight.asker.ask(&mut self.fitted, query.clone()).ok()?;
+        let (bins, has_cells) = (own.answer.columns, !own.answer.planes.is_empty());
+        let extent = has_cells.then_some(ValueExtent { least: bins.start(0), most: bins.most });
+        let ValueExtent { least, most } = sight.scale(Scaled::Columns, extent).filter(|it| it.least < it.most)?;
+        Some(match width {
+            Some(width) => Binning::Fixed { least, most, width },
+            None => Binning::Counted { least, most, count: SHARED_COLUMNS },
+        })
+    }
+}
+
+impl View for HistogramView {
+    const NAME: &'static str = "histogram";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "duration-histogram",
+        title: "Histogram of bursts",
+        about: "How each rank's computing time divides among short and long bursts. A straight column is a balanced phase",
+        section: Section::Gallery,
+        lacks: lacks_states,
+        options: |_| Self::new(HistogramSpec::new(Signal::useful_duration()), true).into(),
+    }];
+    type Pane = HistogramPane;
+
+    fn show(&mut self, pane: &mut HistogramPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let sheet = pane.fetch(self, &mut scene.sight(id));
+        toolbar(ui, |ui| show_options(ui, id, self, sheet.as_deref().ok(), scene));
+        let (sheet, rect) = (sheet?, ui.available_rect_before_wrap());
+        let chosen = if self.is_dense || sheet.size()[0] > table::MOST_COLUMNS {
+            let scale = scene.sight(id).scale(Scaled::Values, sheet.extent);
+            pane.heat_map.take_if(|map| map.rect != rect || map.scale != scale);
+            let map = pane.heat_map.get_or_insert_with(|| HeatMap::new(&sheet, rect, scale));
             if let Some(ValueExtent { least, most }) = scale {
                 let text = format!("Cells coloured from {} to {}", sheet.format(least), sheet.format(most));
                 describe(ui, rect.with_min_x(map.grid.right()), &text);
             }
-            show_heat_map(ui, map, sheet, &view.title, scene)
+            show_heat_map(ui, id, map, &sheet, scene)
         } else {
-            table::show(ui, sheet, scene.outline, scene.colours).map(|cell| [cell, cell])
+            table::show(ui, &sheet, scene.outline, scene.colours).map(|cell| [cell, cell])
         };
         if let Some([from, to]) = chosen.map(|cells| cells.map(|cell| sheet.oriented(cell)[0])) {
-            let from = self.anchor.filter(|_| ui.input(|input| input.modifiers.shift)).unwrap_or(from);
-            self.anchor = Some(from);
+            let from = pane.anchor.filter(|_| ui.input(|input| input.modifiers.shift)).unwrap_or(from);
+            pane.anchor = Some(from);
             if let Some(signal) = sheet.signal_of(from.min(to)..=from.max(to)) {
                 let are_names = sheet.answered.answer.columns.are_single_values();
                 let paint =
                     if are_names { Paint::Categories } else { Paint::Gradient { scale: None, logarithmic: false } };
-                scene.commands.push(Command::Put(View::new(
-                    &format!("Chosen in {}", view.title),
-                    ViewKind::Timeline(TimelineView::new(signal, paint)),
-                )));
+                let title = format!("Chosen in {}", scene.title(id));
+                scene.commands.push(Command::Put(ViewSetup::new(&title, TimelineView::new(signal, paint))));
             }
         }
+        Ok(())
     }
 
-    /// In a comparison, columns that are fitted to amounts span those of all runs.
-    fn shared_columns(&mut self, id: ViewId, query: &HistogramQuery, scene: &mut Scene) -> Option<Binning> {
-        let Binning::Fitted { as_names: false, width, .. } = query.spec.columns else { return None };
-        let scales = scene.scales.as_mut().filter(|_| !query.spec.statistic.is_of_messages())?;
-        let own = self.fitted.ask(scene.worker, query.clone())?;
-        let (bins, has_cells) = (own.answer.columns, !own.answer.planes.is_empty());
-        let extent = has_cells.then_some(ValueExtent { least: bins.start(0), most: bins.most });
-        let ValueExtent { least, most } =
-            scales.share((id, Scaled::Columns), extent).filter(|it| it.least < it.most)?;
-        Some(width.map_or(Binning::Counted { least, most, count: SHARED_COLUMNS }, |width| Binning::Fixed {
-            least,
-            most,
-            width,
-        }))
+    /// Numbers give way to colours when there is no room for all their columns.
+    fn figure(&self, pane: &mut HistogramPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let sheet = pane.fetch(self, sight)?;
+        if self.is_dense || sheet.size()[0] as f32 * LEAST_COLUMN_WIDTH > figure.body.width() {
+            HeatMap::new(&sheet, figure.body, sheet.extent).draw(
+                &mut figure.drawing,
+                &sheet,
+                sight.outline,
+                figure.colours,
+            );
+            return Ok(format!("colour: {}", self.spec.statistic.name()));
+        }
+        draw_numbers(&sheet, sight.outline, figure);
+        Ok(self.spec.statistic.name().to_owned())
+    }
+
+    fn edit(&mut self, ui: &mut Ui, signals: &SignalEditor) {
+        editor::show(ui, &mut self.spec, signals);
     }
 }
 
+fn draw_numbers(sheet: &Sheet, outline: &Outline, figure: &mut Figure) {
+    let [across, down] = sheet.size();
+    let most = (0..across).map(|place| sheet.total(place, Summary::Maximum)).fold(f64::MIN_POSITIVE, f64::max);
+    let total =
+        |it: Summary| figure_table::Line::new(it.name(), (0..across).map(|place| (sheet.format_total(place, it), 0.0)));
+    let table = Table {
+        corner: String::new(),
+        headings: (0..across).map(|it| (sheet.heading(outline, 0, it).replacen(" to ", " to\n", 1), None)).collect(),
+        totals: Summary::ALL.into_iter().map(total).collect(),
+    };
+    let line = |line: usize| {
+        let cell = |place| sheet.value([place, line]).map(|it| (sheet.format(it), it / most)).unwrap_or_default();
+        figure_table::Line::new(sheet.heading(outline, 1, line), (0..across).map(cell))
+    };
+    table.draw(&mut figure.drawing, figure.body, down, line, figure.colours);
+}
+
 /// Returns the corners of the cells that were clicked or dragged over.
-fn show_heat_map(ui: &Ui, map: &HeatMap, sheet: &Sheet, title: &str, scene: &Scene) -> Option<[[usize; 2]; 2]> {
+fn show_heat_map(ui: &Ui, id: ViewId, map: &HeatMap, sheet: &Sheet, scene: &Scene) -> Option<[[usize; 2]; 2]> {
     let mut drawing = Drawing::default();
     map.draw(&mut drawing, sheet, scene.outline, scene.colours);
-    let response = ui.interact(map.grid, ui.scope_id().with("grid"), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{title} plot")));
+    let response = scene.plot(ui, id, map.grid, Sense::CLICK | Sense::DRAG);
     let mut chosen = None;
     if let Some(((), area)) = dragged_area(ui, &response, ()) {
         let [along, _] = sheet.oriented([true, false]);
@@ -133,7 +203,7 @@ fn show_heat_map(ui: &Ui, map: &HeatMap, sheet: &Sheet, title: &str, scene: &Sce
     chosen
 }
 
-fn options(ui: &mut Ui, id: ViewId, view: &mut HistogramView, sheet: Option<&Sheet>, scene: &mut Scene) {
+fn show_options(ui: &mut Ui, id: ViewId, view: &mut HistogramView, sheet: Option<&Sheet>, scene: &mut Scene) {
     let statistics =
         ComboBox::from_id_salt("statistic").selected_text(view.spec.statistic.name()).height(420.0).show_ui(ui, |ui| {
             for &statistic in Statistic::ALL {

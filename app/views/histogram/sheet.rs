@@ -11,11 +11,11 @@ use trace_core::query::{
 use trace_core::signal::{ComposeFunction, DerivedFunction, Function, Signal};
 use trace_core::text::table_cell;
 
+use super::options::HistogramView;
 use crate::drawing::rows::row_name;
 use crate::drawing::units;
 use crate::jobs::worker::Answered;
-use crate::views::timeline::layout::amount;
-use crate::workspace::HistogramView;
+use crate::views::common::amounts::amount;
 
 pub struct Sheet {
     pub answered: Arc<Answered<HistogramQuery, Histogram>>,

@@ -8,10 +8,12 @@ use trace_core::query::Summary;
 use super::sheet::Sheet;
 use crate::drawing::text_width;
 use crate::drawing::theme::Colours;
-use crate::views::widgets::{TABLE_ROW_HEIGHT, cell_bar, text_cell};
+use crate::views::common::widgets::{TABLE_ROW_HEIGHT, cell_bar, text_cell};
 
 /// Wider than this, a table is slow to lay out and no use to read.
 pub const MOST_COLUMNS: usize = 2_000;
+
+const HOW_TO_SELECT: &str = "Click to open a timeline of just these values; Shift+click to extend";
 
 /// Returns the cell that was clicked.
 pub fn show(ui: &mut Ui, sheet: &Sheet, outline: &Outline, colours: Colours) -> Option<[usize; 2]> {
@@ -70,10 +72,7 @@ impl TableDelegate for Cells<'_> {
         } else if let Some(value) = sheet.value([across, line]) {
             cell_bar(ui, value / self.most, self.colours);
             let text = sheet.format(value);
-            if text_cell(ui, &text, &spoken(&text))
-                .on_hover_text(format!("{value}\n{}", super::HOW_TO_SELECT))
-                .clicked()
-            {
+            if text_cell(ui, &text, &spoken(&text)).on_hover_text(format!("{value}\n{}", HOW_TO_SELECT)).clicked() {
                 self.clicked = Some([across, line]);
             }
         }

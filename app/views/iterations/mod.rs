@@ -1,41 +1,69 @@
 //! The run iteration by iteration, with lists of the typical and the odd ones.
 
-pub mod layout;
+mod layout;
 pub mod words;
 
-use egui::{ComboBox, Role, Sense, Ui, WidgetInfo};
+use egui::{ComboBox, Sense, Ui};
+use serde::{Deserialize, Serialize};
 use trace_core::model::{Outline, TimeRange};
 use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations, IterationsQuery};
 
 use self::layout::{Chart, Layout, cluster_colour};
-use super::list::{self, Line, Touch};
-use super::{Scene, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::list::{self, Line, Touch};
+use super::common::preset::{Preset, Section};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::View;
+use super::common::widgets::{named, toolbar};
 use crate::command::Command;
 use crate::drawing::rows::tasks_name;
-use crate::drawing::units;
-use crate::drawing::{Drawing, shortened};
+use crate::drawing::{Drawing, shortened, units};
 use crate::jobs::worker::Slot;
-use crate::views::widgets::{named, toolbar};
-use crate::workspace::{AnalysisView, IterationsView, View, ViewId, ViewKind};
+use crate::workspace::saved::is_default;
+use crate::workspace::{Options, ViewId};
 
-#[derive(Default)]
-pub struct IterationsPane {
-    chart: Slot<IterationsQuery, Chart>,
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct IterationsView {
+    pub metric: IterationMetric,
+    /// Without one, the engine chooses.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<IterationSource>,
 }
 
-impl IterationsPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: IterationsView, scene: &mut Scene) {
-        let query = IterationsQuery::new(scene.range_for_lists(id), kind.metric, kind.source);
-        let Some(answered) = self.chart.ask(scene.worker, query) else {
-            return show_placeholder(ui, ui.available_rect_before_wrap(), self.chart.error());
-        };
-        let (chart, mut edited, mut clicked) = (&answered.answer, kind, None);
+impl Options for IterationsView {
+    fn is_analysis(&self) -> bool {
+        true
+    }
+}
+
+impl IterationsView {
+    fn fetch(self, slot: &mut Slot<IterationsQuery, Chart>, sight: &Sight) -> Fetched<Reply<IterationsQuery, Chart>> {
+        sight.asker.ask(slot, IterationsQuery::new(sight.range(), self.metric, self.source))
+    }
+}
+
+impl View for IterationsView {
+    const NAME: &'static str = "iterations";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "iterations",
+        title: "Iterations",
+        about: "The program's main loop, iteration by iteration and rank by rank",
+        section: Section::Analyses,
+        lacks: |outline| outline.event_types.is_empty().then_some("the trace has no marks or MPI calls"),
+        options: |_| Self { metric: IterationMetric::Useful, source: None }.into(),
+    }];
+    type Pane = Slot<IterationsQuery, Chart>;
+
+    fn show(&mut self, slot: &mut Self::Pane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let answered = self.fetch(slot, &scene.sight(id))?;
+        let (chart, mut clicked) = (&answered.answer, None);
         list::columns(ui, [2.8, 1.0], |ui, place| {
             let own = if place == 0 {
-                toolbar(ui, |ui| {
-                    options(ui, &mut edited, &chart.answer, scene.outline);
-                });
-                show_chart(ui, &view.title, chart, answered.query.metric, scene)
+                toolbar(ui, |ui| show_options(ui, self, &chart.answer, scene.outline));
+                show_chart(ui, id, chart, answered.query.metric, scene)
             } else {
                 show_list(ui, &chart.answer)
             };
@@ -44,13 +72,17 @@ impl IterationsPane {
         if let Some(range) = clicked {
             scene.commands.push(Command::Visit(words::place_of(range)));
         }
-        if edited != kind {
-            scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Iterations(edited))));
-        }
+        Ok(())
+    }
+
+    fn figure(&self, slot: &mut Self::Pane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let chart = &self.fetch(slot, sight)?.answer;
+        Layout::new(chart, self.metric, sight.outline, figure.body).draw(&mut figure.drawing, figure.colours);
+        Ok(words::summary(&chart.answer, sight.outline))
     }
 }
 
-fn options(ui: &mut Ui, view: &mut IterationsView, answer: &Iterations, outline: &Outline) {
+fn show_options(ui: &mut Ui, view: &mut IterationsView, answer: &Iterations, outline: &Outline) {
     let (title, about) = words::metric(view.metric);
     let metrics = ComboBox::from_id_salt("metric").selected_text(title).width(130.0).show_ui(ui, |ui| {
         for (_, metric) in words::metrics() {
@@ -78,10 +110,9 @@ fn options(ui: &mut Ui, view: &mut IterationsView, answer: &Iterations, outline:
 }
 
 /// Returns the time that the user clicks.
-fn show_chart(ui: &mut Ui, title: &str, chart: &Chart, metric: IterationMetric, scene: &Scene) -> Option<TimeRange> {
+fn show_chart(ui: &mut Ui, id: ViewId, chart: &Chart, metric: IterationMetric, scene: &Scene) -> Option<TimeRange> {
     let layout = Layout::new(chart, metric, scene.outline, ui.available_rect_before_wrap());
-    let response = ui.interact(layout.plot, ui.scope_id().with("plot"), Sense::CLICK);
-    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{title} plot")));
+    let response = scene.plot(ui, id, layout.plot, Sense::CLICK);
     let (hovered, mut drawing) = (response.hover_pos().and_then(|it| layout.cell_at(it)), Drawing::default());
     layout.draw(&mut drawing, scene.colours);
     hovered.into_iter().for_each(|(column, row)| drawing.frame(layout.cell_rect(column, row), 1.0, scene.colours.text));

@@ -7,11 +7,10 @@ use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, pos2, vec2};
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{Gradient, Matrix, MatrixCell, MatrixLayer, MatrixQuery, ValueExtent};
 
+use super::options::{MatrixMeasure, MatrixView};
 use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, text_width};
-use crate::drawing::{palette, units};
-use crate::workspace::{MatrixMeasure, MatrixView};
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, palette, text_width, units};
 
 /// Room for the ranks on the left and on top, and for the colour bar on the right.
 const MARGIN_BEFORE: Vec2 = vec2(46.0, 32.0);
@@ -56,7 +55,7 @@ impl MatrixMeasure {
     }
 }
 
-/// What a layer shows, and what to try if it is empty.
+/// What a layer shows.
 pub fn layer_text(layer: MatrixLayer) -> &'static str {
     match layer {
         MatrixLayer::Collectives => "Collectives, as if sent directly",
@@ -82,11 +81,6 @@ pub struct Coloured {
 }
 
 impl Coloured {
-    pub fn new(matrix: Matrix, measure: MatrixMeasure) -> Self {
-        let scale = Self::extent(&matrix, measure);
-        Self::on_scale(matrix, measure, scale)
-    }
-
     /// From the least cell above zero to the greatest.
     pub fn extent(matrix: &Matrix, measure: MatrixMeasure) -> Option<ValueExtent> {
         let values = || matrix.cells.iter().filter(|cell| cell.count > 0.0).map(|&cell| measure.of(cell));
@@ -94,7 +88,7 @@ impl Coloured {
         Some(ValueExtent { least: values().filter(|&value| value > 0.0).fold(most, f64::min), most })
     }
 
-    pub fn on_scale(matrix: Matrix, measure: MatrixMeasure, scale: Option<ValueExtent>) -> Self {
+    pub fn new(matrix: Matrix, measure: MatrixMeasure, scale: Option<ValueExtent>) -> Self {
         let has_cells = matrix.cells.iter().any(|cell| cell.count > 0.0);
         let gradient = scale.filter(|_| has_cells).map(|ValueExtent { least, most: high }| {
             let logarithmic = least > 0.0 && high > least * LOG_FROM_RATIO;

@@ -1,63 +1,105 @@
 //! Who sends to whom.
 
-pub mod layout;
+mod layout;
+mod options;
 
 use std::sync::Arc;
 
-use egui::{Rect, Response, Role, Sense, Ui, WidgetInfo};
+use egui::{Rect, Response, Sense, Ui};
 use trace_core::query::{Matrix, MatrixLayer, MatrixQuery};
 
 use self::layout::{Coloured, Layout};
-use super::gestures::dragged_area;
-use super::{Scene, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::gestures::dragged_area;
+use super::common::preset::{Preset, Section};
+use super::common::scales::Scaled;
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
+use super::common::widgets::{choice, describe, toolbar};
 use crate::command::Command;
-use crate::drawing::Drawing;
 use crate::drawing::rows::tasks_name;
-use crate::drawing::units;
+use crate::drawing::{Drawing, units};
 use crate::jobs::worker::{Answered, Slot};
-use crate::views::widgets::{choice, describe, toolbar};
-use crate::workspace::{MatrixMeasure, MatrixView, Pick, View, ViewId, ViewKind};
+use crate::workspace::{Pick, ViewId};
+
+pub use self::options::{MatrixMeasure, MatrixView};
 
 #[derive(Default)]
 pub struct MatrixPane {
     matrix: Slot<MatrixQuery>,
     /// The latest answer, and its picture.
-    coloured: Option<(Arc<Answered<MatrixQuery, Matrix>>, Coloured)>,
+    coloured: Option<(Reply<MatrixQuery>, Coloured)>,
 }
 
-impl MatrixPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: &MatrixView, scene: &mut Scene) {
-        let mut edited = kind.clone();
-        toolbar(ui, |ui| options(ui, &mut edited));
-        let rect = ui.available_rect_before_wrap();
-        match self.matrix.ask(scene.worker, layout::query(kind, scene.viewport(id).time, rect)) {
-            None => show_placeholder(ui, rect, self.matrix.error()),
-            Some(answered) => {
-                let scale = scene.scale(id, Coloured::extent(&answered.answer, kind.measure));
-                self.coloured.take_if(|(old, coloured)| {
-                    !Arc::ptr_eq(old, &answered) || coloured.measure != kind.measure || coloured.scale != scale
-                });
-                let colour =
-                    || (Arc::clone(&answered), Coloured::on_scale(answered.answer.clone(), kind.measure, scale));
-                let coloured = &self.coloured.get_or_insert_with(colour).1;
-                let layout = Layout::new(coloured, rect);
-                coloured.scale_text().iter().for_each(|text| describe(ui, rect.with_min_x(layout.grid.right()), text));
-                let mut drawing = Drawing::default();
-                layout.draw(&mut drawing, answered.query.layer, scene.outline, scene.colours);
-                let response = ui.interact(layout.grid, ui.scope_id().with("grid"), Sense::CLICK | Sense::DRAG);
-                response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{} plot", view.title)));
-                zoom(ui, &response, &layout, &answered.answer, &mut edited, &mut drawing, scene);
-                pick(response, &layout, &answered, &mut drawing, scene);
-                drawing.paint(ui.painter());
-            }
-        }
-        if edited != *kind {
-            scene.commands.push(Command::Edit(id, ViewKind::Matrix(edited)));
-        }
+impl Pane for MatrixPane {}
+
+impl MatrixView {
+    /// With as many cells as `rect` has room for.
+    fn fetch<'a>(
+        &self,
+        pane: &'a mut MatrixPane,
+        rect: Rect,
+        sight: &mut Sight,
+    ) -> Fetched<&'a (Reply<MatrixQuery>, Coloured)> {
+        let reply = sight.asker.ask(&mut pane.matrix, layout::query(self, sight.range(), rect))?;
+        let scale = sight.scale(Scaled::Values, Coloured::extent(&reply.answer, self.measure));
+        pane.coloured.take_if(|(old, coloured)| {
+            !Arc::ptr_eq(old, &reply) || coloured.measure != self.measure || coloured.scale != scale
+        });
+        let colour = || (Arc::clone(&reply), Coloured::new(reply.answer.clone(), self.measure, scale));
+        Ok(pane.coloured.get_or_insert_with(colour))
     }
 }
 
-fn options(ui: &mut Ui, view: &mut MatrixView) {
+impl View for MatrixView {
+    const NAME: &'static str = "matrix";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "matrix",
+        title: "Communication matrix",
+        about: "Who sends to whom, within the zoom",
+        section: Section::Main,
+        lacks: |outline| {
+            (outline.counts.messages == 0 && !outline.has_collectives())
+                .then_some("the trace has no messages or collectives")
+        },
+        options: |outline| {
+            let only_collectives = outline.counts.messages == 0 && outline.has_collectives();
+            let layer = if only_collectives { MatrixLayer::Collectives } else { MatrixLayer::Messages };
+            Self { layer, measure: MatrixMeasure::Bytes, ranks: None }.into()
+        },
+    }];
+    type Pane = MatrixPane;
+
+    fn show(&mut self, pane: &mut MatrixPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        toolbar(ui, |ui| show_options(ui, self));
+        let rect = ui.available_rect_before_wrap();
+        let (reply, coloured) = self.fetch(pane, rect, &mut scene.sight(id))?;
+        let layout = Layout::new(coloured, rect);
+        coloured.scale_text().iter().for_each(|text| describe(ui, rect.with_min_x(layout.grid.right()), text));
+        let mut drawing = Drawing::default();
+        layout.draw(&mut drawing, reply.query.layer, scene.outline, scene.colours);
+        let response = scene.plot(ui, id, layout.grid, Sense::CLICK | Sense::DRAG);
+        zoom(ui, &response, &layout, &reply.answer, self, &mut drawing, scene);
+        pick(response, &layout, reply, &mut drawing, scene);
+        drawing.paint(ui.painter());
+        Ok(())
+    }
+
+    fn figure(&self, pane: &mut MatrixPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let (_, coloured) = self.fetch(pane, figure.body, sight)?;
+        Layout::new(coloured, figure.body).draw(&mut figure.drawing, self.layer, sight.outline, figure.colours);
+        let measure = match self.measure {
+            MatrixMeasure::Count => "count",
+            MatrixMeasure::Bytes => "bytes",
+            MatrixMeasure::Time => "time",
+        };
+        Ok(format!("{}: {measure}", layout::layer_text(self.layer)))
+    }
+}
+
+fn show_options(ui: &mut Ui, view: &mut MatrixView) {
     let as_if = "Collective calls. The trace does not hold their messages, so data is shown as going straight from or to \
                  the root, or from each member evenly to the others";
     let layers = [

@@ -1,44 +1,54 @@
 //! The lists beside the chart.
 
 use egui::Ui;
+use serde::{Deserialize, Serialize};
 use trace_core::model::{Level, Outline};
 use trace_core::query::{EmptyPair, MessageFit, MessageTimes, Messages, SlowMessage, TinySite};
 
 use super::words;
 use crate::drawing::rows::rank_filter;
 use crate::drawing::units;
-use crate::views::list::{self, Line, Touch};
-use crate::views::widgets::choice;
-use crate::workspace::{MessagesView, Place};
+use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::widgets::choice;
+use crate::workspace::Place;
+
+/// What is listed beside the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MessageList {
+    Outliers,
+    Fits,
+    TinySites,
+    EmptyPairs,
+}
 
 type Entry = (Line, Option<Place>);
 
 /// Returns the place that the user clicks.
-pub fn show(ui: &mut Ui, messages: &Messages, view: &mut MessagesView, outline: &Outline) -> Option<Place> {
+pub fn show(ui: &mut Ui, messages: &Messages, chosen: &mut MessageList, outline: &Outline) -> Option<Place> {
     let tabs = [
-        (MessagesView::Outliers, "Outliers", "Messages that take far longer than others of their size"),
-        (MessagesView::Fits, "Fits", "Latency and bandwidth, for each stretch of sizes between protocol changes"),
-        (MessagesView::TinySites, "Tiny by site", "The lines that send messages with little or no data"),
-        (MessagesView::EmptyPairs, "Empty by pair", "The ranks between which messages without data go"),
+        (MessageList::Outliers, "Outliers", "Messages that take far longer than others of their size"),
+        (MessageList::Fits, "Fits", "Latency and bandwidth, for each stretch of sizes between protocol changes"),
+        (MessageList::TinySites, "Tiny by site", "The lines that send messages with little or no data"),
+        (MessageList::EmptyPairs, "Empty by pair", "The ranks between which messages without data go"),
     ];
-    list::title(ui, "", "", |ui| choice(ui, view, &tabs));
-    let (entries, columns, none): (Vec<Entry>, _, _) = match view {
-        MessagesView::Outliers => (
+    list::title(ui, "", "", |ui| choice(ui, chosen, &tabs));
+    let (entries, columns, none): (Vec<Entry>, _, _) = match chosen {
+        MessageList::Outliers => (
             messages.outliers.iter().map(|it| outlier(it, &messages.outliers[0], outline)).collect(),
             "Size, and transfer time",
             "No message takes far longer than others of its size",
         ),
-        MessagesView::Fits => (
+        MessageList::Fits => (
             messages.times.iter().flat_map(|times| times.fits.iter().map(move |it| fit(it, times))).collect(),
             "Latency, and bandwidth",
             "A fit needs several messages of each of three sizes",
         ),
-        MessagesView::TinySites => (
+        MessageList::TinySites => (
             messages.tiny_sites.iter().map(|it| site(it, messages.count, outline)).collect(),
             "Tiny messages, and the empty ones among them",
             "No message in this range is tiny or empty",
         ),
-        MessagesView::EmptyPairs => (
+        MessageList::EmptyPairs => (
             messages.empty_pairs.iter().map(|it| pair(it, messages.empty_count, outline)).collect(),
             "Empty messages",
             "No message in this range is empty",

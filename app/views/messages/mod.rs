@@ -1,45 +1,76 @@
 //! How long messages take against their size, with lists of the slow and the empty ones.
 
-pub mod layout;
+mod layout;
 mod lists;
 pub mod words;
 
-use egui::{Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Rect, RichText, Sense, Ui, vec2};
+use serde::{Deserialize, Serialize};
 use trace_core::query::{Messages, MessagesQuery};
 
 use self::layout::Layout;
-use super::{Scene, list, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::list;
+use super::common::preset::{Preset, Section};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::View;
+use super::common::widgets::{action_toggle, toolbar};
 use crate::command::{Action, Command};
-use crate::drawing::Drawing;
-use crate::drawing::units;
+use crate::drawing::{Drawing, units};
 use crate::jobs::worker::Slot;
-use crate::views::widgets::{action_toggle, toolbar};
-use crate::workspace::{AnalysisView, MessagesView, Place, View, ViewId, ViewKind};
+use crate::workspace::{Options, Place, ViewId};
 
-#[derive(Default)]
-pub struct MessagesPane {
-    messages: Slot<MessagesQuery>,
+pub use self::lists::MessageList;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MessagesView {
+    list: MessageList,
 }
 
-impl MessagesPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &View, kind: MessagesView, scene: &mut Scene) {
-        let Some(answered) = self.messages.ask(scene.worker, MessagesQuery(scene.range_for_lists(id))) else {
-            return show_placeholder(ui, ui.available_rect_before_wrap(), self.messages.error());
-        };
-        let (messages, mut edited, mut clicked) = (&answered.answer, kind, None);
+impl Options for MessagesView {
+    fn is_analysis(&self) -> bool {
+        true
+    }
+}
+
+fn fetch(slot: &mut Slot<MessagesQuery>, sight: &Sight) -> Fetched<Reply<MessagesQuery>> {
+    sight.asker.ask(slot, MessagesQuery(sight.range()))
+}
+
+impl View for MessagesView {
+    const NAME: &'static str = "messages";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "messages",
+        title: "Message times",
+        about: "How long messages take against their size, and which are slow or empty",
+        section: Section::Analyses,
+        lacks: |outline| (outline.counts.messages == 0).then_some("the trace has no point-to-point messages"),
+        options: |_| Self { list: MessageList::Outliers }.into(),
+    }];
+    type Pane = Slot<MessagesQuery>;
+
+    fn show(&mut self, slot: &mut Self::Pane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let (messages, mut clicked) = (&fetch(slot, &scene.sight(id))?.answer, None);
         list::columns(ui, [1.85, 1.0], |ui, place| {
             let own = if place == 0 {
                 toolbar(ui, |ui| show_summary(ui, messages, scene));
-                show_chart(ui, &view.title, messages, scene)
+                show_chart(ui, id, messages, scene)
             } else {
-                lists::show(ui, messages, &mut edited, scene.outline)
+                lists::show(ui, messages, &mut self.list, scene.outline)
             };
             clicked = clicked.take().or(own);
         });
         scene.commands.extend(clicked.map(Command::Visit));
-        if edited != kind {
-            scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Messages(edited))));
-        }
+        Ok(())
+    }
+
+    fn figure(&self, slot: &mut Self::Pane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let messages = &fetch(slot, sight)?.answer;
+        Layout::new(messages, figure.body).draw(&mut figure.drawing, sight.outline, figure.colours);
+        Ok(words::summary(messages))
     }
 }
 
@@ -62,12 +93,11 @@ fn show_summary(ui: &mut Ui, messages: &Messages, scene: &mut Scene) {
 }
 
 /// Returns the place that the user clicks.
-fn show_chart(ui: &mut Ui, title: &str, messages: &Messages, scene: &Scene) -> Option<Place> {
+fn show_chart(ui: &mut Ui, id: ViewId, messages: &Messages, scene: &Scene) -> Option<Place> {
     let (layout, mut drawing) = (Layout::new(messages, ui.available_rect_before_wrap()), Drawing::default());
     layout.draw(&mut drawing, scene.outline, scene.colours);
     drawing.paint(ui.painter());
-    let response = ui.interact(layout.plot, ui.scope_id().with("plot"), Sense::CLICK);
-    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{title} plot")));
+    let response = scene.plot(ui, id, layout.plot, Sense::CLICK);
     let (times, cell, at) = layout.cell_near(response.hover_pos()?)?;
     let mut ring = Drawing::default();
     ring.frame(Rect::from_center_size(at, vec2(10.0, 10.0)), 1.5, scene.colours.text);

@@ -5,13 +5,12 @@ use trace_core::query::{RegionCost, Regions};
 
 use super::concurrency::Concurrency;
 use super::lines::{Line, lines};
+use super::options::OpenMpView;
 use super::words::{self, CAUSES, Cause, time};
 use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, keys, shortened, text_width};
-use crate::drawing::{palette, units};
-use crate::views::widgets::TABLE_ROW_HEIGHT as LINE_HEIGHT;
-use crate::workspace::OpenMpView;
+use crate::drawing::{Drawing, keys, palette, shortened, text_width, units};
+use crate::views::common::widgets::TABLE_ROW_HEIGHT as LINE_HEIGHT;
 
 /// A gain of this share of all the time in sight stands out.
 const WEIGHTY_SHARE: f64 = 0.05;

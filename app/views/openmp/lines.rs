@@ -2,9 +2,9 @@
 
 use trace_core::query::{RegionCost, Regions, SerialPath, Stretch};
 
+use super::options::OpenMpView;
 use super::words::{self, time};
 use crate::drawing::units;
-use crate::workspace::OpenMpView;
 
 #[derive(Clone, Copy)]
 pub enum Line<'a> {

@@ -1,8 +1,9 @@
 //! OpenMP: serial against parallel time, what each region and loop could gain, and how many threads work at once.
 
 mod concurrency;
-pub mod layout;
+mod layout;
 mod lines;
+mod options;
 pub mod words;
 
 use egui::{Align2, CursorIcon, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
@@ -10,12 +11,19 @@ use trace_core::query::RegionsQuery;
 
 use self::layout::Layout;
 use self::lines::Line;
-use super::{Scene, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::preset::{Preset, Section};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
+use super::common::widgets::TABLE_ROW_HEIGHT;
 use crate::command::Command;
 use crate::drawing::{Drawing, TEXT_SIZE};
 use crate::jobs::worker::Slot;
-use crate::views::widgets::TABLE_ROW_HEIGHT;
-use crate::workspace::{AnalysisView, OpenMpView, ViewId, ViewKind};
+use crate::workspace::ViewId;
+
+pub use self::options::OpenMpView;
 
 #[derive(Default)]
 pub struct OpenMpPane {
@@ -24,22 +32,31 @@ pub struct OpenMpPane {
     scrolled: f32,
 }
 
-impl OpenMpPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &OpenMpView, scene: &mut Scene) {
-        let rect = ui.available_rect_before_wrap();
-        let Some(regions) = self.regions.ask(scene.worker, RegionsQuery(scene.range_for_lists(id))) else {
-            return show_placeholder(ui, rect, self.regions.error());
-        };
-        let layout = Layout::new(&regions.answer, view, rect.shrink2(vec2(8.0, 4.0)), scene.colours);
-        let (mut drawing, first_line) = (Drawing::default(), self.scroll(ui, &layout));
+impl Pane for OpenMpPane {}
+
+impl View for OpenMpView {
+    const NAME: &'static str = "openmp";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "openmp",
+        title: "OpenMP regions",
+        about: "Serial against parallel time, and what each region and loop could gain",
+        section: Section::Analyses,
+        lacks: |outline| (!outline.has_openmp()).then_some("the trace has no OpenMP regions"),
+        options: |_| Self::default().into(),
+    }];
+    type Pane = OpenMpPane;
+
+    fn show(&mut self, pane: &mut OpenMpPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let (regions, rect, shown) = (pane.fetch(&scene.sight(id))?, ui.available_rect_before_wrap(), self.clone());
+        let layout = Layout::new(&regions.answer, &shown, rect.shrink2(vec2(8.0, 4.0)), scene.colours);
+        let (mut drawing, first_line) = (Drawing::default(), pane.scroll(ui, &layout));
         layout.draw(&mut drawing, first_line);
         drawing.paint(&ui.painter_at(rect));
         if let Some(why) = words::why_empty(&regions.answer) {
             area(ui, rect, "empty", Sense::hover(), Role::Label, why);
-            return;
+            return Ok(());
         }
 
-        let mut edited = view.clone();
         for (place, (rect, about)) in layout.terms().enumerate() {
             area(ui, rect, ("term", place), Sense::hover(), Role::Label, about).on_hover_text(about);
         }
@@ -50,14 +67,25 @@ impl OpenMpPane {
         area(ui, parallel, "parallel", Sense::hover(), Role::Label, words::PARALLEL).on_hover_text(words::PARALLEL);
         let serial = area(ui, serial, "serial", Sense::click(), Role::Button, "Profile of the serial time");
         if serial.on_hover_text(format!("{}.\nClick for what the master does in it.", words::SERIAL)).clicked() {
-            (edited.shows_serial_profile, self.scrolled) = (true, 0.0);
+            (self.shows_serial_profile, pane.scrolled) = (true, 0.0);
         }
         for (place, (rect, line)) in layout.placed_lines(first_line).enumerate() {
-            listen_to_line(ui, place, [rect, layout.link_of(rect)], line, &mut edited, scene);
+            listen_to_line(ui, place, [rect, layout.link_of(rect)], line, self, scene);
         }
-        if edited != *view {
-            scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::OpenMp(edited))));
-        }
+        Ok(())
+    }
+
+    fn figure(&self, pane: &mut OpenMpPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let regions = pane.fetch(sight)?;
+        let layout = Layout::new(&regions.answer, self, figure.body, figure.colours);
+        layout.draw(&mut figure.drawing, 0);
+        Ok(layout.remark())
+    }
+}
+
+impl OpenMpPane {
+    fn fetch(&mut self, sight: &Sight) -> Fetched<Reply<RegionsQuery>> {
+        sight.asker.ask(&mut self.regions, RegionsQuery(sight.range()))
     }
 
     /// Follows the wheel and the scroll bar, and returns the first line in sight.

@@ -1,5 +1,6 @@
 //! The MPI profile: a row for each process, a column for each call.
 
+mod options;
 pub mod sheet;
 
 use egui::{Checkbox, Response, Ui, vec2};
@@ -9,14 +10,21 @@ use trace_core::query::{Highlight, ProfileQuery};
 use trace_core::signal::Signal;
 
 use self::sheet::{Column, Sheet};
-use super::{Scene, show_placeholder};
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::Figure;
+use super::common::figure_table;
+use super::common::preset::{Preset, Section, lacks_mpi_calls};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::View;
+use super::common::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, text_cell, toolbar};
 use crate::command::Command;
 use crate::drawing::rows::row_name;
-use crate::drawing::text_width;
-use crate::drawing::{theme, units};
+use crate::drawing::{text_width, theme, units};
 use crate::jobs::worker::Slot;
-use crate::views::widgets::{TABLE_ROW_HEIGHT, cell_bar, choice, text_cell, toolbar};
-use crate::workspace::{Pick, ProfileView, Statistic, ViewId, ViewKind};
+use crate::workspace::{Pick, ViewId};
+
+pub use self::options::{ProfileView, Statistic};
 
 /// The rows below the ranks, each with what it is.
 pub const SUMMARIES: [(&str, &str); 4] = [
@@ -26,22 +34,29 @@ pub const SUMMARIES: [(&str, &str); 4] = [
     ("Avg / Max", "1 if the ranks are equal. For the time outside MPI, this is the load balance"),
 ];
 
-#[derive(Default)]
-pub struct ProfilePane {
-    sheet: Slot<ProfileQuery, Sheet>,
+type SheetSlot = Slot<ProfileQuery, Sheet>;
+
+impl ProfileView {
+    fn fetch(self, slot: &mut SheetSlot, sight: &Sight) -> Fetched<Reply<ProfileQuery, Sheet>> {
+        sight.asker.ask(slot, ProfileQuery::new(self.calls_signal(), sight.range()))
+    }
 }
 
-impl ProfilePane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: ProfileView, scene: &mut Scene) {
-        let mut edited = view;
-        toolbar(ui, |ui| options(ui, &mut edited, scene.outline.has_call_sites()));
-        if edited != view {
-            scene.commands.push(Command::Edit(id, ViewKind::Profile(edited)));
-        }
-        let signal = view.signal();
-        let Some(answered) = self.sheet.ask(scene.worker, ProfileQuery::new(signal, scene.viewport(id).time)) else {
-            return show_placeholder(ui, ui.available_rect_before_wrap(), self.sheet.error());
-        };
+impl View for ProfileView {
+    const NAME: &'static str = "profile";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "profile",
+        title: "MPI profile",
+        about: "The time that each rank spends in each MPI call, within the zoom",
+        section: Section::Main,
+        lacks: lacks_mpi_calls,
+        options: |_| Self { statistic: Statistic::Percentage, by_call_site: false, sorted: false }.into(),
+    }];
+    type Pane = SheetSlot;
+
+    fn show(&mut self, slot: &mut SheetSlot, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        toolbar(ui, |ui| show_options(ui, self, scene.outline.has_call_sites()));
+        let answered = self.fetch(slot, &scene.sight(id))?;
         let (sheet, signal) = (&answered.answer, &answered.query.signal);
         let width =
             |column: &Column| column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 20.0;
@@ -56,11 +71,48 @@ impl ProfilePane {
             )
             .num_sticky_cols(1)
             .headers([HeaderRow::new(if two_lines { 32.0 } else { 20.0 }), HeaderRow::new(TABLE_ROW_HEIGHT)])
-            .show(ui, &mut Cells { sheet, signal, statistic: view.statistic, sorted: view.sorted, scene });
+            .show(ui, &mut Cells { sheet, signal, statistic: self.statistic, sorted: self.sorted, scene });
+        Ok(())
+    }
+
+    fn figure(&self, slot: &mut SheetSlot, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let sheet = &self.fetch(slot, sight)?.answer;
+        let (statistic, palette, outline) = (self.statistic, sight.palette, sight.outline);
+        let across = |name: &str, text: &dyn Fn(&Column) -> String| {
+            figure_table::Line::new(name, sheet.columns.iter().map(|column| (text(column), 0.0)))
+        };
+        let mut totals = vec![across("All ranks", &|column| statistic.format(statistic.of(column.total)))];
+        let summaries = SUMMARIES.iter().enumerate();
+        totals.extend(summaries.map(|(place, (name, _))| across(name, &|column| column.summary(statistic, place))));
+        let heading = |column: &Column| {
+            (column.name().replacen(" at ", "\n", 1), column.category.as_ref().map(|it| palette.colour(it)))
+        };
+        let table = figure_table::Table {
+            corner: String::new(),
+            headings: sheet.columns.iter().map(heading).collect(),
+            totals,
+        };
+        let most = sheet.columns.iter().map(|it| it.spreads[statistic as usize].most).fold(f64::MIN_POSITIVE, f64::max);
+        let line = |place: usize| {
+            let Some(row) = sheet.row(place, self.sorted) else { return figure_table::Line::default() };
+            let cell = |column: &Column| {
+                let value = Some(sheet.amount(row, column)).filter(|it| it.count > 0.0).map(|it| statistic.of(it));
+                value.map(|value| (statistic.format(value), value / most)).unwrap_or_default()
+            };
+            figure_table::Line::new(row_name(outline, Level::Task, row.task), sheet.columns.iter().map(cell))
+        };
+        table.draw(&mut figure.drawing, figure.body, sheet.row_count(), line, figure.colours);
+        let remark = match statistic {
+            Statistic::Percentage => "share of the time",
+            Statistic::Time => "time in the calls",
+            Statistic::Count => "number of calls",
+            Statistic::Mean => "mean time of a call",
+        };
+        Ok(remark.to_owned())
     }
 }
 
-fn options(ui: &mut Ui, view: &mut ProfileView, has_call_sites: bool) {
+fn show_options(ui: &mut Ui, view: &mut ProfileView, has_call_sites: bool) {
     let statistics = [
         (Statistic::Percentage, "% of time", "The share of the time in sight"),
         (Statistic::Time, "Time", "The time in the calls"),

@@ -2,8 +2,8 @@
 
 use trace_core::query::{Category, Profile, ProfileRow};
 
+use super::options::Statistic;
 use crate::drawing::units;
-use crate::workspace::Statistic;
 
 /// Time and calls, out of the time that the row covers.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,12 +2,11 @@
 
 use egui::{Rangef, Rect};
 use trace_core::model::Level;
-
 use trace_core::signal::Signal;
 
 use super::layout::Layout;
 use crate::drawing::Drawing;
-use crate::views::Scene;
+use crate::views::common::scene::Scene;
 use crate::workspace::Pick;
 
 /// Frames the selected step, the other members' calls if it is a collective, and draws its messages.

@@ -5,8 +5,8 @@ use egui::{Rect, Role, Sense, Ui, WidgetInfo, lerp};
 use super::layout::Layout;
 use crate::command::Command;
 use crate::drawing::axes::{GUTTER_WIDTH, RIGHT_MARGIN};
-use crate::views::Scene;
-use crate::views::gestures::{Surface, dragged_area};
+use crate::views::common::gestures::{Surface, dragged_area};
+use crate::views::common::scene::Scene;
 use crate::workspace::Viewport;
 
 pub fn show(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {

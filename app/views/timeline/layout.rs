@@ -1,62 +1,23 @@
-//! The queries behind a timeline, and the drawing that their answers make.
+//! Where a timeline's times and lanes are, and how its picture, arrows and flags are drawn there.
 
 use std::sync::Arc;
 
-use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
-use trace_core::model::{Outline, TimeRange};
-use trace_core::query::{
-    Arrows, Bar, Category, Colouring, Flag, FlagsQuery, Gradient, PixelRule, Timeline, TimelineQuery, ValueExtent,
-};
-use trace_core::signal::{Meaning, Signal};
+use egui::{Align2, Color32, Rect, pos2, vec2};
+use trace_core::model::{Lanes, Outline, TimeRange};
+use trace_core::query::{Arrows, Bar, Category, Colouring, Flag, FlagsQuery, PixelRule, TimelineQuery};
 
 use crate::drawing::axes::{LaneAxis, TimeAxis};
 use crate::drawing::rows::RowLayout;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
-use crate::drawing::{palette, units};
-use crate::workspace::TimelineView;
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width, units};
+use crate::views::common::amounts::amount;
+use crate::views::common::legend::Painted;
 
 /// There is an arrow for at most every so many square points of the plot.
 const AREA_PER_ARROW: f32 = 700.0;
 
-const FLAG_SPACING: f32 = 7.0;
-
-/// A timeline whose pixels are ready for the GPU.
-pub struct Painted {
-    pub picture: Arc<Picture>,
-    pub rule: PixelRule,
-    pub bars: Vec<Bar>,
-    pub shares: Vec<f64>,
-}
-
-impl From<Timeline> for Painted {
-    fn from(timeline: Timeline) -> Self {
-        let image = ColorImage::new(timeline.size.map(|side| side as usize), bytemuck::cast_vec(timeline.pixels));
-        Self { picture: Picture::new(image), rule: timeline.rule, bars: timeline.bars, shares: timeline.shares }
-    }
-}
-
-pub fn gradient(extent: Option<ValueExtent>, logarithmic: bool) -> Gradient {
-    let ValueExtent { least, most } = extent.unwrap_or(ValueExtent { least: 0.0, most: 1.0 });
-    Gradient { colours: palette::gradient(), low: least, high: most, logarithmic }
-}
-
-pub fn amounts_colouring(view: &TimelineView, gradient: Gradient) -> Colouring {
-    if view.heights { Colouring::Heights(gradient) } else { Colouring::Gradient(gradient) }
-}
-
 pub fn most_arrows(plot: Rect) -> usize {
     (plot.area() / AREA_PER_ARROW).clamp(100.0, 2_000.0) as usize
-}
-
-/// A value of a signal that is an amount, with its unit.
-pub fn amount(signal: &Signal, value: f64) -> String {
-    match signal.meaning() {
-        Meaning::Duration(unit) => units::duration(value * unit.nanoseconds()),
-        Meaning::Bytes => units::bytes(value),
-        Meaning::Bandwidth(unit) => format!("{}/s", units::bytes(value * 1e9 / unit.nanoseconds())),
-        _ => units::number(value),
-    }
 }
 
 /// What a pixel of the picture shows.
@@ -90,6 +51,10 @@ pub struct Layout<'a> {
 impl Layout<'_> {
     pub fn plot(&self) -> Rect {
         Rect::from_x_y_ranges(self.time.x, self.lanes.y)
+    }
+
+    pub fn lanes_in_sight(&self) -> Lanes {
+        self.rows.lanes.slice(self.lanes.visible.clone())
     }
 
     pub fn draw_names(&self, drawing: &mut Drawing) {
@@ -161,14 +126,6 @@ impl Layout<'_> {
                 (pos2(x.center(), self.lanes.centre_of(lane) - 0.5), TEXT_SIZE.min(self.lanes.lane_height() - 1.5));
             drawing.sized_text(at, Align2::CENTER_CENTER, text, size, theme::text_on(theme::colour(colour)));
         }
-    }
-
-    /// Flags need lanes that are tall enough to tell them apart.
-    pub fn flags_query(&self, view: &TimelineView) -> Option<FlagsQuery> {
-        let (lanes, columns) =
-            (self.rows.lanes.slice(self.lanes.visible.clone()), (self.time.x.span() / FLAG_SPACING).max(1.0) as u32);
-        (view.flags && self.lanes.lane_height() >= FLAG_SPACING)
-            .then(|| FlagsQuery::new(view.signal.source().1.clone(), self.time.range, lanes, columns))
     }
 
     pub fn draw_flags(&self, drawing: &mut Drawing, query: &FlagsQuery, flags: &[Flag]) {

@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Rect, pos2, vec2};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::TimeRange;
 use trace_core::query::{Colouring, CriticalPathQuery, FlushesQuery, Query, Timeline, TimelineQuery};
-use trace_core::signal::{ComposeFunction, Meaning, Signal};
+use trace_core::signal::{ComposeFunction, Signal};
 
 use super::layout::Layout;
-use crate::drawing::theme;
-use crate::drawing::{Drawing, Picture, text_width};
-use crate::jobs::worker::Slot;
-use crate::views::Scene;
-use crate::workspace::{Paint, TimelineView, Trail};
+use crate::drawing::{Drawing, Picture, text_width, theme};
+use crate::workspace::Trail;
 
-/// Stripes where a black picture is white, and nothing elsewhere.
+/// Stripes over the waits. They are cut from a picture that is white where a thread waits, and black elsewhere.
 pub struct Hatching(pub Arc<Picture>);
 
 impl From<Timeline> for Hatching {
@@ -25,63 +22,8 @@ impl From<Timeline> for Hatching {
     }
 }
 
-#[derive(Default)]
-pub struct WaitMarks {
-    hatching: Slot<TimelineQuery, Hatching>,
-    critical_path: Slot<CriticalPathQuery>,
-    flushes: Slot<FlushesQuery>,
-}
-
-impl WaitMarks {
-    pub fn draw(&mut self, drawing: &mut Drawing, layout: &Layout, view: &TimelineView, scene: &mut Scene) {
-        let workspace = scene.workspace;
-        drawing.clipped(layout.plot(), |drawing| {
-            self.mark_flushes(drawing, layout, scene);
-            if workspace.shows_critical_path && view.paint == Paint::Categories && scene.is_analysed() {
-                self.trace_critical_path(drawing, layout, scene);
-            }
-            scene.trail.into_iter().for_each(|trail| draw_trail(drawing, layout, trail));
-        });
-    }
-
-    /// The stripes for a timeline of calls or states, and their place.
-    pub fn hatching(
-        &mut self,
-        layout: &Layout,
-        size: [u32; 2],
-        view: &TimelineView,
-        scene: &mut Scene,
-    ) -> Option<(Rect, Arc<Picture>)> {
-        if !(scene.workspace.hatches_waits && can_be_hatched(layout, view) && scene.is_analysed()) {
-            return None;
-        }
-        let hatched = self.hatching.ask(scene.worker, hatching_query(layout, size))?;
-        Some((layout.place_of(&hatched.query), Arc::clone(&hatched.answer.0)))
-    }
-
-    fn mark_flushes(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
-        let asked =
-            scene.outline.has_flushes().then(|| self.flushes.ask(scene.worker, FlushesQuery(layout.time.range)));
-        let Some(flushes) = asked.flatten() else { return };
-        draw_flushes(drawing, layout, &flushes.answer);
-    }
-
-    fn trace_critical_path(&mut self, drawing: &mut Drawing, layout: &Layout, scene: &Scene) {
-        if let Some(path) = self.critical_path.ask(scene.worker, critical_path_query(layout)) {
-            draw_critical_path(drawing, layout, &path.answer);
-        }
-    }
-}
-
-pub fn can_be_hatched(layout: &Layout, view: &TimelineView) -> bool {
-    let is_of_threads = view.signal.level() == Level::Thread && !layout.rows.is_stack;
-    let shows_calls = !matches!(view.signal.meaning(), Meaning::Pattern | Meaning::Operation);
-    is_of_threads && view.paint == Paint::Categories && shows_calls
-}
-
 pub fn hatching_query(layout: &Layout, size: [u32; 2]) -> TimelineQuery {
-    let (waits, lanes) =
-        (Signal::waits().composed(ComposeFunction::Sign), layout.rows.lanes.slice(layout.lanes.visible.clone()));
+    let (waits, lanes) = (Signal::waits().composed(ComposeFunction::Sign), layout.lanes_in_sight());
     let mut query =
         TimelineQuery::new(waits, layout.time.range, lanes, size, Colouring::Categories(vec![[0; 3], [255; 3]]));
     query.background = [0; 3];
@@ -103,10 +45,6 @@ pub fn draw_flushes(drawing: &mut Drawing, layout: &Layout, flushes: &<FlushesQu
             drawing.text(rect.center(), Align2::CENTER_CENTER, "flush", theme::text_on(layout.colours.mark));
         }
     }
-}
-
-pub fn critical_path_query(layout: &Layout) -> CriticalPathQuery {
-    CriticalPathQuery::new(layout.time.range, (layout.time.x.span() / 3.0) as u32 + 1)
 }
 
 pub fn draw_critical_path(drawing: &mut Drawing, layout: &Layout, path: &<CriticalPathQuery as Query>::Answer) {

@@ -4,14 +4,18 @@ use egui::Ui;
 use trace_core::model::{Level, Outline, Pattern};
 use trace_core::query::{Metric, ScalascaReport, WaitInstance};
 
+use super::options::WaitsView;
 use crate::command::Command;
 use crate::drawing::rows::row_name;
 use crate::drawing::{palette, theme, units};
 use crate::sentences;
-use crate::views::Scene;
-use crate::views::list::{self, Line, Touch};
-use crate::views::widgets::choice;
-use crate::workspace::{Place, WaitsView};
+use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::scene::Scene;
+use crate::views::common::widgets::choice;
+use crate::workspace::Place;
+
+/// Ends the tooltips of the other panes, whose lines lead here.
+pub const DOUBLE_CLICK: &str = "Double-click to go to its worst wait";
 
 pub fn show(
     ui: &mut Ui,

@@ -6,9 +6,8 @@ use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, vec2};
 use trace_core::query::{Gradient, ValueExtent};
 
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::units;
-use crate::drawing::{Drawing, Picture, keys, text_width};
-use crate::views::timeline::layout::gradient;
+use crate::drawing::{Drawing, Picture, keys, text_width, units};
+use crate::views::common::amounts::gradient;
 
 /// A longer line of cells is folded, since it would not fit a texture.
 const LONGEST_SIDE: usize = 1_024;

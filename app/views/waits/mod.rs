@@ -1,73 +1,103 @@
 //! Wait states in linked panes: which problem, where in the program, which process, and the worst instances.
 
-pub mod instances;
+mod fetch;
+mod figure;
+mod instances;
 mod map;
-pub mod problems;
-pub mod processes;
+pub mod options;
+mod problems;
+mod processes;
 
 use std::collections::HashSet;
 
 use egui::{RichText, Ui};
-use trace_core::model::{Level, Outline, TimeRange};
-use trace_core::query::{
-    Breakdown, BreakdownQuery, PathValue, ScalascaQuery, WaitSummary, WaitSummaryQuery, WorstWaitsQuery,
-};
+use trace_core::query::{Breakdown, PathValue, ScalascaQuery, WaitSummary};
+use trace_core::signal::Signal;
 
+use self::fetch::{Answers, Slots, worst_query};
+use self::instances::DOUBLE_CLICK;
 use self::processes::ProcessesPane;
-use super::list::{self, Line, Touch};
-use super::{Scene, show_placeholder};
+use super::common::asker::Fetched;
+use super::common::figure::Figure;
+use super::common::list::{self, Line, Touch};
+use super::common::preset::{Preset, Section, lacks_parallel_calls};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
+use super::common::widgets::{action_toggle, toolbar};
+use super::timeline::{Paint, TimelineView};
 use crate::command::{Action, Command};
 use crate::drawing::units;
 use crate::jobs::worker::Slot;
 use crate::sentences;
-use crate::views::widgets::{action_toggle, toolbar};
-use crate::workspace::{AnalysisView, Preset, ViewId, ViewKind, WaitsView};
+use crate::workspace::ViewId;
 
-pub const MOST_LISTED: usize = 50;
+pub use self::options::WaitsView;
 
 #[derive(Default)]
 pub struct WaitsPane {
-    summary: Slot<WaitSummaryQuery>,
-    breakdown: Slot<BreakdownQuery>,
-    worst: Slot<WorstWaitsQuery>,
+    slots: Slots,
     scalasca: Slot<ScalascaQuery>,
     processes: ProcessesPane,
     folded: HashSet<u32>,
 }
 
-impl WaitsPane {
-    pub fn show(&mut self, ui: &mut Ui, id: ViewId, view: &WaitsView, scene: &mut Scene) {
-        let range = scene.range_for_lists(id);
-        let summary = self.summary.ask(scene.worker, WaitSummaryQuery(range));
-        let breakdown = self.breakdown.ask(scene.worker, BreakdownQuery::new(view.metric, range, view.path));
-        let Some((summary, breakdown)) = summary.zip(breakdown) else {
-            return show_placeholder(ui, ui.available_rect_before_wrap(), self.summary.error());
-        };
-        let worst = self.worst.ask(scene.worker, worst_query(view, range, MOST_LISTED, scene.outline));
-        let scalasca = self.scalasca.ask(scene.worker, ScalascaQuery);
-        let report = scalasca.as_ref().and_then(|it| it.answer.as_ref());
-        toolbar(ui, |ui| options(ui, &summary.answer, scene));
+impl Pane for WaitsPane {}
 
-        let (mut edited, mut goes_to_worst) = (view.clone(), false);
+impl View for WaitsView {
+    const NAME: &'static str = "waits";
+    const PRESETS: &'static [Preset] = &[
+        Preset {
+            name: "waits",
+            title: "Wait states",
+            about: "Who waited for whom, where in the program, and why",
+            section: Section::Analyses,
+            lacks: lacks_parallel_calls,
+            options: |_| Self::default().into(),
+        },
+        Preset {
+            name: "wait-timeline",
+            title: "Wait timeline",
+            about: "When each thread waits, by the kind of wait",
+            section: Section::Analyses,
+            lacks: lacks_parallel_calls,
+            options: |_| TimelineView::new(Signal::waits(), Paint::Categories).into(),
+        },
+    ];
+    type Pane = WaitsPane;
+
+    fn show(&mut self, pane: &mut WaitsPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        let range = scene.sight(id).range();
+        let Answers { summary, breakdown, worst, topology } = pane.slots.fetch(self, &scene.sight(id))?;
+        let scalasca = pane.scalasca.ask(scene.worker, ScalascaQuery);
+        let report = scalasca.as_ref().and_then(|it| it.answer.as_ref());
+        toolbar(ui, |ui| show_options(ui, &summary.answer, scene));
+
+        let mut goes_to_worst = false;
         list::columns(ui, [if report.is_some() { 1.35 } else { 1.0 }, 1.25, 1.05, 1.25], |ui, place| {
             goes_to_worst |= match place {
-                0 => problems::show(ui, &summary.answer, report, range == scene.outline.range(), &mut edited),
-                1 => self.show_paths(ui, &breakdown.answer, &mut edited),
-                2 => self.processes.show(ui, &breakdown, &mut edited, scene),
+                0 => problems::show(ui, &summary.answer, report, range == scene.outline.range(), self),
+                1 => pane.show_paths(ui, &breakdown.answer, self),
+                2 => pane.processes.show(ui, &breakdown, topology.as_ref(), self, scene),
                 _ => {
-                    instances::show(ui, worst.as_ref().map(|it| &it.answer[..]), report, &mut edited, scene);
+                    instances::show(ui, worst.as_ref().map(|it| &it.answer[..]), report, self, scene);
                     false
                 }
             }
         });
         if goes_to_worst {
-            scene.commands.push(Command::ExplainWorst(worst_query(&edited, range, 1, scene.outline)));
+            scene.commands.push(Command::ExplainWorst(worst_query(self, range, 1, scene.outline)));
         }
-        if edited != *view {
-            scene.commands.push(Command::Edit(id, ViewKind::Analysis(AnalysisView::Waits(edited))));
-        }
+        Ok(())
     }
 
+    fn figure(&self, pane: &mut WaitsPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        figure::draw(self, &pane.slots.fetch(self, sight)?, sight.outline, figure);
+        Ok(format!("{}, summed over threads", sentences::metric(self.metric).0))
+    }
+}
+
+impl WaitsPane {
     /// Returns whether the user asks for the worst wait of the choice.
     fn show_paths(&mut self, ui: &mut Ui, breakdown: &Breakdown, view: &mut WaitsView) -> bool {
         list::title(ui, "Where", "The call paths, each with all that lies beneath it", |_| {});
@@ -105,20 +135,13 @@ impl WaitsPane {
     }
 }
 
-const DOUBLE_CLICK: &str = "Double-click to go to its worst wait";
-
-pub fn worst_query(view: &WaitsView, range: TimeRange, most: usize, outline: &Outline) -> WorstWaitsQuery {
-    let mut query = WorstWaitsQuery::new(view.metric, range, most);
-    query.path = view.path;
-    query.threads = view.task.map(|task| vec![outline.hierarchy.children(Level::Task, task)]);
-    query
-}
-
-fn options(ui: &mut Ui, summary: &WaitSummary, scene: &mut Scene) {
+fn show_options(ui: &mut Ui, summary: &WaitSummary, scene: &mut Scene) {
     action_toggle(ui, Action::ToggleHatching, scene.workspace.hatches_waits, scene.commands);
     action_toggle(ui, Action::ToggleCriticalPath, scene.workspace.shows_critical_path, scene.commands);
-    if let Some(preset) =
-        Preset::named("wait-timeline").filter(|it| ui.button("Timeline").on_hover_text(it.about).clicked())
+    if let Some(preset) = WaitsView::PRESETS
+        .iter()
+        .find(|it| it.name == "wait-timeline")
+        .filter(|it| ui.button("Timeline").on_hover_text(it.about).clicked())
     {
         scene.commands.push(Command::Show(preset.view(scene.outline)));
     }

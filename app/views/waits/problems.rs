@@ -4,11 +4,11 @@ use egui::{Align, Layout, RichText, Ui};
 use trace_core::model::Pattern;
 use trace_core::query::{Metric, ScalascaReport, WaitSummary};
 
-use super::DOUBLE_CLICK;
+use super::instances::DOUBLE_CLICK;
+use super::options::WaitsView;
 use crate::drawing::{palette, theme, units};
 use crate::sentences;
-use crate::views::list::{self, Line, Touch};
-use crate::workspace::WaitsView;
+use crate::views::common::list::{self, Line, Touch};
 
 /// Each metric with its depth. Patterns that neither analysis found are left out, and the largest come first.
 pub fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Metric) -> Vec<(u32, Metric)> {

@@ -6,24 +6,20 @@ use egui::{Sense, TextEdit, Ui};
 use trace_core::model::{Level, Outline};
 use trace_core::query::{Breakdown, BreakdownQuery, Topology, TopologyQuery};
 
-use super::DOUBLE_CLICK;
+use super::instances::DOUBLE_CLICK;
 use super::map::Map;
-use crate::drawing::Drawing;
+use super::options::{Processes, WaitsView};
 use crate::drawing::rows::row_name;
-use crate::drawing::units;
-use crate::jobs::worker::{Answered, Slot};
-use crate::views::Scene;
-use crate::views::list::{self, Line, Touch};
-use crate::views::widgets::{choice, named};
-use crate::workspace::{Processes, WaitsView};
-
-type Shared = Arc<Answered<BreakdownQuery, Breakdown>>;
+use crate::drawing::{Drawing, units};
+use crate::views::common::asker::Reply;
+use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::scene::Scene;
+use crate::views::common::widgets::{choice, named};
 
 #[derive(Default)]
 pub struct ProcessesPane {
-    topology: Slot<TopologyQuery>,
     /// What the lists below were made from: 100,000 ranks take too long to sort in each frame.
-    source: Option<Shared>,
+    source: Option<Reply<BreakdownQuery>>,
     by_task: Vec<f64>,
     largest_first: Vec<u32>,
     /// With the grid that it is of. None stands for the nodes.
@@ -32,7 +28,14 @@ pub struct ProcessesPane {
 
 impl ProcessesPane {
     /// Returns whether the user asks for the worst wait of the choice.
-    pub fn show(&mut self, ui: &mut Ui, breakdown: &Shared, view: &mut WaitsView, scene: &mut Scene) -> bool {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        breakdown: &Reply<BreakdownQuery>,
+        topology: Option<&Reply<TopologyQuery>>,
+        view: &mut WaitsView,
+        scene: &mut Scene,
+    ) -> bool {
         let (outline, hierarchy) = (scene.outline, &scene.outline.hierarchy);
         if self.source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, breakdown)) {
             (self.by_task, self.largest_first) = by_task(&breakdown.answer, outline);
@@ -48,7 +51,7 @@ impl ProcessesPane {
         });
         match view.processes {
             Processes::List => return self.show_list(ui, view, outline),
-            Processes::Grid => self.show_grid(ui, view, scene),
+            Processes::Grid => self.show_grid(ui, topology, view, scene),
             Processes::Nodes if hierarchy.rows(Level::Node) == 0 => _ = ui.weak("The trace does not say where it ran."),
             Processes::Nodes => {
                 let map = made(&mut self.map, None, || node_map(&self.by_task, outline));
@@ -82,8 +85,14 @@ impl ProcessesPane {
         matches!(touch, Some(Touch::DoubleClick(_)))
     }
 
-    fn show_grid(&mut self, ui: &mut Ui, view: &mut WaitsView, scene: &mut Scene) {
-        let Some(found) = self.topology.ask(scene.worker, TopologyQuery) else { return drop(ui.weak("Working…")) };
+    fn show_grid(
+        &mut self,
+        ui: &mut Ui,
+        topology: Option<&Reply<TopologyQuery>>,
+        view: &mut WaitsView,
+        scene: &mut Scene,
+    ) {
+        let Some(found) = topology else { return drop(ui.weak("Working…")) };
         let grid = Grid::new(&view.grid, found.answer.as_ref(), self.by_task.len() as u32);
         ui.horizontal(|ui| {
             let hint: Vec<String> = grid.dimensions.iter().map(u32::to_string).collect();

@@ -1,0 +1,152 @@
+//! A workspace as its file holds it.
+//!
+//! What users store must open whole in every later release. So these types are the format, and the window's own
+//! are turned into them and back. Each view says how its own options are saved. A change takes
+//! a new [`VERSION`], and `tests/workspaces` must still open.
+
+mod file;
+mod layout;
+mod names;
+mod notes;
+mod options;
+mod origin;
+mod recovery;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod tests_of_names;
+mod views;
+
+use serde::{Deserialize, Serialize};
+
+use crate::workspace::saved::is_default;
+use crate::workspace::saved::number::Span;
+use crate::workspace::{Bookmark, Link, Notebook, Role};
+
+pub use self::file::{EXTENSION, is_workspace};
+pub use self::notes::{Notes, NotesFile, Recording};
+pub use self::origin::{Origin, place_of};
+pub use self::recovery::{Abandoned, Autosave, last_workspace};
+pub use self::views::StoredViews;
+
+/// Version 2 added `names` and `notes_are_kept`.
+const VERSION: u64 = 2;
+
+const MOST_TRACES: usize = 1_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredWorkspace {
+    /// The version of the format.
+    weft_workspace: u64,
+    /// The place in `traces` of the tab in sight.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub front: usize,
+    pub traces: Vec<StoredTrace>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub comparison: Option<StoredComparison>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredTrace {
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub aligned_clocks: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub role: Role,
+    #[serde(default, skip_serializing_if = "is_default")]
+    notes: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    bookmarks: Vec<StoredBookmark>,
+    /// Only in the workspaces that the window writes by itself: the trace's own notes had all of the above, and may be
+    /// newer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes_are_kept: bool,
+    /// Without this, it opens on the views that suit it. A Cube profile has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: Option<StoredViews>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredBookmark {
+    #[serde(default, skip_serializing_if = "is_default")]
+    name: String,
+    time_ns: Span,
+    #[serde(default, skip_serializing_if = "is_default")]
+    ranks: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    note: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredComparison {
+    #[serde(default)]
+    pub link: Link,
+    /// In the time of the trace in front, which the others follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: Option<StoredViews>,
+}
+
+impl StoredWorkspace {
+    pub fn new(traces: Vec<StoredTrace>, front: usize, comparison: Option<StoredComparison>) -> Self {
+        Self { weft_workspace: VERSION, front, traces, comparison }
+    }
+
+    /// What no single value can tell.
+    fn check(&self) -> Result<(), String> {
+        if self.front >= self.traces.len().max(1) {
+            return Err(format!("\"front\" is {}, but the {} traces count from 0", self.front, self.traces.len()));
+        }
+        if self.traces.len() > MOST_TRACES {
+            return Err(format!("it has {} traces, and may have {MOST_TRACES}", self.traces.len()));
+        }
+        for (place, trace) in self.traces.iter().enumerate() {
+            if trace.origin.is_workspace() {
+                return Err(format!("traces[{place}]: {} is a workspace, and no trace", trace.origin));
+            }
+            if let Some(first) = self.traces[..place].iter().position(|other| other.origin == trace.origin) {
+                return Err(format!("traces[{place}]: {} is traces[{first}] already", trace.origin));
+            }
+            trace
+                .shown
+                .iter()
+                .try_for_each(StoredViews::check)
+                .map_err(|why| format!("traces[{place}].shown.{why}"))?;
+        }
+        let mut compared = self.comparison.iter().flat_map(|comparison| &comparison.shown);
+        compared.try_for_each(StoredViews::check).map_err(|why| format!("comparison.shown.{why}"))
+    }
+}
+
+impl StoredTrace {
+    pub fn new(origin: Origin, notebook: &Notebook) -> Self {
+        let (aligned_clocks, role, notes, bookmarks, notes_are_kept, shown) = Default::default();
+        let mut trace = Self { origin, aligned_clocks, role, notes, bookmarks, notes_are_kept, shown };
+        trace.set_notebook(notebook);
+        trace
+    }
+
+    pub fn notebook(&self) -> Notebook {
+        Notebook { text: self.notes.clone(), bookmarks: self.bookmarks.iter().map(StoredBookmark::bookmark).collect() }
+    }
+
+    pub fn set_notebook(&mut self, notebook: &Notebook) {
+        self.notes.clone_from(&notebook.text);
+        self.bookmarks = notebook.bookmarks.iter().map(StoredBookmark::of).collect();
+    }
+}
+
+impl StoredBookmark {
+    fn of(bookmark: &Bookmark) -> Self {
+        let Bookmark { name, range, ranks, note } = bookmark.clone();
+        Self { name, time_ns: Span(range), ranks, note }
+    }
+
+    fn bookmark(&self) -> Bookmark {
+        let Self { name, time_ns, ranks, note } = self.clone();
+        Bookmark { name, range: time_ns.0, ranks, note }
+    }
+}

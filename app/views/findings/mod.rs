@@ -1,0 +1,164 @@
+//! What is wrong with the time in sight, the worst first.
+
+use egui::{Frame, Label, RichText, ScrollArea, Sense, Ui, pos2};
+use serde::{Deserialize, Serialize};
+use trace_core::query::{Finding, Findings, FindingsQuery};
+
+use super::common::asker::{Fetched, Reply};
+use super::common::figure::{Figure, LINE_HEIGHT, MARGIN, wrapped};
+use super::common::preset::{Preset, Section, lacks_parallel_calls};
+use super::common::scene::Scene;
+use super::common::sight::Sight;
+use super::common::view::{Pane, View};
+use super::common::widgets::action_button;
+use crate::advice::{self, Advice};
+use crate::command::{Action, Command};
+use crate::drawing::units;
+use crate::jobs::worker::Slot;
+use crate::sentences;
+use crate::workspace::{Options, ViewId};
+
+/// A trace with more events is analysed only when the user asks, since that takes gigabytes of scratch files.
+const MOST_EVENTS_UNASKED: u64 = 100_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingsView;
+
+impl Options for FindingsView {
+    fn is_analysis(&self) -> bool {
+        true
+    }
+}
+
+impl View for FindingsView {
+    const NAME: &'static str = "findings";
+    const PRESETS: &'static [Preset] = &[Preset {
+        name: "findings",
+        title: "Findings",
+        about: "What is wrong with the time in sight, ranked by the time to be won",
+        section: Section::Analyses,
+        lacks: lacks_parallel_calls,
+        options: |_| Self.into(),
+    }];
+    type Pane = FindingsPane;
+
+    fn show(&mut self, pane: &mut FindingsPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+        Frame::new().inner_margin(8).show(ui, |ui| pane.show(ui, Some(id), scene));
+        Ok(())
+    }
+
+    fn figure(&self, pane: &mut FindingsPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let (found, colours) = (&pane.fetch(sight)?.answer, figure.colours);
+        figure.paragraph(&advice::verdict(found), colours.text);
+        for (place, finding) in found.findings.iter().enumerate() {
+            let Advice { title, what, remedy } = Advice::on(sight.outline, finding);
+            let texts = [
+                (format!("{}. {title} · {}", place + 1, advice::gain(finding, found)), colours.accent),
+                (what, colours.text),
+                (format!("Try: {remedy}"), colours.weak_text),
+            ];
+            let lines: usize = texts.iter().map(|(text, _)| wrapped(text, figure.body.width()).len()).sum();
+            // One line is kept for the note on those that follow.
+            if (lines + 1) as f32 * LINE_HEIGHT + 2.0 * MARGIN > figure.body.height() {
+                let left_out = units::counted((found.findings.len() - place) as u64, "finding");
+                figure.paragraph(&format!("No room for {left_out}"), colours.weak_text);
+                break;
+            }
+            let y = figure.body.top() + MARGIN - 0.5;
+            figure.drawing.line([pos2(figure.body.left(), y), pos2(figure.body.right(), y)], 1.0, colours.line);
+            figure.body.min.y += 2.0 * MARGIN;
+            texts.iter().for_each(|(text, colour)| figure.paragraph(text, *colour));
+        }
+        Ok("ranked by the time to be won".to_owned())
+    }
+}
+
+/// The inspector has one too, which belongs to no view.
+#[derive(Default)]
+pub struct FindingsPane {
+    findings: Slot<FindingsQuery>,
+    has_asked_for_pictures: bool,
+    has_started: bool,
+    /// The one whose text is shown.
+    open: usize,
+}
+
+impl Pane for FindingsPane {}
+
+impl FindingsPane {
+    fn fetch(&mut self, sight: &Sight) -> Fetched<Reply<FindingsQuery>> {
+        sight.asker.ask_when_idle(&mut self.findings, FindingsQuery(sight.range()))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, view: Option<ViewId>, scene: &mut Scene) {
+        if let Some(why) = lacks_parallel_calls(scene.outline) {
+            return drop(ui.weak(format!("There is nothing to judge: {why}.")));
+        }
+        // The first pictures go before the analysis. The views ask for them after this, so it waits one frame.
+        let is_due = scene.outline.counts.events <= MOST_EVENTS_UNASKED;
+        self.has_started |= view.is_some()
+            || (is_due && self.has_asked_for_pictures && !scene.worker.is_busy())
+            || (!is_due && !self.has_started && ui.button("Analyse the run").clicked());
+        self.has_asked_for_pictures = true;
+        if !self.has_started || !scene.shows_analysed(ui, ui.available_rect_before_wrap()) {
+            return;
+        }
+        let found = match self.fetch(&scene.sight(view)) {
+            Ok(found) => found,
+            Err(no_answer) => return no_answer.show(ui, ui.available_rect_before_wrap()),
+        };
+        ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            let [from, to] = [found.answer.range.start, found.answer.range.end]
+                .map(|time| units::time_at_scale(time, found.query.0.duration()));
+            ui.label(advice::verdict(&found.answer))
+                .on_hover_text(format!("From {from} to {to}. MPI's start-up and shut-down are left out"));
+            show_doubts(ui, scene);
+            for (place, finding) in found.answer.findings.iter().enumerate() {
+                if card(ui, finding, &found.answer, place == self.open, scene) {
+                    self.open = place;
+                }
+            }
+        });
+    }
+}
+
+/// What may make the findings wrong.
+fn show_doubts(ui: &mut Ui, scene: &mut Scene) {
+    let Some(whole) = scene.analysis.latest() else { return };
+    let (gaps, colour) = (whole.answer.unanalysed, ui.visuals().warn_fg_color);
+    if whole.answer.clock_violations > 0 {
+        ui.colored_label(colour, "The clocks disagree.")
+            .on_hover_text(sentences::violations(whole.answer.clock_violations));
+        action_button(ui, Action::AlignClocks, None, scene.commands);
+    }
+    if gaps.receives_ns.saturating_add(gaps.collectives_ns) > whole.answer.time_ns / 50 {
+        ui.colored_label(colour, "Some waiting cannot be analysed.")
+            .on_hover_text(sentences::unanalysed(&gaps).join(".\n"));
+    }
+}
+
+/// Returns whether it is clicked.
+fn card(ui: &mut Ui, finding: &Finding, found: &Findings, is_open: bool, scene: &mut Scene) -> bool {
+    let Advice { title, what, remedy } = Advice::on(scene.outline, finding);
+    let stroke = (1.0, if is_open { scene.colours.accent } else { scene.colours.line });
+    let frame = Frame::new().fill(scene.colours.canvas).stroke(stroke).corner_radius(5).inner_margin(6);
+    let contents = |ui: &mut Ui| {
+        ui.set_width(ui.available_width());
+        let heading = ui.add(Label::new(RichText::new(&title).strong()).sense(Sense::click()));
+        let row = |ui: &mut Ui| {
+            let shows = ui.button("Show").on_hover_text("Go to the evidence").clicked();
+            ui.colored_label(scene.colours.accent, advice::gain(finding, found))
+                .on_hover_text("The time to be won, and its share of the run");
+            shows
+        };
+        let shows = ui.horizontal(row).inner;
+        scene.commands.extend(shows.then(|| Command::Visit(advice::evidence(scene.outline, finding))));
+        if is_open {
+            ui.label(RichText::new(what).size(12.0));
+            ui.label(RichText::new(format!("Try: {remedy}")).size(12.0).weak());
+        }
+        heading.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() || shows
+    };
+    frame.show(ui, contents).inner
+}

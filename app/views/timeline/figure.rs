@@ -1,0 +1,88 @@
+//! A timeline as a figure, with a legend or a colour bar below it.
+
+use egui::{Align2, Rect, vec2};
+use trace_core::model::TimeRange;
+use trace_core::query::{Category, Colouring, Rgb};
+use trace_core::signal::Signal;
+
+use super::fetch::{Image, Marks, Slots};
+use super::layout::{self, Layout};
+use super::options::TimelineView;
+use crate::drawing::axes::{LaneAxis, TimeAxis};
+use crate::drawing::{keys, units};
+use crate::views::common::amounts::amount;
+use crate::views::common::asker::Fetched;
+use crate::views::common::figure::{Figure, MARGIN};
+use crate::views::common::sight::Sight;
+use crate::workspace::Pick;
+
+pub fn draw(view: &TimelineView, slots: &mut Slots, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+    let (rows, visible) = slots.fetch_rows(view, sight)?;
+    if rows.lanes.is_empty() {
+        let why = "There are no rows to show";
+        figure.drawing.text(figure.body.center(), Align2::CENTER_CENTER, why, figure.colours.weak_text);
+        return Ok(String::new());
+    }
+    let key = slots.fetch_key(view, &rows.lanes, sight)?;
+    let (plot, time) = match &key.colouring {
+        Colouring::Categories(colours) => {
+            let shares = slots.fetch_shares(view, &key, rows.lanes.slice(visible.clone()), sight)?;
+            figure.frame_with_legend(sight.range(), legend_entries(key.categories(), colours, shares))
+        }
+        amounts => frame_with_colour_bar(figure, sight.range(), &view.signal, amounts),
+    };
+    let lanes = LaneAxis { visible, y: plot.y_range() };
+    let layout = Layout { outline: sight.outline, rows: &rows, time, lanes, colours: figure.colours };
+    let size = [plot.width(), plot.height()].map(|side| side as u32 * figure.page.scale);
+    let image = slots.fetch_image(view, &key, &layout, size, sight)?;
+    let marks = slots.fetch_marks(view, &layout, sight)?;
+
+    layout.draw_names(&mut figure.drawing);
+    image.draw(&mut figure.drawing, &layout, &key);
+    marks.iter().for_each(|marks| marks.draw(&mut figure.drawing, &layout, sight));
+    figure.draw_bookmarks(plot, time, sight.bookmarks);
+    Ok(remark(&image, marks.as_ref(), sight.pick))
+}
+
+/// The largest share comes first.
+fn legend_entries(categories: &[Category], colours: &[Rgb], shares: Vec<f64>) -> Vec<(Rgb, String)> {
+    let mut entries: Vec<_> = categories.iter().zip(colours).zip(shares).filter(|it| it.1 > 0.0).collect();
+    entries.sort_by(|one, other| other.1.total_cmp(&one.1));
+    let label = |category: &Category, share| format!("{} {}", category.name, units::percent(share));
+    entries.into_iter().map(|((category, &colour), share)| (colour, label(category, share))).collect()
+}
+
+fn frame_with_colour_bar(
+    figure: &mut Figure,
+    range: TimeRange,
+    signal: &Signal,
+    colouring: &Colouring,
+) -> (Rect, TimeAxis) {
+    let (plot, time) = figure.frame(range, keys::SWATCH_LINE_HEIGHT);
+    if let Colouring::Gradient(gradient) | Colouring::Heights(gradient) = colouring {
+        let size = vec2(plot.width().min(420.0), keys::SWATCH_LINE_HEIGHT);
+        let bar = Rect::from_min_size(plot.left_bottom() + vec2(0.0, MARGIN), size);
+        let format = |value| amount(signal, value);
+        keys::colour_bar(&mut figure.drawing, bar, gradient, format, figure.colours);
+        if gradient.logarithmic {
+            let at = bar.left_center() - vec2(10.0, 0.0);
+            figure.drawing.text(at, Align2::RIGHT_CENTER, "log scale", figure.colours.weak_text);
+        }
+    }
+    (plot, time)
+}
+
+/// Says what the marks mean, and what a pixel shows.
+fn remark(image: &Image, marks: Option<&Marks>, pick: Option<&Pick>) -> String {
+    let mut remarks = Vec::new();
+    remarks.extend(image.hatching.is_some().then(|| "striped: waiting".to_owned()));
+    if let Some(marks) = marks {
+        remarks.extend(marks.critical_path.is_some().then(|| "thick line: critical path".to_owned()));
+        remarks.extend(marks.arrows.as_ref().map(|arrows| layout::arrows_text(&arrows.answer)));
+    }
+    remarks.push(match (pick, &image.painted.query.highlight) {
+        (Some(Pick::Value { name, .. }), Some(_)) => format!("highlighted: {name}"),
+        _ => layout::rule_text(&image.painted.query, image.painted.answer.rule).to_owned(),
+    });
+    remarks.join(" · ")
+}
