@@ -17,9 +17,9 @@ use super::source::{self, Span};
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
 use crate::drawing::units;
-use crate::views::runs::changes::{Table, verdict};
-use crate::views::runs::matrix_change::{self, MatrixChange};
-use crate::views::runs::waterfall;
+use crate::views::difference::changes::{Table, verdict};
+use crate::views::difference::matrix_change::{self, MatrixChange};
+use crate::views::difference::waterfall;
 
 const MOST_ROWS: usize = 16;
 

@@ -10,7 +10,7 @@ use trace_core::model::{Pattern, Time};
 
 use super::report::Format;
 use super::{info, profile, source, window};
-use crate::command::{Action, Command, FileTask, LabCommand, ScalingSetup};
+use crate::command::{Action, Command, FileTask, LabCommand};
 use crate::drawing::units;
 use crate::labs::{self, Lab};
 use crate::stored::{StoredWorkspace, is_workspace};
@@ -112,8 +112,8 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     bail!("the window cannot open: {advice}\n{WITHOUT_A_WINDOW}")
 }
 
-/// Opens the window on these runs, with the Scaling tab in front.
-pub fn show_scaling(paths: &[PathBuf], setup: ScalingSetup) -> Result<()> {
-    let opened = window::Launcher::new(false)?.open(paths, false, vec![Command::ShowScaling(setup)]);
+/// Opens the window on these runs, and `then` carries out the commands.
+pub fn run_with(paths: &[PathBuf], then: Vec<Command>) -> Result<()> {
+    let opened = window::Launcher::new(false)?.open(paths, false, then);
     opened.map_err(|advice| anyhow::anyhow!("the window cannot open: {advice}"))
 }

@@ -20,6 +20,7 @@ mod paramedir;
 mod profile;
 mod regions;
 mod render;
+mod render_tool;
 mod replay;
 mod report;
 mod serve;

@@ -14,13 +14,15 @@ use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use super::{bad_usage, launch};
-use crate::command::ScalingSetup;
+use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
 use crate::drawing::units;
 use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
-use crate::views::runs::{heat_map, plots, words};
+use crate::views::runs::words;
+use crate::views::scaling::{ScalingView, heat_map, plots};
+use crate::workspace::InSeries;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -92,9 +94,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.window {
         let file = |path: &PathBuf| if is_cubex(path) { Ok(path.clone()) } else { Trace::locate(path) };
         let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;
-        let parameters = files.into_iter().zip(given.iter().copied()).collect();
-        let setup = ScalingSetup { options, parameters, shows_call_paths: arguments.call_paths };
-        return launch::show_scaling(&paths, setup);
+        let in_series = given.iter().map(|&parameter| InSeries { parameter: Some(parameter), is_left_out: false });
+        let mut then: Vec<Command> =
+            files.into_iter().zip(in_series).map(|(file, it)| Command::SetInSeries(file, it)).collect();
+        let ScalingOptions { measure, is_weak, target } = options;
+        let view = ScalingView { measure, is_weak, target, shows_call_paths: arguments.call_paths, selected: None };
+        then.push(Command::ShowTool(view.into()));
+        return launch::run_with(&paths, then);
     }
 
     let inputs = paths.iter().fold(Inputs::default(), |inputs, path| inputs.with_trace(path));

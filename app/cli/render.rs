@@ -9,6 +9,7 @@ use trace_core::output::Inputs;
 use trace_core::query::{BreakdownQuery, Metric};
 
 use super::bad_usage;
+use super::render_tool::SavedTool;
 use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
@@ -24,7 +25,7 @@ use crate::workspace::{Names, ViewSetup, Viewport};
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix, profile, waits or call-stack:ROW. With a workspace in place of the trace, the title of one of its views
+    /// A .cfg, or a name such as mpi-calls, states, useful-duration, parallelism, matrix, profile, waits or call-stack:ROW. With a workspace in place of the trace, the title of one of its views, or Scaling, Filter, Difference or "Cube profile"
     #[arg(long, value_name = "NAME|CFG")]
     view: String,
     /// With a workspace, draw its view on this trace, here or at HOST:PATH, in place of the one that it names
@@ -68,7 +69,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let page = page.for_format(format);
     page.check().map_err(bad_usage)?;
     let (trace, view, mut setting) = if is_workspace(&source.trace) {
-        view_of_workspace(source, arguments.other_trace.as_deref(), view)?
+        let stored = StoredWorkspace::read(&source.trace)?;
+        if let Some(tool) = tool_titled(&stored, view) {
+            if source.has_range() || arguments.ranks.is_some() {
+                let why = "is of whole runs, so --from, --to and --ranks do not apply";
+                return Err(bad_usage(format!("{} {why}", tool.kind().title)));
+            }
+            let (drawing, inputs) = tool.draw(arguments.other_trace.as_deref(), page)?;
+            return page.write(&drawing, format, output, &inputs.with_file(&source.trace));
+        }
+        view_of_workspace(source, &stored, arguments.other_trace.as_deref(), view)?
     } else if arguments.other_trace.is_some() {
         return Err(bad_usage("--trace goes with a workspace"));
     } else {
@@ -93,9 +103,22 @@ fn call_stack(name: &str, trace: &Trace) -> Option<Result<ViewSetup>> {
     Some(view.ok_or_else(|| bad_usage(format!("{name}: the trace has {threads} rows, which count from 0"))))
 }
 
+/// A view of the trace in front comes first, since the user may have given it any title.
+fn tool_titled<'a>(stored: &'a StoredWorkspace, title: &str) -> Option<SavedTool<'a>> {
+    let own = stored.traces.get(stored.front).and_then(|front| front.shown.as_ref());
+    let shown = stored.comparison.as_ref().map_or(own, |comparison| comparison.shown.as_ref());
+    let is_it = |tool: &SavedTool| [tool.kind().title, tool.kind().class.name].contains(&title);
+    SavedTool::all_in(stored).into_iter().find(is_it).filter(|_| shown.is_none_or(|it| !it.has_view_titled(title)))
+}
+
 /// A view of the trace that is in front in a workspace, as the window would show it.
-fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) -> Result<(Trace, ViewSetup, Setting)> {
-    let (file, stored) = (source.trace.display(), StoredWorkspace::read(&source.trace)?);
+fn view_of_workspace(
+    source: &Source,
+    stored: &StoredWorkspace,
+    other_trace: Option<&Path>,
+    name: &str,
+) -> Result<(Trace, ViewSetup, Setting)> {
+    let file = source.trace.display();
     let Some(front) = stored.traces.get(stored.front) else {
         bail!("{file}: the workspace has no trace");
     };
@@ -120,7 +143,9 @@ fn view_of_workspace(source: &Source, other_trace: Option<&Path>, name: &str) ->
     workspace.notebook = front.notebook();
     let id = workspace.titled(name).or_else(|| workspace.titled(preset_named(name)?.title));
     let Some((&id, view)) = id.and_then(|id| workspace.views.get_key_value(&id)) else {
-        let titles: Vec<String> = workspace.views.values().map(|view| format!("{:?}", view.title)).collect();
+        let tools = SavedTool::all_in(stored).into_iter().map(|tool| tool.kind().title);
+        let titles = workspace.views.values().map(|view| view.title.as_str()).chain(tools.map(|title| title as &str));
+        let titles: Vec<String> = titles.map(|title| format!("{title:?}")).collect();
         return Err(bad_usage(format!("{file}: there is no view {name:?}, only {}", titles.join(", "))));
     };
     let mut setting = Setting::of_view(&workspace, id);

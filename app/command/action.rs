@@ -181,7 +181,8 @@ impl Action {
         let of_files = [OpenDialog, SaveWorkspace, SaveWorkspaceAs, ReopenWorkspace, Reload, CloseTrace, Quit];
         let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys];
         let of_looks = [ToggleTraceColours, SystemTheme, LightTheme, DarkTheme, LargerText, SmallerText, NormalText];
-        !(of_files.contains(&self) || of_tabs.contains(&self) || of_looks.contains(&self))
+        let of_figures = [ExportFigure, CopyFigure];
+        ![&of_files[..], &of_tabs, &of_looks, &of_figures].iter().any(|actions| actions.contains(&self))
     }
 }
 

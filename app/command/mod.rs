@@ -8,12 +8,11 @@ use std::path::PathBuf;
 
 use trace_core::model::{Time, TimeRange};
 use trace_core::query::{DetailsQuery, WorstWaitsQuery};
-use trace_core::runs::ScalingOptions;
 
 use crate::drawing::page::{Format, Page};
 use crate::drawing::rows::RowOptions;
 use crate::system::samples::Sample;
-use crate::workspace::{AnyOptions, Notebook, Pick, Place, ViewId, ViewSetup, Viewport};
+use crate::workspace::{AnyOptions, InSeries, Notebook, Pick, Place, ViewId, ViewSetup, Viewport};
 
 pub use self::action::{ACTIONS, Action};
 pub use self::export::Export;
@@ -41,7 +40,10 @@ pub enum Command {
     Export(Export, PathBuf),
     /// Asks where to write this, starting from the given path.
     SaveAs(Export, String),
-    ShowScaling(ScalingSetup),
+    /// Brings a tool's tab to the front, with these options.
+    ShowTool(AnyOptions),
+    /// For the open run in this file.
+    SetInSeries(PathBuf, InSeries),
     CloseView(ViewId),
     /// `None` is the shared zoom. The many small steps of one `gesture` are undone as one.
     Zoom {
@@ -92,13 +94,4 @@ pub enum WorkspaceCommand {
     Recover(bool),
     /// Takes the first trace that is missing out of the workspace.
     ForgetMissing,
-}
-
-/// What the command line can set in the Scaling tab.
-#[derive(Default)]
-pub struct ScalingSetup {
-    pub options: ScalingOptions,
-    /// For the runs in these files.
-    pub parameters: Vec<(PathBuf, f64)>,
-    pub shows_call_paths: bool,
 }

@@ -83,7 +83,7 @@ impl Control {
 #[must_use = "dropping a job cancels it"]
 pub struct Job<T> {
     control: Arc<Control>,
-    outcome: Receiver<Result<T>>,
+    outcome: Mutex<Receiver<Result<T>>>,
 }
 
 impl<T: Send + 'static> Job<T> {
@@ -111,14 +111,14 @@ impl<T: Send + 'static> Job<T> {
             _ = sender.send(Err(anyhow::anyhow!("the system refuses another thread: {cause}")));
             control.wake();
         }
-        Self { control, outcome }
+        Self { control, outcome: Mutex::new(outcome) }
     }
 }
 
 impl<T> Job<T> {
     /// The outcome, if the work has ended. It is given only once.
     pub fn outcome(&self) -> Option<Result<T>> {
-        self.outcome.try_recv().ok()
+        self.outcome.lock().try_recv().ok()
     }
 
     /// The outcome of the job in `place`, if it has ended. The place is then empty.
@@ -128,7 +128,7 @@ impl<T> Job<T> {
 
     /// Blocks until the work has ended.
     pub fn wait(self) -> Result<T> {
-        self.outcome.recv().context("the job's outcome has been taken")?
+        self.outcome.lock().recv().context("the job's outcome has been taken")?
     }
 
     /// The work stops where it next looks at its [`Control`].

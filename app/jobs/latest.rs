@@ -36,6 +36,12 @@ impl<Q: PartialEq, T: Send + 'static> Latest<Q, T> {
         has_come
     }
 
+    /// Does the work on the calling thread.
+    pub fn answer_now(&mut self, question: Q, work: impl FnOnce() -> Result<T>) {
+        let answer = work().map(Arc::new).map_err(|why| why.to_string());
+        *self = Self { asked: Some(question), job: None, answer: Some(answer) };
+    }
+
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
     }

@@ -2,15 +2,25 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use egui::{ColorImage, Context};
+use trace_core::output::Inputs;
 
 use super::notice::Notice;
 use super::session::Session;
+use super::tabs::Tabs;
 use crate::command::{Command, FigureOrder};
+use crate::drawing::Drawing;
 use crate::drawing::page::{Format, Page};
 use crate::jobs::Job;
 use crate::system::terminal;
 use crate::views::export::{Setting, draw_figure};
+use crate::views::runs::OpenRun;
+use crate::views::tools;
+use crate::workspace::ViewId;
+
+/// Draws a view as it was when the figure was asked for.
+type Draw = Box<dyn FnOnce(Page) -> Result<Drawing> + Send>;
 
 enum Made {
     File(PathBuf),
@@ -36,32 +46,25 @@ impl Figures {
     pub fn is_busy(&self) -> bool {
         !self.making.is_empty()
     }
-}
 
-impl Figures {
-    pub fn make(&mut self, context: &Context, order: FigureOrder, session: &Session, trace_colours: bool) {
+    pub fn make(&mut self, context: &Context, order: FigureOrder, tabs: &Tabs, trace_colours: bool) {
         let FigureOrder { view: id, page, file } = order;
-        let Some(view) = session.workspace.views.get(&id).cloned() else { return };
-        let mut setting = Setting::of_view(&session.workspace, id);
-        (setting.trail, setting.trace_colours) = (session.trail().cloned(), trace_colours);
-        if let Some(detour) = session.detour.as_ref().filter(|_| view.options.is_analysis()) {
-            setting.viewport.time = detour.range_for_lists(setting.viewport.time);
-        }
-        if session.compared.own_workspace.is_some() && session.workspace.dock.in_sight().contains(&id) {
-            setting.shared_scale = session.panes.get(id).and_then(|pane| pane.colour_scale());
-        }
+        let draw = if id == ViewId::TOOL {
+            of_tool(tabs)
+        } else {
+            tabs.session().and_then(|it| of_view(it, id, trace_colours))
+        };
+        let Some((draw, inputs)) = draw else { return };
         self.page = page;
         if let Some((path, format)) = &file {
             (self.folder, self.format) = (path.parent().map(PathBuf::from), *format);
         }
-        let trace = session.worker.trace().clone();
         self.making.push(Job::start(context, move |_| match file {
             Some((path, format)) => {
                 let page = page.for_format(format);
-                page.write(&draw_figure(&trace, &setting, page, &view)?, format, &path, &trace.inputs())
-                    .map(|()| Made::File(path))
+                page.write(&draw(page)?, format, &path, &inputs).map(|()| Made::File(path))
             }
-            None => draw_figure(&trace, &setting, page, &view)?.to_image(page.size, page.scale).map(Made::Image),
+            None => draw(page)?.to_image(page.size, page.scale).map(Made::Image),
         }));
     }
 
@@ -87,4 +90,24 @@ impl Figures {
         let failures = self.making.drain(..).filter_map(|job| job.wait().err());
         failures.for_each(terminal::error);
     }
+}
+
+fn of_view(session: &Session, id: ViewId, trace_colours: bool) -> Option<(Draw, Inputs)> {
+    let view = session.workspace.views.get(&id).cloned()?;
+    let mut setting = Setting::of_view(&session.workspace, id);
+    (setting.trail, setting.trace_colours) = (session.trail().cloned(), trace_colours);
+    if let Some(detour) = session.detour.as_ref().filter(|_| view.options.is_analysis()) {
+        setting.viewport.time = detour.range_for_lists(setting.viewport.time);
+    }
+    if session.compared.own_workspace.is_some() && session.workspace.dock.in_sight().contains(&id) {
+        setting.shared_scale = session.panes.get(id).and_then(|pane| pane.colour_scale());
+    }
+    let (trace, inputs) = (session.worker.trace().clone(), session.worker.trace().inputs());
+    Some((Box::new(move |page| draw_figure(&trace, &setting, page, &view)), inputs))
+}
+
+fn of_tool(tabs: &Tabs) -> Option<(Draw, Inputs)> {
+    let options = tabs.tool_in_sight()?.options.clone();
+    let runs = tabs.runs_of_tool().iter().map(OpenRun::detached).collect();
+    Some((Box::new(move |page| tools::draw_figure(&options, runs, page)), tabs.inputs()))
 }

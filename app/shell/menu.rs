@@ -60,7 +60,7 @@ fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, c
     });
     actions(ui, true, &[Action::ReopenWorkspace], commands);
     actions(ui, has_tab, &[Action::SaveWorkspace, Action::SaveWorkspaceAs], commands);
-    actions(ui, has_trace, &[Action::ExportFigure, Action::CopyFigure], commands);
+    actions(ui, has_tab, &[Action::ExportFigure, Action::CopyFigure], commands);
     actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
     actions(ui, has_tab, &[Action::Reload, Action::CloseTrace], commands);
     action_button(ui, Action::Quit, None, commands);

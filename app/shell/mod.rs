@@ -2,7 +2,6 @@
 //! after each frame. No part knows of `window`, and `tests/layers.rs` keeps them free of circles.
 
 mod comparison;
-mod cube;
 mod dialogs;
 mod editor;
 mod figures;
@@ -15,7 +14,6 @@ mod panels;
 mod places;
 mod session;
 mod tabs;
-mod tools;
 mod welcome;
 mod widgets;
 mod window;

@@ -19,17 +19,19 @@ mod views;
 
 use serde::{Deserialize, Serialize};
 
+use crate::views::tools::{Scope, Tool};
 use crate::workspace::saved::is_default;
 use crate::workspace::saved::number::Span;
-use crate::workspace::{Bookmark, Link, Notebook, Role};
+use crate::workspace::{Bookmark, InSeries, Link, Notebook, Role};
 
 pub use self::file::{EXTENSION, is_workspace};
 pub use self::notes::{Notes, NotesFile, Recording};
+pub use self::options::StoredToolOptions;
 pub use self::origin::{Origin, place_of};
 pub use self::recovery::{Abandoned, Autosave, last_workspace};
 pub use self::views::StoredViews;
 
-/// Version 2 added `names` and `notes_are_kept`.
+/// Version 2 added `names`, `notes_are_kept`, and the tools: `tools`, `in_series`, `profile` and `difference`.
 const VERSION: u64 = 2;
 
 const MOST_TRACES: usize = 1_000;
@@ -45,6 +47,21 @@ pub struct StoredWorkspace {
     pub traces: Vec<StoredTrace>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub comparison: Option<StoredComparison>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tools: Vec<StoredTool>,
+}
+
+/// A tool that has a tab of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredTool {
+    pub shows: StoredToolOptions,
+    /// For a tool of one run, its place in `traces`. Without this, it is of the first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trace: Option<usize>,
+    /// Its tab is in sight, and not the one that `front` names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_front: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,6 +73,8 @@ pub struct StoredTrace {
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub in_series: InSeries,
+    #[serde(default, skip_serializing_if = "is_default")]
     notes: String,
     #[serde(default, skip_serializing_if = "is_default")]
     bookmarks: Vec<StoredBookmark>,
@@ -66,6 +85,9 @@ pub struct StoredTrace {
     /// Without this, it opens on the views that suit it. A Cube profile has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown: Option<StoredViews>,
+    /// What is chosen in a Cube profile.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Option<StoredToolOptions>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,11 +110,13 @@ pub struct StoredComparison {
     /// In the time of the trace in front, which the others follow.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown: Option<StoredViews>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub difference: Option<StoredToolOptions>,
 }
 
 impl StoredWorkspace {
     pub fn new(traces: Vec<StoredTrace>, front: usize, comparison: Option<StoredComparison>) -> Self {
-        Self { weft_workspace: VERSION, front, traces, comparison }
+        Self { weft_workspace: VERSION, front, traces, comparison, tools: Vec::new() }
     }
 
     /// What no single value can tell.
@@ -116,15 +140,45 @@ impl StoredWorkspace {
                 .try_for_each(StoredViews::check)
                 .map_err(|why| format!("traces[{place}].shown.{why}"))?;
         }
+        self.check_tools()?;
         let mut compared = self.comparison.iter().flat_map(|comparison| &comparison.shown);
         compared.try_for_each(StoredViews::check).map_err(|why| format!("comparison.shown.{why}"))
+    }
+
+    fn check_tools(&self) -> Result<(), String> {
+        let check_scope = |options: &StoredToolOptions, scopes: &[Scope], path: &str| {
+            let tool = Tool::holding(&options.0);
+            scopes
+                .contains(&tool.scope)
+                .then_some(())
+                .ok_or_else(|| format!("{path}: `{}` cannot be here", tool.class.name))
+        };
+        for (place, tool) in self.tools.iter().enumerate() {
+            check_scope(&tool.shows, &[Scope::Series, Scope::OneRun], &format!("tools[{place}].shows"))?;
+            if let Some(trace) = tool.trace.filter(|&trace| trace >= self.traces.len()) {
+                return Err(format!(
+                    "tools[{place}].trace is {trace}, but the {} traces count from 0",
+                    self.traces.len()
+                ));
+            }
+        }
+        for (place, trace) in self.traces.iter().enumerate() {
+            let path = format!("traces[{place}].profile");
+            trace.profile.iter().try_for_each(|options| check_scope(options, &[Scope::Profile], &path))?;
+            if trace.in_series.parameter.is_some_and(|parameter| parameter <= 0.0) {
+                return Err(format!("traces[{place}].in_series.parameter must be above 0"));
+            }
+        }
+        let mut differences = self.comparison.iter().flat_map(|comparison| &comparison.difference);
+        differences.try_for_each(|options| check_scope(options, &[Scope::Comparison], "comparison.difference"))
     }
 }
 
 impl StoredTrace {
     pub fn new(origin: Origin, notebook: &Notebook) -> Self {
-        let (aligned_clocks, role, notes, bookmarks, notes_are_kept, shown) = Default::default();
-        let mut trace = Self { origin, aligned_clocks, role, notes, bookmarks, notes_are_kept, shown };
+        let (aligned_clocks, role, notes, bookmarks, notes_are_kept, shown, in_series, profile) = Default::default();
+        let mut trace =
+            Self { origin, aligned_clocks, role, notes, bookmarks, notes_are_kept, shown, in_series, profile };
         trace.set_notebook(notebook);
         trace
     }

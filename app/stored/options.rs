@@ -5,7 +5,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::views::common::view::Class;
+use crate::views::common::view::{Class, Subject};
+use crate::views::tools::{TOOLS, Tool};
 use crate::views::{VIEWS, class_of};
 use crate::workspace::AnyOptions;
 
@@ -14,24 +15,43 @@ pub struct StoredOptions(pub AnyOptions);
 
 impl Serialize for StoredOptions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let class = class_of(&self.0);
-        if class.has_options {
-            serializer.collect_map([(class.name, (class.saved)(&self.0))])
-        } else {
-            serializer.serialize_str(class.name)
-        }
+        write(class_of(&self.0), &self.0, serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for StoredOptions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NameThenOptions).map(Self)
+        deserializer.deserialize_any(NameThenOptions(VIEWS.iter().collect())).map(Self)
     }
 }
 
-struct NameThenOptions;
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredToolOptions(pub AnyOptions);
 
-impl<'de> Visitor<'de> for NameThenOptions {
+impl Serialize for StoredToolOptions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        write(&Tool::holding(&self.0).class, &self.0, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for StoredToolOptions {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NameThenOptions(TOOLS.iter().map(|tool| &tool.class).collect())).map(Self)
+    }
+}
+
+fn write<S: Serializer>(class: &Class<impl Subject>, options: &AnyOptions, serializer: S) -> Result<S::Ok, S::Error> {
+    if class.has_options {
+        serializer.collect_map([(class.name, (class.saved)(options))])
+    } else {
+        serializer.serialize_str(class.name)
+    }
+}
+
+/// Reads a view of one of these kinds.
+struct NameThenOptions<S: Subject + 'static>(Vec<&'static Class<S>>);
+
+impl<'de, S: Subject> Visitor<'de> for NameThenOptions<S> {
     type Value = AnyOptions;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -39,7 +59,7 @@ impl<'de> Visitor<'de> for NameThenOptions {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<AnyOptions, E> {
-        match Reader::named(name)? {
+        match self.reader_named(name)? {
             reader if reader.0.has_options => Err(E::custom(format!("the view `{name}` lacks its options"))),
             reader => reader.deserialize(().into_deserializer()),
         }
@@ -47,7 +67,7 @@ impl<'de> Visitor<'de> for NameThenOptions {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<AnyOptions, A::Error> {
         let name: String = map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
-        let options = map.next_value_seed(Reader::named(&name)?)?;
+        let options = map.next_value_seed(self.reader_named(&name)?)?;
         match map.next_key::<String>()? {
             None => Ok(options),
             Some(other) => Err(de::Error::custom(format!("a view cannot be both `{name}` and `{other}`"))),
@@ -56,18 +76,18 @@ impl<'de> Visitor<'de> for NameThenOptions {
 }
 
 /// Reads the options of one kind of view.
-struct Reader(&'static Class);
+struct Reader<S: Subject + 'static>(&'static Class<S>);
 
-impl Reader {
-    fn named<E: de::Error>(name: &str) -> Result<Self, E> {
-        VIEWS.iter().find(|class| class.name == name).map(Self).ok_or_else(|| {
-            let names: Vec<&str> = VIEWS.iter().map(|class| class.name).collect();
+impl<S: Subject> NameThenOptions<S> {
+    fn reader_named<E: de::Error>(&self, name: &str) -> Result<Reader<S>, E> {
+        self.0.iter().copied().find(|class| class.name == name).map(Reader).ok_or_else(|| {
+            let names: Vec<&str> = self.0.iter().map(|class| class.name).collect();
             E::custom(format!("unknown kind of view `{name}`, expected one of `{}`", names.join("`, `")))
         })
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Reader {
+impl<'de, S: Subject> DeserializeSeed<'de> for Reader<S> {
     type Value = AnyOptions;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<AnyOptions, D::Error> {

@@ -119,6 +119,10 @@ impl StoredViews {
         }
     }
 
+    pub fn has_view_titled(&self, title: &str) -> bool {
+        self.views.iter().any(|view| view.title == title)
+    }
+
     /// Whether [`Self::to_workspace`] needs the trace's call paths.
     pub fn has_call_paths(&self) -> bool {
         self.views.iter().any(|view| view.shows.0.has_call_paths())

@@ -5,10 +5,13 @@
 
 pub mod calls;
 pub mod common;
+pub mod cube;
 pub mod curve;
+pub mod difference;
 pub mod editor;
 pub mod efficiency;
 pub mod export;
+pub mod filter;
 pub mod findings;
 pub mod histogram;
 pub mod iterations;
@@ -21,7 +24,9 @@ pub mod panes;
 pub mod paraver;
 pub mod profile;
 pub mod runs;
+pub mod scaling;
 pub mod timeline;
+pub mod tools;
 pub mod waits;
 pub mod what_if;
 

@@ -11,6 +11,15 @@ pub enum Role {
     Neither,
 }
 
+/// The part that a run takes in the series that the Scaling tab models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct InSeries {
+    /// Without one, it is the number of ranks.
+    pub parameter: Option<f64>,
+    pub is_left_out: bool,
+}
+
 /// How a time in one run maps to a time in another.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -14,7 +14,7 @@ mod trail;
 mod view;
 mod zoom;
 
-pub use comparison::{Link, LinkBy, Role};
+pub use comparison::{InSeries, Link, LinkBy, Role};
 pub use contents::Workspace;
 pub use detour::Detour;
 pub use dock::Dock;

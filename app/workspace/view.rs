@@ -14,6 +14,11 @@ use super::zoom::Zoom;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ViewId(pub u32);
 
+impl ViewId {
+    /// Stands for the tool in sight, of which there is one at most, and which belongs to no trace.
+    pub const TOOL: Self = Self(u32::MAX);
+}
+
 #[derive(Clone, Debug)]
 pub struct ViewSetup {
     pub title: String,

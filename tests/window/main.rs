@@ -24,6 +24,7 @@ mod recordings;
 #[cfg(unix)]
 mod remote;
 mod snapshots;
+mod tools;
 mod waiting;
 mod workspaces;
 mod zooming;

@@ -3,28 +3,27 @@
 //! Each session puts its own workspace aside for one that the others copy. The run under the pointer leads: commands
 //! go to it as they would alone, and then the others follow.
 
-mod changes;
 mod link;
 
 use egui::{CentralPanel, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use trace_core::model::{Level, TimeRange};
 
-use self::changes::Changes;
 use super::session::{Part, Session};
 use crate::command::{Action, Command};
 use crate::drawing::units;
 use crate::views::Scales;
+use crate::views::difference::DifferenceView;
+use crate::views::tools::OpenTool;
 use crate::views::widgets::{choice, toolbar};
 use crate::workspace::settings::Settings;
-use crate::workspace::{Link, Role, Viewport};
+use crate::workspace::{AnyOptions, Link, Role, Viewport};
 
 const LEAST_RUN_HEIGHT: f32 = 130.0;
 
-#[derive(Default)]
 pub struct Comparison {
     pub link: Link,
     scales: Scales,
-    changes: Changes,
+    pub difference: OpenTool,
     /// The leader, its zoom and every run's alignment, when the others last followed.
     followed: Option<(usize, Viewport, Vec<link::Alignment>)>,
 }
@@ -50,7 +49,9 @@ impl Comparison {
             })
         });
         let changes = Panel::bottom("changes").frame(frame).resizable(true).default_size(ui.available_height() * 0.36);
-        changes.show(ui, |ui| self.changes.show(ui, sessions, commands));
+        changes.show(ui, |ui| {
+            self.difference.show(ui, &sessions.iter().map(Session::as_run).collect::<Vec<_>>(), commands)
+        });
         let mut show_run = |ui: &mut Ui, place: usize, session: &mut Session| {
             show_heading(ui, session, place == leader, remarks[place].as_deref());
             let mut own = Vec::new();
@@ -99,8 +100,9 @@ fn show_heading(ui: &mut Ui, session: &mut Session, leads: bool, remark: Option<
 }
 
 impl Comparison {
-    pub fn new(link: Link) -> Self {
-        Self { link, ..Self::default() }
+    pub fn new(link: Link, difference: Option<AnyOptions>) -> Self {
+        let difference = OpenTool::new(difference.unwrap_or_else(|| DifferenceView::default().into()));
+        Self { link, scales: Scales::default(), difference, followed: None }
     }
 
     /// Gives the others the leader's views and zoom. Returns, for each run, why it is not lined up.

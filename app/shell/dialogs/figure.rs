@@ -1,13 +1,15 @@
 //! Asks which view becomes a figure, how large, and where it goes.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use egui::{ComboBox, DragValue, Grid, Key, TextEdit, Ui};
 
 use crate::command::{Command, FigureOrder};
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
+use crate::drawing::rows::trace_name;
 use crate::shell::figures::Figures;
-use crate::shell::session::Session;
+use crate::shell::tabs::Tabs;
 use crate::shell::widgets::{file_stem, path_buttons, typed_path};
 use crate::views::widgets::{choice, named};
 use crate::workspace::ViewId;
@@ -27,22 +29,22 @@ pub struct FigureDialog {
 }
 
 impl FigureDialog {
-    pub fn new(view: ViewId, session: &Session, last: &Figures) -> Self {
+    pub fn new(view: ViewId, tabs: &Tabs, last: &Figures) -> Self {
         let folder = last.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let path = folder.join(stem(view, session)).with_extension(last.format.extension()).display().to_string();
+        let path = folder.join(stem(view, tabs)).with_extension(last.format.extension()).display().to_string();
         Self { view, page: last.page, format: last.format, path, is_new: true }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, tabs: &Tabs, commands: &mut Vec<Command>) {
         ui.heading("Export a figure");
         // An extension that is typed chooses the format, and the other way round.
         self.format = Format::of(&typed_path(&self.path)).unwrap_or(self.format);
         let (view, format) = (self.view, self.format);
         let entered =
-            Grid::new("figure").num_columns(2).spacing([12.0, 8.0]).show(ui, |ui| self.fields(ui, session)).inner;
+            Grid::new("figure").num_columns(2).spacing([12.0, 8.0]).show(ui, |ui| self.fields(ui, tabs)).inner;
         let typed = typed_path(&self.path);
-        if self.view != view && typed.file_stem().is_some_and(|it| *it == *stem(view, session)) {
-            let renamed = typed.with_file_name(stem(self.view, session)).with_extension(format.extension());
+        if self.view != view && typed.file_stem().is_some_and(|it| *it == *stem(view, tabs)) {
+            let renamed = typed.with_file_name(stem(self.view, tabs)).with_extension(format.extension());
             self.path = renamed.display().to_string();
         } else if self.format != format && Format::of(&typed).is_some() {
             self.path = typed.with_extension(self.format.extension()).display().to_string();
@@ -52,6 +54,7 @@ impl FigureDialog {
         match (&problem, file.exists()) {
             (Some(problem), _) => ui.colored_label(ui.visuals().error_fg_color, problem),
             (None, true) => ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already."),
+            (None, false) if self.view == ViewId::TOOL => ui.weak("It shows what is chosen in the view."),
             (None, false) => ui.weak("It shows the time, rows and highlight that are in sight."),
         };
         let order = |file| Command::MakeFigure(FigureOrder { view: self.view, page: self.page, file });
@@ -66,13 +69,13 @@ impl FigureDialog {
     }
 
     /// Returns whether Enter was pressed in the path.
-    fn fields(&mut self, ui: &mut Ui, session: &Session) -> bool {
-        let views = &session.workspace.views;
+    fn fields(&mut self, ui: &mut Ui, tabs: &Tabs) -> bool {
+        let views = titles(tabs);
         ui.label("View");
         let menu = ComboBox::from_id_salt("view").width(300.0).truncate();
-        let menu = menu.selected_text(views.get(&self.view).map_or("", |view| &view.title));
+        let menu = menu.selected_text(views.get(&self.view).copied().unwrap_or_default());
         let offer =
-            |ui: &mut Ui| views.iter().for_each(|(&id, it)| _ = ui.selectable_value(&mut self.view, id, &it.title));
+            |ui: &mut Ui| views.iter().for_each(|(&id, &title)| _ = ui.selectable_value(&mut self.view, id, title));
         named(menu.show_ui(ui, offer).response, "View of the figure");
         ui.end_row();
 
@@ -119,7 +122,17 @@ impl FigureDialog {
     }
 }
 
-fn stem(view: ViewId, session: &Session) -> String {
-    let title = session.workspace.views.get(&view).map_or("", |view| &view.title);
-    file_stem(&format!("{} {title}", session.name().split('.').next().unwrap_or_default()))
+/// The titles of the views of the tab in sight.
+fn titles(tabs: &Tabs) -> BTreeMap<ViewId, &str> {
+    let views = tabs.session().into_iter().flat_map(|session| &session.workspace.views);
+    let tool = tabs.tool_in_sight().map(|tool| (ViewId::TOOL, tool.kind().title));
+    views.map(|(&id, view)| (id, view.title.as_str())).chain(tool).collect()
+}
+
+fn stem(view: ViewId, tabs: &Tabs) -> String {
+    let title = titles(tabs).get(&view).copied().unwrap_or_default();
+    match tabs.paths().nth(tabs.current).map(trace_name) {
+        Some(run) => file_stem(&format!("{} {title}", run.split('.').next().unwrap_or_default())),
+        None => file_stem(title),
+    }
 }

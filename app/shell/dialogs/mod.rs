@@ -10,8 +10,7 @@ use egui::{Context, Grid, Id, Label, Modal, ScrollArea, Ui};
 pub use self::figure::FigureDialog;
 pub use self::search::Search;
 use self::search::go_to_command;
-use super::session::Session;
-use super::tabs::Tab;
+use super::tabs::Tabs;
 use super::widgets::{path_buttons, text_box, typed_path};
 use crate::command::{ACTIONS, Command, Export};
 use crate::system::inputs::endings_in_words;
@@ -43,13 +42,7 @@ pub enum Dialog {
 
 impl Dialog {
     /// Returns the dialog if it stays open.
-    pub fn show(
-        mut self,
-        context: &Context,
-        session: Option<&Session>,
-        tabs: &[Tab],
-        commands: &mut Vec<Command>,
-    ) -> Option<Self> {
+    pub fn show(mut self, context: &Context, tabs: &Tabs, commands: &mut Vec<Command>) -> Option<Self> {
         let commands_before = commands.len();
         let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
             let width: f32 = if matches!(self, Self::Keys) { 830.0 } else { 500.0 };
@@ -58,9 +51,9 @@ impl Dialog {
             match &mut self {
                 Self::Open { path, of_views } => open(ui, path, *of_views, commands),
                 Self::Save { export, path } => save(ui, *export, path, commands),
-                Self::Figure(figure) => session.into_iter().for_each(|session| figure.show(ui, session, commands)),
+                Self::Figure(figure) => figure.show(ui, tabs, commands),
                 Self::GoTo(text) => go_to(ui, text, commands),
-                Self::Search(search) => search.show(ui, session, tabs, commands),
+                Self::Search(search) => search.show(ui, tabs.session(), &tabs.list(), commands),
                 Self::Keys => keys(ui),
                 Self::Message { title, lines } => message(ui, title, lines),
             }

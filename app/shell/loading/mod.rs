@@ -10,7 +10,6 @@ use trace_core::cube::is_cubex;
 use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
 
-use super::cube::OpenedProfile;
 use super::places::Places;
 use super::session::Session;
 use crate::command::Command;
@@ -20,6 +19,7 @@ use crate::jobs::{Fault, Job};
 use crate::stored::Recording;
 use crate::system::hosts;
 use crate::system::inputs::trace_or_profile;
+use crate::views::runs::OpenedProfile;
 
 pub enum Opened {
     Trace(Trace, Recording),

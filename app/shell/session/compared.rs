@@ -1,6 +1,6 @@
 //! What a trace holds for its part in a comparison.
 
-use trace_core::query::{AccountQuery, FunctionsQuery, InstanceQuery, IterationsQuery, MatrixQuery};
+use trace_core::query::{FunctionsQuery, InstanceQuery, IterationsQuery};
 
 use crate::jobs::worker::Slot;
 use crate::workspace::{Role, Workspace};
@@ -14,6 +14,4 @@ pub struct Compared {
     pub functions: Slot<FunctionsQuery>,
     pub call: Slot<InstanceQuery>,
     pub iterations: Slot<IterationsQuery>,
-    pub account: Slot<AccountQuery>,
-    pub matrix: Slot<MatrixQuery>,
 }

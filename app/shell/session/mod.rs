@@ -34,8 +34,9 @@ use crate::stored::NotesFile;
 use crate::views::opening::{workspace_for, workspace_for_comparison};
 use crate::views::overview::Overview;
 use crate::views::panes::Panes;
+use crate::views::runs::{OpenRun, Source};
 use crate::views::{Pointer, RowLayouts, Scales, Selected};
-use crate::workspace::{Detour, Notebook, ViewId, Workspace};
+use crate::workspace::{Detour, InSeries, Notebook, ViewId, Workspace};
 
 /// What of a session is shown. In a comparison, one run has the panels and each has its views.
 pub enum Part<'a> {
@@ -66,6 +67,7 @@ pub struct Session {
     pub edited_view: Option<ViewId>,
     pub detour: Option<Detour>,
     pub compared: Compared,
+    pub in_series: InSeries,
     pub hidden: Hidden,
     pub notes: NoteKeeper,
     /// They take the wait analysis, so they are asked for only once a view holds a call path.
@@ -103,6 +105,7 @@ impl Session {
             detour: None,
             inspector: Inspector::default(),
             compared: Compared::default(),
+            in_series: InSeries::default(),
             hidden: Hidden::default(),
             notes: NoteKeeper::default(),
             call_paths: Slot::default(),
@@ -129,7 +132,7 @@ impl Session {
             notebook.add_new(&Notebook::default(), &old.workspace.notebook);
         }
         self.workspace = old.compared.own_workspace.as_ref().unwrap_or(&old.workspace).clone();
-        self.compared.role = old.compared.role;
+        (self.compared.role, self.in_series) = (old.compared.role, old.in_series);
         let own_zooms = self.workspace.views.values_mut().filter_map(|view| view.own_zoom.as_mut());
         own_zooms
             .chain([&mut self.workspace.zoom])
@@ -146,6 +149,12 @@ impl Session {
         self.end_detour();
         (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
         std::mem::replace(&mut self.workspace, new)
+    }
+
+    /// The trace as the tools see it.
+    pub fn as_run(&self) -> OpenRun<'_> {
+        let source = Source::Trace(Arc::clone(self.worker.trace()));
+        OpenRun { source, role: self.compared.role, in_series: self.in_series, worker: Some(&self.worker) }
     }
 
     pub fn name(&self) -> String {

@@ -3,22 +3,47 @@
 pub mod bar;
 mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use self::bar::Tab;
 use super::comparison::Comparison;
-use super::cube::CubeTab;
 use super::loading::Loading;
 use super::session::Session;
-use super::tools::Tool;
 use crate::drawing::rows::trace_name;
-use crate::workspace::Role;
+use crate::views::cube::CubeView;
+use crate::views::runs::{OpenRun, OpenedProfile, Source};
+use crate::views::tools::OpenTool;
+use crate::workspace::{InSeries, Link, Role};
+
+pub struct ProfileTab {
+    opened: Arc<OpenedProfile>,
+    pub tool: OpenTool,
+    pub in_series: InSeries,
+}
+
+impl ProfileTab {
+    pub fn path(&self) -> &Path {
+        self.opened.profile.path()
+    }
+
+    fn as_run(&self) -> OpenRun<'static> {
+        let source = Source::Profile(Arc::clone(&self.opened));
+        OpenRun { source, role: Role::Neither, in_series: self.in_series, worker: None }
+    }
+}
+
+pub struct ToolTab {
+    pub tool: OpenTool,
+    /// For a tool of one run. Without it, the first open run is taken.
+    pub file: Option<PathBuf>,
+}
 
 #[derive(Default)]
 pub struct Tabs {
     pub sessions: Vec<Session>,
-    pub profiles: Vec<CubeTab>,
-    pub tools: Vec<Tool>,
+    pub profiles: Vec<ProfileTab>,
+    pub tools: Vec<ToolTab>,
     /// Set while the sessions are shown together.
     pub comparison: Option<Comparison>,
     /// The tab in sight, counting the sessions, the profiles and then the tools.
@@ -57,27 +82,37 @@ impl Tabs {
             let name = folder.map_or_else(|| name.clone(), |folder| format!("{}/{name}", folder.display()));
             Tab { name, about: path.display().to_string() }
         };
-        let tools = self.tools.iter().map(|tool| Tab { name: tool.name(), about: "Works on the open runs".to_owned() });
+        let tools = self
+            .tools
+            .iter()
+            .map(|tab| Tab { name: tab.tool.kind().title.to_owned(), about: "Works on the open runs".to_owned() });
         paths.iter().zip(&names).map(tab).chain(tools).collect()
     }
 
     pub fn is_busy(&self) -> bool {
         !self.loading.is_empty()
             || self.sessions.iter().any(Session::is_busy)
-            || self.current_profile().is_some_and(|place| self.profiles[place].is_busy())
-            || self.current_tool().is_some_and(|place| self.tools[place].is_busy())
+            || self.tool_in_sight().is_some_and(OpenTool::is_busy)
     }
 
     pub fn switch_to(&mut self, tab: usize) {
         self.current = tab;
     }
 
-    /// It takes the place of a tab of the same file.
-    pub fn add_profile(&mut self, profile: CubeTab) {
-        let place = self.profiles.iter().position(|open| open.path() == profile.path()).unwrap_or(self.profiles.len());
-        self.profiles.retain(|open| open.path() != profile.path());
-        self.profiles.insert(place, profile);
+    /// Brings the profile to the front. One that was open already keeps what is chosen in it.
+    pub fn add_profile(&mut self, opened: OpenedProfile) -> &mut ProfileTab {
+        let open = self.profiles.iter().position(|open| open.path() == opened.profile.path());
+        let (place, opened) = (open.unwrap_or(self.profiles.len()), Arc::new(opened));
+        match self.profiles.get_mut(place) {
+            Some(tab) => tab.opened = opened,
+            None => self.profiles.push(ProfileTab {
+                opened,
+                tool: OpenTool::new(CubeView::default()),
+                in_series: InSeries::default(),
+            }),
+        }
         self.switch_to(self.sessions.len() + place);
+        &mut self.profiles[place]
     }
 
     pub fn close_current(&mut self) {
@@ -102,7 +137,7 @@ impl Tabs {
         if self.sessions.iter().all(|session| session.compared.role == Role::Neither) {
             (self.sessions[0].compared.role, self.sessions[1].compared.role) = (Role::Before, Role::After);
         }
-        self.comparison = Some(Comparison::default());
+        self.comparison = Some(Comparison::new(Link::default(), None));
         self.sessions.iter_mut().for_each(Session::enter_comparison);
         self.switch_to(self.current.min(self.sessions.len() - 1));
         true

@@ -12,6 +12,9 @@ use crate::labs::is_lab;
 use crate::shell::dialogs::{Dialog, FigureDialog, Search};
 use crate::shell::lab::Host;
 use crate::shell::loading::Loading;
+use crate::shell::session::Session;
+use crate::views::filter::FilterView;
+use crate::views::scaling::ScalingView;
 use crate::workspace::ViewId;
 
 const FAILURE: &str = "That did not work";
@@ -44,7 +47,8 @@ impl Window {
             }
             Command::Tell(title, message) => self.tell(title, message),
             Command::Report(problem) => self.tell(FAILURE, problem),
-            Command::ShowScaling(setup) => self.tabs.open_scaling(Some(setup)),
+            Command::ShowTool(options) => self.tabs.open_tool(options.clone()).options = options.clone(),
+            Command::SetInSeries(file, in_series) => self.tabs.set_in_series(&file, in_series),
             Command::SaveAs(export, path) => self.dialog = Some(Dialog::Save { export, path }),
             Command::Export(export, path) => {
                 let outcome = match export {
@@ -118,16 +122,19 @@ impl Window {
                     self.tell("There is nothing to compare", message.to_owned());
                 }
             }
-            (Action::Scaling, _) => self.tabs.open_scaling(None),
-            (Action::ScorePFilter, _) => self.tabs.open_filter(),
-            (_, None) => {}
-            (Action::ExportFigure | Action::CopyFigure, Some(session)) => match view.or(session.working_view()) {
-                None => self.tell("There is no view", "Choose one in the Analyse menu first.".to_owned()),
-                Some(view) if action == Action::ExportFigure => {
-                    self.dialog = Some(Dialog::Figure(FigureDialog::new(view, session, &self.figures)))
+            (Action::Scaling, _) => _ = self.tabs.open_tool(ScalingView::default().into()),
+            (Action::ScorePFilter, _) => _ = self.tabs.open_tool(FilterView::default().into()),
+            (Action::ExportFigure | Action::CopyFigure, session) => {
+                let of_tool = self.tabs.tool_in_sight().map(|_| ViewId::TOOL);
+                match view.or(session.and_then(Session::working_view)).or(of_tool) {
+                    None => self.tell("There is no view", "Choose one in the Analyse menu first.".to_owned()),
+                    Some(view) if action == Action::ExportFigure => {
+                        self.dialog = Some(Dialog::Figure(FigureDialog::new(view, &self.tabs, &self.figures)))
+                    }
+                    Some(view) => self.make_figure(context, FigureOrder { view, page: self.figures.page, file: None }),
                 }
-                Some(view) => self.make_figure(context, FigureOrder { view, page: self.figures.page, file: None }),
-            },
+            }
+            (_, None) => {}
             (Action::LoadViews, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: true }),
             (Action::SaveView | Action::ExportCsv | Action::SaveVisiblePart, Some(session)) => {
                 let view = view.or(session.working_view());
@@ -228,8 +235,6 @@ impl Window {
     }
 
     fn make_figure(&mut self, context: &Context, order: FigureOrder) {
-        if let Some(session) = self.tabs.session() {
-            self.figures.make(context, order, session, self.preferences.settings.trace_colours);
-        }
+        self.figures.make(context, order, &self.tabs, self.preferences.settings.trace_colours);
     }
 }

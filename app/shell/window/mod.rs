@@ -156,9 +156,8 @@ impl Window {
 
     fn show_parts(&mut self, ui: &mut Ui) {
         let (tabs, settings, commands) = (&mut self.tabs, &self.preferences.settings, &mut self.commands);
-        let list = tabs.list();
         Panel::top("menu").show(ui, |ui| {
-            menu::show(ui, tabs.session(), &list, tabs.current, self.labs.is_open(), settings, commands)
+            menu::show(ui, tabs.session(), &tabs.list(), tabs.current, self.labs.is_open(), settings, commands)
         });
         self.workspaces.show(ui, commands);
         self.labs.show(ui, tabs, commands);
@@ -168,18 +167,14 @@ impl Window {
             comparison.show(ui, &mut tabs.sessions, tabs.current, settings, commands);
         } else if let Some(session) = tabs.session_mut() {
             session.show(ui, settings, Part::Whole, commands);
-        } else if let Some(place) = tabs.current_profile() {
-            tabs.profiles[place].show(ui, commands);
-        } else if let Some(place) = tabs.current_tool() {
-            tabs.show_tool(ui, place, commands);
-        } else {
+        } else if !tabs.show_tool(ui, commands) {
             let frame = Frame::new().fill(ui.visuals().extreme_bg_color);
             CentralPanel::no_frame().frame(frame).show(ui, |ui| welcome::show(ui, settings, commands));
         }
         if let Some(session) = tabs.session_mut() {
             session.edited_view = session.edited_view.filter(|&id| editor::show(ui.ctx(), id, session, commands));
         }
-        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), tabs.session(), &list, commands));
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui.ctx(), tabs, commands));
         self.notice.show(ui.ctx());
     }
 

@@ -7,11 +7,12 @@ use egui::Context;
 
 use super::Window;
 use crate::command::Command;
-use crate::shell::cube::CubeTab;
 use crate::shell::loading::Opened;
 use crate::shell::session::Session;
 use crate::stored::{NotesFile, Recording, is_workspace};
 use crate::views::paraver::is_cfg;
+use crate::views::runs::OpenedProfile;
+use crate::views::tools::OpenTool;
 use crate::workspace::Place;
 
 impl Window {
@@ -35,11 +36,8 @@ impl Window {
                 None => return false,
                 Some(Ok(Opened::Trace(trace, recording))) => (Session::new(trace, context), recording),
                 Some(Ok(Opened::Profile(profile))) => {
-                    let tab = CubeTab::new(profile);
                     self.tabs.loading.remove(0);
-                    self.workspaces.take_unopened([&asked, tab.path()], &self.tabs);
-                    self.preferences.remember(tab.path());
-                    self.tabs.add_profile(tab);
+                    self.add_profile(profile, &asked);
                     return true;
                 }
                 Some(Err(problem)) => {
@@ -67,7 +65,7 @@ impl Window {
         place.into_iter().for_each(|place| self.tabs.sessions[place].prepare_to_save());
         let (notes_folder, origin) = (self.places.notes_folder.as_deref(), self.workspaces.origin(&session.path));
         session.open_notes(notes_folder.map(|folder| NotesFile::new(folder, recording, &origin)));
-        if let Some(stored) = self.workspaces.take_unopened([asked, &session.path], &self.tabs) {
+        if let Some(stored) = self.workspaces.take_unopened([asked, &session.path], &mut self.tabs) {
             self.workspaces.restore_session(&mut session, &stored, &mut self.tabs, &mut self.commands);
         } else if trace_core::cube::Report::lies_beside(&session.path) {
             session.visit(Place { views: vec!["waits"], ..Place::default() });
@@ -82,6 +80,16 @@ impl Window {
         let place = place.unwrap_or(self.tabs.sessions.len());
         self.tabs.sessions.insert(place, session);
         self.tabs.switch_to(place);
+    }
+
+    fn add_profile(&mut self, opened: OpenedProfile, asked: &Path) {
+        let stored = self.workspaces.take_unopened([asked, opened.profile.path()], &mut self.tabs);
+        self.preferences.remember(opened.profile.path());
+        let tab = self.tabs.add_profile(opened);
+        if let Some(stored) = stored {
+            tab.in_series = stored.in_series;
+            stored.profile.into_iter().for_each(|options| tab.tool = OpenTool::new(options.0));
+        }
     }
 
     fn open_workspace(&mut self, path: &Path) -> Result<()> {

@@ -13,11 +13,17 @@ use super::session::Session;
 use super::tabs::Tabs;
 use crate::drawing::rows::trace_name;
 use crate::stored::{
-    Abandoned, Autosave, EXTENSION, Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace,
-    last_workspace, place_of,
+    Abandoned, Autosave, EXTENSION, Origin, StoredComparison, StoredTool, StoredToolOptions, StoredTrace, StoredViews,
+    StoredWorkspace, last_workspace, place_of,
 };
 use crate::system::terminal;
 use crate::workspace::Notebook;
+
+enum Front {
+    Run(Option<Origin>),
+    /// Its place among the tools.
+    Tool(usize),
+}
 
 #[derive(Default)]
 pub struct Workspaces {
@@ -29,8 +35,8 @@ pub struct Workspaces {
     unopened: Vec<StoredTrace>,
     /// Kept until there are two runs to compare.
     comparison: Option<StoredComparison>,
-    /// Set while a workspace's traces are read, with the one that is then to come to the front.
-    opening: Option<Option<Origin>>,
+    /// Set while a workspace's traces are read, with the tab that is then to come to the front.
+    opening: Option<Front>,
     cache_folder: PathBuf,
     settings_folder: Option<PathBuf>,
     autosave: Option<Autosave>,
@@ -85,11 +91,16 @@ impl Workspaces {
             let mut stored = StoredTrace::new(self.origin(&session.path), &session.workspace.notebook);
             (stored.aligned_clocks, stored.role) = (session.outline.clock_correction.is_some(), session.compared.role);
             let own = session.compared.own_workspace.as_ref().unwrap_or(&session.workspace);
+            stored.in_series = session.in_series;
             stored.shown = Some(StoredViews::of(own, session.names()));
             stored.notes_are_kept = session.notes.has_kept(&session.workspace.notebook);
             stored
         };
-        let profiles = tabs.profiles.iter().map(|tab| StoredTrace::new(self.origin(tab.path()), &Notebook::default()));
+        let profiles = tabs.profiles.iter().map(|tab| {
+            let mut stored = StoredTrace::new(self.origin(tab.path()), &Notebook::default());
+            (stored.in_series, stored.profile) = (tab.in_series, Some(StoredToolOptions(tab.tool.options.clone())));
+            stored
+        });
         let mut traces: Vec<StoredTrace> = tabs.sessions.iter().map(trace).chain(profiles).collect();
         let front = Some(tabs.current).filter(|&tab| tab < traces.len()).unwrap_or(0);
         traces.extend(self.unopened.iter().cloned());
@@ -97,9 +108,18 @@ impl Workspaces {
             let leader =
                 tabs.sessions.get(front).filter(|it| it.compared.own_workspace.is_some()).or(tabs.sessions.first());
             let shown = leader.map(|leader| StoredViews::of(&leader.workspace, leader.names()));
-            StoredComparison { link: comparison.link.clone(), shown }
+            let difference = Some(StoredToolOptions(comparison.difference.options.clone()));
+            StoredComparison { link: comparison.link.clone(), shown, difference }
         });
-        StoredWorkspace::new(traces, front, comparison.or_else(|| self.comparison.clone()))
+        let tools = tabs.tools.iter().enumerate().map(|(place, tab)| StoredTool {
+            shows: StoredToolOptions(tab.tool.options.clone()),
+            trace: tab.file.as_ref().and_then(|file| traces.iter().position(|it| it.origin == self.origin(file))),
+            in_front: tabs.current_tool() == Some(place),
+        });
+        let tools = tools.collect();
+        let mut stored = StoredWorkspace::new(traces, front, comparison.or_else(|| self.comparison.clone()));
+        stored.tools = tools;
+        stored
     }
 
     pub fn autosave(&mut self, tabs: &Tabs) {

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Workspaces, entry_name, name_of};
+use super::{Front, Workspaces, entry_name, name_of};
 use crate::command::{Command, WorkspaceCommand};
 use crate::shell::comparison::Comparison;
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
-use crate::shell::tabs::Tabs;
-use crate::stored::{StoredComparison, StoredTrace, StoredViews, StoredWorkspace};
+use crate::shell::tabs::{Tabs, ToolTab};
+use crate::stored::{Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace};
 use crate::system::terminal;
+use crate::views::tools::OpenTool;
 use crate::workspace::Notebook;
 
 impl Workspaces {
@@ -65,7 +66,16 @@ impl Workspaces {
             Some(Loading::waiting(path).aligning_clocks(trace.aligned_clocks))
         });
         tabs.loading.splice(..0, present.collect::<Vec<_>>());
-        self.opening = Some(stored.traces.get(stored.front).map(|trace| trace.origin.clone()));
+        let file_of = |trace: &StoredTrace| match &trace.origin {
+            Origin::Remote(address) => Some(address.into()),
+            origin => origin.path(&self.cache_folder).ok(),
+        };
+        tabs.tools.extend(stored.tools.iter().map(|tool| ToolTab {
+            tool: OpenTool::new(tool.shows.0.clone()),
+            file: tool.trace.and_then(|place| file_of(stored.traces.get(place)?)),
+        }));
+        let run = Front::Run(stored.traces.get(stored.front).map(|trace| trace.origin.clone()));
+        self.opening = Some(stored.tools.iter().position(|tool| tool.in_front).map_or(run, Front::Tool));
         (self.file, self.unopened, self.comparison) = (None, stored.traces, stored.comparison);
     }
 
@@ -78,8 +88,12 @@ impl Workspaces {
         unopened.iter().position(|it| origins.contains(&it.origin)).or_else(by_name)
     }
 
-    pub fn take_unopened(&mut self, paths: [&Path; 2], tabs: &Tabs) -> Option<StoredTrace> {
-        self.find_unopened(paths, tabs).map(|place| self.unopened.remove(place))
+    /// A tool of that run follows it to where it has been found.
+    pub fn take_unopened(&mut self, paths: [&Path; 2], tabs: &mut Tabs) -> Option<StoredTrace> {
+        let stored = self.unopened.remove(self.find_unopened(paths, tabs)?);
+        let files = tabs.tools.iter_mut().filter_map(|tab| tab.file.as_mut());
+        files.filter(|file| self.origin(file) == stored.origin).for_each(|file| *file = paths[1].to_owned());
+        Some(stored)
     }
 
     /// Whether the trace that has been opened by these names is to get views that hold call paths.
@@ -101,7 +115,7 @@ impl Workspaces {
             session.swap_workspace(workspace);
             tell_misfits(&session.name(), misfits, commands);
         }
-        session.compared.role = stored.role;
+        (session.compared.role, session.in_series) = (stored.role, stored.in_series);
         if let Some(file) = &self.file {
             let name = entry_name(file, &self.origin(&session.path));
             session.workspace.notebook.add_new(&session.notes.seen_in(&name), &stored.notebook());
@@ -117,15 +131,20 @@ impl Workspaces {
     /// Call it when no file is being read.
     pub fn finish_restoring(&mut self, tabs: &mut Tabs, commands: &mut Vec<Command>) {
         if let Some(front) = self.opening.take() {
-            let tab = tabs.paths().position(|path| Some(self.origin(path)) == front);
+            let tab = match front {
+                Front::Run(origin) => tabs.paths().position(|path| Some(self.origin(path)) == origin),
+                Front::Tool(place) => Some(tabs.first_tool() + place),
+            };
             tabs.switch_to(tab.unwrap_or(0));
         }
-        let Some(StoredComparison { link, shown }) = self.comparison.take_if(|_| tabs.sessions.len() > 1) else {
+        let Some(StoredComparison { link, shown, difference }) = self.comparison.take_if(|_| tabs.sessions.len() > 1)
+        else {
             return;
         };
-        tabs.comparison = Some(Comparison::new(link));
+        tabs.comparison = Some(Comparison::new(link, difference.map(|options| options.0)));
         tabs.sessions.iter_mut().for_each(Session::enter_comparison);
-        let leader = tabs.current.min(tabs.sessions.len() - 1);
+        // The views were saved from the trace in sight or, if none was, from the first.
+        let leader = if tabs.session().is_some() { tabs.current } else { 0 };
         if let Some((workspace, misfits)) = shown.map(|shown| shown.to_workspace(tabs.sessions[leader].names())) {
             tabs.sessions[leader].compare_in(workspace);
             tell_misfits(&tabs.sessions[leader].name(), misfits, commands);

@@ -82,6 +82,11 @@ pub trait Pane: Any {
         None
     }
 
+    /// The file that a tool writes for another program, such as a Score-P filter.
+    fn to_text(&self) -> Option<String> {
+        None
+    }
+
     /// What the view shows, as a CSV file.
     fn to_csv(&self, _outline: &Outline) -> Option<anyhow::Result<Vec<u8>>> {
         None

@@ -1,4 +1,4 @@
-//! The part of opening a profile that reads the file, which is done off the UI thread.
+//! A Cube profile with its metrics' totals. Reading it takes a while, so it is not for the UI thread.
 
 use std::path::Path;
 
@@ -6,8 +6,8 @@ use trace_core::Progress;
 use trace_core::cube::Profile;
 
 pub struct OpenedProfile {
-    pub(super) profile: Profile,
-    pub(super) totals: Vec<MetricTotals>,
+    pub profile: Profile,
+    pub totals: Vec<MetricTotals>,
 }
 
 /// A metric over the whole run, with and without its parts, or why that is not known.

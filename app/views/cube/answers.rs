@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use egui::Context;
 use trace_core::cube::{Profile, Scope, Values};
 
 use crate::jobs::Latest;
+use crate::views::common::asker::Fetched;
+use crate::views::runs::{OpenedProfile, RunsSight};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Selection {
@@ -27,11 +28,15 @@ pub struct Answer {
 
 pub type Answers = Latest<Question, Answer>;
 
-/// Call it in each frame. Returns whether a new answer has come.
-pub fn ask(answers: &mut Answers, profile: &Arc<Profile>, question: Question, context: &Context) -> bool {
+pub fn ask(
+    answers: &mut Answers,
+    opened: &Arc<OpenedProfile>,
+    question: Question,
+    sight: &RunsSight,
+) -> Fetched<Arc<Answer>> {
     let reusable = answers.latest().and_then(Result::ok).filter(|answer| answer.question.metric == question.metric);
-    let (profile, values) = (Arc::clone(profile), reusable.map(|answer| Arc::clone(&answer.values)));
-    answers.ask(context, question, move || Ok(answer(&profile, question, values)?))
+    let (opened, values) = (Arc::clone(opened), reusable.map(|answer| Arc::clone(&answer.values)));
+    sight.work(answers, question, move || Ok(answer(&opened.profile, question, values)?))
 }
 
 fn answer(profile: &Profile, question: Question, values: Option<Arc<Values>>) -> trace_core::Result<Answer> {

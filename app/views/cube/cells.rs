@@ -1,14 +1,17 @@
 //! What each of the three trees says about a node.
 
+use serde::{Deserialize, Serialize};
 use trace_core::cube::{Aggregation, CallPath, Metric, Profile, Scope, SystemNode, Tree};
 
 use super::answers::{Answer, Selection};
 use super::details;
-use super::opened::MetricTotals;
 use crate::drawing::units;
+use crate::views::runs::MetricTotals;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Notation {
+    #[default]
     Absolute,
     Percent,
 }
@@ -143,9 +146,7 @@ impl Cells for CallCells<'_> {
     }
 
     fn name(&self, node: usize) -> String {
-        let call = &self.tree()[node];
-        let parameters = call.parameters.iter().map(|(name, value)| format!(" [{name} = {value}]"));
-        call.region.name.clone() + &parameters.collect::<String>()
+        call_name(&self.tree()[node])
     }
 
     fn about(&self, node: usize, _: Scope) -> String {
@@ -208,4 +209,9 @@ impl Cells for SystemCells<'_> {
 
 fn with_scope(name: &str, selection: Selection) -> String {
     if selection.scope == Scope::Exclusive { format!("{name}, exclusive") } else { name.to_owned() }
+}
+
+pub fn call_name(call: &CallPath) -> String {
+    let parameters = call.parameters.iter().map(|(name, value)| format!(" [{name} = {value}]"));
+    call.region.name.clone() + &parameters.collect::<String>()
 }

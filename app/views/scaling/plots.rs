@@ -2,11 +2,11 @@
 
 use trace_core::runs::{Measure, Modelled, Scaling};
 
-use super::words;
 use crate::drawing::chart::{Chart, Series};
 use crate::drawing::palette::curve_colour;
 use crate::drawing::units;
 use crate::drawing::{LETTER_WIDTH, shortened};
+use crate::views::runs::words;
 
 /// More curves than this cannot be told apart.
 pub const MOST_CURVES: usize = 5;

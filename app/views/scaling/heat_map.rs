@@ -4,11 +4,11 @@ use egui::{Align2, Color32, Rect, pos2, vec2};
 use trace_core::query::Rgb;
 use trace_core::runs::{Factor, Scaling};
 
-use super::words;
 use crate::drawing::keys::{SWATCH_LINE_HEIGHT, flow_swatches, swatch};
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::units;
 use crate::drawing::{Drawing, text_width};
+use crate::views::runs::words;
 
 const NAMES_WIDTH: f32 = 150.0;
 const INDENT: f32 = 10.0;

@@ -1,0 +1,266 @@
+//! A Cube profile's tab: its metric, call and system trees side by side. Each divides up what is selected in the
+//! one before it.
+
+mod answers;
+mod cells;
+mod details;
+mod outline;
+mod pane;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::{CentralPanel, Frame, Panel, Rect, Ui};
+use serde::{Deserialize, Serialize};
+use trace_core::Trace;
+use trace_core::cube::{Metric, SystemKind, SystemNode};
+use trace_core::model::Pattern;
+
+use self::answers::{Answer, Answers, Question};
+use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells, call_name, share};
+use self::outline::{Change, Outline, SavedRow};
+use crate::command::Command;
+use crate::drawing::theme::Colours;
+use crate::views::common::asker::{Fetched, NoAnswer};
+use crate::views::common::figure::Figure;
+use crate::views::common::figure_table::{Line, Table};
+use crate::views::common::view::{Pane, View};
+use crate::views::runs::{OpenedProfile, Runs, RunsScene, RunsSight, Source, failure};
+use crate::views::widgets::{choice, toolbar};
+use crate::workspace::{Options, Place, ViewId};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CubeView {
+    notation: Notation,
+    largest_first: bool,
+    /// A tree without saved rows is as it opens. They are shared, since the options are copied in each frame.
+    metrics: Option<Arc<Vec<SavedRow>>>,
+    call_paths: Option<Arc<Vec<SavedRow>>>,
+    processes: Option<Arc<Vec<SavedRow>>>,
+}
+
+impl Options for CubeView {
+    fn takes_right_clicks(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Default)]
+pub struct CubePane(Option<Trees>);
+
+impl Pane for CubePane {}
+
+struct Trees {
+    opened: Arc<OpenedProfile>,
+    metrics: Outline,
+    calls: Outline,
+    system: Outline,
+    has_trace: bool,
+    answers: Answers,
+    /// The answer that the rows of `calls` and `system` were listed for.
+    listed: Option<Arc<Answer>>,
+}
+
+impl View<Runs> for CubeView {
+    const NAME: &'static str = "cube";
+    type Pane = CubePane;
+
+    fn show(&mut self, pane: &mut CubePane, ui: &mut Ui, _: ViewId, scene: &mut RunsScene) -> Fetched<()> {
+        let trees = self.trees(pane, &scene.sight)?;
+        let (answer, opened) = (trees.fetch(&scene.sight), Arc::clone(&trees.opened));
+        let (profile, bar) = (&opened.profile, Frame::new().fill(ui.visuals().panel_fill));
+        Panel::top("cube options").frame(bar).show(ui, |ui| self.options(ui, trees, scene.commands));
+        Panel::bottom("cube details")
+            .show(ui, |ui| details::show(ui, profile, trees.question(), trees.answers.is_busy()));
+        let width = ui.available_width();
+        let frame = Frame::new().fill(Colours::of(ui.visuals()).canvas);
+        let side = |panel: Panel, share: f32| {
+            panel.frame(frame).resizable(true).default_size(width * share).size_range(120.0..=(width * 0.45).max(120.0))
+        };
+        let (file, notation, largest_first) = (profile.path(), self.notation, self.largest_first);
+        let cells = MetricCells { profile, totals: &opened.totals };
+        if side(Panel::left("cube metrics"), 0.29)
+            .show(ui, |ui| show_tree(ui, file, &mut trees.metrics, &cells, notation, false))
+            .inner
+        {
+            self.metrics = Some(Arc::new(trees.metrics.saved(profile.metrics(), metric_name)));
+        }
+        let middle = CentralPanel::no_frame().frame(frame);
+        let answer = match &answer {
+            Ok(answer) => answer,
+            Err(no_answer) => {
+                let text =
+                    if let NoAnswer::Failed(why) = no_answer { why.to_string() } else { "Working…".to_owned() };
+                middle.show(ui, |ui| ui.centered_and_justified(|ui| ui.weak(text)));
+                return Ok(());
+            }
+        };
+        let cells = SystemCells { profile, answer };
+        let show_system = |ui: &mut Ui| show_tree(ui, file, &mut trees.system, &cells, notation, largest_first);
+        if side(Panel::right("cube system"), 0.28).show(ui, show_system).inner {
+            self.processes = Some(Arc::new(trees.system.saved(profile.system(), system_name)));
+        }
+        let cells = CallCells { profile, answer };
+        if middle.show(ui, |ui| show_tree(ui, file, &mut trees.calls, &cells, notation, largest_first)).inner {
+            self.call_paths = Some(Arc::new(trees.calls.saved(profile.call_tree(), call_name)));
+        }
+        Ok(())
+    }
+
+    fn figure(&self, pane: &mut CubePane, sight: &mut RunsSight, figure: &mut Figure) -> Fetched<String> {
+        let trees = self.trees(pane, sight)?;
+        let (answer, profile) = (&trees.fetch(sight)?, &trees.opened.profile);
+        let (metrics, rest) = figure.body.split_left_right_at_fraction(0.29);
+        let (calls, system) = rest.split_left_right_at_fraction(0.6);
+        let (call_cells, system_cells) = (CallCells { profile, answer }, SystemCells { profile, answer });
+        let metric_cells = MetricCells { profile, totals: &trees.opened.totals };
+        draw_tree(figure, metrics, &mut trees.metrics, &metric_cells, self.notation, false);
+        draw_tree(figure, calls, &mut trees.calls, &call_cells, self.notation, self.largest_first);
+        draw_tree(figure, system, &mut trees.system, &system_cells, self.notation, self.largest_first);
+        Ok("An expanded row shows only its own part".to_owned())
+    }
+}
+
+impl CubeView {
+    /// Sets them up when a profile is first shown, and again when it has been read anew.
+    fn trees<'a>(&self, pane: &'a mut CubePane, sight: &RunsSight) -> Fetched<&'a mut Trees> {
+        let Some(Source::Profile(opened)) = sight.runs.first().map(|run| &run.source) else {
+            return Err(failure("this view needs a Cube profile"));
+        };
+        pane.0.take_if(|trees| !Arc::ptr_eq(&trees.opened, opened));
+        Ok(pane.0.get_or_insert_with(|| Trees::new(self, opened)))
+    }
+
+    fn options(&mut self, ui: &mut Ui, trees: &mut Trees, commands: &mut Vec<Command>) {
+        toolbar(ui, |ui| {
+            let notations = [
+                (Notation::Absolute, "Absolute", "Show values in the metric's unit"),
+                (Notation::Percent, "Percent", "Show each value as a share of what is selected to its left"),
+            ];
+            choice(ui, &mut self.notation, &notations);
+            ui.separator();
+            let order = ui.checkbox(&mut self.largest_first, "Largest first");
+            if order.on_hover_text("Sort call paths and processes by their inclusive values").changed() {
+                trees.forget_rows();
+            }
+            ui.separator();
+            let place = trees.place().filter(|_| trees.has_trace);
+            let why_not =
+                if trees.has_trace { "Select a kind of waiting" } else { "There is no trace beside this file" };
+            let button = ui.add_enabled(place.is_some(), egui::Button::new("Show on the timeline"));
+            if button
+                .on_hover_text("Go to the worst wait of this pattern and call path")
+                .on_disabled_hover_text(why_not)
+                .clicked()
+            {
+                commands.extend(place.map(|place| Command::VisitBeside(trees.opened.profile.path().to_owned(), place)));
+            }
+            ui.separator();
+            ui.weak("A collapsed row includes all below it. An expanded row shows only its own part.");
+        });
+    }
+}
+
+impl Trees {
+    fn new(view: &CubeView, opened: &Arc<OpenedProfile>) -> Self {
+        let profile = &opened.profile;
+        let (metrics, calls, system) = (profile.metrics(), profile.call_tree(), profile.system());
+        let on_time = || {
+            let mut outline = Outline::new(metrics, |_| false);
+            outline.selected = metrics.ancestry(profile.metric_named("time").unwrap_or(0)).last().unwrap_or(0);
+            outline
+        };
+        let down_to_processes = || Outline::new(system, |node| system[node].kind == SystemKind::Hardware);
+        Self {
+            metrics: view.metrics.as_ref().map_or_else(on_time, |rows| Outline::restored(metrics, metric_name, rows)),
+            calls: Outline::restored(calls, call_name, view.call_paths.as_deref().map_or(&[], Vec::as_slice)),
+            system: view
+                .processes
+                .as_ref()
+                .map_or_else(down_to_processes, |rows| Outline::restored(system, system_name, rows)),
+            has_trace: profile.path().parent().is_some_and(|folder| Trace::locate(folder).is_ok()),
+            answers: Answers::default(),
+            listed: None,
+            opened: Arc::clone(opened),
+        }
+    }
+
+    fn question(&self) -> Question {
+        Question { metric: self.metrics.selection(), call_path: self.calls.selection() }
+    }
+
+    fn fetch(&mut self, sight: &RunsSight) -> Fetched<Arc<Answer>> {
+        let question = self.question();
+        let answer = answers::ask(&mut self.answers, &self.opened, question, sight)?;
+        if self.listed.replace(Arc::clone(&answer)).is_none_or(|listed| !Arc::ptr_eq(&listed, &answer)) {
+            self.forget_rows();
+        }
+        Ok(answer)
+    }
+
+    /// Of the two trees whose order and colours follow the answer.
+    fn forget_rows(&mut self) {
+        self.calls.forget_rows();
+        self.system.forget_rows();
+    }
+
+    /// The worst wait of the selected pattern and call path.
+    fn place(&self) -> Option<Place> {
+        let (metrics, calls) = (self.opened.profile.metrics(), self.opened.profile.call_tree());
+        let pattern = metrics.ancestry(self.metrics.selected).find_map(|it| Pattern::of_scalasca(&metrics[it].name))?;
+        // The root may stand for the whole program, and have no function in the trace.
+        let below_root = calls.ancestry(self.calls.selected).filter(|&path| calls.parent(path).is_some());
+        let mut call_path: Vec<String> = below_root.map(|path| calls[path].region.name.clone()).collect();
+        call_path.reverse();
+        Some(Place { pattern: Some(pattern), call_path, ..Place::default() })
+    }
+}
+
+fn metric_name(metric: &Metric) -> String {
+    metric.name.clone()
+}
+
+fn system_name(node: &SystemNode) -> String {
+    node.name.clone()
+}
+
+fn draw_tree<C: Cells>(
+    figure: &mut Figure,
+    rect: Rect,
+    outline: &mut Outline,
+    cells: &C,
+    notation: Notation,
+    largest_first: bool,
+) {
+    outline.list_rows(cells, largest_first);
+    let line = |place: usize| {
+        let (node, scope) = (outline.rows[place], outline.scope(outline.rows[place]));
+        let severity = share(cells.value(node, scope).unwrap_or(0.0), cells.most_severe(node, outline.largest));
+        let line = Line::new(cells.name(node), [(cells.text(node, scope, notation), severity.abs())]);
+        Line { depth: cells.tree().depth(node) as u32, is_chosen: node == outline.selected, ..line }
+    };
+    let table = Table::new(&format!("{}: {}", C::TITLE, cells.subject()), &[""]);
+    table.draw(&mut figure.drawing, rect.shrink2(egui::vec2(3.0, 0.0)), outline.rows.len(), line, figure.colours);
+}
+
+/// The pane only reads the outline, which changes here once the pane is drawn. Returns whether it has.
+fn show_tree(
+    ui: &mut Ui,
+    file: &Path,
+    outline: &mut Outline,
+    cells: &impl Cells,
+    notation: Notation,
+    largest_first: bool,
+) -> bool {
+    outline.list_rows(cells, largest_first);
+    let mut changes: Vec<Change> = Vec::new();
+    // Each file keeps its own scroll positions.
+    ui.push_id(file, |ui| pane::show(ui, outline, cells, notation, &mut changes));
+    outline.reveals_selection = false;
+    for &change in &changes {
+        outline.apply(change, cells);
+        ui.ctx().request_repaint();
+    }
+    !changes.is_empty()
+}
