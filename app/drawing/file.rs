@@ -53,6 +53,9 @@ impl Drawing {
         for mark in &self.marks {
             match mark {
                 Mark::Fill(rect, colour) => writeln!(svg, "<rect {} {}/>", place(*rect), paint("fill", *colour))?,
+                Mark::Rounded(rect, radius, colour) => {
+                    writeln!(svg, r#"<rect {} rx="{radius}" {}/>"#, place(*rect), paint("fill", *colour))?;
+                }
                 Mark::Frame(rect, stroke) => writeln!(svg, "<rect {} {}/>", place(*rect), outline(*stroke))?,
                 Mark::Line(points, stroke) => {
                     let points: Vec<String> =

@@ -52,6 +52,7 @@ impl Picture {
 
 enum Mark {
     Fill(Rect, Color32),
+    Rounded(Rect, f32, Color32),
     Frame(Rect, Stroke),
     Line(Vec<Pos2>, Stroke),
     Text { at: Pos2, anchor: Align2, text: String, size: f32, colour: Color32 },
@@ -67,6 +68,10 @@ pub struct Drawing {
 impl Drawing {
     pub fn fill(&mut self, rect: Rect, colour: Color32) {
         self.marks.push(Mark::Fill(rect, colour));
+    }
+
+    pub fn rounded(&mut self, rect: Rect, radius: f32, colour: Color32) {
+        self.marks.push(Mark::Rounded(rect, radius, colour));
     }
 
     pub fn frame(&mut self, rect: Rect, width: f32, colour: Color32) {

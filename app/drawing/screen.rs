@@ -13,6 +13,7 @@ impl Drawing {
         for mark in self.marks {
             match mark {
                 Mark::Fill(rect, colour) => _ = painter.rect_filled(rect, 0.0, colour),
+                Mark::Rounded(rect, radius, colour) => _ = painter.rect_filled(rect, radius, colour),
                 Mark::Frame(rect, stroke) => _ = painter.rect_stroke(rect, 0.0, stroke, StrokeKind::Middle),
                 Mark::Line(points, stroke) => _ = painter.line(points, stroke),
                 Mark::Text { at, anchor, text, size, colour } => {

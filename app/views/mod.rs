@@ -37,7 +37,7 @@ use crate::workspace::AnyOptions;
 pub use self::common::scales::Scales;
 pub use self::common::scene::{Pointer, Scene, Selected};
 pub use self::common::sight::RowLayouts;
-pub use self::common::{details, figure_menu, list, widgets};
+pub use self::common::{details, figure_menu, widgets};
 
 /// Every kind of view. Within each section of the sidebar, their presets come in this order.
 pub static VIEWS: &[Class] = &[

@@ -88,6 +88,6 @@ fn a_path_of_the_call_tree_folds() {
     let mut driver = Driver::with_sample("matmul");
     driver.click("Call tree");
     assert!(driver.shows("Function MPI_Recv"));
-    driver.click("Fold main");
+    driver.click("Collapse main");
     assert!(driver.shows("Function main") && !driver.shows("Function MPI_Recv"));
 }

@@ -2,18 +2,18 @@
 
 pub mod amounts;
 pub mod asker;
+pub mod columns;
 pub mod details;
 pub mod figure;
 pub mod figure_menu;
-pub mod figure_table;
 pub mod gestures;
 pub mod legend;
-pub mod list;
 pub mod overlays;
 pub mod preset;
 pub mod scales;
 pub mod scene;
 pub mod sight;
 pub mod signal_editor;
+pub mod table;
 pub mod view;
 pub mod widgets;

@@ -1,13 +1,10 @@
 //! Small pieces that several parts of the window use.
 
-use egui::{Align2, Button, FontId, Frame, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Button, Frame, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo};
 
 use crate::command::{Action, Command};
 use crate::drawing::text_width;
-use crate::drawing::theme::Colours;
 use crate::workspace::ViewId;
-
-pub const TABLE_ROW_HEIGHT: f32 = 18.0;
 
 /// A button or menu entry that shows the action's key.
 pub fn action_button(ui: &mut Ui, action: Action, view: Option<ViewId>, commands: &mut Vec<Command>) {
@@ -72,20 +69,4 @@ pub fn named(response: Response, name: &str) -> Response {
 pub fn describe(ui: &Ui, rect: egui::Rect, text: &str) {
     let area = ui.interact(rect, ui.scope_id().with("described"), Sense::hover());
     area.widget_info(|| WidgetInfo::labeled(Role::Image, true, text));
-}
-
-/// A table's cell. `spoken` is what a screen reader says.
-pub fn text_cell(ui: &mut Ui, text: &str, spoken: &str) -> Response {
-    let response = ui.interact(ui.max_rect(), ui.scope_id().with("cell"), Sense::CLICK);
-    response.widget_info(|| WidgetInfo::labeled(Role::Cell, true, spoken));
-    let at = response.rect.right_center() - vec2(6.0, 0.0);
-    ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(12.0), ui.visuals().text_color());
-    response
-}
-
-/// A bar behind a cell's text, over `share` of its width.
-pub fn cell_bar(ui: &Ui, share: f64, colours: Colours) {
-    let bar = ui.max_rect().shrink2(vec2(2.0, 1.0));
-    let bar = bar.with_min_x(bar.right() - bar.width() * share.clamp(0.0, 1.0) as f32);
-    ui.painter().rect_filled(bar, 2.0, colours.accent.gamma_multiply(0.25));
 }

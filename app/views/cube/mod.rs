@@ -17,16 +17,15 @@ use trace_core::cube::{Metric, SystemKind, SystemNode};
 use trace_core::model::Pattern;
 
 use self::answers::{Answer, Answers, Question};
-use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells, call_name, share};
+use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells, call_name};
 use self::outline::{Change, Outline, SavedRow};
+use super::common::asker::{Fetched, NoAnswer};
+use super::common::figure::Figure;
+use super::common::view::{Pane, View};
+use super::common::widgets::{choice, toolbar};
+use super::runs::{OpenedProfile, Runs, RunsScene, RunsSight, Source, failure};
 use crate::command::Command;
 use crate::drawing::theme::Colours;
-use crate::views::common::asker::{Fetched, NoAnswer};
-use crate::views::common::figure::Figure;
-use crate::views::common::figure_table::{Line, Table};
-use crate::views::common::view::{Pane, View};
-use crate::views::runs::{OpenedProfile, Runs, RunsScene, RunsSight, Source, failure};
-use crate::views::widgets::{choice, toolbar};
 use crate::workspace::{Options, Place, ViewId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -234,14 +233,11 @@ fn draw_tree<C: Cells>(
     largest_first: bool,
 ) {
     outline.list_rows(cells, largest_first);
-    let line = |place: usize| {
-        let (node, scope) = (outline.rows[place], outline.scope(outline.rows[place]));
-        let severity = share(cells.value(node, scope).unwrap_or(0.0), cells.most_severe(node, outline.largest));
-        let line = Line::new(cells.name(node), [(cells.text(node, scope, notation), severity.abs())]);
-        Line { depth: cells.tree().depth(node) as u32, is_chosen: node == outline.selected, ..line }
-    };
-    let table = Table::new(&format!("{}: {}", C::TITLE, cells.subject()), &[""]);
-    table.draw(&mut figure.drawing, rect.shrink2(egui::vec2(3.0, 0.0)), outline.rows.len(), line, figure.colours);
+    pane::table(outline, cells, notation, figure.colours).draw(
+        &mut figure.drawing,
+        rect.shrink2(egui::vec2(3.0, 0.0)),
+        figure.colours,
+    );
 }
 
 /// The pane only reads the outline, which changes here once the pane is drawn. Returns whether it has.

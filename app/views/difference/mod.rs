@@ -13,19 +13,17 @@ use trace_core::model::{Level, TimeRange};
 use trace_core::query::{AccountQuery, MatrixLayer, MatrixQuery, Part};
 use trace_core::runs::Difference;
 
-use self::changes::Table;
 use self::matrix_change::MatrixChange;
+use super::common::asker::{Asker, Fetched, NoAnswer, Reply};
+use super::common::figure::Figure;
+use super::common::table::{Column, Row, Table};
+use super::common::view::{Pane, View};
+use super::common::widgets::{choice, toolbar};
+use super::runs::{Identity, OpenRun, Runs, RunsScene, RunsSight, failure};
 use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
 use crate::jobs::worker::Slot;
-use crate::views::common::asker::{Asker, Fetched, NoAnswer, Reply};
-use crate::views::common::figure::Figure;
-use crate::views::common::figure_table;
-use crate::views::common::view::{Pane, View};
-use crate::views::list::{self, Line};
-use crate::views::runs::{Identity, OpenRun, Runs, RunsScene, RunsSight, failure};
-use crate::views::widgets::{choice, toolbar};
 use crate::workspace::{Options, Place, Role, ViewId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -116,15 +114,7 @@ impl View<Runs> for DifferenceView {
         match self.fetch_body(pane, sight.runs, &difference)? {
             Body::Waterfall => drop(waterfall::draw(drawing, rect, &difference, colours)),
             Body::Matrix(change) => _ = change.draw(drawing, rect, colours),
-            Body::Table(rows) => {
-                let headings: Vec<&str> = rows[0][1..].iter().map(String::as_str).collect();
-                let line = |place: usize| {
-                    let (depth, name) = indented(&rows[place + 1][0]);
-                    let cells = rows[place + 1][1..].iter().map(|text| (text.clone(), 0.0));
-                    figure_table::Line { depth, ..figure_table::Line::new(name, cells) }
-                };
-                figure_table::Table::new(&rows[0][0], &headings).draw(drawing, rect, rows.len() - 1, line, colours)
-            }
+            Body::Table(rows) => table(&rows).draw(drawing, rect, colours),
         }
         Ok(CHOICES.iter().find(|choice| choice.0 == self.shown).map_or("", |choice| choice.1).to_owned())
     }
@@ -134,9 +124,9 @@ impl DifferenceView {
     fn fetch_body(&self, pane: &mut DifferencePane, runs: &[OpenRun], difference: &Difference) -> Fetched<Body> {
         Ok(match self.shown {
             Shown::Waterfall => Body::Waterfall,
-            Shown::Profile => Body::Table(Table::Functions.rows(difference)),
-            Shown::Efficiencies => Body::Table(Table::Efficiencies.rows(difference)),
-            Shown::Regions => Body::Table(Table::Regions.rows(difference)),
+            Shown::Profile => Body::Table(changes::Table::Functions.rows(difference)),
+            Shown::Efficiencies => Body::Table(changes::Table::Efficiencies.rows(difference)),
+            Shown::Regions => Body::Table(changes::Table::Regions.rows(difference)),
             Shown::Messages => Body::Matrix(pane.fetch_matrix(runs, MatrixLayer::Messages)?),
             Shown::Collectives => Body::Matrix(pane.fetch_matrix(runs, MatrixLayer::Collectives)?),
         })
@@ -223,18 +213,17 @@ fn show_table(ui: &mut Ui, rows: &[Vec<String>]) {
     if rows.len() < 2 {
         return toolbar(ui, |ui| drop(ui.weak("Neither side has any.")));
     }
-    let line = |place: usize| {
-        let (depth, name) = indented(&rows[place][0]);
-        Line {
-            depth,
-            name: name.to_owned(),
-            values: rows[place][1..].to_vec(),
-            value_width: Some(118.0),
-            is_selected: place == 0,
-            ..Line::default()
-        }
+    table(rows).show(ui, "changes");
+}
+
+/// The first row is the headings.
+fn table(rows: &[Vec<String>]) -> Table<'_> {
+    let row = |place: usize| {
+        let (depth, name) = indented(&rows[place + 1][0]);
+        Row { depth, ..Row::new(name, rows[place + 1][1..].to_vec()) }
     };
-    list::show(ui, "changes", rows.len(), line);
+    let columns = rows[0][1..].iter().map(|title| Column::right(title, 118.0, "").shrinking());
+    Table::new(Column::left(&rows[0][0], 160.0, "").shrinking_to(0.0), columns, rows.len() - 1, row)
 }
 
 fn show_matrix(ui: &mut Ui, change: &MatrixChange) {

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
 
 use super::common::asker::{Fetched, Reply};
+use super::common::columns;
 use super::common::figure::{Figure, MARGIN};
-use super::common::figure_table::{self, Table};
-use super::common::list::{self, Line, Touch};
 use super::common::preset::{Preset, Section, lacks_states};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
+use super::common::table::{Row, Table, Touch};
 use super::common::view::{Pane, View};
 use crate::command::Command;
 use crate::drawing::{Drawing, palette, theme, units};
@@ -66,7 +66,7 @@ impl View for EfficiencyView {
 
     fn show(&mut self, pane: &mut EfficiencyPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
         let (whole, windows) = pane.fetch(&scene.sight(id))?;
-        list::columns(ui, [1.0, 2.6], |ui, place| match place {
+        columns::show(ui, [1.0, 2.6], |ui, place| match place {
             0 => show_tree(ui, &whole.answer, scene),
             _ => show_curves(ui, &windows.answer, scene),
         });
@@ -78,17 +78,8 @@ impl View for EfficiencyView {
         let (whole, windows) = pane.fetch(sight)?;
         if !figure.is_beside_table && figure.body.width() > 2.0 * FACTORS_WIDTH {
             let factors = tree::factors(&whole.answer);
-            let line = |place: usize| {
-                let factor = &factors[place];
-                let line = figure_table::Line::new(factor.name, [(units::percent(factor.value), factor.value)]);
-                figure_table::Line {
-                    depth: factor.depth,
-                    swatch: Some(palette::verdict(!factor.needs_attention())),
-                    ..line
-                }
-            };
             let (left, right) = figure.body.split_left_right_at_x(figure.body.left() + FACTORS_WIDTH);
-            Table::new("Factor", &["Value"]).draw(&mut figure.drawing, left, factors.len(), line, figure.colours);
+            table(&factors).draw(&mut figure.drawing, left, figure.colours);
             figure.body = right.with_min_x(right.left() + MARGIN);
         }
         layout::draw(&mut figure.drawing, figure.body, &windows.answer, figure.colours);
@@ -96,27 +87,29 @@ impl View for EfficiencyView {
     }
 }
 
+fn table(factors: &[tree::Factor]) -> Table<'_> {
+    let row = move |place: usize| {
+        let factor = &factors[place];
+        Row {
+            depth: factor.depth,
+            share: factor.value,
+            swatch: Some(theme::colour(palette::verdict(!factor.needs_attention()))),
+            about: format!("{}.\nClick for a view that shows it", factor.about),
+            ..Row::new(factor.name, [units::percent(factor.value)])
+        }
+    };
+    Table::list(&["Factor", "Value"], factors.len(), row)
+}
+
 fn show_tree(ui: &mut Ui, efficiency: &Efficiency, scene: &mut Scene) {
-    list::title(
+    columns::title(
         ui,
         "Time in sight",
         "Each factor is the product of those beneath it. Under 80% deserves attention",
         |_| {},
     );
     let factors = tree::factors(efficiency);
-    let line = |place: usize| {
-        let factor = &factors[place];
-        Line {
-            depth: factor.depth,
-            name: factor.name.to_owned(),
-            values: vec![units::percent(factor.value)],
-            share: factor.value,
-            swatch: Some(theme::colour(palette::verdict(!factor.needs_attention()))),
-            about: format!("{}.\nClick for a view that shows it", factor.about),
-            ..Line::default()
-        }
-    };
-    if let Some(Touch::Click(place)) = list::show(ui, "factors", factors.len(), line) {
+    if let Some(Touch::Click(place)) = table(&factors).show(ui, "factors") {
         let view = match factors[place].name {
             "Load balance" => "useful-duration",
             "Communication" | "Serialisation" | "MPI efficiency" => "waits",

@@ -5,20 +5,19 @@ use std::sync::Arc;
 
 use egui::{Button, CentralPanel, Frame, Grid, Label, Panel, ScrollArea, Slider, SliderClamping, Ui};
 use serde::{Deserialize, Serialize};
-use trace_core::runs::{Calls, Filter, FilterOptions, FilteredFunction, Verdict};
+use trace_core::runs::{Calls, Filter, FilterOptions, Verdict};
 
+use super::common::asker::{Fetched, NoAnswer};
+use super::common::figure::Figure;
+use super::common::table::{Cell, Column, Ink, Row, Table};
+use super::common::view::{Pane, View};
+use super::common::widgets::heading;
+use super::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
 use crate::command::{Command, Export};
 use crate::drawing::rows::trace_name;
 use crate::drawing::theme::Colours;
 use crate::drawing::units;
 use crate::jobs::Latest;
-use crate::views::common::asker::{Fetched, NoAnswer};
-use crate::views::common::figure::Figure;
-use crate::views::common::figure_table::{Line, Table};
-use crate::views::common::view::{Pane, View};
-use crate::views::runs::table::{self, Column, Row};
-use crate::views::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
-use crate::views::widgets::heading;
 use crate::workspace::{Options, ViewId};
 
 const NO_RUN: &str =
@@ -81,7 +80,7 @@ impl View<Runs> for FilterView {
         });
         canvas.show(ui, |ui| match &outcome {
             Ok(filter) if filter.functions.is_empty() => explain(ui, "The run records no functions."),
-            Ok(filter) => functions(ui, filter),
+            Ok(filter) => _ = functions(filter).show(ui, "functions"),
             Err(NoAnswer::Failed(why)) => explain(ui, &words::sentence(&why.to_string())),
             Err(NoAnswer::Pending) => explain(ui, "Reading the run…"),
         });
@@ -94,19 +93,11 @@ impl View<Runs> for FilterView {
         let predictions = words::predictions(&filter);
         let predicted = |place: usize| {
             let [title, without, with, _] = predictions[place].clone();
-            Line::new(title, [(without, 0.0), (with, 0.0)])
+            Row::new(title, [without, with])
         };
-        let table = Table::new("Predicted", &["Without", "With the filter"]);
-        table.draw(&mut figure.drawing, above, predictions.len(), predicted, colours);
-        let function = |place: usize| {
-            let function = &filter.functions[place];
-            let [name, cells @ ..] = cells(function).map(|(text, _)| text);
-            let line = Line::new(name, cells.map(|text| (text, 0.0)));
-            Line { is_chosen: function.verdict == Verdict::Excluded, ..line }
-        };
-        let [names, headings @ ..] = &columns().map(|column| column.title);
-        let table = Table::new(names, &headings.each_ref().map(String::as_str));
-        table.draw(&mut figure.drawing, below, filter.functions.len(), function, colours);
+        let titles = ["Predicted", "Without", "With the filter"];
+        Table::list(&titles, predictions.len(), predicted).draw(&mut figure.drawing, above, colours);
+        functions(&filter).draw(&mut figure.drawing, below, colours);
         Ok(summary(&filter))
     }
 }
@@ -176,17 +167,26 @@ fn prediction(ui: &mut Ui, filter: &Filter, commands: &mut Vec<Command>) {
     }
 }
 
-fn functions(ui: &mut Ui, filter: &Filter) {
+fn functions(filter: &Filter) -> Table<'_> {
     let row = |place: usize| {
         let it = &filter.functions[place];
+        let ink = Ink::marked_if(it.verdict == Verdict::Excluded);
+        let cells: [Cell; 6] = [
+            units::count(it.visits).into(),
+            units::duration(it.inclusive_ns / it.visits as f64).into(),
+            (if it.longest_ns > 0 { units::duration(it.longest_ns as f64) } else { String::new() }).into(),
+            units::duration(it.inclusive_ns).into(),
+            units::bytes(it.trace_bytes as f64).into(),
+            (it.verdict.title().to_owned(), ink).into(),
+        ];
         Row {
-            cells: cells(it),
-            swatch: None,
+            ink,
             share: it.trace_bytes as f64 / filter.without_filter.trace_bytes as f64,
-            is_selected: false,
+            ..Row::new(&it.name, cells)
         }
     };
-    table::show(ui, &columns(), filter.functions.len(), row);
+    let [names, columns @ ..] = columns();
+    Table::new(names, columns.map(Column::shrinking), filter.functions.len(), row)
 }
 
 fn summary(filter: &Filter) -> String {
@@ -198,7 +198,7 @@ fn summary(filter: &Filter) -> String {
 
 fn columns() -> [Column; 7] {
     [
-        Column::left("Function", 0.0, "The bar is its share of the trace without a filter"),
+        Column::left("Function", 110.0, "The bar is its share of the trace without a filter"),
         Column::right("Visits", 104.0, "How often it is called, over all threads"),
         Column::right("Mean visit", 80.0, "How long a call takes, with the functions that it calls"),
         Column::right("Longest", 80.0, "Its longest call. Some profiles do not say"),
@@ -209,19 +209,5 @@ fn columns() -> [Column; 7] {
             180.0,
             "Only the program's own functions can be excluded. Their time then counts as their callers'",
         ),
-    ]
-}
-
-/// Each with whether it stands out.
-fn cells(it: &FilteredFunction) -> [(String, bool); 7] {
-    let is_excluded = it.verdict == Verdict::Excluded;
-    [
-        (it.name.clone(), is_excluded),
-        (units::count(it.visits), false),
-        (units::duration(it.inclusive_ns / it.visits as f64), false),
-        (if it.longest_ns > 0 { units::duration(it.longest_ns as f64) } else { String::new() }, false),
-        (units::duration(it.inclusive_ns), false),
-        (units::bytes(it.trace_bytes as f64), false),
-        (it.verdict.title().to_owned(), is_excluded),
     ]
 }

@@ -17,7 +17,6 @@ use self::heat_map::HeatMap;
 use self::sheet::{Sheet, bin_name};
 use super::common::asker::Fetched;
 use super::common::figure::Figure;
-use super::common::figure_table::{self, Table};
 use super::common::gestures::dragged_area;
 use super::common::preset::{Preset, Section, lacks_states};
 use super::common::scales::Scaled;
@@ -114,7 +113,7 @@ impl View for HistogramView {
             }
             show_heat_map(ui, id, map, &sheet, scene)
         } else {
-            table::show(ui, &sheet, scene.outline, scene.colours).map(|cell| [cell, cell])
+            table::show(ui, &sheet, scene.outline).map(|cell| [cell, cell])
         };
         if let Some([from, to]) = chosen.map(|cells| cells.map(|cell| sheet.oriented(cell)[0])) {
             let from = pane.anchor.filter(|_| ui.input(|input| input.modifiers.shift)).unwrap_or(from);
@@ -142,30 +141,15 @@ impl View for HistogramView {
             );
             return Ok(format!("colour: {}", self.spec.statistic.name()));
         }
-        draw_numbers(&sheet, sight.outline, figure);
+        let mut table = table::of(&sheet, sight.outline);
+        table.columns.iter_mut().for_each(|column| column.heading = column.title.replacen(" to ", " to\n", 1));
+        table.draw(&mut figure.drawing, figure.body, figure.colours);
         Ok(self.spec.statistic.name().to_owned())
     }
 
     fn edit(&mut self, ui: &mut Ui, signals: &SignalEditor) {
         editor::show(ui, &mut self.spec, signals);
     }
-}
-
-fn draw_numbers(sheet: &Sheet, outline: &Outline, figure: &mut Figure) {
-    let [across, down] = sheet.size();
-    let most = (0..across).map(|place| sheet.total(place, Summary::Maximum)).fold(f64::MIN_POSITIVE, f64::max);
-    let total =
-        |it: Summary| figure_table::Line::new(it.name(), (0..across).map(|place| (sheet.format_total(place, it), 0.0)));
-    let table = Table {
-        corner: String::new(),
-        headings: (0..across).map(|it| (sheet.heading(outline, 0, it).replacen(" to ", " to\n", 1), None)).collect(),
-        totals: Summary::ALL.into_iter().map(total).collect(),
-    };
-    let line = |line: usize| {
-        let cell = |place| sheet.value([place, line]).map(|it| (sheet.format(it), it / most)).unwrap_or_default();
-        figure_table::Line::new(sheet.heading(outline, 1, line), (0..across).map(cell))
-    };
-    table.draw(&mut figure.drawing, figure.body, down, line, figure.colours);
 }
 
 /// Returns the corners of the cells that were clicked or dragged over.

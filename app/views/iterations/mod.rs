@@ -10,11 +10,12 @@ use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations,
 
 use self::layout::{Chart, Layout, cluster_colour};
 use super::common::asker::{Fetched, Reply};
+use super::common::columns;
 use super::common::figure::Figure;
-use super::common::list::{self, Line, Touch};
 use super::common::preset::{Preset, Section};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
+use super::common::table::{Row, Table};
 use super::common::view::View;
 use super::common::widgets::{named, toolbar};
 use crate::command::Command;
@@ -60,7 +61,7 @@ impl View for IterationsView {
     fn show(&mut self, slot: &mut Self::Pane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
         let answered = self.fetch(slot, &scene.sight(id))?;
         let (chart, mut clicked) = (&answered.answer, None);
-        list::columns(ui, [2.8, 1.0], |ui, place| {
+        columns::show(ui, [2.8, 1.0], |ui, place| {
             let own = if place == 0 {
                 toolbar(ui, |ui| show_options(ui, self, &chart.answer, scene.outline));
                 show_chart(ui, id, chart, answered.query.metric, scene)
@@ -142,7 +143,7 @@ fn show_chart(ui: &mut Ui, id: ViewId, chart: &Chart, metric: IterationMetric, s
 fn show_list(ui: &mut Ui, answer: &Iterations) -> Option<TimeRange> {
     let about = "A cluster is a group of iterations that are alike in duration, useful time and MPI time. Odd \
                  iterations are those least like the largest cluster";
-    list::title(ui, "Typical and odd, by duration", about, |_| {});
+    columns::title(ui, "Typical and odd, by duration", about, |_| {});
     if answer.iterations.is_empty() {
         return None;
     }
@@ -152,27 +153,22 @@ fn show_list(ui: &mut Ui, answer: &Iterations) -> Option<TimeRange> {
             None => &answer.iterations[answer.odd[place - answer.clusters.len()]],
         }
     };
-    let line = |place: usize| {
+    let row = |place: usize| {
         let Iteration { number, cluster: id, range, .. } = *iteration(place);
-        let line = Line { swatch: Some(cluster_colour(id)), ..Line::default() };
-        match answer.clusters.get(place) {
-            Some(cluster) => Line {
-                name: format!("{} × {}", words::cluster(id), units::count(cluster.count as u64)),
-                values: vec![units::duration(cluster.mean_duration_ns)],
-                share: cluster.count as f64 / answer.iterations.len() as f64,
-                about: format!("Iterations that are alike. Click to zoom to a typical one, number {number}"),
-                ..line
-            },
-            None => Line {
-                name: format!("Odd: iteration {number}"),
-                values: vec![units::duration(range.duration() as f64)],
-                about: "It is unlike the largest cluster. Click to zoom to it".to_owned(),
-                ..line
-            },
+        let swatch = Some(cluster_colour(id));
+        let Some(cluster) = answer.clusters.get(place) else {
+            let about = "It is unlike the largest cluster. Click to zoom to it".to_owned();
+            let name = format!("Odd: iteration {number}");
+            return Row { swatch, about, ..Row::new(name, [units::duration(range.duration() as f64)]) };
+        };
+        let name = format!("{} × {}", words::cluster(id), units::count(cluster.count as u64));
+        Row {
+            swatch,
+            share: cluster.count as f64 / answer.iterations.len() as f64,
+            about: format!("Iterations that are alike. Click to zoom to a typical one, number {number}"),
+            ..Row::new(name, [units::duration(cluster.mean_duration_ns)])
         }
     };
-    match list::show(ui, "iterations", answer.clusters.len() + answer.odd.len(), line)? {
-        Touch::Click(place) | Touch::DoubleClick(place) => Some(iteration(place).range),
-        Touch::Fold(_) => None,
-    }
+    let table = Table::list(&["Iteration", "Duration"], answer.clusters.len() + answer.odd.len(), row);
+    Some(iteration(table.show(ui, "iterations")?.clicked_row()?).range)
 }

@@ -8,7 +8,8 @@ use trace_core::query::{EmptyPair, MessageFit, MessageTimes, Messages, SlowMessa
 use super::words;
 use crate::drawing::rows::rank_filter;
 use crate::drawing::units;
-use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::columns;
+use crate::views::common::table::{Row, Table};
 use crate::views::common::widgets::choice;
 use crate::workspace::Place;
 
@@ -21,7 +22,8 @@ pub enum MessageList {
     EmptyPairs,
 }
 
-type Entry = (Line, Option<Place>);
+/// A row, and where a click on it leads.
+type Entry<'a> = (Row<'a>, Option<Place>);
 
 /// Returns the place that the user clicks.
 pub fn show(ui: &mut Ui, messages: &Messages, chosen: &mut MessageList, outline: &Outline) -> Option<Place> {
@@ -31,93 +33,93 @@ pub fn show(ui: &mut Ui, messages: &Messages, chosen: &mut MessageList, outline:
         (MessageList::TinySites, "Tiny by site", "The lines that send messages with little or no data"),
         (MessageList::EmptyPairs, "Empty by pair", "The ranks between which messages without data go"),
     ];
-    list::title(ui, "", "", |ui| choice(ui, chosen, &tabs));
-    let (entries, columns, none): (Vec<Entry>, _, _) = match chosen {
+    columns::title(ui, "", "", |ui| choice(ui, chosen, &tabs));
+    let fits: Vec<_> = messages.times.iter().flat_map(|times| times.fits.iter().map(move |it| (it, times))).collect();
+    let (count, titles, about, none): (_, &[&str], _, _) = match chosen {
         MessageList::Outliers => (
-            messages.outliers.iter().map(|it| outlier(it, &messages.outliers[0], outline)).collect(),
+            messages.outliers.len(),
+            &["Message", "Size", "Time"],
             "Size, and transfer time",
             "No message takes far longer than others of its size",
         ),
         MessageList::Fits => (
-            messages.times.iter().flat_map(|times| times.fits.iter().map(move |it| fit(it, times))).collect(),
+            fits.len(),
+            &["Sizes", "Latency", "Bandwidth"],
             "Latency, and bandwidth",
             "A fit needs several messages of each of three sizes",
         ),
         MessageList::TinySites => (
-            messages.tiny_sites.iter().map(|it| site(it, messages.count, outline)).collect(),
+            messages.tiny_sites.len(),
+            &["Site", "Tiny", "Empty"],
             "Tiny messages, and the empty ones among them",
             "No message in this range is tiny or empty",
         ),
-        MessageList::EmptyPairs => (
-            messages.empty_pairs.iter().map(|it| pair(it, messages.empty_count, outline)).collect(),
-            "Empty messages",
-            "No message in this range is empty",
-        ),
+        MessageList::EmptyPairs => {
+            (messages.empty_pairs.len(), &["Pair", "Empty"], "Empty messages", "No message in this range is empty")
+        }
     };
     ui.horizontal_wrapped(|ui| {
         ui.add_space(5.0);
-        ui.weak(if entries.is_empty() { none } else { columns })
+        ui.weak(if count == 0 { none } else { about })
     });
-    let line = |place: usize| {
-        let Line { name, values, share, about, .. } = &entries[place].0;
-        Line { name: name.clone(), values: values.clone(), share: *share, about: about.clone(), ..Line::default() }
+    let entry = |place: usize| match chosen {
+        MessageList::Outliers => outlier(&messages.outliers[place], &messages.outliers[0], outline),
+        MessageList::Fits => fit(fits[place].0, fits[place].1),
+        MessageList::TinySites => site(&messages.tiny_sites[place], messages.count, outline),
+        MessageList::EmptyPairs => pair(&messages.empty_pairs[place], messages.empty_count, outline),
     };
-    match list::show(ui, "messages", entries.len(), line)? {
-        Touch::Click(place) | Touch::DoubleClick(place) => entries[place].1.clone(),
-        Touch::Fold(_) => None,
-    }
+    let touch = Table::list(titles, count, |place| entry(place).0).show(ui, "messages")?;
+    entry(touch.clicked_row()?).1
 }
 
-fn outlier(slow: &SlowMessage, worst: &SlowMessage, outline: &Outline) -> Entry {
+fn outlier<'a>(slow: &SlowMessage, worst: &SlowMessage, outline: &Outline) -> Entry<'a> {
     let (message, time) = (&slow.message, slow.message.transfer.duration() as f64);
-    let line = Line {
-        name: words::route(outline, Level::Thread, message.sender, message.receiver),
-        values: vec![units::bytes(message.bytes as f64), units::duration(time)],
+    let row = Row {
         share: time / worst.message.transfer.duration() as f64,
         about: format!("Its size usually takes {}.\nClick to zoom to it", units::duration(slow.usual_ns)),
-        ..Line::default()
+        ..Row::new(
+            words::route(outline, Level::Thread, message.sender, message.receiver),
+            [units::bytes(message.bytes as f64), units::duration(time)],
+        )
     };
-    (line, Some(words::place_of(outline, message)))
+    (row, Some(words::place_of(outline, message)))
 }
 
-fn fit(fit: &MessageFit, times: &MessageTimes) -> Entry {
-    let line = Line {
-        name: words::sizes(fit.least_bytes, fit.most_bytes),
-        values: vec![units::duration(fit.latency_ns), words::bandwidth(fit)],
+fn fit<'a>(fit: &MessageFit, times: &MessageTimes) -> Entry<'a> {
+    let row = Row {
         about: format!(
             "{}. For these sizes, time is about latency + size / bandwidth. It is flat where size makes no clear \
              difference",
             times.locality.title()
         ),
-        ..Line::default()
+        ..Row::new(
+            words::sizes(fit.least_bytes, fit.most_bytes),
+            [units::duration(fit.latency_ns), words::bandwidth(fit)],
+        )
     };
-    (line, None)
+    (row, None)
 }
 
-fn site(site: &TinySite, all: u64, outline: &Outline) -> Entry {
-    let line = Line {
-        name: site.name.clone(),
-        values: vec![units::count(site.count), units::count(site.empty)],
+fn site<'a>(site: &TinySite, all: u64, outline: &Outline) -> Entry<'a> {
+    let row = Row {
         share: site.count as f64 / all as f64,
         about: format!(
             "Messages of up to {} B. Sending and receiving them takes {}, not counting waiting.\nClick to zoom to one",
             Messages::TINY_BYTES,
             units::duration(site.call_ns)
         ),
-        ..Line::default()
+        ..Row::new(&site.name, [units::count(site.count), units::count(site.empty)])
     };
     let ranks = Some(rank_filter(outline, [site.thread]));
-    (line, Some(Place { ranks, ..words::place_around(site.example) }))
+    (row, Some(Place { ranks, ..words::place_around(site.example) }))
 }
 
-fn pair(pair: &EmptyPair, all: u64, outline: &Outline) -> Entry {
-    let line = Line {
-        name: words::route(outline, Level::Task, pair.sender, pair.receiver),
-        values: vec![units::count(pair.count)],
+fn pair<'a>(pair: &EmptyPair, all: u64, outline: &Outline) -> Entry<'a> {
+    let row = Row {
         share: pair.count as f64 / all as f64,
         about: "Click to zoom to the first".to_owned(),
-        ..Line::default()
+        ..Row::new(words::route(outline, Level::Task, pair.sender, pair.receiver), [units::count(pair.count)])
     };
     let threads = [pair.sender, pair.receiver].map(|task| outline.hierarchy.children(Level::Task, task).start);
-    (line, Some(Place { ranks: Some(rank_filter(outline, threads)), ..words::place_around(pair.example) }))
+    (row, Some(Place { ranks: Some(rank_filter(outline, threads)), ..words::place_around(pair.example) }))
 }

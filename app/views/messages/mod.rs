@@ -10,8 +10,8 @@ use trace_core::query::{Messages, MessagesQuery};
 
 use self::layout::Layout;
 use super::common::asker::{Fetched, Reply};
+use super::common::columns;
 use super::common::figure::Figure;
-use super::common::list;
 use super::common::preset::{Preset, Section};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
@@ -54,7 +54,7 @@ impl View for MessagesView {
 
     fn show(&mut self, slot: &mut Self::Pane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
         let (messages, mut clicked) = (&fetch(slot, &scene.sight(id))?.answer, None);
-        list::columns(ui, [1.85, 1.0], |ui, place| {
+        columns::show(ui, [1.85, 1.0], |ui, place| {
             let own = if place == 0 {
                 toolbar(ui, |ui| show_summary(ui, messages, scene));
                 show_chart(ui, id, messages, scene)

@@ -10,7 +10,7 @@ use super::words::{self, CAUSES, Cause, time};
 use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys, palette, shortened, text_width, units};
-use crate::views::common::widgets::TABLE_ROW_HEIGHT as LINE_HEIGHT;
+use crate::views::common::table::ROW_HEIGHT as LINE_HEIGHT;
 
 /// A gain of this share of all the time in sight stands out.
 const WEIGHTY_SHARE: f64 = 0.05;

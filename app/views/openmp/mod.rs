@@ -16,8 +16,8 @@ use super::common::figure::Figure;
 use super::common::preset::{Preset, Section};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
+use super::common::table::ROW_HEIGHT;
 use super::common::view::{Pane, View};
-use super::common::widgets::TABLE_ROW_HEIGHT;
 use crate::command::Command;
 use crate::drawing::{Drawing, TEXT_SIZE};
 use crate::jobs::worker::Slot;
@@ -92,7 +92,7 @@ impl OpenMpPane {
     fn scroll(&mut self, ui: &Ui, layout: &Layout) -> usize {
         let (body, count, in_sight) = (layout.body(), layout.lines.len(), layout.lines_in_sight());
         if ui.rect_contains_pointer(body) {
-            self.scrolled -= ui.input(|input| input.smooth_scroll_delta.y) / TABLE_ROW_HEIGHT;
+            self.scrolled -= ui.input(|input| input.smooth_scroll_delta.y) / ROW_HEIGHT;
         }
         let bar = body.with_min_x(body.right() - 4.0).with_max_x(body.right() + 6.0);
         if let Some(at) = ui.interact(bar, ui.scope_id().with("scroll"), Sense::DRAG).interact_pointer_pos() {

@@ -5,6 +5,14 @@ use trace_core::query::{Category, Profile, ProfileRow};
 use super::options::Statistic;
 use crate::drawing::units;
 
+/// The rows below the ranks, each with what it is.
+pub const SUMMARIES: [(&str, &str); 4] = [
+    ("Average", "Over the ranks that make this call"),
+    ("Maximum", "The greatest of the ranks"),
+    ("Minimum", "The least of the ranks that make this call"),
+    ("Avg / Max", "1 if the ranks are equal. For the time outside MPI, this is the load balance"),
+];
+
 /// Time and calls, out of the time that the row covers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Amount {
@@ -100,8 +108,8 @@ impl Sheet {
         self.rows.len()
     }
 
-    pub fn row(&self, place: usize, sorted: bool) -> Option<&ProfileRow> {
-        self.rows.get(if sorted { *self.by_mpi_time.get(place)? } else { place })
+    pub fn row(&self, place: usize, sorted: bool) -> &ProfileRow {
+        &self.rows[if sorted { self.by_mpi_time[place] } else { place }]
     }
 
     pub fn amount(&self, row: &ProfileRow, column: &Column) -> Amount {
@@ -114,7 +122,7 @@ impl Column {
         self.category.as_ref().map_or("All MPI", |category| &category.name)
     }
 
-    /// The text of one of [`super::SUMMARIES`].
+    /// The text of one of [`SUMMARIES`].
     pub fn summary(&self, statistic: Statistic, place: usize) -> String {
         let Spread { sum, ranks, least, most } = self.spreads[statistic as usize];
         match [sum / ranks.max(1.0), most, least].get(place) {

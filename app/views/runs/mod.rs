@@ -3,7 +3,6 @@
 
 mod profile;
 mod source;
-pub mod table;
 pub mod words;
 
 use std::cell::Cell;
@@ -12,12 +11,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::Ui;
 
-pub use self::profile::{MetricTotals, OpenedProfile};
-pub use self::source::{Identity, OpenRun, Source};
 use super::common::asker::{Fetched, NoAnswer};
 use super::common::view::Subject;
 use crate::command::{Command, Export};
 use crate::jobs::{Latest, Waker};
+
+pub use self::profile::{MetricTotals, OpenedProfile};
+pub use self::source::{Identity, OpenRun, Source};
 
 /// The subject of a tool.
 pub struct Runs;

@@ -7,25 +7,23 @@ mod run_list;
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Button, CentralPanel, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
+use egui::{Button, CentralPanel, Color32, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
 use serde::{Deserialize, Serialize};
 use trace_core::runs::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
 
 use self::run_list::{RunList, parameter_field};
+use super::common::asker::{Fetched, NoAnswer};
+use super::common::figure::Figure;
+use super::common::table::{Column, Ink, Row, Table, Touch};
+use super::common::view::{Pane, View};
+use super::common::widgets::{action_button, choice, heading, named, toolbar};
+use super::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
 use crate::command::{Action, Command, Export};
-use crate::drawing::Drawing;
 use crate::drawing::chart::Chart;
 use crate::drawing::palette::curve_colour;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::units;
+use crate::drawing::{Drawing, units};
 use crate::jobs::Latest;
-use crate::views::common::asker::{Fetched, NoAnswer};
-use crate::views::common::figure::Figure;
-use crate::views::common::figure_table::{Line, Table};
-use crate::views::common::view::{Pane, View};
-use crate::views::runs::table::{self, Column, Row};
-use crate::views::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
-use crate::views::widgets::{action_button, choice, heading, named, toolbar};
 use crate::workspace::{Options, ViewId};
 
 /// How near the pointer must be to a dot to read it.
@@ -103,19 +101,7 @@ impl View<Runs> for ScalingView {
         if models.height() >= LEAST_HEIGHT_WITH_LIST {
             let list;
             (list, models) = models.split_top_bottom_at_fraction(0.4);
-            let [names, headings @ ..] = &self.columns(&scaling).map(|column| column.title);
-            let line = |place: usize| {
-                let [name, cells @ ..] = cells(&ranked[place], &scaling).map(|(text, _)| text);
-                let swatch = plotted.contains(&place).then(|| curve_colour(place));
-                Line { swatch, ..Line::new(name, cells.map(|text| (text, 0.0))) }
-            };
-            Table::new(names, &headings.each_ref().map(String::as_str)).draw(
-                drawing,
-                list,
-                ranked.len(),
-                line,
-                colours,
-            );
+            self.table(&scaling).draw(drawing, list, colours);
         }
         if models.width() >= LEAST_WIDTH_OF_THREE_PLOTS {
             let (speed_up, efficiency);
@@ -212,17 +198,9 @@ impl ScalingView {
         }
 
         let (ranked, selected, plotted) = (self.ranked(scaling), self.selected_place(scaling), self.plotted(scaling));
-        let row = |place: usize| {
-            let it = &ranked[place];
-            Row {
-                cells: cells(it, scaling),
-                swatch: plotted.contains(&place).then(|| theme::colour(curve_colour(place))),
-                share: it.projected_share,
-                is_selected: selected == Some(place),
-            }
-        };
         let mut pane = ui.new_child(UiBuilder::new().max_rect(list.shrink(2.0)));
-        if let Some(clicked) = table::show(&mut pane, &self.columns(scaling), ranked.len(), row) {
+        let touch = self.table(scaling).show(&mut pane, "models");
+        if let Some(clicked) = touch.and_then(Touch::clicked_row) {
             self.selected = (selected != Some(clicked)).then(|| ranked[clicked].name.clone());
         }
         let chart = plots::models(scaling, plotted.map(|place| (place, &ranked[place])));
@@ -232,6 +210,30 @@ impl ScalingView {
         show_efficiency(ui, table, scaling);
     }
 
+    fn table<'a>(&self, scaling: &'a Scaling) -> Table<'a> {
+        let (ranked, selected, plotted) = (self.ranked(scaling), self.selected_place(scaling), self.plotted(scaling));
+        let row = move |place: usize| {
+            let it = &ranked[place];
+            let cells = [
+                (words::formula(&it.model, scaling.measure), Ink::Plain),
+                (words::fit(&it.fit), Ink::marked_if(it.fit.quality == Quality::Poor)),
+                (words::share(it.measured_share), Ink::Plain),
+                (words::share(it.projected_share), Ink::marked_if(it.takes_over)),
+                (words::amount(scaling.measure)(it.projected_ns), Ink::Plain),
+                (words::trend(it).to_owned(), Ink::Marked),
+            ];
+            let colour = plotted.contains(&place).then(|| theme::colour(curve_colour(place)));
+            Row {
+                swatch: Some(colour.unwrap_or(Color32::TRANSPARENT)),
+                share: it.projected_share,
+                is_selected: selected == Some(place),
+                ..Row::new(&it.name, cells)
+            }
+        };
+        let [names, columns @ ..] = self.columns(scaling);
+        Table::new(names, columns.map(Column::shrinking), ranked.len(), row)
+    }
+
     fn columns(&self, scaling: &Scaling) -> [Column; 7] {
         let largest = units::number(scaling.points.last().map_or(0.0, |point| point.parameter));
         let target = units::number(scaling.target);
@@ -239,7 +241,7 @@ impl ScalingView {
         [
             Column::left(
                 names,
-                0.0,
+                110.0,
                 "Each has only its own time, without what it calls. The largest at the target is first",
             ),
             Column::left("Model", 270.0, "The formula in p that best predicts each run from the others. log is base 2"),
@@ -277,19 +279,6 @@ fn show_projection(ui: &mut Ui, scaling: &Scaling) {
         ui.label(words::sentence(warning));
         ui.add_space(4.0);
     }
-}
-
-/// Each with whether it stands out.
-fn cells(it: &Modelled, scaling: &Scaling) -> [(String, bool); 7] {
-    [
-        (it.name.clone(), false),
-        (words::formula(&it.model, scaling.measure), false),
-        (words::fit(&it.fit), it.fit.quality == Quality::Poor),
-        (words::share(it.measured_share), false),
-        (words::share(it.projected_share), it.takes_over),
-        (words::amount(scaling.measure)(it.projected_ns), false),
-        (words::trend(it).to_owned(), true),
-    ]
 }
 
 /// The places of the models, the speed-up and the efficiencies.

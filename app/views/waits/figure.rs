@@ -1,18 +1,15 @@
 //! The wait states as a figure.
 
+use std::collections::HashSet;
+
 use egui::{Rect, vec2};
 use trace_core::model::{Level, Outline};
-use trace_core::query::{Breakdown, Metric, WaitInstance, WaitSummary};
 
 use super::fetch::Answers;
 use super::options::{Processes, WaitsView};
 use super::processes::{self, Grid};
-use super::{instances, problems};
-use crate::drawing::rows::row_name;
-use crate::drawing::{palette, units};
-use crate::sentences;
+use super::{instances, paths, problems};
 use crate::views::common::figure::{Figure, MARGIN};
-use crate::views::common::figure_table::{Line, Table};
 
 /// A narrower figure has its four panes in two rows.
 const LEAST_WIDTH_IN_ONE_ROW: f32 = 900.0;
@@ -24,31 +21,14 @@ pub fn draw(view: &WaitsView, answers: &Answers, outline: &Outline, figure: &mut
         let corner = figure.body.min + step * vec2((place % across) as f32, (place / across) as f32);
         Rect::from_min_size(corner, step - vec2(MARGIN, MARGIN))
     });
-    draw_problems(figure, problem, &answers.summary.answer, view);
-    draw_paths(figure, path, &answers.breakdown.answer, view);
-    draw_processes(figure, process, answers, view, outline);
-    draw_worst(figure, worst, answers.worst.as_ref().map_or(&[], |it| &it.answer), outline);
-}
-
-fn draw_problems(figure: &mut Figure, rect: Rect, summary: &WaitSummary, view: &WaitsView) {
+    let (summary, breakdown, colours) = (&answers.summary.answer, &answers.breakdown.answer, figure.colours);
     let metrics = problems::listed(summary, None, view.metric);
-    let line = |place: usize| {
-        let (depth, metric) = metrics[place];
-        let swatch = if let Metric::Pattern(it) = metric { Some(palette::of_name(it.title())) } else { None };
-        let line = timed(sentences::metric(metric).0, summary.value(metric) as f64, summary.waiting.total_ns as f64);
-        Line { depth, swatch, is_chosen: metric == view.metric, ..line }
-    };
-    Table::new("Problem", &["Time"]).draw(&mut figure.drawing, rect, metrics.len(), line, figure.colours);
-}
-
-fn draw_paths(figure: &mut Figure, rect: Rect, breakdown: &Breakdown, view: &WaitsView) {
-    let total: f64 = breakdown.paths.iter().map(|path| path.exclusive_ns).sum();
-    let line = |place: usize| {
-        let path = &breakdown.paths[place];
-        let is_chosen = view.path == Some(path.path);
-        Line { depth: path.depth, is_chosen, ..timed(&path.name, path.inclusive_ns, total) }
-    };
-    Table::new("Where", &["Time"]).draw(&mut figure.drawing, rect, breakdown.paths.len(), line, figure.colours);
+    problems::table(&metrics, summary, None, view.metric).draw(&mut figure.drawing, problem, colours);
+    let all_paths = paths::listed(breakdown, &HashSet::new());
+    paths::table(&all_paths, breakdown, view.path).draw(&mut figure.drawing, path, colours);
+    draw_processes(figure, process, answers, view, outline);
+    let waits = answers.worst.as_ref().map_or(&[][..], |worst| &worst.answer);
+    instances::table(waits, None, outline).draw(&mut figure.drawing, worst, colours);
 }
 
 fn draw_processes(figure: &mut Figure, rect: Rect, answers: &Answers, view: &WaitsView, outline: &Outline) {
@@ -63,27 +43,8 @@ fn draw_processes(figure: &mut Figure, rect: Rect, answers: &Answers, view: &Wai
             processes::node_map(&by_task, outline).draw(&mut figure.drawing, rect, None, figure.colours);
         }
         _ => {
-            let most = by_task.iter().copied().fold(0.0, f64::max);
-            let line = |place: usize| {
-                let task = largest_first[place];
-                let line = timed(&row_name(outline, Level::Task, task), by_task[task as usize], most);
-                Line { is_chosen: view.task == Some(task), ..line }
-            };
-            Table::new("Who", &["Time"]).draw(&mut figure.drawing, rect, by_task.len(), line, figure.colours);
+            let table = processes::table(&by_task, &largest_first, view.task, outline);
+            table.draw(&mut figure.drawing, rect, figure.colours);
         }
     }
-}
-
-fn draw_worst(figure: &mut Figure, rect: Rect, worst: &[WaitInstance], outline: &Outline) {
-    let longest = worst.iter().map(|wait| wait.range.duration()).max().unwrap_or(0) as f64;
-    let line = |place: usize| {
-        let wait = &worst[place];
-        let line = timed(&instances::name(wait, outline), wait.range.duration() as f64, longest);
-        Line { swatch: Some(palette::of_name(wait.pattern.title())), ..line }
-    };
-    Table::new("Worst waits", &["Time"]).draw(&mut figure.drawing, rect, worst.len(), line, figure.colours);
-}
-
-fn timed(name: &str, time_ns: f64, full_bar_ns: f64) -> Line {
-    Line::new(name, [(units::duration(time_ns), time_ns / full_bar_ns.max(1.0))])
 }

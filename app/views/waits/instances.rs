@@ -9,8 +9,9 @@ use crate::command::Command;
 use crate::drawing::rows::row_name;
 use crate::drawing::{palette, theme, units};
 use crate::sentences;
-use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::columns;
 use crate::views::common::scene::Scene;
+use crate::views::common::table::{Row, Table, Touch};
 use crate::views::common::widgets::choice;
 use crate::workspace::Place;
 
@@ -25,7 +26,7 @@ pub fn show(
     scene: &mut Scene,
 ) {
     let sources = [(false, "Weft", "As found here"), (true, "Scalasca", "As listed in trace.stat")];
-    list::title(ui, "Worst waits", "Click one to see it on the timelines, with its cause", |ui| {
+    columns::title(ui, "Worst waits", "Click one to see it on the timelines, with its cause", |ui| {
         report.into_iter().for_each(|_| choice(ui, &mut view.lists_scalascas, &sources));
     });
     match (report.filter(|_| view.lists_scalascas), worst) {
@@ -43,32 +44,31 @@ fn swatch(pattern: Pattern) -> egui::Color32 {
     theme::colour(palette::of_name(pattern.title()))
 }
 
-pub fn name(wait: &WaitInstance, outline: &Outline) -> String {
+fn name(wait: &WaitInstance, outline: &Outline) -> String {
     let call = wait.place.split(" at ").next().unwrap_or_default();
     let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
     format!("{} {what}", row_name(outline, Level::Thread, wait.thread))
 }
 
-fn show_ours(ui: &mut Ui, worst: &[WaitInstance], scene: &mut Scene) {
+/// `followed` is the wait whose trail the user is on.
+pub fn table<'a>(worst: &'a [WaitInstance], followed: Option<&'a WaitInstance>, outline: &'a Outline) -> Table<'a> {
     let longest = worst.iter().map(|wait| wait.range.duration()).max().unwrap_or(1) as f64;
-    let followed = scene.trail.and_then(|trail| trail.chain.first());
-    let line = |place: usize| {
+    let row = move |place: usize| {
         let wait = &worst[place];
-        Line {
-            name: name(wait, scene.outline),
-            values: vec![units::duration(wait.range.duration() as f64)],
+        Row {
             share: wait.range.duration() as f64 / longest,
             swatch: Some(swatch(wait.pattern)),
             is_selected: followed == Some(wait),
-            about: format!(
-                "At {}. {}",
-                units::duration(wait.range.start as f64),
-                sentences::explain(scene.outline, wait)
-            ),
-            ..Line::default()
+            about: format!("At {}. {}", units::duration(wait.range.start as f64), sentences::explain(outline, wait)),
+            ..Row::new(name(wait, outline), [units::duration(wait.range.duration() as f64)])
         }
     };
-    if let Some(Touch::Click(place)) = list::show(ui, "worst", worst.len(), line) {
+    Table::list(&["Worst waits", "Time"], worst.len(), row)
+}
+
+fn show_ours(ui: &mut Ui, worst: &[WaitInstance], scene: &mut Scene) {
+    let followed = scene.trail.and_then(|trail| trail.chain.first());
+    if let Some(Touch::Click(place)) = table(worst, followed, scene.outline).show(ui, "worst") {
         scene.commands.push(Command::Visit(Place::of_wait(worst[place].thread, worst[place].range.start)));
     }
 }
@@ -80,19 +80,20 @@ fn show_scalascas(ui: &mut Ui, report: &ScalascaReport, metric: Metric, scene: &
     if instances.is_empty() {
         return drop(ui.weak(" The report lists none."));
     }
-    let line = |place: usize| {
+    let row = |place: usize| {
         let (listed, is_found) = (&instances[place].listed, instances[place].found.is_some());
         let title = listed.pattern.map_or(listed.metric.as_str(), |pattern| pattern.title());
         let function = listed.function.as_ref().map_or(String::new(), |name| format!(" in {name}"));
-        Line {
-            name: format!("{}Rank {}, {title}{function}", if is_found { "" } else { "No match: " }, listed.rank),
-            values: vec![units::duration(listed.duration_ns as f64)],
+        Row {
             swatch: listed.pattern.map(swatch),
             about: if is_found { "Click to go to it" } else { sentences::NO_MATCH }.to_owned(),
-            ..Line::default()
+            ..Row::new(
+                format!("{}Rank {}, {title}{function}", if is_found { "" } else { "No match: " }, listed.rank),
+                [units::duration(listed.duration_ns as f64)],
+            )
         }
     };
-    if let Some(Touch::Click(place)) = list::show(ui, "scalasca", instances.len(), line) {
+    if let Some(Touch::Click(place)) = Table::list(&["Instance", "Time"], instances.len(), row).show(ui, "scalasca") {
         scene.commands.push(match instances[place].found {
             Some((thread, range)) => Command::Visit(Place::of_instance(instances[place].listed.pattern, thread, range)),
             None => Command::Tell("That instance is not in this trace", sentences::NO_MATCH.to_owned()),

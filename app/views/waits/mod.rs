@@ -5,21 +5,21 @@ mod figure;
 mod instances;
 mod map;
 pub mod options;
+mod paths;
 mod problems;
 mod processes;
 
 use std::collections::HashSet;
 
 use egui::{RichText, Ui};
-use trace_core::query::{Breakdown, PathValue, ScalascaQuery, WaitSummary};
+use trace_core::query::{ScalascaQuery, WaitSummary};
 use trace_core::signal::Signal;
 
 use self::fetch::{Answers, Slots, worst_query};
-use self::instances::DOUBLE_CLICK;
 use self::processes::ProcessesPane;
 use super::common::asker::Fetched;
+use super::common::columns;
 use super::common::figure::Figure;
-use super::common::list::{self, Line, Touch};
 use super::common::preset::{Preset, Section, lacks_parallel_calls};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
@@ -74,10 +74,10 @@ impl View for WaitsView {
         toolbar(ui, |ui| show_options(ui, &summary.answer, scene));
 
         let mut goes_to_worst = false;
-        list::columns(ui, [if report.is_some() { 1.35 } else { 1.0 }, 1.25, 1.05, 1.25], |ui, place| {
+        columns::show(ui, [if report.is_some() { 1.35 } else { 1.0 }, 1.25, 1.05, 1.25], |ui, place| {
             goes_to_worst |= match place {
                 0 => problems::show(ui, &summary.answer, report, range == scene.outline.range(), self),
-                1 => pane.show_paths(ui, &breakdown.answer, self),
+                1 => paths::show(ui, &breakdown.answer, &mut pane.folded, self),
                 2 => pane.processes.show(ui, &breakdown, topology.as_ref(), self, scene),
                 _ => {
                     instances::show(ui, worst.as_ref().map(|it| &it.answer[..]), report, self, scene);
@@ -94,44 +94,6 @@ impl View for WaitsView {
     fn figure(&self, pane: &mut WaitsPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
         figure::draw(self, &pane.slots.fetch(self, sight)?, sight.outline, figure);
         Ok(format!("{}, summed over threads", sentences::metric(self.metric).0))
-    }
-}
-
-impl WaitsPane {
-    /// Returns whether the user asks for the worst wait of the choice.
-    fn show_paths(&mut self, ui: &mut Ui, breakdown: &Breakdown, view: &mut WaitsView) -> bool {
-        list::title(ui, "Where", "The call paths, each with all that lies beneath it", |_| {});
-        let (mut shown, mut hidden_below): (Vec<(&PathValue, bool)>, u32) = (Vec::new(), u32::MAX);
-        for (place, path) in breakdown.paths.iter().enumerate() {
-            if path.depth <= hidden_below {
-                hidden_below = if self.folded.contains(&path.path) { path.depth } else { u32::MAX };
-                shown.push((path, breakdown.paths.get(place + 1).is_some_and(|next| next.depth > path.depth)));
-            }
-        }
-        let total: f64 = breakdown.paths.iter().map(|path| path.exclusive_ns).sum();
-        let line = |place: usize| {
-            let (path, has_children) = shown[place];
-            Line {
-                depth: path.depth,
-                name: path.name.clone(),
-                values: vec![units::duration(path.inclusive_ns)],
-                share: path.inclusive_ns / total,
-                is_selected: view.path == Some(path.path),
-                is_open: has_children.then(|| !self.folded.contains(&path.path)),
-                about: format!("{} of it is its own.\n{DOUBLE_CLICK}", units::duration(path.exclusive_ns)),
-                ..Line::default()
-            }
-        };
-        let touch = list::show(ui, "paths", shown.len(), line);
-        match touch {
-            Some(Touch::Fold(place)) if !self.folded.remove(&shown[place].0.path) => {
-                _ = self.folded.insert(shown[place].0.path)
-            }
-            Some(Touch::Click(place)) => view.path = Some(shown[place].0.path).filter(|&path| view.path != Some(path)),
-            Some(Touch::DoubleClick(place)) => view.path = Some(shown[place].0.path),
-            _ => {}
-        }
-        matches!(touch, Some(Touch::DoubleClick(_)))
     }
 }
 

@@ -8,7 +8,8 @@ use super::instances::DOUBLE_CLICK;
 use super::options::WaitsView;
 use crate::drawing::{palette, theme, units};
 use crate::sentences;
-use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::columns;
+use crate::views::common::table::{Row, Table, Touch};
 
 /// Each metric with its depth. Patterns that neither analysis found are left out, and the largest come first.
 pub fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Metric) -> Vec<(u32, Metric)> {
@@ -47,22 +48,13 @@ pub fn listed(summary: &WaitSummary, report: Option<&ScalascaReport>, chosen: Me
         .collect()
 }
 
-/// Returns whether the user asks for the worst wait of the choice.
-pub fn show(
-    ui: &mut Ui,
-    summary: &WaitSummary,
-    report: Option<&ScalascaReport>,
-    is_whole_run: bool,
-    view: &mut WaitsView,
-) -> bool {
-    list::title(ui, "Problem", "Summed over all threads, for the time in sight", |ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let note = if is_whole_run { "Weft      Scalasca  " } else { "Weft      Scalasca, whole run  " };
-            report.map(|it| ui.label(RichText::new(note).size(11.0).weak()).on_hover_text(it.files.join(" and ")))
-        });
-    });
-    let metrics = listed(summary, report, view.metric);
-    let line = |place: usize| {
+pub fn table<'a>(
+    metrics: &'a [(u32, Metric)],
+    summary: &'a WaitSummary,
+    report: Option<&'a ScalascaReport>,
+    chosen: Metric,
+) -> Table<'a> {
+    let row = move |place: usize| {
         let (depth, metric) = metrics[place];
         let (value, (name, about)) = (summary.value(metric) as f64, sentences::metric(metric));
         let pattern = if let Metric::Pattern(pattern) = metric { Some(pattern) } else { None };
@@ -73,22 +65,39 @@ pub fn show(
         let count = pattern
             .and_then(|it| summary.patterns.get(&it))
             .map(|it| format!(", in {}", units::counted(it.count, "wait")));
-        Line {
+        Row {
             depth,
-            name: name.to_owned(),
-            values: [units::duration(value)].into_iter().chain(theirs).collect(),
             share: value / summary.waiting.total_ns.max(1) as f64,
             swatch: pattern.map(|pattern| theme::colour(palette::of_name(pattern.title()))),
-            is_selected: metric == view.metric,
+            is_selected: metric == chosen,
             about: format!(
                 "{about}.\n{} of all time{}.\n{DOUBLE_CLICK}",
                 units::percent(share),
                 count.unwrap_or_default()
             ),
-            ..Line::default()
+            ..Row::new(name, [units::duration(value)].into_iter().chain(theirs))
         }
     };
-    let touch = list::show(ui, "problems", metrics.len(), line);
+    let titles: &[&str] = if report.is_some() { &["Problem", "Weft", "Scalasca"] } else { &["Problem", "Time"] };
+    Table::list(titles, metrics.len(), row)
+}
+
+/// Returns whether the user asks for the worst wait of the choice.
+pub fn show(
+    ui: &mut Ui,
+    summary: &WaitSummary,
+    report: Option<&ScalascaReport>,
+    is_whole_run: bool,
+    view: &mut WaitsView,
+) -> bool {
+    columns::title(ui, "Problem", "Summed over all threads, for the time in sight", |ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let note = if is_whole_run { "Weft      Scalasca  " } else { "Weft      Scalasca, whole run  " };
+            report.map(|it| ui.label(RichText::new(note).size(11.0).weak()).on_hover_text(it.files.join(" and ")))
+        });
+    });
+    let metrics = listed(summary, report, view.metric);
+    let touch = table(&metrics, summary, report, view.metric).show(ui, "problems");
     if let Some(Touch::Click(place) | Touch::DoubleClick(place)) = touch
         && metrics[place].1 != view.metric
     {

@@ -12,8 +12,9 @@ use super::options::{Processes, WaitsView};
 use crate::drawing::rows::row_name;
 use crate::drawing::{Drawing, units};
 use crate::views::common::asker::Reply;
-use crate::views::common::list::{self, Line, Touch};
+use crate::views::common::columns;
 use crate::views::common::scene::Scene;
+use crate::views::common::table::{Row, Table, Touch};
 use crate::views::common::widgets::{choice, named};
 
 #[derive(Default)]
@@ -46,7 +47,7 @@ impl ProcessesPane {
             (Processes::Grid, "Grid", "A map over the process topology"),
             (Processes::Nodes, "Nodes", "A map over the nodes"),
         ];
-        list::title(ui, "Who", "The chosen problem and call path, by process", |ui| {
+        columns::title(ui, "Who", "The chosen problem and call path, by process", |ui| {
             choice(ui, &mut view.processes, &choices)
         });
         match view.processes {
@@ -62,19 +63,7 @@ impl ProcessesPane {
     }
 
     fn show_list(&self, ui: &mut Ui, view: &mut WaitsView, outline: &Outline) -> bool {
-        let most = self.largest_first.first().map_or(0.0, |&task| self.by_task[task as usize]).max(1.0);
-        let line = |place: usize| {
-            let task = self.largest_first[place];
-            Line {
-                name: row_name(outline, Level::Task, task),
-                values: vec![units::duration(self.by_task[task as usize])],
-                share: self.by_task[task as usize] / most,
-                is_selected: view.task == Some(task),
-                about: DOUBLE_CLICK.to_owned(),
-                ..Line::default()
-            }
-        };
-        let touch = list::show(ui, "processes", self.largest_first.len(), line);
+        let touch = table(&self.by_task, &self.largest_first, view.task, outline).show(ui, "processes");
         match touch {
             Some(Touch::Click(place)) => {
                 view.task = Some(self.largest_first[place]).filter(|&task| view.task != Some(task))
@@ -117,6 +106,20 @@ pub fn by_task(breakdown: &Breakdown, outline: &Outline) -> (Vec<f64>, Vec<u32>)
     let values: Vec<f64> = tasks.iter().copied().map(sum).collect();
     tasks.sort_by(|&one, &other| values[other as usize].total_cmp(&values[one as usize]));
     (values, tasks)
+}
+
+pub fn table<'a>(by_task: &'a [f64], largest_first: &'a [u32], chosen: Option<u32>, outline: &'a Outline) -> Table<'a> {
+    let most = largest_first.first().map_or(0.0, |&task| by_task[task as usize]).max(1.0);
+    let row = move |place: usize| {
+        let task = largest_first[place];
+        Row {
+            share: by_task[task as usize] / most,
+            is_selected: chosen == Some(task),
+            about: DOUBLE_CLICK.to_owned(),
+            ..Row::new(row_name(outline, Level::Task, task), [units::duration(by_task[task as usize])])
+        }
+    };
+    Table::list(&["Who", "Time"], largest_first.len(), row)
 }
 
 pub fn node_map(by_task: &[f64], outline: &Outline) -> Map {
