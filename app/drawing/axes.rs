@@ -115,7 +115,7 @@ impl LaneAxis {
 
     /// Names every lane if there is room, and else every second, fifth, tenth and so on.
     pub fn draw_names(&self, drawing: &mut Drawing, right: f32, name: impl Fn(usize) -> String, colours: Colours) {
-        // Once names are left out anyway, they get more room.
+        // When only some lanes can be named, the names stand further apart.
         let room = if self.lane_height() >= TEXT_SIZE { TEXT_SIZE } else { 1.4 * TEXT_SIZE };
         let every = round_step(f64::from(room / self.lane_height())).max(1.0) as usize;
         let first = self.visible.start.next_multiple_of(every);

@@ -29,7 +29,7 @@ const STRIPE_PERIOD_PX: usize = 7;
 /// Pixels that reach the GPU as one texture, when they are first painted.
 pub struct Picture {
     image: Arc<ColorImage>,
-    /// Of a picture of stripes: what they are cut from, which an SVG fills with a pattern.
+    /// For a striped picture, the image before the stripes were cut. An SVG fills its shapes with a striped pattern.
     unstriped: Option<ColorImage>,
     texture: OnceLock<TextureHandle>,
 }

@@ -44,7 +44,7 @@ impl Page {
         Self { size, scale: 1, is_dark: false }
     }
 
-    /// An SVG has a shape for each pixel at worst, and is sharp without more of them.
+    /// An SVG is sharp at any size, so a larger scale would only make its file larger.
     pub fn for_format(self, format: Format) -> Self {
         if format == Format::Svg { Self { scale: 1, ..self } } else { self }
     }

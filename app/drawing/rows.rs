@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use trace_core::model::{Lanes, Level, Outline};
 
-/// The file's name or, since tracers call every archive and report the same, its folder's.
+/// The file's name. Tracers give all their archives and reports the same few names, so those use their folder's.
 pub fn trace_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_archive = ["traces.otf2", "eztrace_log.otf2"].contains(&&*name);

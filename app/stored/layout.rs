@@ -1,4 +1,4 @@
-//! Tabs and splits, in a form that owes nothing to the docking library.
+//! Tabs and splits, in a form that does not depend on the docking library.
 
 use egui_tiles::{Container, Linear, LinearDir, TileId, Tiles};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ const SHARES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tile {
-    /// Of the row or column that it is in, against its neighbours' shares.
+    /// Its size within its row or column, relative to its neighbours' shares.
     #[serde(default, skip_serializing_if = "is_default")]
     share: Option<f32>,
     /// A place in the list of views.

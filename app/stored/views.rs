@@ -36,7 +36,7 @@ pub struct StoredViews {
     /// Views that have no place in it are added as new ones are.
     #[serde(default, skip_serializing_if = "is_default")]
     layout: Option<Tile>,
-    /// A number that is not among these is taken as it is.
+    /// The names of the functions and call paths that the views hold by number. Other numbers are never changed.
     #[serde(default, skip_serializing_if = "is_default")]
     names: Vec<StoredName>,
 }
@@ -51,7 +51,7 @@ struct StoredView {
     zoom: Option<StoredZoom>,
 }
 
-/// What is left out is all in sight, also when the trace has been recorded anew.
+/// Without a time or rows, it shows all of them, also if a new recording of the trace is longer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StoredZoom {

@@ -58,7 +58,7 @@ impl Dock {
         Self { tree: Tree::new_tabs(egui::Id::unique("dock"), views.collect()), is_tabbed: true }
     }
 
-    /// Docks that are shown at once need identities of their own.
+    /// Docks that are on screen together need different egui ids, which `number` gives them.
     pub fn copy(&self, number: usize) -> Self {
         let (id, tiles) = (egui::Id::unique(("dock", number)), self.tree.tiles.clone());
         Self { tree: self.tree.root.map_or_else(|| Tree::empty(id), |root| Tree::new(id, root, tiles)), ..*self }

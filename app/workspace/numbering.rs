@@ -66,7 +66,7 @@ impl Names<'_> {
                 let same = self.find_path(|path, functions| f64::from(path.path) == *number && functions == name);
                 Some(same.or_else(|| self.find_path(|_, functions| functions == name))?.0.into())
             }
-            // The what-if view offers the path that has the most time.
+            // Of the paths that end in this function, the what-if view offers the one with the most time.
             Numbering::Computation => {
                 let paths = self.paths().iter().filter(|path| Some(&path.name) == name.first());
                 Some(paths.min_by(|one, other| other.exclusive_ns.total_cmp(&one.exclusive_ns))?.path.into())
@@ -89,7 +89,7 @@ impl Names<'_> {
 /// Takes the numbers in views, one by one, from one recording to another, and notes which it has met.
 pub struct Renumbering<'a> {
     name_of: &'a dyn Fn(&Numbering, f64) -> Option<Vec<String>>,
-    /// Without a trace to go to, the numbers stay.
+    /// The trace to renumber for. Without one, the numbers are only collected in `met`.
     to: Option<Names<'a>>,
     pub(super) met: Vec<Named>,
     gone: Vec<String>,
@@ -143,7 +143,8 @@ impl<'a> Renumbering<'a> {
         }
     }
 
-    /// The new values of a range that holds only named ones, if they differ from the old. They need not be neighbours.
+    /// If every value in the range stands for a name: their new numbers, unless nothing changes. The new numbers may
+    /// have gaps, so they are a list.
     fn range(&mut self, of: Option<&Numbering>, least: f64, most: f64) -> Option<Vec<f64>> {
         let (numbering, count) = (of?, most.floor() - least.ceil() + 1.0);
         let count = (1.0..=MOST_NAMES_IN_A_RANGE).contains(&count).then_some(count as u32)?;

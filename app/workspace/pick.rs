@@ -25,7 +25,7 @@ impl Pick {
     pub fn highlight_on(&self, signal: &Signal) -> Option<Highlight> {
         let Self::Value { highlight, .. } = self else { return None };
         let mut highlight = highlight.clone();
-        // A function is the same on every timeline of functions, so each lights its own frames of it.
+        // All signals of functions number them alike, so a function is highlighted on each, call stacks included.
         if highlight.signal.meaning() == Meaning::Function && signal.meaning() == Meaning::Function {
             highlight.signal = signal.clone();
         }

@@ -1,4 +1,4 @@
-//! A place in a trace, as flags give it, as findings lead to it, and as a link passes it on.
+//! A place in a trace to go to. It comes from the command line's flags or from a finding, and can become a command.
 
 use std::path::Path;
 

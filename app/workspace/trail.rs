@@ -7,9 +7,9 @@ use crate::drawing::rows::rank_filter;
 
 #[derive(Clone)]
 pub struct Trail {
-    /// Each caused by the next, and the last by work. It is never empty.
+    /// Each wait was caused by the next one, and the last by computation. It is never empty.
     pub chain: Vec<WaitInstance>,
-    /// The wait that is shown or, past the last, the work.
+    /// The place in `chain` of the wait that is shown. One past the last shows the computation that caused them all.
     pub step: usize,
 }
 
@@ -29,7 +29,7 @@ impl Trail {
         work.unwrap_or((self.wait().thread, self.wait().range))
     }
 
-    /// The wait, and as much of what its cause did as leaves it easy to see.
+    /// The time to zoom to: the wait, and what its cause did before, up to three times the wait's length.
     pub fn range(&self) -> TimeRange {
         let (wait, focus) = (self.wait(), self.focus().1);
         let interval = wait.cause.as_ref().map_or(wait.range, |cause| cause.interval);
@@ -37,7 +37,7 @@ impl Trail {
         TimeRange::new(start, interval.end.max(wait.range.end))
     }
 
-    /// The filter of rows that shows everyone on the way.
+    /// The filter of rows that keeps every process that waits or causes a wait in the chain.
     pub fn ranks(&self, outline: &Outline) -> String {
         let threads = self.chain.iter().flat_map(|wait| [Some(wait.thread), wait.cause.as_ref().map(|it| it.thread)]);
         rank_filter(outline, threads.flatten())

@@ -13,7 +13,7 @@ const GESTURE_PAUSE_S: f64 = 0.6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     pub time: TimeRange,
-    /// The top and bottom, as shares of all the lanes, so that it holds for any level and grouping.
+    /// The top and bottom edge, from 0 to 1 over all the lanes, so that views with different lanes can share it.
     pub rows: [f64; 2],
 }
 
@@ -102,7 +102,7 @@ impl Zoom {
         self.viewport
     }
 
-    /// `gesture_s` is the clock, if this is one step of a gesture.
+    /// `gesture_s` is the time now, given if this is one step of a drag or a scroll, whose steps are undone as one.
     pub fn set(&mut self, viewport: Viewport, run: TimeRange, gesture_s: Option<f64>) {
         let viewport = viewport.within(run);
         if viewport == self.viewport {

@@ -38,7 +38,7 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// Takes up the pane, with a ruler on top unless the shared one holds for it.
+    /// Takes up the pane. It gets a ruler of its own if it is unlinked, or does not line up with the shared ruler.
     pub fn new(ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Self {
         let viewport = scene.viewport(id);
         let mut rect = plot_area(ui.max_rect().shrink2(egui::vec2(0.0, 2.0))).round_to_pixels(ui.pixels_per_point());
@@ -58,7 +58,7 @@ impl Surface {
             let at = Some((self.time.time_at(pointer.x), self.time.share_at(pointer.x)));
             scene.next_pointer = Some(Pointer { view: self.view, at });
             let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
-            // A trackpad never moves along one axis alone.
+            // A trackpad always moves along both axes a little, so only the larger movement counts.
             let (pan, wheel) = if scroll.x.abs() > scroll.y.abs() { (scroll.x, 0.0) } else { (0.0, scroll.y) };
             let factor = f64::from((-wheel / SCROLL_PER_ZOOM).exp() / pinch);
             if factor != 1.0 {

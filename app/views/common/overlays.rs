@@ -41,7 +41,7 @@ pub fn interval(drawing: &mut Drawing, time: TimeAxis, y: Rangef, range: TimeRan
 
 fn band(drawing: &mut Drawing, time: TimeAxis, y: Rangef, range: TimeRange, colour: Color32, label: Option<String>) {
     let band = Rect::from_x_y_ranges(time.span_of(range), y);
-    // A tint over everything would only falsify the colours.
+    // A band that covers the whole view is not tinted, since that would only change all the colours.
     if range.start > time.range.start || range.end < time.range.end {
         drawing.fill(band, colour.gamma_multiply(0.16));
     }

@@ -42,11 +42,11 @@ const LEAST_COLUMN_WIDTH: f32 = 45.0;
 #[derive(Default)]
 pub struct HistogramPane {
     histogram: Slot<HistogramQuery>,
-    /// With the columns that it would have outside a comparison.
+    /// In a comparison, the histogram with this run's own columns, from which the shared ones are worked out.
     fitted: Slot<HistogramQuery>,
     sheet: Option<Arc<Sheet>>,
     heat_map: Option<HeatMap>,
-    /// The shown column that a selection extends from.
+    /// The column that was clicked last, from which a Shift+click extends the selection.
     anchor: Option<usize>,
 }
 

@@ -25,7 +25,7 @@ pub struct Sheet {
     pub columns: Vec<u32>,
     /// Of the cells.
     pub extent: Option<ValueExtent>,
-    /// Of the lines that run down the sheet.
+    /// Of each column as it is shown, which is a row of the histogram if the sheet is transposed.
     totals: Totals,
 }
 
@@ -93,7 +93,7 @@ impl Sheet {
         }
     }
 
-    /// The columns' signal, where it is within some of the shown columns and within the plane.
+    /// The histogram's control signal, set to 0 wherever it is outside these columns or outside the shown plane.
     pub fn signal_of(&self, shown: RangeInclusive<usize>) -> Option<Signal> {
         let (spec, histogram) = (self.spec(), &self.answered.answer);
         let columns = self.columns.get(shown).filter(|_| !spec.statistic.is_of_messages())?;

@@ -31,7 +31,7 @@ pub struct Column {
     pub least: f64,
     pub mean: f64,
     pub most: f64,
-    /// The rarest among them, so that an odd iteration is not lost.
+    /// The rarest cluster among them, so that one odd iteration still shows.
     cluster: Option<u8>,
 }
 

@@ -40,7 +40,7 @@ pub struct Layout<'a> {
     pub lines: Vec<Line<'a>>,
     pub concurrency: Concurrency<'a>,
     rect: Rect,
-    /// All that is left of the histogram.
+    /// The part on the left, beside the histogram.
     table: Rect,
     colours: Colours,
 }

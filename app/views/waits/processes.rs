@@ -19,11 +19,11 @@ use crate::views::common::widgets::{choice, named};
 
 #[derive(Default)]
 pub struct ProcessesPane {
-    /// What the lists below were made from: 100,000 ranks take too long to sort in each frame.
+    /// The answer that the fields below were made from. 100,000 ranks take too long to sort in each frame.
     source: Option<Reply<BreakdownQuery>>,
     by_task: Vec<f64>,
     largest_first: Vec<u32>,
-    /// With the grid that it is of. None stands for the nodes.
+    /// The map that was last drawn, with the sizes of its grid. The map of the nodes has none.
     map: Option<(Option<Vec<u32>>, Map)>,
 }
 
