@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anyhow::{Result, bail};
 
-/// More would bury the first, which often causes the others.
+/// How many faults are listed. More would bury the first, which often causes the others.
 const MOST_LISTED: usize = 30;
 
 /// Something that a lab says, with the line that says it.
@@ -32,7 +32,7 @@ impl Faults {
     }
 
     pub fn add(&mut self, line: usize, why: impl Display) {
-        // A lab must not steer the terminal.
+        // Control characters in a lab's text must not reach the terminal.
         self.found.push((line, format!("{why:#}").replace(char::is_control, " ")));
     }
 

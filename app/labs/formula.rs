@@ -176,7 +176,7 @@ impl Condition {
                 (Kind::Names, _) if sign == '=' => {}
                 _ => bail!("these two cannot be compared with {sign}"),
             }
-            // The three signs are in the order of their meanings in ASCII.
+            // In ASCII, `<`, `=` and `>` come in this order, as less, equal and greater do.
             Ok((left, sign.cmp(&'='), right))
         };
         text.split(" and ").map(comparison).collect::<Result<_>>().map(Self)

@@ -28,7 +28,7 @@ pub struct Progress {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    /// The record is void if the teacher has changed this since.
+    /// The question that was answered. The record no longer counts if the teacher has changed it since.
     pub question: String,
     pub outcome: Outcome,
     /// The latest, in words.

@@ -9,7 +9,7 @@ use super::formula::{Condition, Formula};
 use super::measures::Kind;
 use super::prose::{Block, Prose};
 
-/// The views round to three digits.
+/// The tolerance is this wide because the views round to three digits.
 const USUAL_TOLERANCE: Tolerance = Tolerance::Relative(0.02);
 
 #[derive(Clone)]
@@ -155,7 +155,7 @@ impl Number {
             Tolerance::Relative(share) => share * measured.abs(),
             Tolerance::Absolute(amount) => amount,
         };
-        // A change of unit rounds.
+        // Converting between units can be off in the last digit.
         (given - measured).abs() <= margin + 1e-12 * measured.abs()
     }
 

@@ -19,7 +19,7 @@ pub fn show(context: &Context, id: ViewId, session: &Session, commands: &mut Vec
         .collect();
     let editor = SignalEditor { outline: &session.outline, others };
     let (mut options, mut title, mut is_open) = (view.options.clone(), view.title.clone(), true);
-    // In a field or a menu, Escape only leaves that.
+    // Escape closes the editor, unless it is leaving a field or a menu.
     let is_engaged = context.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(context);
     let was_engaged =
         context.data_mut(|data| std::mem::replace(data.get_temp_mut_or(Id::unique("editing"), false), is_engaged));

@@ -8,7 +8,7 @@ use egui::{Id, Key, ScrollArea, TextEdit, TextWrapMode, Ui};
 /// A text box that has the focus unless Tab has moved it to a button. Returns whether Enter was pressed in it.
 pub fn text_box(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
     let (id, label) = (Id::unique(("text box", label)), ui.heading(label));
-    // Before it is added, so that it misses no letter of this frame.
+    // The box takes the focus before it is added, so that it gets the letters typed in this frame.
     if ui.memory(|memory| memory.focused().is_none()) {
         ui.memory_mut(|memory| memory.request_focus(id));
     }

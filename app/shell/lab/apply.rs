@@ -63,7 +63,7 @@ impl Labs {
             FileTask::OpenFolder => return self.begin_lab(host, Lab::find(path)?),
             FileTask::Copy(name) => bundled(name)?.copy_to(path)?,
             FileTask::HandIn => {
-                // This brings in the answers of other windows. If it fails, the page is needed all the more.
+                // Saving merges in the answers of other windows. If it fails, the page is still written first.
                 let saved = self.save_progress();
                 let OpenLab { lab, progress, .. } = self.open_lab.as_ref().context(NO_LAB)?;
                 let inputs = host.tabs.sessions.iter().fold(Inputs::default(), |all, open| all.with_trace(&open.path));
@@ -131,7 +131,7 @@ impl Labs {
             StepCommand::SaveProgress => {}
             StepCommand::AskToStartAgain => self.dialog = Some(Dialog::StartAgain),
             StepCommand::StartAgain => {
-                // Also the answers that other windows have given since this one last looked.
+                // Also forget the answers that other windows have saved since this one last read the file.
                 let on_disk = open_lab.progress_file.as_deref().and_then(|file| Progress::load(file).ok());
                 on_disk.into_iter().for_each(|all| open_lab.saved = all);
                 open_lab.progress = Progress::default();
@@ -157,7 +157,7 @@ impl Labs {
         let (trace, essay) = (open_lab.progress.trace.clone(), open_lab.essay());
         open_lab.progress.save(&open_lab.saved, &file).with_context(failure)?;
         (open_lab.progress_file, open_lab.saved) = (Some(file), open_lab.progress.clone());
-        // What has come from another window must be on the screen too.
+        // Saving may have merged in another window's text or choice of trace, which must then be shown.
         if open_lab.essay() != essay {
             open_lab.draft.typed = open_lab.essay();
         }

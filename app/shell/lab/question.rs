@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, mut card: Card, reader: &mut Reader) -> bool {
         } else {
             let is_entered = |it: &Response| it.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             let entered = input.as_ref().filter(|it| is_entered(it));
-            // A wrong number is typed again at once.
+            // The box keeps the keyboard, so that a wrong number can be typed again at once.
             entered.inspect(|input| input.request_focus());
             let check = buttons(ui, &card, reader);
             reader.commands.extend((entered.is_some() || check.clicked()).then(|| StepCommand::Submit.into()));

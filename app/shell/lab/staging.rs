@@ -14,7 +14,7 @@ use crate::workspace::{Dock, Role, Viewport};
 
 #[derive(Default)]
 pub struct Staging {
-    /// A step that asks for the same leaves the views as the student has them.
+    /// The stage that is set up. If the next step asks for the same one, the student's views stay as they are.
     stage: Option<Stage>,
     /// The stage's traces, in its order.
     paths: Vec<PathBuf>,
@@ -77,11 +77,11 @@ impl Staging {
             return;
         }
         if tabs.comparison.is_none() {
-            // The text may speak of the upper and the lower run.
+            // The tabs take the stage's order, since the lab's text may speak of the upper and the lower run.
             let order = |session: &Session| self.paths.iter().position(|path| *path == absolute(&session.path));
             tabs.sessions.sort_by_cached_key(|session| order(session).unwrap_or(usize::MAX));
         }
-        // One that could not be read has been reported.
+        // A trace that could not be read is left out here; its error has been shown already.
         let places: Vec<usize> = self.paths.iter().filter_map(|path| place_of(&tabs.sessions, path)).collect();
         let Some((stage, &first)) = self.stage.clone().zip(places.first()) else { return };
         let compares = stage.compares && places.len() > 1;

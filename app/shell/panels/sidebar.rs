@@ -13,7 +13,7 @@ use crate::views::widgets::{choice, heading};
 use crate::views::{Scene, presets_in};
 use crate::workspace::ViewId;
 
-/// The search box finds the rest.
+/// The sidebar lists this many event types. The search box finds the rest.
 const MOST_EVENT_TYPES: usize = 200;
 
 pub fn show(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {

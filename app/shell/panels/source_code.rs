@@ -42,7 +42,8 @@ impl SourceCode {
     }
 }
 
-/// Traces travel, so the file is looked for where it was, and then by its name beside the trace and above it.
+/// Traces get copied to other machines, so the file is looked for where it was, and then by its name beside
+/// the trace and above it.
 fn excerpt(place: &SourceLine, trace: &Path) -> Option<Vec<(u32, String)>> {
     let (recorded, trace) = (Path::new(&place.file), std::path::absolute(trace).ok()?);
     let near = trace

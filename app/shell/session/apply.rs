@@ -38,7 +38,7 @@ impl Session {
                 self.workspace.rows = options;
                 self.zoom(None, Viewport::whole(self.workspace.zoom.viewport().time), Some(clock_s));
             }
-            // Picking the same thing again lets go of it.
+            // Picking the same thing again ends the highlight.
             Command::Pick(pick) => self.workspace.pick = pick.filter(|pick| Some(pick) != self.workspace.pick.as_ref()),
             Command::Select(view, query) => {
                 (self.active_view, self.selection, self.measured) = (Some(view), Some(query), None)
@@ -178,7 +178,7 @@ impl Session {
         self.workspace.dock.put_second(id);
     }
 
-    /// From the whole run, where nothing can move to the middle, it also zooms in.
+    /// Moves the time to the middle. If the whole run is in sight there is no room to move, so it zooms in first.
     fn go_to(&mut self, time: Time, viewport: Viewport) {
         let viewport = if viewport.time == self.outline.range() { viewport.zoomed(0.1, 0.5) } else { viewport };
         self.zoom(self.active_view, viewport.centred_on(time), None);
@@ -208,7 +208,7 @@ impl Session {
         }
     }
 
-    /// The product is only a start: the editor opens on it, with the other functions at hand.
+    /// Adds the product of two views. The editor then opens on it, where the user can choose another function.
     fn combine(&mut self, first: ViewId, second: ViewId) -> Option<ViewId> {
         let (first, second) = (self.workspace.views.get(&first)?, self.workspace.views.get(&second)?);
         let signal = Signal::derived(

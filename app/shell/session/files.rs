@@ -29,7 +29,7 @@ impl Session {
             _ => format!("{}_part", self.name().split('.').next().unwrap_or_default()),
         };
         let name = format!("{}.{}", file_stem(&stem), export.extension());
-        // Records do not travel, so a part is saved beside its trace.
+        // A remote trace's part is written on its host, so the suggested path is beside the trace.
         if export == Export::VisiblePart
             && let Some(address) = Address::parse(&self.path)
         {

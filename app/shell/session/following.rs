@@ -138,7 +138,7 @@ impl Session {
         let Some(trail) = self.detour.as_mut().and_then(|detour| detour.trail.as_mut()) else { return };
         trail.step = step.min(trail.chain.len());
         let (range, ranks) = (trail.range(), trail.ranks(&self.outline));
-        // The rows may have been narrowed since.
+        // If only some ranks are shown, they must be those of the trail, even if the user has changed the filter.
         if !self.workspace.rows.filter.is_empty() {
             self.workspace.rows.filter = ranks;
         }

@@ -190,7 +190,7 @@ impl Session {
         self.saving.push(slot);
     }
 
-    /// `show` goes to the call once it is found.
+    /// Starts looking for a call. Once it is found, `show` zooms to it.
     pub fn ask_for_call(&mut self, query: InstanceQuery) {
         self.finding.insert(Slot::default()).ask(&self.worker, query);
     }

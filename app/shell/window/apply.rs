@@ -57,7 +57,7 @@ impl Window {
                     _ => self.tabs.session_mut().map_or(Ok(()), |session| session.export(export, &path)),
                 };
                 match outcome {
-                    // This one is only started.
+                    // The part is written in the background, and its session reports the outcome.
                     Ok(()) if export == Export::VisiblePart => {}
                     Ok(()) => self.notice.say(context, format!("Saved {}", path.display())),
                     failure => self.report(failure),

@@ -53,7 +53,7 @@ impl Window {
         theme::install(context);
         context.set_theme(preferences.settings.theme);
         context.set_zoom_factor(preferences.settings.text_scale());
-        // These keys are actions, so that the size is remembered.
+        // Weft handles Ctrl+Plus and Ctrl+Minus itself, so that it can remember the size of text.
         context.options_mut(|options| options.zoom_with_keyboard = false);
         Self {
             workspaces: Workspaces::new(&places),

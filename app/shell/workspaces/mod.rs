@@ -64,7 +64,7 @@ impl Workspaces {
         self.settings_folder.as_deref().map(last_workspace)
     }
 
-    /// File > Reopen last workspace brings it back.
+    /// Writes the file that File > Reopen last workspace opens.
     fn keep_as_last(&self, workspace: StoredWorkspace) -> Result<()> {
         let Some(folder) = self.settings_folder.as_ref().filter(|_| !workspace.traces.is_empty()) else {
             return Ok(());
@@ -153,7 +153,7 @@ impl Workspaces {
         let first = self.stored(tabs).traces.into_iter().next()?;
         let name = name_of(&first.origin);
         let name = Path::new(name.split(['.', '/']).next().unwrap_or_default()).with_extension(EXTENSION);
-        // Beside the trace, the two move together.
+        // A workspace that lies beside its trace can be moved along with it.
         let beside = if let Origin::File(trace) = &first.origin { trace.with_file_name(name) } else { name };
         Some(self.file.clone().unwrap_or_else(|| std::path::absolute(&beside).unwrap_or(beside)))
     }

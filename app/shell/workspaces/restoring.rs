@@ -88,7 +88,7 @@ impl Workspaces {
         unopened.iter().position(|it| origins.contains(&it.origin)).or_else(by_name)
     }
 
-    /// A tool of that run follows it to where it has been found.
+    /// Takes the saved entry of a file that has just been opened. Tools of that run are pointed at its new path.
     pub fn take_unopened(&mut self, paths: [&Path; 2], tabs: &mut Tabs) -> Option<StoredTrace> {
         let stored = self.unopened.remove(self.find_unopened(paths, tabs)?);
         let files = tabs.tools.iter_mut().filter_map(|tab| tab.file.as_mut());

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use egui::{Align, Checkbox, DragValue, Label, Layout, Ui};
+use egui::{Align, Checkbox, DragValue, Label, Layout, ProgressBar, Ui};
 use trace_core::runs::{Run, distinct_names};
 
 use crate::command::Command;
 use crate::drawing::units;
 use crate::jobs::Latest;
+use crate::jobs::priority::look_again_in;
 use crate::views::runs::{Identity, OpenRun, RunsSight};
 use crate::views::widgets::named;
 use crate::workspace::InSeries;
@@ -69,7 +70,13 @@ impl RunList {
             match member.summary.latest() {
                 Some(Ok(run)) => set(open, ui.horizontal(|ui| show_run(ui, open, &run, &name)).inner),
                 Some(Err(why)) => drop(ui.colored_label(ui.visuals().warn_fg_color, format!("Left out: {why}"))),
-                None => drop(ui.add(Label::new(format!("Reading {name}…")).truncate())),
+                None => {
+                    ui.add(Label::new(format!("Reading {name}…")).truncate());
+                    if let Some(worker) = open.worker.filter(|worker| worker.is_analysing()) {
+                        ui.add(ProgressBar::new(worker.analysis_progress()).desired_height(6.0));
+                    }
+                    look_again_in(ui.ctx(), 250);
+                }
             }
         }
         if runs.iter().any(|run| run.in_series.parameter.is_some())
