@@ -7,13 +7,11 @@
 // really unused.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
-mod advice;
 pub mod cli;
 mod command;
 mod drawing;
 mod jobs;
 mod labs;
-mod sentences;
 #[cfg(feature = "window")]
 pub mod shell;
 mod stored;

@@ -5,10 +5,10 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use indicatif::HumanDuration;
 use serde::Serialize;
+use trace_core::model::units;
 use trace_core::{Cache, CachedStore, Trace};
 
 use super::report::{Format, Page};
-use crate::drawing::units;
 use crate::jobs::clock;
 
 #[derive(clap::Args)]

@@ -6,17 +6,17 @@ use anyhow::{Context, Result};
 use egui::{Pos2, Rect, vec2};
 use serde::Serialize;
 use trace_core::Trace;
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::{Level, TimeRange, units};
 use trace_core::output::Inputs;
 use trace_core::query::{Account, AccountQuery, Matrix, MatrixLayer};
 use trace_core::runs::{Difference, Outcome};
 
+use super::clocks::{self, ClockFlags};
 use super::render::write_image;
 use super::report::{Format, Page};
 use super::source::{self, Span};
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
-use crate::drawing::units;
 use crate::views::difference::changes::{Table, verdict};
 use crate::views::difference::matrix_change::{self, MatrixChange};
 use crate::views::difference::waterfall;
@@ -41,6 +41,8 @@ pub struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     span: Span,
+    #[command(flatten)]
+    clocks: ClockFlags,
     #[command(flatten)]
     format: Format,
 }
@@ -76,7 +78,8 @@ struct Report<'a> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let range = arguments.span.range()?.unwrap_or(TimeRange::ALL);
     let open = |first: &PathBuf, more: &[PathBuf]| {
-        [first].into_iter().chain(more).map(|path| source::open_from(path, range)).collect::<Result<Vec<Trace>>>()
+        let analysed = |path: &PathBuf| clocks::analysed(source::open_from(path, range)?, arguments.clocks.choice());
+        [first].into_iter().chain(more).map(analysed).collect::<Result<Vec<Trace>>>()
     };
     let sides = [open(&arguments.before, &arguments.more_before)?, open(&arguments.after, &arguments.more_after)?];
     let accounts: [Vec<Account>; 2] = ask_all(&sides, |trace| trace.ask(AccountQuery(range)))?;

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use trace_core::model::units;
 use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::drawing::units;
 use crate::views::efficiency::tree;
 
 #[derive(clap::Args)]
@@ -30,16 +30,19 @@ struct Report {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
     arguments.source.warn_of_gaps(&trace, range)?;
-    let windows = arguments.windows.map(|windows| trace.ask(EfficiencyCurveQuery { range, windows }));
+    let scope = arguments.source.scope(range);
+    let windows = arguments.windows.map(|windows| trace.ask(EfficiencyCurveQuery { scope, windows }));
     let report =
-        Report { whole: trace.ask(EfficiencyQuery::new(range))?, windows: windows.transpose()?.unwrap_or_default() };
+        Report { whole: trace.ask(EfficiencyQuery(scope))?, windows: windows.transpose()?.unwrap_or_default() };
     let mut page = Page::default();
-    let line = |it: tree::Factor| [format!("{}{}", "  ".repeat(it.depth as usize), it.name), units::percent(it.value)];
+    let line = |it: tree::Factor| [format!("{}{}", "  ".repeat(it.depth as usize), it.name), tree::percent(it.value)];
     page.table(tree::factors(&report.whole).into_iter().map(line));
+    page.paragraph([report.whole.judged().sentence()]);
     if !report.windows.is_empty() {
         let header = ["From", "Parallel", "Load balance", "Serialisation", "Transfer"].map(str::to_owned).to_vec();
         let row = |it: &Efficiency| {
-            let factors = [it.parallel, it.load_balance, it.serialisation, it.transfer].map(units::percent);
+            let factors = [Some(it.parallel), Some(it.load_balance), it.serialisation, it.transfer];
+            let factors = factors.map(|value| tree::percent(value.filter(|_| it.length_ns > 0)));
             [units::time_at_scale(it.range.start, range.duration())].into_iter().chain(factors).collect()
         };
         page.table([header].into_iter().chain(report.windows.iter().map(row)));

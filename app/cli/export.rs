@@ -7,10 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use trace_core::Progress;
 use trace_core::export::{Table, Written};
+use trace_core::model::units;
 
+use super::clocks::{self, ClockFlags};
 use super::report::Format;
 use super::source::{Source, gaps, with_bar, with_last_instant};
-use crate::drawing::units;
 use crate::system::terminal;
 
 #[derive(clap::Args)]
@@ -23,6 +24,8 @@ pub struct Arguments {
     /// Write only these tables
     #[arg(long, value_name = "TABLE,…", value_delimiter = ',', value_parser = table_parser())]
     tables: Vec<Table>,
+    #[command(flatten)]
+    clocks: ClockFlags,
     #[command(flatten)]
     format: Format,
 }
@@ -41,17 +44,21 @@ fn table_parser() -> impl TypedValueParser<Value = Table> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
+    let chosen = Table::ALL.iter().filter(|table| arguments.tables.is_empty() || arguments.tables.contains(table));
     let write = |&table: &Table| {
-        let progress = &Progress::default();
+        // The waits are the analysis's, and the other tables hold the records.
+        let corrected =
+            if table == Table::Waits { clocks::corrected(&trace, arguments.clocks.choice())? } else { None };
+        let (trace, progress) = (corrected.as_ref().unwrap_or(&trace), &Progress::default());
+        let range = arguments.source.range_in(trace)?;
+        if table == Table::Waits {
+            gaps(trace, range)?.iter().for_each(terminal::warn);
+        }
         with_bar(&format!("Writing {} {{wide_bar}}", table.name()), progress, || {
-            trace.export(table, with_last_instant(&trace, range), &arguments.output, progress)
+            trace.export(table, with_last_instant(trace, range), &arguments.output, progress)
         })
     };
-    let chosen = Table::ALL.iter().filter(|table| arguments.tables.is_empty() || arguments.tables.contains(table));
     let report = Report { from_ns: range.start, to_ns: range.end, tables: chosen.map(write).collect::<Result<_>>()? };
-    if report.tables.iter().any(|written| written.table == Table::Waits) {
-        gaps(&trace, range)?.iter().for_each(terminal::warn);
-    }
     let row = |it: &Written| [it.path.display().to_string(), units::count(it.rows), units::bytes(it.bytes as f64)];
     let header = ["File", "Rows", "Size"].map(str::to_owned);
     arguments.format.print(&report, [header].into_iter().chain(report.tables.iter().map(row)))

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use trace_core::cube::is_cubex;
+use trace_core::model::units;
 use trace_core::output::{Content, Inputs, Output};
 use trace_core::runs::{Calls, Filter, FilterOptions, FilteredFunction};
 
 use super::bad_usage;
 use super::report::{Format, Page};
 use super::source::{self, Source};
-use crate::drawing::units;
 use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 use crate::views::runs::words;

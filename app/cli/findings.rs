@@ -1,12 +1,14 @@
 //! `weft findings`
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
-use trace_core::query::{Efficiency, Finding, FindingsQuery};
+use trace_core::query::{Advice, Efficiency, Finding, FindingsQuery, Heading, LeftOut, WaitSummaryQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::advice::{self, Advice};
+use crate::views::findings::{evidence, ledger};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,8 +22,11 @@ pub struct Arguments {
 struct Report<'a> {
     from_ns: i64,
     to_ns: i64,
-    healthy: bool,
+    left_out: &'a [LeftOut],
+    healthy: Option<bool>,
     verdict: String,
+    /// The nanoseconds of all threads under each heading.
+    ledger: Option<BTreeMap<Heading, u64>>,
     efficiency: Option<&'a Efficiency>,
     findings: Vec<Listed<'a>>,
 }
@@ -38,24 +43,32 @@ struct Listed<'a> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
     arguments.source.warn_of_gaps(&trace, range)?;
-    let (outline, found) = (trace.outline(), trace.ask(FindingsQuery(range))?);
+    let (outline, found) = (trace.outline(), trace.ask(FindingsQuery(arguments.source.scope(range)))?);
     let list = |finding| Listed {
         finding,
         advice: Advice::on(outline, finding),
-        command: arguments.source.link(&advice::evidence(outline, finding)),
+        command: arguments.source.link(&trace, &evidence::of_finding(outline, finding)),
     };
+    let judged = &found.ledger.judged;
     let report = Report {
-        from_ns: found.range.start,
-        to_ns: found.range.end,
+        from_ns: judged.range.start,
+        to_ns: judged.range.end,
+        left_out: &judged.left_out,
+        ledger: found
+            .efficiency
+            .as_ref()
+            .map(|_| found.ledger.entries.iter().map(|it| (it.heading, it.total_ns)).collect()),
         healthy: found.is_healthy,
-        verdict: advice::verdict(&found),
+        verdict: found.verdict(),
         efficiency: found.efficiency.as_ref(),
         findings: found.findings.iter().map(list).collect(),
     };
     let mut page = Page::default();
-    page.paragraph([&report.verdict]);
+    let basis = found.efficiency.as_ref().map(|_| [ledger::in_words(&found.ledger), judged.sentence()]);
+    let inference = trace.ask(WaitSummaryQuery(judged.range))?.inference_in_words();
+    page.paragraph([report.verdict.clone()].into_iter().chain(basis.into_iter().flatten()).chain(inference));
     for (Listed { finding, advice, command }, number) in report.findings.iter().zip(1..) {
-        let title = format!("{number}. {} ({})", advice.title, advice::gain(finding, &found));
+        let title = format!("{number}. {} ({})", advice.title, found.gain_in_words(finding));
         page.paragraph([
             title,
             format!("   {}", advice.what),

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 use trace_core::Trace;
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::{Level, TimeRange, units};
 use trace_core::query::CountsQuery;
 
 use super::report::Format;
 use super::source::{Source, with_last_instant};
-use crate::drawing::units;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,12 +2,11 @@
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use trace_core::model::EventType;
+use trace_core::model::{EventType, units};
 use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations, IterationsQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::drawing::units;
 use crate::views::iterations::words;
 
 /// The table is for reading; the JSON has them all.
@@ -61,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         page.paragraph([words::summary(answer, outline)]);
         page.table(table(answer, metric));
     }
-    let link = |it: &Iteration| format!("    {}", arguments.source.link(&words::place_of(it.range)));
+    let link = |it: &Iteration| format!("    {}", arguments.source.link(&trace, &words::place_of(it.range)));
     for cluster in &answer.clusters {
         let (typical, count) = (&answer.iterations[cluster.typical], units::counted(cluster.count as u64, "iteration"));
         let (name, duration) = (words::cluster(Some(cluster.id)), units::duration(cluster.mean_duration_ns));

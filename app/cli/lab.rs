@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use trace_core::Trace;
+use trace_core::model::units;
 use trace_core::text::one_line;
 
 use super::bad_usage;
-use crate::drawing::units;
 use crate::labs::{BUNDLED, Bundled, Lab, check};
 use crate::system::terminal;
 

@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
-use trace_core::model::{Pattern, Time};
+use trace_core::model::{Pattern, Time, units};
 
+use super::clocks::ClockFlags;
 use super::report::Format;
 use super::{info, profile, source, window};
 use crate::command::{Action, Command, FileTask, LabCommand};
-use crate::drawing::units;
 use crate::labs::{self, Lab};
 use crate::stored::{StoredWorkspace, is_workspace};
 use crate::system::hosts;
@@ -19,7 +19,7 @@ use crate::system::inputs::{trace_help, trace_or_profile};
 use crate::system::samples::{SAMPLES, Sample};
 use crate::views::paraver::is_cfg;
 use crate::views::{preset_named, presets};
-use crate::workspace::Place;
+use crate::workspace::{Clocks, Place};
 
 const WITHOUT_A_WINDOW: &str = "\
 These work without a window:
@@ -51,9 +51,8 @@ pub struct Arguments {
     /// Explain the wait that a row is in at a time, such as 3@1.5s. Rows count threads from 0
     #[arg(long, value_name = "ROW@TIME", value_parser = parse_wait)]
     explain: Option<(u32, Time)>,
-    /// Correct the processes' clocks from collectives and messages first
-    #[arg(long)]
-    align_clocks: bool,
+    #[command(flatten)]
+    clocks: ClockFlags,
     /// Show the traces together, and what changed from the first to the second
     #[arg(long)]
     compare: bool,
@@ -100,7 +99,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     let mut then: Vec<Command> = arguments.compare.then_some(Action::Compare.into()).into_iter().collect();
     then.push(Command::Arrive(place));
     then.extend(lab.map(|lab| LabCommand::Run(FileTask::OpenFolder, lab).into()));
-    let Err(advice) = launcher.open(&traces, arguments.align_clocks, then) else { return Ok(()) };
+    let Err(advice) = launcher.open(&traces, arguments.clocks.choice(), then) else { return Ok(()) };
     for path in traces.iter().filter(|path| !is_cfg(path) && !is_workspace(path)) {
         if is_cubex(path) {
             profile::print_cube(path, &Format::default())?;
@@ -114,6 +113,6 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
 
 /// Opens the window on these runs, and `then` carries out the commands.
 pub fn run_with(paths: &[PathBuf], then: Vec<Command>) -> Result<()> {
-    let opened = window::Launcher::new(false)?.open(paths, false, then);
+    let opened = window::Launcher::new(false)?.open(paths, Clocks::default(), then);
     opened.map_err(|advice| anyhow::anyhow!("the window cannot open: {advice}"))
 }

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 use trace_core::query::{MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery};
 
 use super::report::{Format, Page};
 use super::source::{Analysed, with_last_instant};
-use crate::drawing::units;
 use crate::system::terminal;
 use crate::views::messages::words;
 
@@ -35,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (outline, top) = (trace.outline(), usize::from(arguments.top));
     let messages = &trace.ask(MessagesQuery(with_last_instant(&trace, range)))?;
     if messages.untimed > 0 {
-        terminal::warn(format!("{}; --align-clocks corrects them", words::untimed(messages.untimed)));
+        terminal::warn(words::untimed(messages.untimed));
     }
     let mut page = Page::default();
     page.paragraph([if messages.count == 0 { words::why_empty(messages, outline) } else { words::summary(messages) }]);
@@ -53,7 +52,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             units::duration(message.transfer.duration() as f64),
             units::duration(slow.usual_ns)
         );
-        page.paragraph([sentence, format!("    {}", arguments.source.link(&words::place_of(outline, message)))]);
+        page.paragraph([
+            sentence,
+            format!("    {}", arguments.source.link(&trace, &words::place_of(outline, message))),
+        ]);
     }
     arguments.format.print_page(&Report { from_ns: range.start, to_ns: range.end, messages }, page)
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cache;
+mod clocks;
 mod diff;
 mod efficiency;
 mod export;

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use egui::{Pos2, Rect, vec2};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 use trace_core::output::{Content, Inputs, Output};
+use trace_core::query::Scope;
 use trace_core::runs::{Factor, Measure, Modelled, Point, Run, Scaling, ScalingOptions};
 
+use super::clocks::{self, ClockFlags};
 use super::render::{parse_size, write_image};
 use super::report::{Format, Page};
 use super::source::{self, Span};
@@ -17,12 +19,11 @@ use super::{bad_usage, launch};
 use crate::command::Command;
 use crate::drawing::Drawing;
 use crate::drawing::theme::Colours;
-use crate::drawing::units;
 use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 use crate::views::runs::words;
 use crate::views::scaling::{ScalingView, heat_map, plots};
-use crate::workspace::InSeries;
+use crate::workspace::{Clocks, InSeries};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,9 +36,12 @@ pub struct Arguments {
     /// Project to this number of ranks, or value of the parameter. By default it is four times the largest
     #[arg(long, value_name = "P", value_parser = parse_positive)]
     at: Option<f64>,
-    /// Model the time of all threads together, in core-seconds, as strong scaling needs
+    /// Model the time of all threads together, in core-seconds. This is the default if the runs scale strongly
     #[arg(long)]
     effort: bool,
+    /// Model the time of the average thread. This is the default otherwise
+    #[arg(long, conflicts_with = "effort")]
+    time: bool,
     /// The problem grows with the threads: scale the speed-up and POP's factors by that
     #[arg(long)]
     weak: bool,
@@ -65,6 +69,8 @@ pub struct Arguments {
     #[command(flatten)]
     span: Span,
     #[command(flatten)]
+    clocks: ClockFlags,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -89,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if !given.is_empty() && given.len() != paths.len() {
         return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
     }
-    let measure = if arguments.effort { Measure::Effort } else { Measure::Time };
+    let measure = arguments.effort.then_some(Measure::Effort).or(arguments.time.then_some(Measure::Time));
     let options = ScalingOptions { measure, is_weak: arguments.weak, target: arguments.at };
     if arguments.window {
         let file = |path: &PathBuf| if is_cubex(path) { Ok(path.clone()) } else { Trace::locate(path) };
@@ -106,7 +112,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let inputs = paths.iter().fold(Inputs::default(), |inputs, path| inputs.with_trace(path));
     arguments.extra_p.iter().chain(&arguments.output).try_for_each(|path| inputs.check(path, Content::Other))?;
     // One at a time, so that memory does not grow with the series.
-    let runs = paths.iter().map(|path| summarise(path, range)).collect::<Result<Vec<Run>>>()?;
+    let runs =
+        paths.iter().map(|path| summarise(path, range, arguments.clocks.choice())).collect::<Result<Vec<Run>>>()?;
     let parameter = |(place, run): (usize, &Run)| given.get(place).copied().unwrap_or(run.ranks().into());
     let series: Vec<(&Run, f64)> = runs.iter().zip(runs.iter().enumerate().map(parameter)).collect();
     let scaling = Scaling::of(&series, options)?;
@@ -121,19 +128,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.format.print_page(&scaling, page(arguments, &scaling, ranked))
 }
 
-fn summarise(path: &Path, range: Option<TimeRange>) -> Result<Run> {
+fn summarise(path: &Path, range: Option<TimeRange>, choice: Clocks) -> Result<Run> {
     if is_cubex(path) {
         if range.is_some() {
             return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
         }
         return Ok(Run::of_profile(&source::open_profile(path)?)?);
     }
-    let trace = source::open(path)?;
-    let range = range.unwrap_or(TimeRange::ALL).intersect(trace.outline().range());
-    if range.duration() == 0 {
-        bail!("{}: the trace ends before --from", path.display());
-    }
-    source::with_bar("Analysing {wide_bar}", trace.analysis_progress(), || Run::of_trace(&trace, range))
+    let trace = clocks::analysed(source::open_from(path, range.unwrap_or(TimeRange::ALL))?, choice)?;
+    Ok(Run::of_trace(&trace, range.map_or(Scope::Within(TimeRange::ALL), Scope::Exactly))?)
 }
 
 fn draw(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Drawing {
@@ -191,6 +194,10 @@ fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
     page.table(rows);
     page.table([header].into_iter().chain(ranked.iter().take(arguments.top).chain([&scaling.whole_run]).map(line)));
     let total = words::amount(scaling.measure)(scaling.projected_total_ns);
-    page.paragraph([format!("At {target}, all functions add up to {total}.")]);
+    let judged = match arguments.span.range() {
+        Ok(Some(_)) => "Each run is judged from --from to --to.",
+        _ => "Each trace is judged without its start-up and shut-down.",
+    };
+    page.paragraph([&format!("At {target}, all functions add up to {total}."), judged]);
     page
 }

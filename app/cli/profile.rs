@@ -5,13 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 use trace_core::cube::is_cubex;
-use trace_core::model::Level;
+use trace_core::model::{Level, units};
 use trace_core::query::{FunctionTime, FunctionsQuery};
 
 use super::bad_usage;
 use super::report::Format;
 use super::source::{self, Source, with_last_instant};
-use crate::drawing::units;
 use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use trace_core::model::units;
 use trace_core::query::{RegionCost, Regions, RegionsQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::drawing::units;
 use crate::views::openmp::words::{self, time};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         None => describe(&all, top, &mut page),
     }
     if let Some(region) = all.regions.first() {
-        let link = arguments.source.link(&words::place(trace.outline(), region.worst));
+        let link = arguments.source.link(&trace, &words::place(trace.outline(), region.worst));
         page.paragraph([format!("The worst instance of {}:", region.name), format!("    {link}")]);
     }
     arguments.format.print_page(&Report { from_ns: range.start, to_ns: range.end, regions: &all }, page)

@@ -9,6 +9,7 @@ use trace_core::output::Inputs;
 use trace_core::query::{BreakdownQuery, Metric};
 
 use super::bad_usage;
+use super::clocks::{self, ClockFlags};
 use super::render_tool::SavedTool;
 use super::source::{self, Source, choose_view};
 use crate::drawing::Drawing;
@@ -19,7 +20,7 @@ use crate::views::export::{Setting, draw_figure};
 use crate::views::opening::workspace_for;
 use crate::views::preset_named;
 use crate::views::timeline::call_stack_timeline;
-use crate::workspace::{Names, ViewSetup, Viewport};
+use crate::workspace::{Clocks, Names, ViewSetup, Viewport};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,6 +50,8 @@ pub struct Arguments {
     /// Draw the critical path on a timeline
     #[arg(long)]
     critical_path: bool,
+    #[command(flatten)]
+    clocks: ClockFlags,
     /// A .png or an .svg
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -68,9 +71,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let format = format_of(output)?;
     let page = page.for_format(format);
     page.check().map_err(bad_usage)?;
-    let (trace, view, mut setting) = if is_workspace(&source.trace) {
-        let stored = StoredWorkspace::read(&source.trace)?;
-        if let Some(tool) = tool_titled(&stored, view) {
+    let stored = is_workspace(&source.trace).then(|| StoredWorkspace::read(&source.trace)).transpose()?;
+    let (trace, saved_clocks) = match &stored {
+        Some(stored) if let Some(tool) = tool_titled(stored, view) => {
             if source.has_range() || arguments.ranks.is_some() {
                 let why = "is of whole runs, so --from, --to and --ranks do not apply";
                 return Err(bad_usage(format!("{} {why}", tool.kind().title)));
@@ -78,21 +81,37 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             let (drawing, inputs) = tool.draw(arguments.other_trace.as_deref(), page)?;
             return page.write(&drawing, format, output, &inputs.with_file(&source.trace));
         }
-        view_of_workspace(source, &stored, arguments.other_trace.as_deref(), view)?
-    } else if arguments.other_trace.is_some() {
-        return Err(bad_usage("--trace goes with a workspace"));
-    } else {
-        let (trace, range) = source.open()?;
-        let view = call_stack(view, &trace).unwrap_or_else(|| choose_view(view, &trace))?;
-        (trace, view, Setting::of_range(range))
+        Some(stored) => trace_of_workspace(source, stored, arguments.other_trace.as_deref())?,
+        None if arguments.other_trace.is_some() => return Err(bad_usage("--trace goes with a workspace")),
+        None => (source.open()?.0, Clocks::default()),
+    };
+    let choice = Some(arguments.clocks.choice()).filter(|&it| it != Clocks::default()).unwrap_or(saved_clocks);
+    let draw = |trace: &Trace| draw(arguments, stored.as_ref(), trace, page);
+    // A figure that takes no analysis shows the recorded times. One that does is drawn again if the clocks differ.
+    let first = (choice != Clocks::Corrected).then(|| draw(&trace)).transpose()?;
+    let corrected = if first.is_none() || trace.is_analysed() { clocks::corrected(&trace, choice)? } else { None };
+    let drawing = match (first, corrected) {
+        (Some(drawing), None) => drawing,
+        (_, corrected) => draw(corrected.as_ref().unwrap_or(&trace))?,
+    };
+    page.write(&drawing, format, output, &trace.inputs().with_file(&source.trace).with_file(Path::new(view)))
+}
+
+fn draw(arguments: &Arguments, stored: Option<&StoredWorkspace>, trace: &Trace, page: Page) -> Result<Drawing> {
+    let Arguments { source, view, .. } = arguments;
+    let (view, mut setting) = match stored {
+        Some(stored) => view_of_workspace(source, stored, trace, view)?,
+        None => (
+            call_stack(view, trace).unwrap_or_else(|| choose_view(view, trace))?,
+            Setting::of_range(source.range_in(trace)?),
+        ),
     };
     if let Some(ranks) = &arguments.ranks {
         (setting.rows.filter, setting.viewport.rows) = (ranks.clone(), Viewport::ALL_ROWS);
     }
     setting.hatches_waits |= arguments.hatch_waits;
     setting.shows_critical_path |= arguments.critical_path;
-    let inputs = trace.inputs().with_file(&source.trace).with_file(Path::new(&arguments.view));
-    page.write(&draw_figure(&trace, &setting, page, &view)?, format, output, &inputs)
+    draw_figure(trace, &setting, page, &view)
 }
 
 /// The view, if the name is like `call-stack:3`.
@@ -111,13 +130,12 @@ fn tool_titled<'a>(stored: &'a StoredWorkspace, title: &str) -> Option<SavedTool
     SavedTool::all_in(stored).into_iter().find(is_it).filter(|_| shown.is_none_or(|it| !it.has_view_titled(title)))
 }
 
-/// A view of the trace that is in front in a workspace, as the window would show it.
-fn view_of_workspace(
+/// The trace that is in front in a workspace, and what was chosen for its clocks.
+fn trace_of_workspace(
     source: &Source,
     stored: &StoredWorkspace,
     other_trace: Option<&Path>,
-    name: &str,
-) -> Result<(Trace, ViewSetup, Setting)> {
+) -> Result<(Trace, Clocks)> {
     let file = source.trace.display();
     let Some(front) = stored.traces.get(stored.front) else {
         bail!("{file}: the workspace has no trace");
@@ -131,7 +149,17 @@ fn view_of_workspace(
         ),
         (None, origin) => source::open(&origin.path(&Trace::cache_folder())?)?,
     };
-    let trace = if front.aligned_clocks { source::aligned(&trace)? } else { trace };
+    Ok((trace, front.clocks()))
+}
+
+/// A view of that trace, as the window would show it.
+fn view_of_workspace(
+    source: &Source,
+    stored: &StoredWorkspace,
+    trace: &Trace,
+    name: &str,
+) -> Result<(ViewSetup, Setting)> {
+    let (file, front) = (source.trace.display(), &stored.traces[stored.front]);
     let shown = stored.comparison.as_ref().map_or(&front.shown, |comparison| &comparison.shown);
     let times = || trace.ask(BreakdownQuery::new(Metric::Time, trace.outline().range(), None));
     let call_paths = shown.as_ref().is_some_and(StoredViews::has_call_paths).then(times).transpose()?;
@@ -155,7 +183,7 @@ fn view_of_workspace(
             bail!("{}: the trace ends before --from", trace.path().display());
         }
     }
-    Ok((trace, view.clone(), setting))
+    Ok((view.clone(), setting))
 }
 
 fn format_of(output: &Path) -> Result<Format> {

@@ -8,7 +8,7 @@ use trace_core::cube::is_cubex;
 use trace_core::output::Inputs;
 use trace_core::{Progress, Trace};
 
-use super::{bad_usage, source};
+use super::{bad_usage, clocks, source};
 use crate::drawing::Drawing;
 use crate::drawing::page::Page;
 use crate::stored::{Origin, StoredTrace, StoredWorkspace};
@@ -74,8 +74,7 @@ fn open(run: &StoredTrace, other_trace: Option<&Path>) -> Result<OpenRun<'static
     let source = if is_cubex(&path) {
         Source::Profile(Arc::new(OpenedProfile::read(&path, &Progress::default())?))
     } else {
-        let trace = source::open(&path)?;
-        Source::Trace(Arc::new(if run.aligned_clocks { source::aligned(&trace)? } else { trace }))
+        Source::Trace(Arc::new(clocks::analysed(source::open(&path)?, run.clocks())?))
     };
     Ok(OpenRun { source, role: run.role, in_series: run.in_series, worker: None })
 }

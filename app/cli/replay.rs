@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use trace_core::Trace;
-use trace_core::model::{Time, TimeRange};
+use trace_core::model::{Time, TimeRange, units};
 use trace_core::query::{BreakdownQuery, Effect, FunctionChange, Metric, Network, PredictionQuery, WhatIf};
 
 use super::render::write_image;
 use super::report::Format;
 use super::source::Analysed;
 use crate::drawing::page::Page;
-use crate::drawing::units;
 use crate::views::export::{Setting, draw_figure};
 use crate::views::what_if::{changeable_functions, predicted_view};
 

@@ -7,18 +7,18 @@ use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
 use trace_core::cube::{Profile, is_cubex};
-use trace_core::model::{Time, TimeRange};
-use trace_core::query::WaitSummaryQuery;
+use trace_core::model::{Time, TimeRange, units};
+use trace_core::query::{Scope, WaitSummaryQuery};
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
-use crate::drawing::units;
+use super::clocks::{self, ClockFlags};
+use crate::jobs;
 use crate::system::{hosts, inputs, terminal};
 use crate::views::paraver::{is_cfg, views_of_config};
 use crate::views::{preset_named, presets};
 use crate::workspace::settings::Settings;
 use crate::workspace::{Place, ViewSetup};
-use crate::{jobs, sentences};
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -54,33 +54,30 @@ impl Span {
 pub struct Analysed {
     #[command(flatten)]
     source: Source,
-    /// Correct the processes' clocks from collectives and messages first
-    #[arg(long)]
-    align_clocks: bool,
+    #[command(flatten)]
+    clocks: ClockFlags,
 }
 
 impl Analysed {
     /// The trace with its analysis done, and the range within it.
     pub fn open(&self) -> Result<(Trace, TimeRange)> {
-        let (trace, range) = self.source.open_aligned(self.align_clocks)?;
-        with_bar("Analysing {wide_bar}", trace.analysis_progress(), || {
-            trace.ask(WaitSummaryQuery(TimeRange::default()))
-        })?;
+        let trace = clocks::analysed(self.source.open()?.0, self.clocks.choice())?;
+        let range = self.source.range_in(&trace)?;
         Ok((trace, range))
     }
 
-    pub fn warn_of_gaps(&self, trace: &Trace, range: TimeRange) -> Result<()> {
-        gaps(trace, range)?.iter().for_each(terminal::warn);
-        trace
-            .outline()
-            .clock_correction
-            .inspect(|&it| terminal::note(format!("clocks were moved by up to {}", units::duration(it as f64))));
-        Ok(())
+    /// What is judged of the range: all of it if the user has given it, and else the run proper.
+    pub fn scope(&self, range: TimeRange) -> Scope {
+        if self.source.has_range() { Scope::Exactly(range) } else { Scope::Within(range) }
     }
 
-    /// The command that opens the window on a place in this trace.
-    pub fn link(&self, place: &Place) -> String {
-        place.command_line(&self.source.trace, self.align_clocks)
+    pub fn warn_of_gaps(&self, trace: &Trace, range: TimeRange) -> Result<()> {
+        gaps(trace, range).map(|all| all.iter().for_each(terminal::warn))
+    }
+
+    /// The command that opens the window on a place in the trace.
+    pub fn link(&self, trace: &Trace, place: &Place) -> String {
+        place.command_line(&self.source.trace, self.clocks.choice().for_again(trace.outline()))
     }
 }
 
@@ -91,31 +88,21 @@ impl Source {
 
     /// The trace, and the range within it.
     pub fn open(&self) -> Result<(Trace, TimeRange)> {
-        self.open_aligned(false)
-    }
-
-    fn open_aligned(&self, aligns_clocks: bool) -> Result<(Trace, TimeRange)> {
-        let wanted = self.span.range()?.unwrap_or(TimeRange::ALL);
-        let mut trace = open_from(&self.trace, wanted)?;
-        if aligns_clocks {
-            trace = aligned(&trace)?;
-        }
-        let range = wanted.intersect(trace.outline().range());
+        let trace = open_from(&self.trace, self.span.range()?.unwrap_or(TimeRange::ALL))?;
+        let range = self.range_in(&trace)?;
         Ok((trace, range))
     }
-}
 
-pub fn aligned(trace: &Trace) -> Result<Trace> {
-    let progress = &Progress::default();
-    with_bar("Aligning {wide_bar}", progress, || trace.with_aligned_clocks(progress))
+    pub fn range_in(&self, trace: &Trace) -> Result<TimeRange> {
+        Ok(self.span.range()?.unwrap_or(TimeRange::ALL).intersect(trace.outline().range()))
+    }
 }
 
 /// What may make an analysis of the range wrong, a sentence each.
 pub fn gaps(trace: &Trace, range: TimeRange) -> Result<Vec<String>> {
     let summary = trace.ask(WaitSummaryQuery(range))?;
-    let violations = Some(summary.clock_violations).filter(|&count| count > 0);
-    let violations = violations.map(|count| format!("{}; --align-clocks corrects them", sentences::violations(count)));
-    Ok(violations.into_iter().chain(sentences::unanalysed(&summary.unanalysed)).collect())
+    let is_violated = summary.clock_violations > 0 && trace.outline().clock_correction.is_none();
+    Ok(is_violated.then(|| summary.violations_in_words()).into_iter().chain(summary.gaps_in_words()).collect())
 }
 
 /// A range that reaches the trace's end also holds the records at that very time.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use trace_core::Trace;
-use trace_core::model::{Level, Pattern, TimeRange};
+use trace_core::model::{Level, Pattern, TimeRange, units};
 use trace_core::query::{
     BreakdownQuery, Metric, ScalascaInstance, ScalascaQuery, ScalascaReport, WaitInstance, WaitSummary,
     WaitSummaryQuery, WorstWaitsQuery,
@@ -11,9 +11,6 @@ use trace_core::query::{
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::drawing::rows::row_name;
-use crate::drawing::units;
-use crate::sentences;
 use crate::system::terminal;
 use crate::workspace::Place;
 
@@ -63,9 +60,9 @@ struct Worst {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (trace, range) = arguments.source.open()?;
     let (outline, top) = (trace.outline(), usize::from(arguments.top));
-    let link = |place: Place| arguments.source.link(&place);
+    let link = |place: Place| arguments.source.link(&trace, &place);
     let worst = |wait: WaitInstance| Worst {
-        explanation: sentences::explain(outline, &wait),
+        explanation: wait.explanation(outline),
         command: link(Place::of_wait(wait.thread, wait.range.start)),
         wait,
     };
@@ -73,7 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         from_ns: range.start,
         to_ns: range.end,
         summary: trace.ask(WaitSummaryQuery(range))?,
-        clock_correction_ns: outline.clock_correction,
+        clock_correction_ns: outline.clock_correction.as_ref().map(|it| it.largest_ns),
         delay_costs: charged(&trace, Metric::Cost, range, top)?,
         critical_imbalances: charged(&trace, Metric::CriticalImbalance, range, top)?,
         worst: trace.ask(WorstWaitsQuery::new(Metric::Waiting, range, top))?.into_iter().map(worst).collect(),
@@ -84,13 +81,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let mut page = Page::default();
     page.table(pattern_table(&report));
+    report.summary.inference_in_words().into_iter().for_each(|sentence| page.paragraph([sentence]));
     let metrics = [Metric::ShortTermCost, Metric::LongTermCost, Metric::Measurement, Metric::CriticalPath];
     let titles = ["Short-term delay costs", "Long-term delay costs", "Waiting due to trace flushes", "Critical path"];
     page.table(titles.iter().zip(metrics).map(|(title, it)| [title.to_string(), time(report.summary.value(it))]));
     for (title, paths) in
         [("Causes", &report.delay_costs), ("Imbalance on the critical path", &report.critical_imbalances)]
     {
-        let row = |it: &Charged| [it.name.clone(), time(it.total_ns), row_name(outline, Level::Thread, it.thread)];
+        let row = |it: &Charged| [it.name.clone(), time(it.total_ns), outline.row_name(Level::Thread, it.thread)];
         let header = [title, "Time", "Most on"].map(str::to_owned);
         (!paths.is_empty()).then(|| page.table([header].into_iter().chain(paths.iter().map(row))));
     }
@@ -104,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 listed.rank,
                 units::duration(listed.duration_ns as f64)
             ),
-            &format!("    {}", place.as_deref().unwrap_or(sentences::NO_MATCH)),
+            &format!("    {}", place.as_deref().unwrap_or(ScalascaInstance::NO_MATCH)),
         ]);
     }
     arguments.format.print_page(&report, page)

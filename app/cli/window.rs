@@ -9,6 +9,7 @@ use anyhow::Result;
 use crate::command::Command;
 use crate::jobs::{Job, Waker};
 use crate::shell::{self, HandOff};
+use crate::workspace::Clocks;
 
 pub struct Launcher {
     /// Set once the window is up.
@@ -29,10 +30,10 @@ impl Launcher {
 
     /// Opens the files in turn, and `then` carries out the commands. Returns when the window has closed, or with advice
     /// if there can be none.
-    pub fn open(self, paths: &[PathBuf], aligns_clocks: bool, then: Vec<Command>) -> Result<(), String> {
+    pub fn open(self, paths: &[PathBuf], clocks: Clocks, then: Vec<Command>) -> Result<(), String> {
         shell::run(|window, context| {
             self.context.get_or_init(|| context.clone());
-            window.open_then(paths, aligns_clocks, then);
+            window.open_then(paths, clocks, then);
             window.listen_to(self.hand_offs);
         })
     }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use egui::{Align2, Pos2, Rangef, Rect, pos2};
-use trace_core::model::{Time, TimeRange};
+use trace_core::model::{Time, TimeRange, units};
 
 use super::{Drawing, TEXT_SIZE, shortened, text_width};
 use crate::drawing::theme::Colours;
-use crate::drawing::units;
 
 /// The width of the names left of a timeline. It is the same for all, so that their times line up.
 pub const GUTTER_WIDTH: f32 = 104.0;

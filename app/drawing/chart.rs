@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
+use trace_core::model::units;
 use trace_core::query::Rgb;
 
 use super::axes::round_step;
 use super::keys::{SWATCH_LINE_HEIGHT, flow_swatches, swatch};
 use super::{Drawing, shortened, text_width};
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::units;
 
 /// Values that span more than this factor get a logarithmic axis.
 const WIDE_SPAN: f64 = 20.0;

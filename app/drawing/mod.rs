@@ -11,7 +11,6 @@ mod patches;
 pub mod rows;
 mod screen;
 pub mod theme;
-pub mod units;
 
 use std::sync::{Arc, OnceLock};
 

@@ -2,7 +2,7 @@
 //! people can tell apart, and they follow names, so a function has one colour in every trace.
 
 use trace_core::model::Labels;
-use trace_core::query::{Category, Rgb};
+use trace_core::query::{Category, Heading, Rgb};
 
 use crate::drawing::theme::Colours;
 
@@ -57,10 +57,10 @@ impl Palette<'_> {
 /// The names that meet most often are kept apart. Any other gets a colour by chance, but always the same.
 pub fn of_name(name: &str) -> Rgb {
     match name {
-        "MPI_Send" | "Running" | "Application" => BLUE,
-        "MPI_Isend" | "Immediate Send" => SKY,
+        "MPI_Send" | "Running" | "Application" | "One-sided" => BLUE,
+        "MPI_Isend" | "Immediate Send" | "Other collectives" => SKY,
         "MPI_Recv" | "Waiting a message" | "MPI" | "Late sender" => VERMILION,
-        "MPI_Irecv" | "Immediate Receive" => PINK,
+        "MPI_Irecv" | "Immediate Receive" | "Probes and polling" => PINK,
         "MPI_Wait" | "Wrong order" => WINE,
         "MPI_Waitall" | "Wait/WaitAll" | "OpenMP barrier" => ROSE,
         "MPI_Sendrecv" | "Send Receive" | "GPU" | "OpenMP lock" => SEA,
@@ -70,7 +70,7 @@ pub fn of_name(name: &str) -> Rgb {
         "MPI_Bcast" | "Scheduling and Fork/Join" | "OpenMP" | "Late broadcast" => YELLOW,
         "MPI_Reduce" | "Blocking Send" | "Early reduce" => GREEN,
         "MPI_Gather" | "MPI_Gatherv" | "Test/Probe" | "Early scan" => TEAL,
-        "MPI_Scatter" | "MPI_Scatterv" | "I/O" => OLIVE,
+        "MPI_Scatter" | "MPI_Scatterv" | "I/O" | "Non-blocking collectives" => OLIVE,
         "MPI_Init" | "Others" | "Tracing" | "Idle threads" => SLATE,
         "MPI_Finalize" | "Wait at finalize" => SAND,
         _ => {
@@ -92,6 +92,20 @@ pub fn gradient() -> Vec<Rgb> {
 /// The colour of a curve's `place`th line.
 pub fn curve_colour(place: usize) -> Rgb {
     [BLUE, VERMILION, SEA, ORANGE, PURPLE, SKY, OLIVE, ROSE][place % 8]
+}
+
+/// Like the states of the same kind.
+pub fn heading(heading: Heading) -> Rgb {
+    match heading {
+        Heading::Useful => BLUE,
+        Heading::Waiting => VERMILION,
+        Heading::Transfer => ORANGE,
+        Heading::Overhead => YELLOW,
+        Heading::Io => OLIVE,
+        Heading::Idle => SLATE,
+        Heading::Tracer => TEAL,
+        Heading::Unexplained => PURPLE,
+    }
 }
 
 /// The colour of something that is good, or that needs attention.

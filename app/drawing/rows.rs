@@ -77,7 +77,7 @@ impl RowLayout {
 
     pub fn name(&self, outline: &Outline, lane: usize) -> String {
         match self.stands_for(outline, lane) {
-            Some((level, row)) => row_name(outline, level, row),
+            Some((level, row)) => outline.row_name(level, row),
             None if self.is_stack => format!("Depth {lane}"),
             None => "Unknown node".to_owned(),
         }
@@ -93,7 +93,7 @@ impl RowLayout {
         };
         let name = outline.paraver_row_name(level, row);
         match task.and_then(|task| outline.hierarchy.node_of_task(task)) {
-            Some(node) => format!("{name} on {}", row_name(outline, Level::Node, node)),
+            Some(node) => format!("{name} on {}", outline.row_name(Level::Node, node)),
             None => name,
         }
     }
@@ -137,36 +137,9 @@ impl RowLayout {
     }
 }
 
-/// A row as an MPI programmer counts it, from 0, unless the trace gives it a name of its own.
-pub fn row_name(outline: &Outline, level: Level, row: u32) -> String {
-    let hierarchy = &outline.hierarchy;
-    let is_paravers_own = |name: &&str| ["THREAD ", "TASK ", "APPL "].iter().any(|word| name.starts_with(word));
-    if let Some(name) = outline.labels.row(level, row).filter(|name| !is_paravers_own(name)) {
-        return name.to_owned();
-    }
-    let path = hierarchy.path(level, row);
-    match level {
-        Level::Workload | Level::System => "All".to_owned(),
-        Level::Application if hierarchy.rows(level) == 1 => "All".to_owned(),
-        Level::Application => format!("App {}", row + 1),
-        Level::Task if hierarchy.rows(Level::Application) == 1 => format!("Rank {}", path[1]),
-        Level::Task => format!("App {} rank {}", path[0] + 1, path[1]),
-        Level::Thread => {
-            let task = hierarchy.parent(level, row);
-            match (hierarchy.rows(Level::Task), hierarchy.children(Level::Task, task).len()) {
-                (_, 1) => row_name(outline, Level::Task, task),
-                (1, _) => format!("Thread {}", path[2]),
-                _ => format!("{} thread {}", row_name(outline, Level::Task, task), path[2]),
-            }
-        }
-        Level::Node => format!("Node {row}"),
-        Level::Cpu => format!("CPU {row}"),
-    }
-}
-
 /// One process or a run of them, like `Rank 3` or `Rank 0 to Rank 7`.
 pub fn tasks_name(outline: &Outline, tasks: &Range<u32>) -> String {
-    let name = |task: u32| row_name(outline, Level::Task, task);
+    let name = |task: u32| outline.row_name(Level::Task, task);
     if tasks.len() <= 1 { name(tasks.start) } else { format!("{} to {}", name(tasks.start), name(tasks.end - 1)) }
 }
 
@@ -218,8 +191,8 @@ impl Filter {
             }
             Self::Text(text) => {
                 let node = hierarchy.node_of_task(hierarchy.parent(Level::Thread, thread));
-                let names = [row_name(outline, Level::Thread, thread), outline.paraver_row_name(Level::Thread, thread)];
-                let mut names = names.into_iter().chain(node.map(|node| row_name(outline, Level::Node, node)));
+                let names = [outline.row_name(Level::Thread, thread), outline.paraver_row_name(Level::Thread, thread)];
+                let mut names = names.into_iter().chain(node.map(|node| outline.row_name(Level::Node, node)));
                 names.any(|name| name.to_lowercase().contains(text))
             }
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use parking_lot::Mutex;
 use trace_core::model::TimeRange;
-use trace_core::query::FunctionsQuery;
+use trace_core::query::FlushesQuery;
 use trace_core::{Progress, Trace};
 
 use super::Waker;
@@ -25,8 +25,8 @@ fn a_panic_is_shown_as_an_error_and_the_thread_answers_on() {
     }
     let cache = tempfile::tempdir().unwrap();
     let (worker, mut broken, mut sound) = (worker(&cache), Slot::<_, Broken>::default(), Slot::<_>::default());
-    broken.ask(&worker, FunctionsQuery(TimeRange::ALL));
-    sound.ask(&worker, FunctionsQuery(TimeRange::ALL));
+    broken.ask(&worker, FlushesQuery(TimeRange::ALL));
+    sound.ask(&worker, FlushesQuery(TimeRange::ALL));
     sound.wait(&worker);
     assert_eq!(broken.error().unwrap(), "this failed through a fault in Weft (no such row)");
     assert!(sound.latest().is_some());
@@ -48,7 +48,7 @@ fn queries_that_are_superseded_or_dropped_are_not_answered() {
     let cache = tempfile::tempdir().unwrap();
     let (worker, gate) = (worker(&cache), GATE.lock());
     let [mut first, mut dropped, mut asked_twice] = [(); 3].map(|()| Slot::<_, Counted>::default());
-    let query = |end| FunctionsQuery(TimeRange::new(0, end));
+    let query = |end| FlushesQuery(TimeRange::new(0, end));
     first.ask(&worker, query(1));
     dropped.ask(&worker, query(2));
     asked_twice.ask(&worker, query(3));

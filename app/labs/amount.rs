@@ -1,8 +1,7 @@
 //! Numbers with units, as teachers and students type them.
 
 use anyhow::{Result, anyhow, bail};
-
-use crate::drawing::units;
+use trace_core::model::units;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dimension {

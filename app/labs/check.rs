@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 
 use super::fault::Faults;
 use super::prose::{self, Link};
 use super::{Lab, Solution, Stage, Step, Traces};
 use crate::drawing::rows::{RowLayout, RowOptions};
-use crate::drawing::units;
 
 /// A line for each step, with its answer, and the faults as an error. `students` is a trace such as a student has.
 pub fn check(lab: &Lab, cache_folder: PathBuf, students: Option<&Path>) -> (Vec<String>, Result<()>) {

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use trace_core::model::units;
 use trace_core::text::{self, Text};
 
 use super::Bundled;
-use crate::drawing::units;
 
 pub const DOCUMENT: &str = "lab.md";
 pub const MOST_TEXT_BYTES: u64 = 250_000;

@@ -3,12 +3,11 @@
 use std::cmp::Ordering;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 
 use super::amount::{Dimension, Unit, split_number};
 use super::measures::{self, Arguments, Kind, Measure, Scope, Value};
 use super::{Folder, Stage, TraceName, Traces};
-use crate::drawing::units;
 
 /// This also bounds the parser's recursion.
 const MOST_CHARACTERS: usize = 400;

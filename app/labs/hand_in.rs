@@ -1,8 +1,9 @@
 //! A student's answers as one page.
 
+use trace_core::model::units;
+
 use super::{Form, Lab, Outcome, Progress, Step};
 use crate::drawing::html::{self, escape};
-use crate::drawing::units;
 
 pub fn page(lab: &Lab, progress: &Progress) -> String {
     let student = Some(progress.student.trim()).filter(|name| !name.is_empty());

@@ -1,14 +1,12 @@
 //! Works out a question's answer from the traces, and holds a student's against it.
 
 use anyhow::{Result, anyhow};
-use trace_core::model::{Level, Time, TimeRange};
+use trace_core::model::{Level, Time, TimeRange, units};
 
 use super::fault::At;
 use super::measures::{Spot, Value};
 use super::question::{Form, Question, Truth};
 use super::{Stage, Traces};
-use crate::drawing::rows::row_name;
-use crate::drawing::units;
 
 /// What a student answers.
 #[derive(Clone)]
@@ -101,7 +99,7 @@ fn describe(value: &Value, stage: &Stage, traces: &mut Traces) -> Result<String>
         Value::Numbers(_) => format!("rank {}", value.number()?),
         Value::Spots(spots) => {
             let Some((spot, name)) = spots.first().zip(stage.traces.first()) else { return Ok(String::new()) };
-            let row = row_name(traces.get(&name.value)?.outline(), Level::Thread, spot.threads.start);
+            let row = traces.get(&name.value)?.outline().row_name(Level::Thread, spot.threads.start);
             let [start, length] = [spot.range.start, spot.range.duration()];
             format!("{row}, for {} from {}", units::duration(length as f64), units::time_at_scale(start, length))
         }

@@ -8,6 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+use trace_core::model::units;
 
 use super::fault::{At, Faults, Lines};
 use super::formula::{Condition, Formula};
@@ -15,7 +16,6 @@ use super::measures::Kind;
 use super::prose::{self, Prose};
 use super::question::{Choice, Form, Number, Question, Truth};
 use super::{Folder, Secret, Stage, Step, TraceName, ViewName};
-use crate::drawing::units;
 use crate::views::paraver::is_cfg;
 use crate::views::{preset_named, presets};
 

@@ -58,7 +58,9 @@ impl Traces {
         if let Some(trace) = self.open.get(&path) {
             return Ok(Arc::clone(trace));
         }
-        let trace = Arc::new(Trace::open_cached_in(&path, &self.cache_folder, &Progress::default())?);
+        // Students read their answers off the window, which corrects clocks that differ.
+        let progress = &Progress::default();
+        let trace = Arc::new(Trace::open_cached_in(&path, &self.cache_folder, progress)?.with_sound_clocks(progress)?);
         self.open.insert(path, Arc::clone(&trace));
         Ok(trace)
     }

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::views::tools::{Scope, Tool};
 use crate::workspace::saved::is_default;
 use crate::workspace::saved::number::Span;
-use crate::workspace::{Bookmark, InSeries, Link, Notebook, Role};
+use crate::workspace::{Bookmark, Clocks, InSeries, Link, Notebook, Role};
 
 pub use self::file::{EXTENSION, is_workspace};
 pub use self::notes::{Notes, NotesFile, Recording};
@@ -69,7 +69,10 @@ pub struct StoredTool {
 pub struct StoredTrace {
     pub origin: Origin,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub aligned_clocks: bool,
+    aligned_clocks: bool,
+    /// The user has asked for the recorded times.
+    #[serde(default, skip_serializing_if = "is_default")]
+    recorded_clocks: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -175,10 +178,33 @@ impl StoredWorkspace {
 }
 
 impl StoredTrace {
+    pub fn clocks(&self) -> Clocks {
+        match (self.aligned_clocks, self.recorded_clocks) {
+            (true, _) => Clocks::Corrected,
+            (_, true) => Clocks::Recorded,
+            _ => Clocks::CorrectedOnceAnalysed,
+        }
+    }
+
+    pub fn set_clocks(&mut self, clocks: Clocks) {
+        (self.aligned_clocks, self.recorded_clocks) = (clocks == Clocks::Corrected, clocks == Clocks::Recorded);
+    }
+
     pub fn new(origin: Origin, notebook: &Notebook) -> Self {
-        let (aligned_clocks, role, notes, bookmarks, notes_are_kept, shown, in_series, profile) = Default::default();
-        let mut trace =
-            Self { origin, aligned_clocks, role, notes, bookmarks, notes_are_kept, shown, in_series, profile };
+        let (aligned_clocks, recorded_clocks, role, notes, bookmarks, notes_are_kept, shown, in_series, profile) =
+            Default::default();
+        let mut trace = Self {
+            origin,
+            aligned_clocks,
+            recorded_clocks,
+            role,
+            notes,
+            bookmarks,
+            notes_are_kept,
+            shown,
+            in_series,
+            profile,
+        };
         trace.set_notebook(notebook);
         trace
     }

@@ -87,7 +87,7 @@ fn version_1_opens_whole() {
     let picked = stored.traces[0].shown.as_ref().unwrap().to_workspace(names).0.picked_function().unwrap();
     assert_eq!(Signal::functions().label(hybrid.outline(), picked).unwrap(), "contended._omp_fn.0");
     assert_eq!(stored.traces[0].notebook().text, "Größe \"x\"\nsecond line");
-    assert_eq!((stored.front, stored.traces[1].aligned_clocks, stored.traces[1].role), (1, true, Role::After));
+    assert_eq!((stored.front, stored.traces[1].clocks(), stored.traces[1].role), (1, Clocks::Corrected, Role::After));
     assert_eq!(stored.comparison.unwrap().link, Link { by: LinkBy::Call, function: "MPI_Init".into(), number: 1 });
 }
 

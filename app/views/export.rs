@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use trace_core::Trace;
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 use trace_core::query::ValueExtent;
 
 use super::class_of;
@@ -10,11 +10,11 @@ use super::common::asker::{Asker, Fetched, NoAnswer};
 use super::common::figure::Figure;
 use super::common::scales::Scales;
 use super::common::sight::{RowLayouts, Sight};
+use crate::drawing::Drawing;
 use crate::drawing::page::Page;
 use crate::drawing::palette::Palette;
 use crate::drawing::rows::{RowOptions, trace_name};
 use crate::drawing::theme::Colours;
-use crate::drawing::{Drawing, units};
 use crate::jobs::worker::Slot;
 use crate::workspace::{Bookmark, Pick, Trail, ViewId, ViewSetup, Viewport, Workspace};
 

@@ -11,7 +11,7 @@ use crate::workspace::{Dock, ViewSetup, Workspace};
 pub fn workspace_for(outline: &Outline) -> Workspace {
     let mut views: Vec<ViewSetup> =
         presets_in(Section::Main).filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
-    if outline.is_of_functions() {
+    if outline.holds.whole_stacks {
         let first = ["functions", "function-summary"].into_iter().filter_map(preset_named);
         views.splice(..0, first.map(|preset| preset.view(outline)));
     }

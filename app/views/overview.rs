@@ -2,7 +2,7 @@
 
 use egui::emath::GuiRounding;
 use egui::{Align2, CursorIcon, Rangef, Rect, Role, Sense, Ui, WidgetInfo, vec2};
-use trace_core::model::{Lanes, Level, TimeRange};
+use trace_core::model::{Lanes, Level, TimeRange, units};
 use trace_core::query::{CategoriesQuery, Colouring, TimelineQuery};
 use trace_core::signal::Signal;
 
@@ -11,7 +11,7 @@ use super::common::legend::Painted;
 use super::common::scene::{Scene, pixel_size};
 use crate::command::Command;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
-use crate::drawing::{Drawing, theme, units};
+use crate::drawing::{Drawing, theme};
 use crate::jobs::worker::Slot;
 
 const STRIP_HEIGHT: f32 = 32.0;

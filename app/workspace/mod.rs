@@ -1,5 +1,6 @@
 //! What the user has set up, as plain data. Textures, answers and threads live in `shell::Session` and the views.
 
+mod clocks;
 mod comparison;
 mod contents;
 mod detour;
@@ -14,6 +15,7 @@ mod trail;
 mod view;
 mod zoom;
 
+pub use clocks::Clocks;
 pub use comparison::{InSeries, Link, LinkBy, Role};
 pub use contents::Workspace;
 pub use detour::Detour;

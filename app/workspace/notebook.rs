@@ -1,10 +1,9 @@
 //! What the user has written down about a trace.
 
 use serde::{Deserialize, Serialize};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 
 use super::Place;
-use crate::drawing::units;
 use crate::system::merge;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

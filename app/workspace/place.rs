@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use trace_core::model::{Pattern, Time, TimeRange};
+use trace_core::model::{Pattern, Time, TimeRange, units};
 
-use crate::drawing::units;
+use super::Clocks;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
@@ -36,12 +36,12 @@ impl Place {
     }
 
     /// The command that opens the window here, quoted for a POSIX shell.
-    pub fn command_line(&self, trace: &Path, aligns_clocks: bool) -> String {
+    pub fn command_line(&self, trace: &Path, clocks: Clocks) -> String {
         let time = |time: Time| units::exact_time(time).replace(' ', "").replace('µ', "u");
         // A name that starts with a dash would be taken for a flag.
         let trace = if trace.to_string_lossy().starts_with('-') { &Path::new(".").join(trace) } else { trace };
         let mut words = vec!["weft".to_owned(), trace.display().to_string()];
-        words.extend(aligns_clocks.then(|| "--align-clocks".to_owned()));
+        words.extend(clocks.flag().map(str::to_owned));
         let mut flag =
             |name: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|it| [name.into(), it]));
         flag("--from", self.range.map(|range| time(range.start)));

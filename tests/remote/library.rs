@@ -30,6 +30,8 @@ fn requests(trace: &Trace) -> Vec<Request> {
     let amounts = Signal::useful_duration();
     vec![
         AccountQuery(range).into(),
+        ClockViolationsQuery.into(),
+        MomentQuery { thread: 1, time: range.start }.into(),
         ArrowsQuery::new(range, lanes.clone(), 0..4, 500).into(),
         BreakdownQuery::new(Metric::Waiting, range, None).into(),
         CallTreeQuery(range).into(),
@@ -39,9 +41,9 @@ fn requests(trace: &Trace) -> Vec<Request> {
         CriticalPathQuery::new(range, 300).into(),
         CurveQuery::new(Signal::parallelism(), range, Lanes::each([0]), 300).into(),
         DetailsQuery::new(calls.clone(), 1, middle).into(),
-        EfficiencyQuery::new(range).into(),
-        EfficiencyCurveQuery { range, windows: 40 }.into(),
-        FindingsQuery(range).into(),
+        EfficiencyQuery(Scope::Exactly(range)).into(),
+        EfficiencyCurveQuery { scope: Scope::Within(range), windows: 40 }.into(),
+        FindingsQuery(Scope::Within(range)).into(),
         FlagsQuery::new(Filter::default(), range, lanes.clone(), 100).into(),
         FlushesQuery(range).into(),
         FunctionsQuery(range).into(),

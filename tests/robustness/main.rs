@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod cache;
+mod clocks;
 #[path = "../../trace-core/tests/engine/cubex/mod.rs"]
 #[expect(dead_code, reason = "only the archive is needed")]
 mod cubex;
@@ -13,3 +14,5 @@ mod limits;
 mod outputs;
 mod sent;
 mod shell;
+#[path = "../recordings/skewed.rs"]
+mod skewed;

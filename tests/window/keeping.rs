@@ -88,7 +88,7 @@ fn a_bookmark_comes_back_with_its_trace_wherever_that_is() {
     fs::rename(&runs, &moved).unwrap();
     let mut again = window_on(&home, &moved);
     assert_eq!(bookmarks(&again), ["slow"]);
-    again.search("Align clocks");
+    again.search("Reload");
     assert_eq!(bookmarks(&again), ["slow"]);
     quit(again);
     assert_eq!(bookmarks(&window_on(&home, &record(&moved, &["recorded", "anew"]))), ["slow"]);

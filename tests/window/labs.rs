@@ -199,7 +199,7 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     driver.click("Read program.c");
     assert!(driver.shows("static void multiply"));
     driver.click("Close");
-    driver.number_step("76", "710");
+    driver.number_step("76", "640");
     driver.number_step("16", "2.1x");
 
     driver.click("Open my trace…");

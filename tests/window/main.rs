@@ -23,6 +23,8 @@ mod pictures;
 mod recordings;
 #[cfg(unix)]
 mod remote;
+#[path = "../recordings/skewed.rs"]
+mod skewed;
 mod snapshots;
 mod tools;
 mod waiting;

@@ -7,6 +7,7 @@ pub use crate::analysis::graph::{Collective, CollectiveMember};
 pub use crate::analysis::iterations::{
     Iteration, IterationCluster, IterationMap, IterationMetric, IterationSource, Iterations, IterationsQuery,
 };
+pub use crate::analysis::ledger::{Entry, Heading, Judged, Ledger, LeftOut, Moment, MomentQuery, Omission, Scope};
 pub use crate::analysis::messages::{
     EmptyPair, Locality, MessageCell, MessageFit, MessageSize, MessageTimes, Messages, MessagesQuery, ProtocolChange,
     SlowMessage, TimedMessage, TinySite,
@@ -18,13 +19,13 @@ pub use crate::analysis::waits::{
 };
 pub use crate::analysis::{Account, AccountQuery, Part};
 pub use crate::analysis::{
-    Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, CountsQuery, Details, DetailsQuery,
-    EventDetail, Flush, FlushesQuery, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance, ScalascaReport,
-    Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
+    Advice, Effect, Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors, Finding, Findings, FindingsQuery,
+    FunctionChange, Network, PredictionQuery, Problem, Replacement, Spread, WhatIf,
 };
 pub use crate::analysis::{
-    Effect, Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors, Finding, Findings, FindingsQuery,
-    FunctionChange, Network, PredictionQuery, Problem, Replacement, Spread, WhatIf,
+    Arrow, Arrows, ArrowsQuery, Call, CallPath, CallTree, CallTreeQuery, ClockViolationsQuery, CountsQuery, Details,
+    DetailsQuery, EventDetail, Flush, FlushesQuery, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
+    ScalascaReport, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
 pub use crate::analysis::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Severity};
 pub use crate::context::Cost;
@@ -104,6 +105,7 @@ queries! {
     CallTree: CallTreeQuery,
     Categories: CategoriesQuery,
     Chain: ChainQuery,
+    ClockViolations: ClockViolationsQuery,
     Counts: CountsQuery,
     CriticalPath: CriticalPathQuery,
     Curve: CurveQuery,
@@ -119,6 +121,7 @@ queries! {
     Iterations: IterationsQuery,
     Matrix: MatrixQuery,
     Messages: MessagesQuery,
+    Moment: MomentQuery,
     Prediction: PredictionQuery,
     Profile: ProfileQuery,
     Regions: RegionsQuery,

@@ -10,6 +10,7 @@ use super::{Arguments, SIZE, line, percentiles};
 use crate::command::Action;
 use crate::jobs::clock::{self, Stopwatch};
 use crate::shell::{Places, Window};
+use crate::workspace::Clocks;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const FRAMES: usize = 600;
@@ -58,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (context, started) = (Context::default(), Stopwatch::start());
     let mut window = Window::new(&context, Places { settings_file: None, notes_folder: None, ..Places::of_user() });
     // Of the six views that an MPI trace opens with, one is behind a tab. With a clone, six are in sight.
-    window.open_then(std::slice::from_ref(&arguments.source.trace), false, vec![Action::CloneView.into()]);
+    window.open_then(std::slice::from_ref(&arguments.source.trace), Clocks::Recorded, vec![Action::CloneView.into()]);
     let mut screen = Screen { context, window, started };
     let (mut first_sketch_ms, mut quiet_frames) = (None, 0);
     // An answer can lead a view to ask again in the next frame.

@@ -2,34 +2,36 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use trace_core::model::Lanes;
-use trace_core::query::{Efficiency, EfficiencyQuery, FindingsQuery, ValueExtentQuery};
+use trace_core::query::{self, Efficiency, EfficiencyQuery, FindingsQuery, ValueExtentQuery};
 use trace_core::signal::{Meaning, Signal};
 
 use super::{Scope, Value, leaders};
 
-fn efficiencies(scope: &Scope) -> Result<Efficiency> {
+fn efficiencies(scope: &Scope, judged: query::Scope) -> Result<Efficiency> {
     ensure!(scope.trace.outline().counts.states > 0, "the trace has no states");
-    Ok(scope.trace.ask(EfficiencyQuery::new(scope.range))?)
+    Ok(scope.trace.ask(EfficiencyQuery(judged))?)
 }
 
 /// How many threads compute at once, on average.
 pub fn parallelism(scope: &Scope) -> Result<Value> {
-    Ok((efficiencies(scope)?.useful_ns as f64 / scope.range.duration() as f64).into())
+    Ok((efficiencies(scope, query::Scope::Exactly(scope.range))?.useful_ns as f64 / scope.range.duration() as f64)
+        .into())
 }
 
 pub fn efficiency(scope: &Scope) -> Result<Value> {
-    let all = efficiencies(scope)?;
+    let all = efficiencies(scope, query::Scope::Within(scope.range))?;
     if scope.arguments.subject.is_empty() {
         return Ok(all.parallel.into());
     }
     let factors = [
-        ("parallel", all.parallel),
-        ("load_balance", all.load_balance),
-        ("communication", all.communication),
+        ("parallel", Some(all.parallel)),
+        ("load_balance", Some(all.load_balance)),
+        ("communication", Some(all.communication)),
         ("serialisation", all.serialisation),
         ("transfer", all.transfer),
     ];
-    scope.subject_among("factor", factors.map(|(name, value)| (name.to_owned(), value.into())))
+    let known = factors.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.into())));
+    scope.subject_among("factor", known)
 }
 
 pub fn longest_burst(scope: &Scope) -> Result<Value> {
@@ -41,7 +43,7 @@ pub fn longest_burst(scope: &Scope) -> Result<Value> {
 
 pub fn top_finding(scope: &Scope) -> Result<Value> {
     let mut named = Vec::new();
-    for finding in scope.trace.ask(FindingsQuery(scope.range))?.findings {
+    for finding in scope.trace.ask(FindingsQuery(query::Scope::Within(scope.range)))?.findings {
         // The same name as in the JSON of `weft findings`.
         let problem = serde_json::to_value(&finding.problem)?;
         named.push((problem["problem"].as_str().unwrap_or_default().to_owned(), finding.gain_ns as f64));
@@ -50,6 +52,6 @@ pub fn top_finding(scope: &Scope) -> Result<Value> {
 }
 
 pub fn top_finding_gain(scope: &Scope) -> Result<Value> {
-    let found = scope.trace.ask(FindingsQuery(scope.range))?;
+    let found = scope.trace.ask(FindingsQuery(query::Scope::Within(scope.range)))?;
     Ok((found.findings.first().context("there is no finding")?.gain_ns as f64).into())
 }

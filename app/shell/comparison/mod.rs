@@ -6,11 +6,10 @@
 mod link;
 
 use egui::{CentralPanel, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
-use trace_core::model::{Level, TimeRange};
+use trace_core::model::{Level, TimeRange, units};
 
 use super::session::{Part, Session};
 use crate::command::{Action, Command};
-use crate::drawing::units;
 use crate::views::Scales;
 use crate::views::difference::DifferenceView;
 use crate::views::tools::OpenTool;

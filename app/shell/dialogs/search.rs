@@ -1,11 +1,11 @@
 //! One box that finds calls, views, ranks, times and commands.
 
 use egui::{Align, Button, Key, Layout, Modifiers, Ui};
+use trace_core::model::units;
 use trace_core::query::Highlight;
 
 use crate::command::{ACTIONS, Command};
 use crate::drawing::rows::RowOptions;
-use crate::drawing::units;
 use crate::shell::lab;
 use crate::shell::session::Session;
 use crate::shell::tabs::Tab;

@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 use egui::Context;
-use trace_core::model::Level;
+use trace_core::model::{Level, units};
 
 use super::open_lab::{Focus, Marking, OpenLab};
 use super::staging::absolute;
 use crate::command::{Command, StepCommand};
-use crate::drawing::rows::row_name;
-use crate::drawing::units;
 use crate::jobs::Job;
 use crate::labs::{Click, Form, Given, Outcome, Question, Solution, Traces};
 use crate::shell::session::Session;
@@ -20,7 +18,7 @@ use crate::shell::session::Session;
 pub fn selection(session: &Session) -> Option<(Click, String)> {
     let selected = session.selected.as_ref().filter(|it| it.query.signal.level() == Level::Thread)?;
     let (details, time) = (&selected.answer, selected.query.time);
-    let row = row_name(&session.outline, Level::Thread, details.row);
+    let row = session.outline.row_name(Level::Thread, details.row);
     let call = details.call.as_ref().map_or(String::new(), |call| format!(" in {}", call.name));
     let in_words = format!("{row}{call}, at {}", units::time_at_scale(time, details.range.duration()));
     Some((Click { thread: details.row, time, call: details.call.as_ref().map(|call| call.range) }, in_words))

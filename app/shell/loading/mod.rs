@@ -7,19 +7,23 @@ use std::sync::Arc;
 
 use egui::{Context, ProgressBar, Ui};
 use trace_core::cube::is_cubex;
+use trace_core::model::units;
 use trace_core::remote::Address;
 use trace_core::{Progress, Trace};
 
 use super::places::Places;
 use super::session::Session;
 use crate::command::Command;
-use crate::drawing::units;
 use crate::jobs::priority::look_again_in;
 use crate::jobs::{Fault, Job};
 use crate::stored::Recording;
 use crate::system::hosts;
 use crate::system::inputs::trace_or_profile;
 use crate::views::runs::OpenedProfile;
+use crate::workspace::Clocks;
+
+/// The analysis of so many events takes about a tenth of a second. Waiting for it saves a jump of the times later.
+const MOST_EVENTS_CHECKED_AT_ONCE: u64 = 1_000_000;
 
 pub enum Opened {
     Trace(Trace, Recording),
@@ -30,7 +34,7 @@ pub struct Loading {
     pub path: PathBuf,
     /// Set while the trace is open, but its saved views name call paths, which only the analysis can number.
     pub analysed: Option<Box<(Session, Recording)>>,
-    aligns_clocks: bool,
+    pub clocks: Clocks,
     progress: Arc<Progress>,
     job: Option<Job<Opened>>,
 }
@@ -40,23 +44,23 @@ impl Loading {
         Self {
             path: trace_or_profile(path),
             analysed: None,
-            aligns_clocks: false,
+            clocks: Clocks::default(),
             progress: Arc::new(Progress::sketching()),
             job: None,
         }
     }
 
-    pub fn aligning_clocks(mut self, aligns: bool) -> Self {
-        self.aligns_clocks = aligns;
+    pub fn with_clocks(mut self, clocks: Clocks) -> Self {
+        self.clocks = clocks;
         self
     }
 
     /// Starts the work if it has not started, and returns its outcome once it is done.
     pub fn poll(&mut self, context: &Context, places: &Places) -> Option<Result<Opened, String>> {
         let start = || {
-            let (path, places, aligns_clocks) = (self.path.clone(), places.clone(), self.aligns_clocks);
+            let (path, places, clocks) = (self.path.clone(), places.clone(), self.clocks);
             Job::start_with(Arc::clone(&self.progress), context, move |control| {
-                Ok(open(&path, &places, aligns_clocks, control.progress())?)
+                Ok(open(&path, &places, clocks, control.progress())?)
             })
         };
         self.job.get_or_insert_with(start);
@@ -75,7 +79,7 @@ impl Loading {
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (done, total) = self.progress.bytes();
-        let sketch = self.progress.sketch().filter(|_| !self.aligns_clocks);
+        let sketch = self.progress.sketch().filter(|_| self.clocks != Clocks::Corrected);
         ui.vertical_centered(|ui| {
             ui.add_space(ui.available_height() * if sketch.is_some() { 0.03 } else { 0.35 });
             match self.progress.connecting() {
@@ -108,11 +112,11 @@ impl Loading {
             ui.add(ProgressBar::new(session.worker.analysis_progress()).desired_width(380.0).desired_height(8.0));
             return;
         }
-        let verb = if self.aligns_clocks { "Aligning the clocks of" } else { "Reading" };
+        let verb = if self.clocks == Clocks::Corrected { "Aligning the clocks of" } else { "Reading" };
         ui.heading(format!("{verb} {}", self.path.file_name().unwrap_or_default().to_string_lossy()));
         ui.add_space(8.0);
         ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(380.0).desired_height(8.0));
-        if !self.aligns_clocks {
+        if self.clocks != Clocks::Corrected {
             ui.weak(format!("{} of {}", units::bytes(done as f64), units::bytes(total as f64)));
         }
     }
@@ -128,11 +132,13 @@ impl Drop for Loading {
     }
 }
 
-fn open(path: &Path, places: &Places, aligns_clocks: bool, progress: &Progress) -> trace_core::Result<Opened> {
+fn open(path: &Path, places: &Places, clocks: Clocks, progress: &Progress) -> trace_core::Result<Opened> {
     if is_cubex(path) {
         return OpenedProfile::read(path, progress).map(Opened::Profile);
     }
     let trace = hosts::open_trace(path, &places.cache_folder, places.settings_file.as_deref(), progress)?;
     let recording = Recording::of(trace.outline());
-    Ok(Opened::Trace(if aligns_clocks { trace.with_aligned_clocks(progress)? } else { trace }, recording))
+    let is_small = trace.outline().counts.events <= MOST_EVENTS_CHECKED_AT_ONCE;
+    let corrects = clocks == Clocks::Corrected || (clocks == Clocks::CorrectedOnceAnalysed && is_small);
+    Ok(Opened::Trace(if corrects { trace.with_sound_clocks(progress)? } else { trace }, recording))
 }

@@ -1,12 +1,13 @@
 //! The right panel: the legends of the timelines in sight, and the findings, the notes or the details of the selection.
 
 use egui::{Align2, Button, FontId, Panel, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use trace_core::model::units;
 use trace_core::query::{Category, DetailsQuery, Highlight, SourceLine};
 
 use super::Hidden;
 use super::notes::NotesPane;
 use crate::command::Command;
-use crate::drawing::{shortened, theme, units};
+use crate::drawing::{shortened, theme};
 use crate::views::common::legend::Legend;
 use crate::views::findings::FindingsPane;
 use crate::views::panes::Panes;

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use egui::{Align, Id, Layout, ScrollArea, TextEdit, Ui};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 
 use crate::command::{Action, Command};
-use crate::drawing::units;
 use crate::views::Scene;
 use crate::views::widgets::{action_button, heading, named};
 use crate::workspace::Bookmark;

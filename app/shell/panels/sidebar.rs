@@ -1,12 +1,11 @@
 //! The left panel: the views on offer, the choice of rows, and what the trace holds.
 
 use egui::{Align, Button, CollapsingHeader, Frame, Layout, Margin, Panel, ScrollArea, TextEdit, Ui};
-use trace_core::model::Level;
+use trace_core::model::{Level, units};
 
 use super::Hidden;
 use crate::command::Command;
 use crate::drawing::rows::Grouping;
-use crate::drawing::units;
 use crate::views::common::preset::Section;
 use crate::views::timeline::event_timeline;
 use crate::views::widgets::{choice, heading};

@@ -1,10 +1,10 @@
 //! The bar under the views: the time in sight, what is measured or highlighted, and what is being worked on.
 
 use egui::{Align, Button, Layout, ProgressBar, RichText, Ui};
+use trace_core::model::units;
 
 use crate::command::{Action, Command};
 use crate::drawing::rows::tasks_name;
-use crate::drawing::units;
 use crate::jobs::priority::look_again_in;
 use crate::views::Scene;
 use crate::workspace::Pick;

@@ -1,7 +1,7 @@
 //! Goes to a place, and follows a wait to its cause.
 
 use trace_core::model::Level;
-use trace_core::query::{ChainQuery, Metric, WaitInstance, WorstWaitsQuery};
+use trace_core::query::{ChainQuery, Metric, Moment, MomentQuery, WaitInstance, WorstWaitsQuery};
 
 use super::{PendingTrail, Session};
 use crate::command::{Action, Command};
@@ -83,24 +83,29 @@ impl Session {
 
     /// Starts the trail that was asked for, once the answer has come.
     pub fn poll_trail(&mut self, commands: &mut Vec<Command>) {
-        let (waits, error, moves) = match &self.pending_trail {
-            None => return,
-            Some(PendingTrail::Worst(slot)) => (slot.latest().map(|it| it.answer.clone()), slot.error(), None),
-            Some(PendingTrail::Chain { slot, moves }) => {
-                (slot.latest().map(|it| it.answer.clone()), slot.error(), Some(*moves))
+        let nothing = || Command::Tell("Nothing to explain", "There is no such wait there.".to_owned());
+        let Some(pending) = self.pending_trail.take() else { return };
+        match &pending {
+            PendingTrail::Worst(slot) if let Some(worst) = slot.latest() => match worst.answer.first() {
+                Some(wait) => self.follow(ChainQuery { thread: wait.thread, time: wait.range.start }, true),
+                None => commands.push(nothing()),
+            },
+            PendingTrail::Chain { slot, moves } if let Some(chain) = slot.latest() => match chain.answer[..] {
+                [] => {
+                    let mut slot = Slot::default();
+                    slot.ask(&self.worker, MomentQuery { thread: chain.query.thread, time: chain.query.time });
+                    self.pending_trail = Some(PendingTrail::Moment(slot));
+                }
+                _ => self.start_trail(chain.answer.clone(), *moves),
+            },
+            PendingTrail::Moment(slot) if let Some(moment) = slot.latest() => {
+                let tell = |it: &Moment| Command::Tell(it.heading.title(), it.sentence(&self.outline));
+                commands.push(moment.answer.as_ref().map_or_else(nothing, tell));
             }
-        };
-        self.pending_trail.take_if(|_| waits.is_some() || error.is_some());
-        commands.extend(error.map(Command::Report));
-        match (waits, moves) {
-            (Some(waits), _) if waits.is_empty() => {
-                commands.push(Command::Tell("Nothing to explain", "There is no such wait there.".to_owned()))
-            }
-            (Some(chain), Some(moves)) => self.start_trail(chain, moves),
-            (Some(worst), None) => {
-                self.follow(ChainQuery { thread: worst[0].thread, time: worst[0].range.start }, true)
-            }
-            (None, _) => {}
+            PendingTrail::Worst(slot) if let Some(error) = slot.error() => commands.push(Command::Report(error)),
+            PendingTrail::Chain { slot, .. } if let Some(error) = slot.error() => commands.push(Command::Report(error)),
+            PendingTrail::Moment(slot) if let Some(error) = slot.error() => commands.push(Command::Report(error)),
+            _ => self.pending_trail = Some(pending),
         }
     }
 

@@ -18,7 +18,7 @@ use egui::Context;
 use trace_core::Trace;
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{
-    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, SavePartQuery, WaitSummaryQuery,
+    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, MomentQuery, SavePartQuery, WaitSummaryQuery,
     WorstWaitsQuery,
 };
 
@@ -36,7 +36,7 @@ use crate::views::overview::Overview;
 use crate::views::panes::Panes;
 use crate::views::runs::{OpenRun, Source};
 use crate::views::{Pointer, RowLayouts, Scales, Selected};
-use crate::workspace::{Detour, InSeries, Notebook, ViewId, Workspace};
+use crate::workspace::{Clocks, Detour, InSeries, Notebook, ViewId, Workspace};
 
 /// What of a session is shown. In a comparison, one run has the panels and each has its views.
 pub enum Part<'a> {
@@ -48,12 +48,18 @@ pub enum Part<'a> {
 /// A query whose answer will start a trail. With `moves`, the zoom goes there too.
 enum PendingTrail {
     Worst(Slot<WorstWaitsQuery>),
-    Chain { slot: Slot<ChainQuery>, moves: bool },
+    Chain {
+        slot: Slot<ChainQuery>,
+        moves: bool,
+    },
+    /// The thread did not wait, so this asks what it did.
+    Moment(Slot<MomentQuery>),
 }
 
 pub struct Session {
     pub path: PathBuf,
     pub outline: Arc<Outline>,
+    pub opened_with: Clocks,
     pub workspace: Workspace,
     pub panes: Panes,
     pub layouts: RowLayouts,
@@ -86,12 +92,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(trace: Trace, context: &Context) -> Self {
+    pub fn new(trace: Trace, clocks: Clocks, context: &Context) -> Self {
         let outline = Arc::clone(trace.outline());
         Self {
             path: trace.path().to_owned(),
             workspace: workspace_for(&outline),
             outline,
+            opened_with: clocks,
             panes: Panes::default(),
             layouts: RowLayouts::default(),
             selection: None,
@@ -118,6 +125,24 @@ impl Session {
             source_code: SourceCode::default(),
             overview: Overview::default(),
         }
+    }
+
+    /// The choice that gives its times again.
+    pub fn clocks(&self) -> Clocks {
+        self.opened_with.for_again(&self.outline)
+    }
+
+    /// Whether the analysis has found no clock violation.
+    pub fn has_sound_clocks(&self) -> bool {
+        self.analysis.latest().is_some_and(|whole| whole.answer.clock_violations == 0)
+    }
+
+    /// Is true once, so that the recorded times stay if the user cancels the correction.
+    pub fn turns_out_to_need_corrected_clocks(&mut self) -> bool {
+        let is_violated = self.analysis.latest().is_some_and(|whole| whole.answer.clock_violations > 0);
+        let needs = is_violated && self.clocks() == Clocks::CorrectedOnceAnalysed;
+        self.opened_with = if needs { Clocks::Recorded } else { self.opened_with };
+        needs
     }
 
     /// Brings back the notes that the trace has had.

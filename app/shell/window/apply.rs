@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use egui::{Context, ThemePreference, ViewportCommand};
+use trace_core::model::units;
 
 use super::Window;
 use crate::command::{Action, Command, Export, FigureOrder, FileTask, LabCommand};
-use crate::drawing::units;
 use crate::labs::is_lab;
 use crate::shell::dialogs::{Dialog, FigureDialog, Search};
 use crate::shell::lab::Host;
@@ -15,6 +15,7 @@ use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::views::filter::FilterView;
 use crate::views::scaling::ScalingView;
+use crate::workspace::Clocks;
 use crate::workspace::ViewId;
 
 const FAILURE: &str = "That did not work";
@@ -151,12 +152,19 @@ impl Window {
                 let lines = if warnings.is_empty() { vec!["There are none.".to_owned()] } else { warnings.clone() };
                 self.dialog = Some(Dialog::Message { title: "Warnings", lines });
             }
+            (Action::AlignClocks, Some(session)) if session.has_sound_clocks() => {
+                self.tell("The clocks agree", "No call ends before one that it depends on begins.".to_owned())
+            }
             (Action::Reload | Action::AlignClocks, Some(session)) => {
-                let aligns = session.outline.clock_correction.is_some() ^ (action == Action::AlignClocks);
-                self.tabs.loading.push(Loading::waiting(session.path.clone()).aligning_clocks(aligns))
+                let clocks = match (action, session.clocks()) {
+                    (Action::AlignClocks, Clocks::Corrected) => Clocks::Recorded,
+                    (Action::AlignClocks, _) => Clocks::Corrected,
+                    (_, same) => same,
+                };
+                self.tabs.loading.push(Loading::waiting(session.path.clone()).with_clocks(clocks))
             }
             (Action::CopyLink, Some(session)) => {
-                let link = session.place().command_line(&session.path, session.outline.clock_correction.is_some());
+                let link = session.place().command_line(&session.path, session.clocks());
                 context.copy_text(link.clone());
                 self.tell("Copied", link);
             }

@@ -1,9 +1,9 @@
 //! Keys and dropped files, as commands.
 
 use egui::{Context, Event, Key, Modifiers, Popup};
+use trace_core::model::units;
 
 use crate::command::{ACTIONS, Action, Command};
-use crate::drawing::units;
 
 const WHILE_TYPING: [Action; 4] = [Action::SaveWorkspace, Action::LargerText, Action::SmallerText, Action::NormalText];
 

@@ -26,6 +26,7 @@ use crate::command::Command;
 use crate::drawing::theme;
 use crate::jobs::priority;
 use crate::system::samples::Sample;
+use crate::workspace::Clocks;
 use crate::workspace::Place;
 
 pub struct Window {
@@ -77,10 +78,8 @@ impl Window {
     }
 
     /// Opens the files in turn, and `then` carries out the commands.
-    pub(crate) fn open_then(&mut self, paths: &[PathBuf], aligns_clocks: bool, then: Vec<Command>) {
-        self.tabs
-            .loading
-            .extend(paths.iter().map(|path| Loading::waiting(path.clone()).aligning_clocks(aligns_clocks)));
+    pub(crate) fn open_then(&mut self, paths: &[PathBuf], clocks: Clocks, then: Vec<Command>) {
+        self.tabs.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).with_clocks(clocks)));
         self.after_loading.extend(then);
     }
 

@@ -7,17 +7,22 @@ use egui::Context;
 
 use super::Window;
 use crate::command::Command;
-use crate::shell::loading::Opened;
+use crate::shell::loading::{Loading, Opened};
 use crate::shell::session::Session;
 use crate::stored::{NotesFile, Recording, is_workspace};
 use crate::views::paraver::is_cfg;
 use crate::views::runs::OpenedProfile;
 use crate::views::tools::OpenTool;
-use crate::workspace::Place;
+use crate::workspace::{Clocks, Place};
 
 impl Window {
     /// Call it in each frame. When one file is done, the next starts at once, since nothing else would wake the window.
     pub(super) fn finish_loading(&mut self, context: &Context) {
+        for session in &mut self.tabs.sessions {
+            if session.turns_out_to_need_corrected_clocks() {
+                self.tabs.loading.push(Loading::waiting(session.path.clone()).with_clocks(Clocks::Corrected));
+            }
+        }
         while self.finish_first(context) {}
     }
 
@@ -34,7 +39,7 @@ impl Window {
             Some(analysed) => *analysed,
             None => match loading.poll(context, &self.places) {
                 None => return false,
-                Some(Ok(Opened::Trace(trace, recording))) => (Session::new(trace, context), recording),
+                Some(Ok(Opened::Trace(trace, recording))) => (Session::new(trace, loading.clocks, context), recording),
                 Some(Ok(Opened::Profile(profile))) => {
                     self.tabs.loading.remove(0);
                     self.add_profile(profile, &asked);

@@ -89,7 +89,8 @@ impl Workspaces {
     fn stored(&self, tabs: &Tabs) -> StoredWorkspace {
         let trace = |session: &Session| {
             let mut stored = StoredTrace::new(self.origin(&session.path), &session.workspace.notebook);
-            (stored.aligned_clocks, stored.role) = (session.outline.clock_correction.is_some(), session.compared.role);
+            stored.set_clocks(session.clocks());
+            stored.role = session.compared.role;
             let own = session.compared.own_workspace.as_ref().unwrap_or(&session.workspace);
             stored.in_series = session.in_series;
             stored.shown = Some(StoredViews::of(own, session.names()));

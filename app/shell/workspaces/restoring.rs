@@ -13,7 +13,7 @@ use crate::shell::tabs::{Tabs, ToolTab};
 use crate::stored::{Origin, StoredComparison, StoredTrace, StoredViews, StoredWorkspace};
 use crate::system::terminal;
 use crate::views::tools::OpenTool;
-use crate::workspace::Notebook;
+use crate::workspace::{Clocks, Notebook};
 
 impl Workspaces {
     /// The file of the last workspace, if there is one.
@@ -63,7 +63,7 @@ impl Workspaces {
         // A trace on another machine has no path here, and waits for a click.
         let present = stored.traces.iter().filter_map(|trace| {
             let path = trace.origin.path(&self.cache_folder).ok().filter(|path| path.exists())?;
-            Some(Loading::waiting(path).aligning_clocks(trace.aligned_clocks))
+            Some(Loading::waiting(path).with_clocks(trace.clocks()))
         });
         tabs.loading.splice(..0, present.collect::<Vec<_>>());
         let file_of = |trace: &StoredTrace| match &trace.origin {
@@ -123,8 +123,9 @@ impl Workspaces {
         } else if !(stored.notes_are_kept && session.notes.had_file()) {
             session.workspace.notebook.add_new(&Notebook::default(), &stored.notebook());
         }
-        if stored.aligned_clocks && session.outline.clock_correction.is_none() {
-            tabs.loading.push(Loading::waiting(session.path.clone()).aligning_clocks(true));
+        // A trace that the user has had to find was opened without its saved choice.
+        if stored.clocks() != Clocks::default() && stored.clocks() != session.opened_with {
+            tabs.loading.push(Loading::waiting(session.path.clone()).with_clocks(stored.clocks()));
         }
     }
 

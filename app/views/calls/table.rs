@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 use trace_core::query::{CallTree, FunctionTime};
 
-use crate::drawing::{palette, theme, units};
+use crate::drawing::{palette, theme};
 use crate::views::common::table::{Cell, Column, Row, Table};
 
 const COLUMNS: [(&str, &str); 6] = [

@@ -1,9 +1,10 @@
 //! Values that are amounts, as colours and as text.
 
+use trace_core::model::units;
 use trace_core::query::{Gradient, ValueExtent};
 use trace_core::signal::{Meaning, Signal};
 
-use crate::drawing::{palette, units};
+use crate::drawing::palette;
 
 pub fn gradient(extent: Option<ValueExtent>, logarithmic: bool) -> Gradient {
     let ValueExtent { least, most } = extent.unwrap_or(ValueExtent { least: 0.0, most: 1.0 });

@@ -1,7 +1,7 @@
 //! What the records say about one step, as a tooltip and in full.
 
 use egui::{CollapsingHeader, Grid, Label, RichText, Ui};
-use trace_core::model::{Level, Message, Outline, TimeRange};
+use trace_core::model::{Level, Message, Outline, TimeRange, units};
 use trace_core::query::Collective;
 use trace_core::signal::Meaning;
 
@@ -9,8 +9,6 @@ use super::amounts::amount;
 use super::scene::Selected;
 use super::widgets::action_button;
 use crate::command::{Action, Command};
-use crate::drawing::rows::row_name;
-use crate::drawing::units;
 
 const MESSAGES_IN_TOOLTIP: usize = 3;
 
@@ -72,7 +70,7 @@ fn facts(selected: &Selected, outline: &Outline, most_messages: usize) -> Vec<Fa
     let (details, level, row) = (&selected.answer, selected.query.signal.level(), selected.answer.row);
     let TimeRange { start, end } = details.range;
     let mut facts = vec![
-        ("Row", format!("{} ({})", row_name(outline, level, row), outline.paraver_row_name(level, row))),
+        ("Row", format!("{} ({})", outline.row_name(level, row), outline.paraver_row_name(level, row))),
         ("Start", units::exact_time(start)),
         ("Duration", units::exact_time(end - start)),
     ];
@@ -110,18 +108,18 @@ fn message_fact(message: &Message, thread: u32, outline: &Outline) -> Fact {
         if message.sender == thread { ("To", message.receiver) } else { ("From", message.sender) };
     (
         direction,
-        format!("{}, {}, tag {}", row_name(outline, Level::Thread, partner), exact_bytes(message.bytes), message.tag),
+        format!("{}, {}, tag {}", outline.row_name(Level::Thread, partner), exact_bytes(message.bytes), message.tag),
     )
 }
 
 fn collective_facts(collective: &Collective, thread: u32, outline: &Outline) -> Vec<Fact> {
     let number = collective.communicator.map_or_else(|| "not recorded".to_owned(), |number| format!("number {number}"));
     let mut facts = vec![("Communicator", format!("{number}, {}", units::counted(collective.size.into(), "rank")))];
-    facts.extend(collective.root.map(|root| ("Root", row_name(outline, Level::Task, root))));
+    facts.extend(collective.root.map(|root| ("Root", outline.row_name(Level::Task, root))));
     if let Some(own) = collective.members.iter().find(|member| member.thread == thread) {
         facts.extend([("Sent", exact_bytes(own.sent_bytes)), ("Received", exact_bytes(own.received_bytes))]);
     }
     let last = collective.members.iter().max_by_key(|member| member.range.start);
-    facts.extend(last.map(|member| ("Last to enter", row_name(outline, Level::Thread, member.thread))));
+    facts.extend(last.map(|member| ("Last to enter", outline.row_name(Level::Thread, member.thread))));
     facts
 }

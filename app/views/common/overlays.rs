@@ -1,12 +1,12 @@
 //! Bookmarks, the measured interval and the pointer's time, drawn over any view that runs in time.
 
 use egui::{Align2, Color32, Rangef, Rect, pos2, vec2};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 
 use super::scene::Scene;
 use crate::drawing::axes::TimeAxis;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, shortened, text_width, units};
+use crate::drawing::{Drawing, shortened, text_width};
 use crate::workspace::Bookmark;
 
 const MOST_NAME_WIDTH: f32 = 220.0;

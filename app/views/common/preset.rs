@@ -1,6 +1,6 @@
 //! A ready-made view with a name.
 
-use trace_core::model::Outline;
+use trace_core::model::{Level, Outline};
 
 use crate::workspace::{AnyOptions, ViewSetup};
 
@@ -48,6 +48,12 @@ pub fn lacks_states(outline: &Outline) -> Option<&'static str> {
 
 pub fn lacks_mpi_calls(outline: &Outline) -> Option<&'static str> {
     (!outline.has_mpi_calls()).then_some("the trace has no MPI calls")
+}
+
+pub fn lacks_parallel_work(outline: &Outline) -> Option<&'static str> {
+    let is_serial = outline.hierarchy.rows(Level::Thread) < 2;
+    lacks_parallel_calls(outline)
+        .and_then(|_| lacks_states(outline).or(is_serial.then_some("the trace has one thread")))
 }
 
 pub fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {

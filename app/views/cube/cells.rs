@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use trace_core::cube::{Aggregation, CallPath, Metric, Profile, Scope, SystemNode, Tree};
+use trace_core::model::units;
 
 use super::answers::{Answer, Selection};
 use super::details;
-use crate::drawing::units;
 use crate::views::runs::MetricTotals;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ mod options;
 
 use egui::{Rect, Sense, Ui, UiBuilder, Vec2};
 use egui_plot::{FilledArea, Line, Plot, PlotBounds, PlotUi};
-use trace_core::model::{Lanes, Outline, Time};
+use trace_core::model::{Lanes, Outline, Time, units};
 use trace_core::query::{Curve, CurveQuery, ValueExtent, ValueExtentQuery};
 use trace_core::signal::Signal;
 
@@ -22,8 +22,7 @@ use super::common::sight::Sight;
 use super::common::view::{Pane, View};
 use super::common::widgets::caption;
 use crate::drawing::axes::plot_area;
-use crate::drawing::rows::row_name;
-use crate::drawing::{Drawing, palette, theme, units};
+use crate::drawing::{Drawing, palette, theme};
 use crate::jobs::worker::Slot;
 use crate::workspace::ViewId;
 
@@ -61,7 +60,7 @@ impl CurveView {
             let Some(column) = curve.columns.iter().find(|column| column.range.contains(time)) else { continue };
             let [least, mean, most] = [column.least, column.mean, column.most].map(|value| amount(&self.signal, value));
             let spread = if least == most { String::new() } else { format!(" on average, from {least} to {most}") };
-            ui.label(format!("{}: {mean} {}{spread}", row_name(outline, self.signal.level(), row), self.unit));
+            ui.label(format!("{}: {mean} {}{spread}", outline.row_name(self.signal.level(), row), self.unit));
         }
     }
 }
@@ -105,7 +104,7 @@ impl View for CurveView {
     fn figure(&self, pane: &mut CurvePane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
         let (extent, curves) = self.fetch(pane, plot_area(figure.body).width(), sight)?;
         let entry = |(row, curve)| {
-            let name = row_name(sight.outline, self.signal.level(), row as u32);
+            let name = sight.outline.row_name(self.signal.level(), row as u32);
             let mean = format!("{} {}", amount(&self.signal, layout::mean(curve)), self.unit);
             (palette::curve_colour(row), format!("{name}: {} on average", mean.trim_end()))
         };

@@ -1,9 +1,8 @@
 //! A difference in words and tables.
 
+use trace_core::model::units;
 use trace_core::query::Part;
 use trace_core::runs::{Change, Difference, Outcome, RegionChange, Sample};
-
-use crate::drawing::units;
 
 pub fn verdict(difference: &Difference) -> String {
     let [before, after] =
@@ -49,7 +48,10 @@ pub fn part_name(part: &Part) -> &str {
         Part::OpenMpOverhead => "OpenMP overhead",
         Part::StartUp => "Start-up (not judged)",
         Part::Flushes => "Trace flushes (not judged)",
-        _ => "Threads not running",
+        Part::MpiOverhead => "MPI overhead",
+        Part::Io => "I/O",
+        Part::Unexplained => "Unexplained",
+        Part::Unused => "Threads not running",
     }
 }
 

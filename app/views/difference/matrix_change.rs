@@ -2,13 +2,13 @@
 
 use egui::{Align2, Pos2, Rect, Vec2, pos2, vec2};
 use serde::Serialize;
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 use trace_core::query::{Gradient, Matrix, MatrixLayer, MatrixQuery};
 
 use super::changes::signed;
+use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys};
-use crate::drawing::{palette, units};
 
 const MOST_CELLS_A_SIDE: u32 = 48;
 

@@ -195,7 +195,7 @@ fn show_waterfall(ui: &mut Ui, difference: &Difference, commands: &mut Vec<Comma
         let view = match bar.part {
             Some(Part::Waiting(_)) => "wait-timeline",
             Some(Part::Computation(Some(_))) => "functions",
-            Some(Part::Transfer | Part::StartUp) => "mpi-calls",
+            Some(Part::Transfer | Part::MpiOverhead | Part::Unexplained | Part::StartUp) => "mpi-calls",
             _ => "states",
         };
         if response

@@ -1,15 +1,15 @@
 //! From one run time to the other, in bars that add up.
 
 use egui::{Align2, Rangef, Rect, pos2};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 use trace_core::query::Part;
 use trace_core::runs::{Change, Difference};
 
 use super::changes::{amount, part_name, sample, signed};
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis};
+use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, shortened};
-use crate::drawing::{palette, units};
 
 const LEAST_BAR_HEIGHT: f32 = 14.0;
 const NAME_WIDTH: f32 = 210.0;

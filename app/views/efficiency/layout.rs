@@ -1,26 +1,28 @@
 //! The efficiencies over time, as a line each.
 
-use egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
-use trace_core::model::TimeRange;
+use egui::{Align2, Rangef, Rect, pos2, vec2};
+use trace_core::model::{TimeRange, units};
 use trace_core::query::Efficiency;
 
 use super::tree::Factor;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis};
+use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, keys};
-use crate::drawing::{palette, units};
 
 /// The parallel efficiency first, and then the factors whose product it is.
-pub fn lines(efficiency: &Efficiency) -> Vec<(&'static str, f64)> {
+pub fn lines(efficiency: &Efficiency) -> Vec<(&'static str, Option<f64>)> {
     let parts = match efficiency.mpi.zip(efficiency.openmp) {
-        Some((mpi, openmp)) => vec![("MPI", mpi.parallel), ("OpenMP", openmp.parallel)],
+        Some((mpi, openmp)) => vec![("MPI", Some(mpi.parallel)), ("OpenMP", Some(openmp.parallel))],
         None => vec![
-            ("Load balance", efficiency.load_balance),
+            ("Load balance", Some(efficiency.load_balance)),
             ("Serialisation", efficiency.serialisation),
             ("Transfer", efficiency.transfer),
         ],
     };
-    [("Parallel", efficiency.parallel)].into_iter().chain(parts).collect()
+    // A window in which tracing is off has none.
+    let all = [("Parallel", Some(efficiency.parallel))].into_iter().chain(parts);
+    all.map(|(name, value)| (name, value.filter(|_| efficiency.length_ns > 0))).collect()
 }
 
 /// Returns the time axis.
@@ -50,11 +52,10 @@ pub fn draw(drawing: &mut Drawing, rect: Rect, windows: &[Efficiency], colours: 
     for (place, (at, name)) in names.into_iter().enumerate() {
         let colour = if place == 0 { theme::rgb(colours.text) } else { palette::curve_colour(place - 1) };
         keys::swatch(drawing, pos2(plot.left() + at.x, rect.top() + 2.0), colour, name, colours);
-        let point = |it: &Efficiency| pos2(time.span_of(it.range).center(), y_of(lines(it)[place].1));
-        let points: Vec<Pos2> = windows.iter().map(point).collect();
-        points.array_windows().for_each(|&ends: &[Pos2; 2]| {
-            drawing.line(ends, if place == 0 { 3.5 } else { 1.5 }, theme::colour(colour))
-        });
+        let point = |it: &Efficiency| Some(pos2(time.span_of(it.range).center(), y_of(lines(it)[place].1?)));
+        for ends in windows.array_windows().filter_map(|[one, next]| point(one).zip(point(next))) {
+            drawing.line([ends.0, ends.1], if place == 0 { 3.5 } else { 1.5 }, theme::colour(colour));
+        }
     }
     Some(time)
 }

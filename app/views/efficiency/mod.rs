@@ -3,9 +3,9 @@
 mod layout;
 pub mod tree;
 
-use egui::{Role, Sense, Ui, WidgetInfo};
+use egui::{RichText, Role, Sense, Ui, WidgetInfo};
 use serde::{Deserialize, Serialize};
-use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
+use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Scope};
 
 use super::common::asker::{Fetched, Reply};
 use super::common::columns;
@@ -16,7 +16,7 @@ use super::common::sight::Sight;
 use super::common::table::{Row, Table, Touch};
 use super::common::view::{Pane, View};
 use crate::command::Command;
-use crate::drawing::{Drawing, palette, theme, units};
+use crate::drawing::{Drawing, palette, theme};
 use crate::jobs::worker::Slot;
 use crate::workspace::{Options, Place, ViewId};
 
@@ -45,9 +45,9 @@ impl Pane for EfficiencyPane {}
 
 impl EfficiencyPane {
     fn fetch(&mut self, sight: &Sight) -> Fetched<(Reply<EfficiencyQuery>, Reply<EfficiencyCurveQuery>)> {
-        let whole = sight.asker.ask(&mut self.whole, EfficiencyQuery::new(sight.range()));
-        let windows =
-            sight.asker.ask(&mut self.windows, EfficiencyCurveQuery { range: sight.range(), windows: WINDOWS });
+        let scope = Scope::Within(sight.range());
+        let whole = sight.asker.ask(&mut self.whole, EfficiencyQuery(scope));
+        let windows = sight.asker.ask(&mut self.windows, EfficiencyCurveQuery { scope, windows: WINDOWS });
         Ok((whole?, windows?))
     }
 }
@@ -76,6 +76,9 @@ impl View for EfficiencyView {
     /// A narrow figure has only the curves.
     fn figure(&self, pane: &mut EfficiencyPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
         let (whole, windows) = pane.fetch(sight)?;
+        if !figure.is_beside_table {
+            figure.paragraph(&whole.answer.judged().sentence(), figure.colours.weak_text);
+        }
         if !figure.is_beside_table && figure.body.width() > 2.0 * FACTORS_WIDTH {
             let factors = tree::factors(&whole.answer);
             let (left, right) = figure.body.split_left_right_at_x(figure.body.left() + FACTORS_WIDTH);
@@ -92,10 +95,10 @@ fn table(factors: &[tree::Factor]) -> Table<'_> {
         let factor = &factors[place];
         Row {
             depth: factor.depth,
-            share: factor.value,
-            swatch: Some(theme::colour(palette::verdict(!factor.needs_attention()))),
+            share: factor.value.unwrap_or(0.0),
+            swatch: factor.value.map(|_| theme::colour(palette::verdict(!factor.needs_attention()))),
             about: format!("{}.\nClick for a view that shows it", factor.about),
-            ..Row::new(factor.name, [units::percent(factor.value)])
+            ..Row::new(factor.name, [tree::percent(factor.value)])
         }
     };
     Table::list(&["Factor", "Value"], factors.len(), row)
@@ -108,6 +111,7 @@ fn show_tree(ui: &mut Ui, efficiency: &Efficiency, scene: &mut Scene) {
         "Each factor is the product of those beneath it. Under 80% deserves attention",
         |_| {},
     );
+    ui.label(RichText::new(efficiency.judged().sentence()).size(11.0).weak());
     let factors = tree::factors(efficiency);
     if let Some(Touch::Click(place)) = table(&factors).show(ui, "factors") {
         let view = match factors[place].name {
@@ -135,7 +139,7 @@ fn show_curves(ui: &mut Ui, windows: &[Efficiency], scene: &mut Scene) {
             scene.colours.accent.gamma_multiply(0.12),
         );
         let lines =
-            layout::lines(window).into_iter().map(|(name, value)| format!("{name}: {}\n", units::percent(value)));
+            layout::lines(window).into_iter().map(|(name, value)| format!("{name}: {}\n", tree::percent(value)));
         if response.on_hover_text_at_pointer(lines.collect::<String>() + "Click to zoom to it").clicked() {
             scene.commands.push(Command::Visit(Place { range: Some(window.range), ..Place::default() }));
         }

@@ -1,12 +1,14 @@
 //! The POP efficiencies as a tree, in which each factor is the product of those beneath it.
 
+use trace_core::model::units;
 use trace_core::query::{Efficiency, Factors};
 
 pub struct Factor {
     pub depth: u32,
     pub name: &'static str,
     pub about: &'static str,
-    pub value: f64,
+    /// Not every trace supports every factor.
+    pub value: Option<f64>,
 }
 
 impl Factor {
@@ -14,15 +16,19 @@ impl Factor {
     pub const ATTENTION_BELOW: f64 = 0.8;
 
     pub fn needs_attention(&self) -> bool {
-        self.value < Self::ATTENTION_BELOW
+        self.value.is_some_and(|value| value < Self::ATTENTION_BELOW)
     }
+}
+
+pub fn percent(value: Option<f64>) -> String {
+    value.map_or("not known".to_owned(), units::percent)
 }
 
 fn branch(name: &'static str, about: &'static str, it: Factors) -> [Factor; 5] {
     [
-        (0, name, about, it.parallel),
-        (1, "Load balance", "The mean thread's computing time, over that of the busiest", it.load_balance),
-        (1, "Communication", "The share of the time that the busiest thread computes", it.communication),
+        (0, name, about, Some(it.parallel)),
+        (1, "Load balance", "The mean thread's computing time, over that of the busiest", Some(it.load_balance)),
+        (1, "Communication", "The share of the time that the busiest thread computes", Some(it.communication)),
         (
             2,
             "Serialisation",

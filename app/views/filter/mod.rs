@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use egui::{Button, CentralPanel, Frame, Grid, Label, Panel, ScrollArea, Slider, SliderClamping, Ui};
 use serde::{Deserialize, Serialize};
+use trace_core::model::units;
 use trace_core::runs::{Calls, Filter, FilterOptions, Verdict};
 
 use super::common::asker::{Fetched, NoAnswer};
@@ -16,7 +17,6 @@ use super::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_a
 use crate::command::{Command, Export};
 use crate::drawing::rows::trace_name;
 use crate::drawing::theme::Colours;
-use crate::drawing::units;
 use crate::jobs::Latest;
 use crate::workspace::{Options, ViewId};
 

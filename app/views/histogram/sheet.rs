@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::Result;
-use trace_core::model::Outline;
+use trace_core::model::{Outline, units};
 use trace_core::query::{
     Bins, Histogram, HistogramQuery, HistogramSpec, Plane, Statistic, Summary, Totals, ValueExtent,
 };
@@ -12,8 +12,6 @@ use trace_core::signal::{ComposeFunction, DerivedFunction, Function, Signal};
 use trace_core::text::table_cell;
 
 use super::options::HistogramView;
-use crate::drawing::rows::row_name;
-use crate::drawing::units;
 use crate::jobs::worker::Answered;
 use crate::views::common::amounts::amount;
 
@@ -67,8 +65,8 @@ impl Sheet {
     pub fn heading(&self, outline: &Outline, axis: usize, place: usize) -> String {
         let (spec, histogram) = (self.spec(), &self.answered.answer);
         match self.oriented([true, false])[axis] {
-            false => row_name(outline, spec.control.level(), histogram.rows[place]),
-            true if spec.statistic.is_of_messages() => row_name(outline, spec.control.level(), self.columns[place]),
+            false => outline.row_name(spec.control.level(), histogram.rows[place]),
+            true if spec.statistic.is_of_messages() => outline.row_name(spec.control.level(), self.columns[place]),
             true => bin_name(outline, &spec.control, histogram.columns, self.columns[place]),
         }
     }

@@ -10,7 +10,6 @@ use trace_core::query::{Gradient, Iteration, IterationMetric, Iterations};
 use super::words;
 use crate::drawing::axes::{LaneAxis, round_step};
 use crate::drawing::palette;
-use crate::drawing::rows::row_name;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, keys, text_width};
 
@@ -176,7 +175,7 @@ impl<'a> Layout<'a> {
     fn draw_map(&self, drawing: &mut Drawing, colours: Colours) {
         let gradient = &self.chart.gradient;
         drawing.picture(self.map, &self.chart.picture);
-        let name = |row: usize| row_name(self.outline, Level::Task, self.tasks_of(row).start);
+        let name = |row: usize| self.outline.row_name(Level::Task, self.tasks_of(row).start);
         let short = |row| Some(name(row)).filter(|it| text_width(it) < LEFT_MARGIN);
         let name = |row| short(row).unwrap_or_else(|| self.tasks_of(row).start.to_string());
         self.lanes().draw_names(drawing, self.map.left(), name, colours);

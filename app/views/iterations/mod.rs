@@ -5,7 +5,7 @@ pub mod words;
 
 use egui::{ComboBox, Sense, Ui};
 use serde::{Deserialize, Serialize};
-use trace_core::model::{Outline, TimeRange};
+use trace_core::model::{Outline, TimeRange, units};
 use trace_core::query::{Iteration, IterationMetric, IterationSource, Iterations, IterationsQuery};
 
 use self::layout::{Chart, Layout, cluster_colour};
@@ -20,7 +20,7 @@ use super::common::view::View;
 use super::common::widgets::{named, toolbar};
 use crate::command::Command;
 use crate::drawing::rows::tasks_name;
-use crate::drawing::{Drawing, shortened, units};
+use crate::drawing::{Drawing, shortened};
 use crate::jobs::worker::Slot;
 use crate::workspace::saved::is_default;
 use crate::workspace::{Options, ViewId};

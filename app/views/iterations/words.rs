@@ -1,10 +1,8 @@
 //! What the window and the command line both say about iterations, and where they lead.
 
-use trace_core::model::{Outline, Pattern, TimeRange};
+use trace_core::model::{Outline, Pattern, TimeRange, units};
 use trace_core::query::{IterationMetric, IterationSource, Iterations, Metric};
 
-use crate::drawing::units;
-use crate::sentences;
 use crate::workspace::Place;
 
 /// Every metric, with its name on the command line.
@@ -41,7 +39,7 @@ pub fn metric(metric: IterationMetric) -> (&'static str, &'static str) {
         IterationMetric::Mpi => ("MPI time", "The time that a rank spends in MPI calls, waiting or not"),
         IterationMetric::Messages => ("Messages sent", "How many point-to-point messages a rank sends"),
         IterationMetric::Bytes => ("Bytes sent", "How much data a rank sends in point-to-point messages"),
-        IterationMetric::Wait(metric) => sentences::metric(metric),
+        IterationMetric::Wait(metric) => metric.words(),
         _ => ("Duration", "How long a rank takes from the start of the iteration to its end"),
     }
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, pos2, vec2};
-use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::model::{Level, Outline, TimeRange, units};
 use trace_core::query::{Gradient, Matrix, MatrixCell, MatrixLayer, MatrixQuery, ValueExtent};
 
 use super::options::{MatrixMeasure, MatrixView};
 use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, palette, text_width, units};
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, keys, palette, text_width};
 
 /// Room for the ranks on the left and on top, and for the colour bar on the right.
 const MARGIN_BEFORE: Vec2 = vec2(46.0, 32.0);

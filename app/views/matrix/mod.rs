@@ -6,6 +6,7 @@ mod options;
 use std::sync::Arc;
 
 use egui::{Rect, Response, Sense, Ui};
+use trace_core::model::units;
 use trace_core::query::{Matrix, MatrixLayer, MatrixQuery};
 
 use self::layout::{Coloured, Layout};
@@ -19,8 +20,8 @@ use super::common::sight::Sight;
 use super::common::view::{Pane, View};
 use super::common::widgets::{choice, describe, toolbar};
 use crate::command::Command;
+use crate::drawing::Drawing;
 use crate::drawing::rows::tasks_name;
-use crate::drawing::{Drawing, units};
 use crate::jobs::worker::{Answered, Slot};
 use crate::workspace::{Pick, ViewId};
 

@@ -1,13 +1,13 @@
 //! The geometry and the drawing of transfer time against size: a panel for each locality, on shared scales.
 
 use egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
-use trace_core::model::Outline;
+use trace_core::model::{Outline, units};
 use trace_core::query::{MessageCell, MessageTimes, Messages, Rgb};
 
 use super::words;
+use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, TEXT_SIZE, keys, text_width};
-use crate::drawing::{palette, units};
 
 const LEFT_MARGIN: f32 = 52.0;
 const LINE_HEIGHT: f32 = 17.0;

@@ -2,12 +2,11 @@
 
 use egui::Ui;
 use serde::{Deserialize, Serialize};
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 use trace_core::query::{EmptyPair, MessageFit, MessageTimes, Messages, SlowMessage, TinySite};
 
 use super::words;
 use crate::drawing::rows::rank_filter;
-use crate::drawing::units;
 use crate::views::common::columns;
 use crate::views::common::table::{Row, Table};
 use crate::views::common::widgets::choice;

@@ -6,6 +6,7 @@ pub mod words;
 
 use egui::{Rect, RichText, Sense, Ui, vec2};
 use serde::{Deserialize, Serialize};
+use trace_core::model::units;
 use trace_core::query::{Messages, MessagesQuery};
 
 use self::layout::Layout;
@@ -18,7 +19,7 @@ use super::common::sight::Sight;
 use super::common::view::View;
 use super::common::widgets::{action_toggle, toolbar};
 use crate::command::{Action, Command};
-use crate::drawing::{Drawing, units};
+use crate::drawing::Drawing;
 use crate::jobs::worker::Slot;
 use crate::workspace::{Options, Place, ViewId};
 

@@ -1,10 +1,9 @@
 //! What the window and the command line both say about messages, and where they lead.
 
-use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::model::{Level, Outline, TimeRange, units};
 use trace_core::query::{MessageFit, Messages, ProtocolChange, TimedMessage};
 
-use crate::drawing::rows::{rank_filter, row_name};
-use crate::drawing::units;
+use crate::drawing::rows::rank_filter;
 use crate::workspace::Place;
 
 pub const TRANSFER_TIME: &str = "Transfer time runs from when both partners are ready until the message has arrived, \
@@ -55,7 +54,7 @@ pub fn change(change: &ProtocolChange) -> String {
 }
 
 pub fn route(outline: &Outline, level: Level, sender: u32, receiver: u32) -> String {
-    format!("{} to {}", row_name(outline, level, sender), row_name(outline, level, receiver))
+    format!("{} to {}", outline.row_name(level, sender), outline.row_name(level, receiver))
 }
 
 /// A message's time with as much again on each side.

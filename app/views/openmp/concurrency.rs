@@ -1,12 +1,13 @@
 //! The histogram of how many threads work at once.
 
 use egui::{Align2, Rect, pos2};
+use trace_core::model::units;
 
 use super::words::time;
 use crate::drawing::axes::round_step;
+use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, shortened};
-use crate::drawing::{palette, units};
 
 pub struct Concurrency<'a> {
     /// Whose time it is.

@@ -1,6 +1,7 @@
 //! Lays out the bar of serial and parallel time, the table of regions beneath it, and the histogram beside both.
 
 use egui::{Align2, Color32, Rangef, Rect, pos2, vec2};
+use trace_core::model::units;
 use trace_core::query::{RegionCost, Regions};
 
 use super::concurrency::Concurrency;
@@ -9,7 +10,7 @@ use super::options::OpenMpView;
 use super::words::{self, CAUSES, Cause, time};
 use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, keys, palette, shortened, text_width, units};
+use crate::drawing::{Drawing, keys, palette, shortened, text_width};
 use crate::views::common::table::ROW_HEIGHT as LINE_HEIGHT;
 
 /// A gain of this share of all the time in sight stands out.

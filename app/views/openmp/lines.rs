@@ -1,10 +1,10 @@
 //! The lines of the table: serial time with its profile, and the regions with their loops.
 
+use trace_core::model::units;
 use trace_core::query::{RegionCost, Regions, SerialPath, Stretch};
 
 use super::options::OpenMpView;
 use super::words::{self, time};
-use crate::drawing::units;
 
 #[derive(Clone, Copy)]
 pub enum Line<'a> {

@@ -1,10 +1,10 @@
 //! The OpenMP analysis in words, for the view and the command alike.
 
-use trace_core::model::{Level, Outline, TimeRange};
+use trace_core::model::{Level, Outline, TimeRange, units};
 use trace_core::query::{RegionCost, Regions, Rgb, SerialPath, Stretch};
 
+use crate::drawing::palette;
 use crate::drawing::rows::rank_filter;
-use crate::drawing::{palette, units};
 use crate::workspace::Place;
 
 /// A region that could lose less than this share of its time is not blamed on anything.

@@ -1,9 +1,9 @@
 //! A profile arranged for display: columns by their time, with totals and statistics over the ranks.
 
+use trace_core::model::units;
 use trace_core::query::{Category, Profile, ProfileRow};
 
 use super::options::Statistic;
-use crate::drawing::units;
 
 /// The rows below the ranks, each with what it is.
 pub const SUMMARIES: [(&str, &str); 4] = [

@@ -1,14 +1,13 @@
 //! A profile as a table, and what a click on it highlights.
 
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 use trace_core::query::{Highlight, ProfileQuery};
 
 use super::options::ProfileView;
 use super::sheet::{self, SUMMARIES, Sheet};
 use crate::drawing::palette::Palette;
-use crate::drawing::rows::row_name;
 use crate::drawing::text_width;
-use crate::drawing::{theme, units};
+use crate::drawing::theme;
 use crate::jobs::worker::Answered;
 use crate::views::common::table::{Cell, Column, Row, Table};
 use crate::workspace::Pick;
@@ -73,14 +72,14 @@ impl<'a> Cells<'a> {
             }
         };
         let about = self.outline.paraver_row_name(Level::Task, row.task);
-        Row { about, ..Row::on_demand(row_name(self.outline, Level::Task, row.task), cell) }
+        Row { about, ..Row::on_demand(self.outline.row_name(Level::Task, row.task), cell) }
     }
 
     /// The call of a column, on the process of a row or else on all. The column of all MPI calls has none.
     pub fn pick_at(self, row: Option<usize>, column: usize) -> Option<Pick> {
         let sheet = &self.answered.answer;
         let (column, task) = (&sheet.columns[column], row.map(|place| sheet.row(place, self.view.sorted).task));
-        let place = task.map_or(String::new(), |task| format!(" on {}", row_name(self.outline, Level::Task, task)));
+        let place = task.map_or(String::new(), |task| format!(" on {}", self.outline.row_name(Level::Task, task)));
         Some(Pick::Value { highlight: self.highlight(column, task)?, name: format!("{}{place}", column.name()) })
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use trace_core::model::TimeRange;
+use trace_core::query::Scope;
 use trace_core::runs::{Calls, Run};
 use trace_core::{Result, Trace};
 
@@ -67,7 +68,7 @@ impl Source {
     /// Reads the whole run, so it is not for the UI thread.
     pub fn run(&self) -> Result<Run> {
         match self {
-            Self::Trace(trace) => Run::of_trace(trace, TimeRange::ALL),
+            Self::Trace(trace) => Run::of_trace(trace, Scope::Within(TimeRange::ALL)),
             Self::Profile(opened) => Run::of_profile(&opened.profile),
         }
     }

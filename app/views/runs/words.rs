@@ -1,8 +1,7 @@
 //! Models and predictions in words.
 
+use trace_core::model::units;
 use trace_core::runs::{Filter, Fit, Measure, Model, Modelled, Prediction, Quality, Scaling};
-
-use crate::drawing::units;
 
 /// What the parameter stands for.
 pub fn parameter(scaling: &Scaling) -> &'static str {

@@ -1,12 +1,12 @@
 //! POP's table over a series, with each cell coloured by how much it deserves attention.
 
 use egui::{Align2, Color32, Rect, pos2, vec2};
+use trace_core::model::units;
 use trace_core::query::Rgb;
 use trace_core::runs::{Factor, Scaling};
 
 use crate::drawing::keys::{SWATCH_LINE_HEIGHT, flow_swatches, swatch};
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::units;
 use crate::drawing::{Drawing, text_width};
 use crate::views::runs::words;
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use egui::{Button, CentralPanel, Color32, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
 use serde::{Deserialize, Serialize};
+use trace_core::model::units;
 use trace_core::runs::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
 
 use self::run_list::{RunList, parameter_field};
@@ -19,10 +20,10 @@ use super::common::view::{Pane, View};
 use super::common::widgets::{action_button, choice, heading, named, toolbar};
 use super::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
 use crate::command::{Action, Command, Export};
+use crate::drawing::Drawing;
 use crate::drawing::chart::Chart;
 use crate::drawing::palette::curve_colour;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, units};
 use crate::jobs::Latest;
 use crate::workspace::{Options, ViewId};
 
@@ -36,7 +37,9 @@ const LEAST_HEIGHT_WITH_LIST: f32 = 520.0;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScalingView {
-    pub measure: Measure,
+    /// If the user has chosen one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
     pub is_weak: bool,
     /// The value of the parameter to project to, if the user has chosen one.
     pub target: Option<f64>,
@@ -163,7 +166,10 @@ impl ScalingView {
                 "Model the time of all threads together, which perfect strong scaling keeps constant",
             ),
         ];
-        choice(ui, &mut self.measure, &measures);
+        let shown = self.measure.or(scaling.map(|scaling| scaling.measure)).unwrap_or_default();
+        let mut chosen = shown;
+        choice(ui, &mut chosen, &measures);
+        self.measure = if chosen == shown { self.measure } else { Some(chosen) };
         ui.separator();
         let lists = [
             (false, "Functions", "One model for each function, whoever calls it"),

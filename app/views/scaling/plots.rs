@@ -1,10 +1,10 @@
 //! The charts of a scaling study.
 
+use trace_core::model::units;
 use trace_core::runs::{Measure, Modelled, Scaling};
 
 use crate::drawing::chart::{Chart, Series};
 use crate::drawing::palette::curve_colour;
-use crate::drawing::units;
 use crate::drawing::{LETTER_WIDTH, shortened};
 use crate::views::runs::words;
 

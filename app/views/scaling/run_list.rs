@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use egui::{Align, Checkbox, DragValue, Label, Layout, ProgressBar, Ui};
+use trace_core::model::units;
 use trace_core::runs::{Run, distinct_names};
 
 use crate::command::Command;
-use crate::drawing::units;
 use crate::jobs::Latest;
 use crate::jobs::priority::look_again_in;
 use crate::views::runs::{Identity, OpenRun, RunsSight};

@@ -1,7 +1,7 @@
 //! A timeline as a figure, with a legend or a colour bar below it.
 
 use egui::{Align2, Rect, vec2};
-use trace_core::model::TimeRange;
+use trace_core::model::{TimeRange, units};
 use trace_core::query::{Category, Colouring, Rgb};
 use trace_core::signal::Signal;
 
@@ -9,7 +9,7 @@ use super::fetch::{Image, Marks, Slots};
 use super::layout::{self, Layout};
 use super::options::TimelineView;
 use crate::drawing::axes::{LaneAxis, TimeAxis};
-use crate::drawing::{keys, units};
+use crate::drawing::keys;
 use crate::views::common::amounts::amount;
 use crate::views::common::asker::Fetched;
 use crate::views::common::figure::{Figure, MARGIN};

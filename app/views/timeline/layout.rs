@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use egui::{Align2, Color32, Rect, pos2, vec2};
-use trace_core::model::{Lanes, Outline, TimeRange};
+use trace_core::model::{Lanes, Outline, TimeRange, units};
 use trace_core::query::{Arrows, Bar, Category, Colouring, Flag, FlagsQuery, PixelRule, TimelineQuery};
 
 use crate::drawing::axes::{LaneAxis, TimeAxis};
 use crate::drawing::rows::RowLayout;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width, units};
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
 use crate::views::common::amounts::amount;
 use crate::views::common::legend::Painted;
 

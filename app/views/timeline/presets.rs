@@ -6,7 +6,6 @@ use trace_core::signal::{
 };
 
 use super::options::{Paint, TimelineView};
-use crate::drawing::rows::row_name;
 use crate::views::common::preset::{Preset, Section, lacks_mpi_calls, lacks_states};
 use crate::workspace::{AnyOptions, ViewSetup};
 
@@ -183,6 +182,6 @@ pub fn event_timeline(outline: &Outline, event_type: u32) -> ViewSetup {
 }
 
 pub fn call_stack_timeline(outline: &Outline, thread: u32) -> ViewSetup {
-    let title = format!("Call stack of {}", row_name(outline, Level::Thread, thread));
+    let title = format!("Call stack of {}", outline.row_name(Level::Thread, thread));
     ViewSetup::new(&title, names(Signal::call_stack(thread)))
 }

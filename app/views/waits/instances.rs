@@ -1,14 +1,12 @@
 //! The last pane: the worst waits of what the others have chosen, or those that Scalasca lists.
 
 use egui::Ui;
-use trace_core::model::{Level, Outline, Pattern};
-use trace_core::query::{Metric, ScalascaReport, WaitInstance};
+use trace_core::model::{Level, Outline, Pattern, units};
+use trace_core::query::{Metric, ScalascaInstance, ScalascaReport, WaitInstance};
 
 use super::options::WaitsView;
 use crate::command::Command;
-use crate::drawing::rows::row_name;
-use crate::drawing::{palette, theme, units};
-use crate::sentences;
+use crate::drawing::{palette, theme};
 use crate::views::common::columns;
 use crate::views::common::scene::Scene;
 use crate::views::common::table::{Row, Table, Touch};
@@ -47,7 +45,7 @@ fn swatch(pattern: Pattern) -> egui::Color32 {
 fn name(wait: &WaitInstance, outline: &Outline) -> String {
     let call = wait.place.split(" at ").next().unwrap_or_default();
     let what = if wait.pattern == Pattern::OmpIdle { "idle".to_owned() } else { format!("in {call}") };
-    format!("{} {what}", row_name(outline, Level::Thread, wait.thread))
+    format!("{} {what}", outline.row_name(Level::Thread, wait.thread))
 }
 
 /// `followed` is the wait whose trail the user is on.
@@ -59,7 +57,7 @@ pub fn table<'a>(worst: &'a [WaitInstance], followed: Option<&'a WaitInstance>, 
             share: wait.range.duration() as f64 / longest,
             swatch: Some(swatch(wait.pattern)),
             is_selected: followed == Some(wait),
-            about: format!("At {}. {}", units::duration(wait.range.start as f64), sentences::explain(outline, wait)),
+            about: format!("At {}. {}", units::duration(wait.range.start as f64), wait.explanation(outline)),
             ..Row::new(name(wait, outline), [units::duration(wait.range.duration() as f64)])
         }
     };
@@ -86,7 +84,7 @@ fn show_scalascas(ui: &mut Ui, report: &ScalascaReport, metric: Metric, scene: &
         let function = listed.function.as_ref().map_or(String::new(), |name| format!(" in {name}"));
         Row {
             swatch: listed.pattern.map(swatch),
-            about: if is_found { "Click to go to it" } else { sentences::NO_MATCH }.to_owned(),
+            about: if is_found { "Click to go to it" } else { ScalascaInstance::NO_MATCH }.to_owned(),
             ..Row::new(
                 format!("{}Rank {}, {title}{function}", if is_found { "" } else { "No match: " }, listed.rank),
                 [units::duration(listed.duration_ns as f64)],
@@ -96,7 +94,7 @@ fn show_scalascas(ui: &mut Ui, report: &ScalascaReport, metric: Metric, scene: &
     if let Some(Touch::Click(place)) = Table::list(&["Instance", "Time"], instances.len(), row).show(ui, "scalasca") {
         scene.commands.push(match instances[place].found {
             Some((thread, range)) => Command::Visit(Place::of_instance(instances[place].listed.pattern, thread, range)),
-            None => Command::Tell("That instance is not in this trace", sentences::NO_MATCH.to_owned()),
+            None => Command::Tell("That instance is not in this trace", ScalascaInstance::NO_MATCH.to_owned()),
         });
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, Vec2, vec2};
+use trace_core::model::units;
 use trace_core::query::{Gradient, ValueExtent};
 
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, keys, text_width, units};
+use crate::drawing::{Drawing, Picture, keys, text_width};
 use crate::views::common::amounts::gradient;
 
 /// A longer line of cells is folded, since it would not fit a texture.

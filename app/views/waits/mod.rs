@@ -12,6 +12,7 @@ mod processes;
 use std::collections::HashSet;
 
 use egui::{RichText, Ui};
+use trace_core::model::units;
 use trace_core::query::{ScalascaQuery, WaitSummary};
 use trace_core::signal::Signal;
 
@@ -27,9 +28,7 @@ use super::common::view::{Pane, View};
 use super::common::widgets::{action_toggle, toolbar};
 use super::timeline::{Paint, TimelineView};
 use crate::command::{Action, Command};
-use crate::drawing::units;
 use crate::jobs::worker::Slot;
-use crate::sentences;
 use crate::workspace::ViewId;
 
 pub use self::options::WaitsView;
@@ -93,7 +92,7 @@ impl View for WaitsView {
 
     fn figure(&self, pane: &mut WaitsPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
         figure::draw(self, &pane.slots.fetch(self, sight)?, sight.outline, figure);
-        Ok(format!("{}, summed over threads", sentences::metric(self.metric).0))
+        Ok(format!("{}, summed over threads", self.metric.words().0))
     }
 }
 
@@ -109,23 +108,29 @@ fn show_options(ui: &mut Ui, summary: &WaitSummary, scene: &mut Scene) {
     }
     ui.add_space(8.0);
     let warning = |ui: &Ui, text: String| RichText::new(text).color(ui.visuals().warn_fg_color);
-    if summary.clock_violations > 0 {
+    let correction = scene.outline.clock_correction.as_ref();
+    if summary.clock_violations > 0 && correction.is_none() {
         let text = warning(ui, units::counted(summary.clock_violations, "clock violation"));
-        ui.label(text).on_hover_text(sentences::violations(summary.clock_violations));
+        ui.label(text).on_hover_text(summary.violations_in_words());
     }
-    if summary.clock_violations > 0 || scene.outline.clock_correction.is_some() {
-        action_toggle(ui, Action::AlignClocks, scene.outline.clock_correction.is_some(), scene.commands);
+    if summary.clock_violations > 0 || correction.is_some() {
+        action_toggle(ui, Action::AlignClocks, correction.is_some(), scene.commands);
     }
-    if let Some(correction) = scene.outline.clock_correction {
-        ui.weak(format!("moved by up to {}", units::duration(correction as f64)));
+    if let Some(correction) = correction {
+        ui.weak(format!("moved by up to {}", units::duration(correction.largest_ns as f64)))
+            .on_hover_text(correction.sentence());
     }
-    let gaps = sentences::unanalysed(&summary.unanalysed);
+    if let Some(sentence) = summary.inference_in_words() {
+        ui.add_space(8.0);
+        ui.weak(format!("{} inferred", units::duration(summary.waiting.inferred_ns as f64))).on_hover_text(sentence);
+    }
+    let gaps = summary.gaps_in_words();
     if !gaps.is_empty() {
         ui.add_space(8.0);
-        let text = match summary.unanalysed.receives_ns + summary.unanalysed.collectives_ns {
-            0 => format!("{} not analysed", units::counted(summary.unanalysed.messages, "message")),
-            time => format!("{} not analysed", units::duration(time as f64)),
-        };
-        ui.label(warning(ui, text)).on_hover_text(gaps.join(".\n"));
+        let time = units::duration(summary.unanalysed.receives_ns as f64 + summary.unanalysed.collectives_ns as f64);
+        ui.label(warning(ui, format!("{time} not analysed"))).on_hover_text(gaps.join(
+            ".
+",
+        ));
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use egui::Ui;
+use trace_core::model::units;
 use trace_core::query::{Breakdown, PathValue};
 
 use super::instances::DOUBLE_CLICK;
 use super::options::WaitsView;
-use crate::drawing::units;
 use crate::views::common::columns;
 use crate::views::common::table::{Row, Table, Touch};
 

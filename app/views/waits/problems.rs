@@ -1,13 +1,12 @@
 //! The first pane: which problem.
 
 use egui::{Align, Layout, RichText, Ui};
-use trace_core::model::Pattern;
+use trace_core::model::{Pattern, units};
 use trace_core::query::{Metric, ScalascaReport, WaitSummary};
 
 use super::instances::DOUBLE_CLICK;
 use super::options::WaitsView;
-use crate::drawing::{palette, theme, units};
-use crate::sentences;
+use crate::drawing::{palette, theme};
 use crate::views::common::columns;
 use crate::views::common::table::{Row, Table, Touch};
 
@@ -56,7 +55,7 @@ pub fn table<'a>(
 ) -> Table<'a> {
     let row = move |place: usize| {
         let (depth, metric) = metrics[place];
-        let (value, (name, about)) = (summary.value(metric) as f64, sentences::metric(metric));
+        let (value, (name, about)) = (summary.value(metric) as f64, metric.words());
         let pattern = if let Metric::Pattern(pattern) = metric { Some(pattern) } else { None };
         let theirs = report.map(|report| {
             pattern.and_then(|it| report.patterns.get(&it)).map_or(String::new(), |&time| units::duration(time as f64))

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use egui::{Sense, TextEdit, Ui};
-use trace_core::model::{Level, Outline};
+use trace_core::model::{Level, Outline, units};
 use trace_core::query::{Breakdown, BreakdownQuery, Topology, TopologyQuery};
 
 use super::instances::DOUBLE_CLICK;
 use super::map::Map;
 use super::options::{Processes, WaitsView};
-use crate::drawing::rows::row_name;
-use crate::drawing::{Drawing, units};
+use crate::drawing::Drawing;
 use crate::views::common::asker::Reply;
 use crate::views::common::columns;
 use crate::views::common::scene::Scene;
@@ -56,7 +55,7 @@ impl ProcessesPane {
             Processes::Nodes if hierarchy.rows(Level::Node) == 0 => _ = ui.weak("The trace does not say where it ran."),
             Processes::Nodes => {
                 let map = made(&mut self.map, None, || node_map(&self.by_task, outline));
-                show_map(ui, map, None, |node| row_name(outline, Level::Node, node), scene);
+                show_map(ui, map, None, |node| outline.row_name(Level::Node, node), scene);
             }
         }
         false
@@ -93,7 +92,7 @@ impl ProcessesPane {
         let key = [&grid.dimensions[..], &[grid.places.is_some().into()]].concat();
         let map = made(&mut self.map, Some(key), || grid.map(&self.by_task));
         let outline = scene.outline;
-        if let Some(task) = show_map(ui, map, view.task, |task| row_name(outline, Level::Task, task), scene) {
+        if let Some(task) = show_map(ui, map, view.task, |task| outline.row_name(Level::Task, task), scene) {
             view.task = Some(task).filter(|&task| view.task != Some(task));
         }
     }
@@ -116,7 +115,7 @@ pub fn table<'a>(by_task: &'a [f64], largest_first: &'a [u32], chosen: Option<u3
             share: by_task[task as usize] / most,
             is_selected: chosen == Some(task),
             about: DOUBLE_CLICK.to_owned(),
-            ..Row::new(row_name(outline, Level::Task, task), [units::duration(by_task[task as usize])])
+            ..Row::new(outline.row_name(Level::Task, task), [units::duration(by_task[task as usize])])
         }
     };
     Table::list(&["Who", "Time"], largest_first.len(), row)

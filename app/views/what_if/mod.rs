@@ -5,7 +5,7 @@ mod options;
 use std::collections::HashSet;
 
 use egui::{ComboBox, DragValue, Frame, Grid, RichText, ScrollArea, Ui};
-use trace_core::model::{FunctionGroup, Time, TimeRange};
+use trace_core::model::{FunctionGroup, Time, TimeRange, units};
 use trace_core::query::{
     Breakdown, BreakdownQuery, Effect, FunctionChange, Metric, Network, PathValue, PredictionQuery, WhatIf,
 };
@@ -19,7 +19,6 @@ use super::common::view::{Pane, View};
 use super::common::widgets::{choice, named};
 use super::timeline::{Paint, TimelinePane, TimelineView};
 use crate::command::Command;
-use crate::drawing::units;
 use crate::jobs::worker::{Answered, Slot};
 use crate::workspace::{ViewId, ViewSetup};
 

@@ -78,7 +78,7 @@ fn ask(trace: &Trace) {
         MatrixQuery::new(MatrixLayer::Collectives, range, 8).into(),
         TopologyQuery.into(),
         WaitSummaryQuery(range).into(),
-        FindingsQuery(range).into(),
+        FindingsQuery(Scope::Within(range)).into(),
     ];
     requests.iter().for_each(|request| drop(trace.answer(request, &Progress::default())));
 }

@@ -3,14 +3,31 @@
 //! Each process gets a constant offset first. What drift leaves is mended where it shows, by moving the rest of
 //! that thread later, as a controlled logical clock does. A trace without violations stays as it is.
 
-use crate::analysis::graph::{Execution, Meeting, MeetingKind, NeedKind, Ready, sweep};
-use crate::model::{Level, Outline, Time, TimeRange};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::analysis::graph::{Execution, Holding, Mark, Meeting, MeetingKind, NeedKind, OpRef, Ready, sweep};
+use crate::context::{Answerable, Cost, Cx};
+use crate::model::{ClockCorrection, Level, Outline, Time, TimeRange};
 
 /// The first offsets come from so many synchronising collectives, which all ranks leave at about the same time.
 const SAMPLED_MEETINGS: usize = 25;
 
 /// Offsets that still grow after this many rounds are chasing drift.
 const MOST_ROUNDS: usize = 30;
+
+/// Asks how often a call ends before one that it depends on begins, with the times that the trace has now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClockViolationsQuery;
+
+impl Answerable for ClockViolationsQuery {
+    type Answer = u64;
+    const COST: Cost = Cost::Analysis;
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        Ok(cx.waits()?.violations.len() as u64)
+    }
+}
 
 /// For each task, from when on its clock is how much behind. Both only grow, so no order on a task changes.
 pub(crate) struct Correction(Vec<Vec<(Time, Time)>>);
@@ -35,8 +52,9 @@ impl Correction {
         time.saturating_add(knots[knots[1..].partition_point(|&(from, _)| from <= time)].1)
     }
 
-    pub fn largest(&self) -> Time {
-        self.0.iter().filter_map(|knots| knots.last()).map(|(_, offset)| *offset).max().unwrap_or(0)
+    pub fn summary(&self, violations: u64) -> ClockCorrection {
+        let largest_ns = self.0.iter().filter_map(|knots| knots.last()).map(|(_, offset)| *offset).max().unwrap_or(0);
+        ClockCorrection { largest_ns, violations, offsets: self.0.iter().map(|knots| knots[0].1).collect() }
     }
 }
 
@@ -45,8 +63,11 @@ struct Clocks<'a> {
     task_of: Vec<u32>,
 }
 
-fn holds_all(meeting: &Meeting) -> bool {
+/// Whether every member needs every other's data, so that they all leave at about the same time.
+fn holds_all(execution: &Execution, meeting: &Meeting) -> bool {
+    let mut ops = execution.members(meeting).iter().map(|&member| execution.op(member));
     matches!(meeting.kind, MeetingKind::Barrier | MeetingKind::AllToAll)
+        && ops.all(|op| op.has(Mark::NeedsData) && op.has(Mark::GivesData))
 }
 
 impl Clocks<'_> {
@@ -57,11 +78,12 @@ impl Clocks<'_> {
     /// The median, over the first of the widest collectives, of how much earlier than the first rank each leaves.
     fn estimate(&self, tasks: usize) -> Vec<Time> {
         let execution = self.execution;
-        let all = execution.meetings.iter().filter(|it| holds_all(it)).map(|meeting| execution.members(meeting));
+        let all =
+            execution.meetings.iter().filter(|it| holds_all(execution, it)).map(|meeting| execution.members(meeting));
         let widest = all.clone().map(<[_]>::len).max();
         let mut samples = vec![Vec::new(); tasks];
         for members in all.filter(|members| Some(members.len()) == widest).take(SAMPLED_MEETINGS) {
-            let first = execution.op(members[0]).leave;
+            let first = members.iter().min_by_key(|member| member.thread).map_or(0, |&it| execution.op(it).leave);
             members.iter().for_each(|&it| samples[self.task(it.thread)].push(first - execution.op(it).leave));
         }
         samples.iter_mut().for_each(|own| own.sort_unstable());
@@ -84,13 +106,13 @@ impl Clocks<'_> {
                     after(number, thread.ops[send.op as usize].leave, &sent);
                 }
             }
-            for meeting in execution.meetings.iter().filter(|it| holds_all(it) || it.kind == MeetingKind::FromRoot) {
-                let members = execution.members(meeting);
-                let awaited = if holds_all(meeting) { members } else { &[meeting.root] };
-                let enters =
-                    awaited.iter().map(|&it| execution.op(it).enter.saturating_add(before[self.task(it.thread)]));
-                let last = enters.max().unwrap_or(0);
-                members.iter().for_each(|&member| after(member.thread, execution.op(member).leave, &|_| last));
+            for meeting in &execution.meetings {
+                let marked = |mark| execution.members(meeting).iter().filter(move |&&it| execution.op(it).has(mark));
+                let enter = |&it: &OpRef| execution.op(it).enter.saturating_add(before[self.task(it.thread)]);
+                if let Some(last) = marked(Mark::GivesData).map(enter).max() {
+                    marked(Mark::NeedsData)
+                        .for_each(|&member| after(member.thread, execution.op(member).leave, &|_| last));
+                }
             }
             if offsets == before {
                 return Some(offsets);
@@ -101,14 +123,11 @@ impl Clocks<'_> {
 
     fn with_drift(&self, offsets: &[Time]) -> Vec<Vec<(Time, Time)>> {
         let mut knots: Vec<Vec<(Time, Time)>> = offsets.iter().map(|&offset| vec![(0, offset)]).collect();
-        let enter = |thread: u32, (left, left_now): (Time, Time), time: Time| {
+        let enter = |OpRef { thread, .. }, (left, left_now): (Time, Time), time: Time| {
             time.saturating_add((left_now - left).max(offsets[self.task(thread)]))
         };
         let leave = |ready: &Ready| {
-            let meeting = ready.op.meeting().map(|meeting| &self.execution.meetings[meeting]);
-            let binds = meeting.is_some_and(|it| holds_all(it) || it.kind == MeetingKind::FromRoot);
-            let sends = ready.needs.iter().filter(|(need, _)| need.kind == NeedKind::Send).map(|(_, time)| *time);
-            let needed = sends.chain(ready.arrival.filter(|_| binds).map(|(_, time)| time)).max().unwrap_or(0);
+            let needed = ready.needs.iter().map(|it| it.1).chain(ready.arrival.map(|it| it.1)).max().unwrap_or(0);
             let unchanged = ready.enter.saturating_add(ready.op.range().duration());
             if needed > unchanged {
                 // The step lies inside the call, so that the times of its messages move with its end.
@@ -117,7 +136,7 @@ impl Clocks<'_> {
             }
             unchanged.max(needed)
         };
-        sweep(self.execution, TimeRange::ALL, enter, leave);
+        sweep(self.execution, TimeRange::ALL, Holding::Data, enter, leave);
         for own in &mut knots {
             own.sort_unstable();
             own.dedup_by(|later, earlier| later.1 <= earlier.1);

@@ -150,7 +150,9 @@ fn add_messages(store: &Store, range: TimeRange, matrix: &mut Matrix) -> Result<
         let mut cells: FxHashMap<usize, MatrixCell> = FxHashMap::default();
         store.for_each_send(threads, range, |message| {
             let index = matrix.index(task_of[message.sender as usize], task_of[message.receiver as usize]);
-            if let Some(index) = index.filter(|_| range.contains(message.logical_send)) {
+            if let Some(index) =
+                index.filter(|_| range.contains(message.logical_send) && store.outline.is_mpi_message(message))
+            {
                 let time_ns = (message.arrival() - message.logical_send).max(0) as f64;
                 cells
                     .entry(index)

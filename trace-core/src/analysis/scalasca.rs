@@ -50,32 +50,23 @@ pub(crate) fn place_instances(
     analysis: &Analysis,
     instances: Vec<Severity>,
 ) -> Vec<ScalascaInstance> {
-    // Times count from the global offset or from the timer's zero. The file has one origin: the one that fits most.
-    let place_all =
-        |origin: Time| -> Vec<_> { instances.iter().map(|listed| place(outline, analysis, listed, origin)).collect() };
-    let fit = |places: &Vec<Option<(u32, TimeRange, Time)>>| {
-        (places.iter().flatten().count(), -places.iter().flatten().map(|found| found.2).sum::<Time>())
-    };
-    let origins = outline.other_origins.iter().copied().chain([0]);
-    let places = origins.map(place_all).max_by_key(fit).unwrap_or_default();
-    let instance = |(listed, found): (Severity, Option<(u32, TimeRange, Time)>)| ScalascaInstance {
-        listed,
-        found: found.map(|(thread, range, _)| (thread, range)),
-    };
-    instances.into_iter().zip(places).map(instance).collect()
+    let instance = |listed: Severity| ScalascaInstance { found: place(outline, analysis, &listed), listed };
+    instances.into_iter().map(instance).collect()
 }
 
-fn place(outline: &Outline, analysis: &Analysis, listed: &Severity, origin: Time) -> Option<(u32, TimeRange, Time)> {
-    let pattern = listed.pattern?;
-    let hierarchy = &outline.hierarchy;
-    // The `rank` of an OpenMP instance is not the process's, so those are looked for everywhere.
-    let threads = match pattern {
-        Pattern::OmpBarrier | Pattern::OmpLock | Pattern::OmpIdle => 0..hierarchy.rows(Level::Thread),
-        _ if listed.rank >= hierarchy.rows(Level::Task) => return None,
-        _ => hierarchy.children(Level::Task, listed.rank),
-    };
+fn place(outline: &Outline, analysis: &Analysis, listed: &Severity) -> Option<(u32, TimeRange)> {
+    let pattern = listed.pattern.filter(|_| listed.rank < outline.hierarchy.rows(Level::Task))?;
+    let correction = outline.clock_correction.as_ref().and_then(|it| it.offsets.get(listed.rank as usize));
+    let origin = outline.other_origins.first().unwrap_or(&0) + correction.unwrap_or(&0);
     let [enter, exit] =
         [listed.enter_ns, listed.exit_ns].map(|time| time.saturating_add(origin).clamp(-1 << 61, 1 << 61));
-    let around = TimeRange::new(enter.min(exit), enter.max(exit));
-    nearest_wait(analysis, pattern, threads, around).filter(|&(_, range, gap)| gap <= range.duration().max(NEAR_NS))
+    let threads = outline.hierarchy.children(Level::Task, listed.rank);
+    let (thread, range, gap) =
+        nearest_wait(analysis, pattern, threads, TimeRange::new(enter.min(exit), enter.max(exit)))?;
+    (gap <= range.duration().max(NEAR_NS)).then_some((thread, range))
+}
+
+impl ScalascaInstance {
+    /// For one that is not found.
+    pub const NO_MATCH: &str = "The trace has no wait of that pattern on that rank near that time.";
 }

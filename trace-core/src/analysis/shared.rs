@@ -34,7 +34,7 @@ pub fn analysed_rows(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>>
     let (analysis, outline) = (cx.waits()?, &cx.store.outline);
     let end = outline.range().end;
     Ok(match call.function {
-        ThreadFunction::Predicted => predicted_steps(outline, &analysis.execution, WhatIf::of_call(call)),
+        ThreadFunction::Predicted => predicted_steps(outline, &analysis, WhatIf::of_call(call)),
         ThreadFunction::CriticalPath => analysis.critical_steps(end),
         _ => (0..analysis.threads.len() as u32).map(|thread| analysis.wait_steps(thread, end)).collect(),
     })

@@ -1,6 +1,8 @@
 //! What each MPI call and OpenMP construct does, by its name. Every reader uses this one table.
 
-use crate::model::{Exchange, Posted, Role, SendMode};
+use crate::model::{Epoch, Exchange, Joint, Posted, Role, SendMode};
+
+pub const EZTRACES_LAST_FUNCTION: &str = "EZTrace finalize";
 
 /// The name without what TAU and Fortran add to it, if it has the form of an MPI call's.
 pub fn call_name(function: &str) -> Option<&str> {
@@ -10,11 +12,15 @@ pub fn call_name(function: &str) -> Option<&str> {
     (is_word && (prefix.eq_ignore_ascii_case("MPI") || prefix == "MPIX")).then_some(name)
 }
 
-pub fn role(call: &str) -> Role {
+/// Like `allreduce`. MPI 4 has a twin of most calls for large counts, whose name ends in `_c`.
+fn bare_name(call: &str) -> String {
     let call = call_name(call.trim()).unwrap_or_default().to_ascii_lowercase();
     let name = call.split_once('_').map_or("", |(_, name)| name);
-    // MPI 4 has a twin of most calls for large counts.
-    let name = name.strip_suffix("_c").unwrap_or(name);
+    name.strip_suffix("_c").unwrap_or(name).to_owned()
+}
+
+pub fn role(call: &str) -> Role {
+    let name = &*bare_name(call);
     match name {
         "init" | "init_thread" => Role::Init,
         "finalize" => Role::Finalize,
@@ -29,7 +35,33 @@ pub fn role(call: &str) -> Role {
         "startall" => Role::Post(Posted::ManyPersistent),
         "wait" | "waitall" | "waitany" | "waitsome" => Role::Wait,
         "test" | "testall" | "testany" | "testsome" => Role::Test,
-        "probe" | "iprobe" | "mprobe" | "improbe" => Role::Probe,
+        "probe" | "mprobe" => Role::Probe,
+        "iprobe" | "improbe" => Role::TestProbe,
+        "comm_create"
+        | "comm_create_group"
+        | "comm_dup"
+        | "comm_dup_with_info"
+        | "comm_split"
+        | "comm_split_type"
+        | "cart_create"
+        | "cart_sub"
+        | "graph_create"
+        | "dist_graph_create"
+        | "dist_graph_create_adjacent"
+        | "intercomm_create"
+        | "intercomm_merge" => Role::Joint(Joint::Communicator),
+        "win_create" | "win_create_dynamic" | "win_allocate" | "win_allocate_shared" | "win_fence" | "win_free" => {
+            Role::Joint(Joint::Window)
+        }
+        "file_open" | "file_close" | "file_set_view" | "file_set_size" | "file_preallocate" | "file_sync"
+        | "file_read_all" | "file_read_at_all" | "file_read_ordered" | "file_write_all" | "file_write_at_all"
+        | "file_write_ordered" => Role::Joint(Joint::File),
+        "win_post" => Role::Epoch(Epoch::Expose),
+        // Extrae swaps the labels of these two, so nothing may tell them apart.
+        "win_start" | "win_complete" => Role::Epoch(Epoch::Access),
+        "win_wait" => Role::Epoch(Epoch::EndExposure),
+        "win_lock" | "win_lock_all" => Role::Epoch(Epoch::Lock),
+        "win_unlock" | "win_unlock_all" => Role::Epoch(Epoch::Unlock),
         "put" | "get" | "accumulate" | "get_accumulate" | "fetch_and_op" | "compare_and_swap" | "rput" | "rget"
         | "raccumulate" | "rget_accumulate" => Role::OneSided,
         _ if name.starts_with("win_") => Role::OneSided,
@@ -53,6 +85,19 @@ fn exchange(name: &str) -> Option<Exchange> {
         _ if name.starts_with("neighbor_") => Exchange::Neighbours,
         _ => return None,
     })
+}
+
+/// See [`Function::has_blocks`](crate::model::Function::has_blocks).
+pub fn has_blocks(call: &str) -> bool {
+    let name = bare_name(call);
+    ["alltoall", "gather", "scatter"].iter().any(|it| name.contains(it)) && !name.contains("reduce")
+}
+
+/// Whether it is one of the calls of POSIX and C that open, read or write a file.
+pub fn is_file_call(name: &str) -> bool {
+    let calls = "open openat creat close read write pread pwrite readv writev preadv pwritev lseek fsync fdatasync sync \
+                 fopen fclose fread fwrite fseek fflush fgets fputs";
+    calls.split_whitespace().any(|call| call == name.trim_end_matches("64"))
 }
 
 /// Whether an OpenMP function is a construct that shares work out, like `!$omp for @solve.c:12`.

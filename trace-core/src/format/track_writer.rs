@@ -24,8 +24,8 @@ pub struct TrackPlace {
 #[derive(Clone, Copy)]
 pub struct Entered {
     pub start: Time,
-    role: Role,
-    opened: u64,
+    pub role: Role,
+    pub opened: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +101,10 @@ impl<'a> TrackWriter<'a> {
         }
     }
 
+    pub fn is_master(&self) -> bool {
+        self.place.is_master
+    }
+
     pub fn depth(&self) -> usize {
         self.stack.len()
     }
@@ -146,7 +150,7 @@ impl<'a> TrackWriter<'a> {
                 self.barriers = (1, self.now);
                 self.edge(Edge::Barrier(true));
             }
-            Role::Lock => {
+            Role::Lock | Role::Mutex => {
                 self.lock_requested = Some(self.now);
                 self.edge(Edge::LockRequested);
             }
@@ -158,9 +162,14 @@ impl<'a> TrackWriter<'a> {
     #[inline]
     pub fn leave(&mut self, callee: Callee) -> Result<(), BadExit> {
         let mut frames = self.stack.iter().rev().take(MOST_SEARCHED);
-        let above = frames.position(|it| it.callee.number == callee.number).ok_or(BadExit::NotOpen)?;
-        self.unwind_to(self.stack.len() - above - 1);
-        if above == 0 { Ok(()) } else { Err(BadExit::NotInnermost) }
+        // EZTrace leaves the program's last function while it is in one of its own.
+        let Some(above) = frames.position(|it| it.callee.number == callee.number) else {
+            return if callee.role == Role::Tracer { Ok(()) } else { Err(BadExit::NotOpen) };
+        };
+        let place = self.stack.len() - above - 1;
+        let is_in_order = self.stack[place + 1..].iter().all(|frame| frame.callee.role == Role::Tracer);
+        self.unwind_to(place);
+        if is_in_order { Ok(()) } else { Err(BadExit::NotInnermost) }
     }
 
     #[inline]
@@ -175,10 +184,13 @@ impl<'a> TrackWriter<'a> {
                 }
                 Role::TeamBarrier => self.leave_barrier(),
                 // Some tracers record only the wait for a lock, and not which it is or that it is held.
-                Role::Lock if let Some(requested) = self.lock_requested.take() => {
-                    self.add_until_now(ConstructKind::TakeLock(Lock::Numbered(0)), requested);
+                Role::Lock | Role::Mutex if let Some(requested) = self.lock_requested.take() => {
+                    self.add_until_now(taking(callee.role, Lock::Numbered(0)), requested);
                     self.edge(Edge::LockFree);
                 }
+                Role::Task => self.add_until_now(ConstructKind::Task, entered.start),
+                Role::TaskWait => self.add_until_now(ConstructKind::TaskWait, entered.start),
+                Role::Join => self.add_until_now(ConstructKind::JoinThread, entered.start),
                 _ => {}
             }
             self.edges += 1;
@@ -261,14 +273,16 @@ impl<'a> TrackWriter<'a> {
     }
 
     pub fn acquire_lock(&mut self, lock: Lock) {
+        let role = self.stack.last().map_or(Role::Lock, |frame| frame.callee.role);
         if let Some(requested) = self.lock_requested.take() {
-            self.add_until_now(ConstructKind::TakeLock(lock), requested);
+            self.add_until_now(taking(role, lock), requested);
         }
         self.edge(Edge::LockHeld);
     }
 
     pub fn release_lock(&mut self, lock: Lock) {
-        self.lock_requested = None;
+        let wants_it_back = self.stack.last().is_some_and(|frame| frame.callee.role == Role::Condition);
+        self.lock_requested = wants_it_back.then_some(self.now);
         self.add_until_now(ConstructKind::ReleaseLock(lock), self.now);
         self.edge(Edge::LockReleasing);
         self.edge(Edge::LockFree);
@@ -343,5 +357,14 @@ impl<'a> TrackWriter<'a> {
             self.add([self.regions.construct(ConstructKind::Life, life.start, life.end)]);
         }
         self.projection.set_state(self.batch, self.now, Doing::In(Role::Idle));
+    }
+}
+
+/// The construct in which a function of this role gets a lock.
+fn taking(role: Role, lock: Lock) -> ConstructKind {
+    match role {
+        Role::Mutex => ConstructKind::TakeMutex(lock),
+        Role::Condition => ConstructKind::AwaitSignal(lock),
+        _ => ConstructKind::TakeLock(lock),
     }
 }

@@ -13,6 +13,9 @@ pub(crate) struct Construct {
 impl Construct {
     /// The end of one whose end was not recorded.
     pub const OPEN: Time = MAX_TIME + 1;
+
+    /// Tests that are no further apart have no work between them. A tracer alone puts some hundred nanoseconds there.
+    pub const MOST_POLLING_GAP: Time = 2_000;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +33,16 @@ pub(crate) enum ConstructKind {
     /// From asking for a lock to having it.
     TakeLock(Lock),
     ReleaseLock(Lock),
+    /// Like [`Self::TakeLock`], outside OpenMP.
+    TakeMutex(Lock),
+    /// From giving a mutex up in a condition's wait to having it again.
+    AwaitSignal(Lock),
+    JoinThread,
+    /// The thread runs a task, until that ends or is set aside.
+    Task,
+    TaskWait,
+    /// A loop of failed tests or probes that the tracer has only counted.
+    Polling,
     /// The tracer writes its buffer out.
     Flush,
 }

@@ -29,7 +29,7 @@ impl EntryKind {
 }
 
 /// A key's code is its place here. Add to the end only.
-const KEYS: [Key; 12] = [
+const KEYS: [Key; 13] = [
     Key::Line,
     Key::Communicator,
     Key::IsRoot,
@@ -42,6 +42,7 @@ const KEYS: [Key; 12] = [
     Key::Ends(FlowKind::SendRequest),
     Key::Starts(FlowKind::Task),
     Key::Ends(FlowKind::Task),
+    Key::Inferred,
 ];
 
 /// A named key's code is this plus its event type.
@@ -101,6 +102,12 @@ impl Entry {
             ConstructKind::TakeLock(lock) => (5, of_lock(lock)),
             ConstructKind::ReleaseLock(lock) => (6, of_lock(lock)),
             ConstructKind::Flush => (7, (0, 0)),
+            ConstructKind::TakeMutex(lock) => (8, of_lock(lock)),
+            ConstructKind::AwaitSignal(lock) => (9, of_lock(lock)),
+            ConstructKind::JoinThread => (10, (0, 0)),
+            ConstructKind::Task => (11, (0, 0)),
+            ConstructKind::TaskWait => (12, (0, 0)),
+            ConstructKind::Polling => (13, (0, 0)),
         };
         Self { thread, start: range.start, end: range.end, code: i64::from(depth) << KIND_BITS | kind, first, second }
     }
@@ -119,6 +126,12 @@ impl Entry {
             5 => ConstructKind::TakeLock(lock?),
             6 => ConstructKind::ReleaseLock(lock?),
             7 => ConstructKind::Flush,
+            8 => ConstructKind::TakeMutex(lock?),
+            9 => ConstructKind::AwaitSignal(lock?),
+            10 => ConstructKind::JoinThread,
+            11 => ConstructKind::Task,
+            12 => ConstructKind::TaskWait,
+            13 => ConstructKind::Polling,
             _ => return None,
         };
         Some(Construct { range: self.range(), kind, depth: (self.code >> KIND_BITS) as u32 })

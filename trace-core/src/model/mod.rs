@@ -20,6 +20,7 @@ pub(crate) mod sketch;
 mod slices;
 mod time;
 mod tracks;
+pub mod units;
 
 pub(crate) use batch::{Batch, GroupRecords, Pair, Sink, Stamp, ThreadGroups};
 pub(crate) use columns::{Columns, MAX_PIXELS};
@@ -29,14 +30,15 @@ pub use hierarchy::{Hierarchy, Level};
 pub use labels::Labels;
 pub(crate) use labels::{EventLabels, FunctionLabels, Scale, UsualNames};
 pub use lanes::Lanes;
+pub use outline::{ClockCorrection, Counts, Holds, Outline};
 pub(crate) use outline::{Communicator, Grid, Vocabulary};
-pub use outline::{Counts, Holds, Outline};
 pub use pattern::Pattern;
 pub(crate) use program::{CallSite, Family, Function, FunctionId, Program};
 pub use program::{FunctionGroup, SourceLine};
 pub use records::{Event, EventType, Message, State};
-pub(crate) use role::{Exchange, Posted, Role, SendMode, StateKind};
+pub(crate) use role::{Epoch, Exchange, Joint, Posted, Role, SendMode, StateKind};
 pub(crate) use slices::{Argument, Change, FlowKind, Key, Slice, TrackLog, Wanted};
+pub(crate) use time::CLOCK_SLACK_NS;
 pub(crate) use time::MAX_TIME;
 pub use time::{Time, TimeRange};
 #[cfg(test)]

@@ -48,6 +48,9 @@ pub(crate) struct Communicator {
     pub id: i64,
     /// In the order of their ranks in the communicator.
     pub tasks: Vec<u32>,
+    /// Whether it joins two groups. A rank then needs nothing from its own.
+    #[serde(default)]
+    pub is_between_groups: bool,
 }
 
 /// What a trace has records of.
@@ -79,6 +82,8 @@ pub(crate) struct Vocabulary {
     /// Each reading is the growth since the last.
     pub instructions: Option<EventType>,
     pub cycles: Option<EventType>,
+    /// Whether a collective's bytes are those of its buffer times the number of ranks.
+    pub bytes_count_partners: bool,
     /// The event types that the program wrote itself, and not the tracer.
     pub programs_own: Vec<EventType>,
 }
@@ -88,6 +93,17 @@ pub(crate) struct Vocabulary {
 pub(crate) struct Grid {
     /// For each dimension, each task's coordinate.
     pub coordinates: Vec<Vec<Option<u32>>>,
+}
+
+/// How the times of a trace differ from the recorded ones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClockCorrection {
+    /// By how much the clock that was furthest behind was put forward.
+    pub largest_ns: Time,
+    /// How many clock violations the recorded times have.
+    pub violations: u64,
+    /// By how much each process's first record was moved.
+    pub(crate) offsets: Vec<Time>,
 }
 
 /// What a trace holds, small enough for a user interface to keep at hand.
@@ -108,10 +124,16 @@ pub struct Outline {
     pub event_types: Vec<EventType>,
     /// What was wrong with the source, a sentence each.
     pub warnings: Vec<String>,
-    /// Where other tools may start to count: the times of the recorded global offset, and of the timer's zero.
+    /// The first is the time of the recorded global offset, from which Scalasca counts.
     pub(crate) other_origins: Vec<Time>,
-    /// By how much the clock that was furthest behind was put forward, if the clocks were corrected.
-    pub clock_correction: Option<Time>,
+    /// The part of a longer run that a cutter says it has kept.
+    pub(crate) cut: Option<TimeRange>,
+    /// While it is imported: the name of a source that declares its duration, to warn with if the records end early.
+    #[serde(skip)]
+    pub(crate) declaring_file: Option<String>,
+    /// How many messages the tracer recorded only the send of, and the reader has inferred the receive of.
+    pub inferred_messages: u64,
+    pub clock_correction: Option<ClockCorrection>,
     pub(crate) communicators: Vec<Communicator>,
     pub holds: Holds,
     /// Whether the store has the slices themselves. If not, they are read from the raw records.
@@ -127,6 +149,11 @@ impl Outline {
     /// The whole run. It is never empty.
     pub fn range(&self) -> TimeRange {
         TimeRange::new(0, self.duration.max(1))
+    }
+
+    /// Whether records that end at `last` leave out a twentieth of the run or more, and no cutter says why.
+    pub(crate) fn ends_early(&self, last: Time) -> bool {
+        self.cut.is_none() && last < self.duration - self.duration / 20
     }
 
     pub fn has_events(&self, event_type: EventType) -> bool {
@@ -155,8 +182,13 @@ impl Outline {
         self.holds.functions
     }
 
-    pub fn is_of_functions(&self) -> bool {
-        self.holds.whole_stacks
+    /// Extrae also joins a task to its creation, and a launch to its stream, by the record of a message.
+    pub(crate) fn is_mpi_message(&self, message: &Message) -> bool {
+        let process = |thread| self.hierarchy.parent(Level::Thread, thread);
+        match message.sender == message.receiver {
+            true => self.holds.mpi_calls,
+            false => process(message.sender) != process(message.receiver),
+        }
     }
 
     pub fn has_flushes(&self) -> bool {
@@ -173,6 +205,40 @@ impl Outline {
 
     pub fn has_call_sites(&self) -> bool {
         self.holds.call_sites
+    }
+
+    /// A row as an MPI programmer counts it, from 0, unless the trace gives it a name of its own.
+    pub fn row_name(&self, level: Level, row: u32) -> String {
+        let hierarchy = &self.hierarchy;
+        let is_paravers_own = |name: &&str| ["THREAD ", "TASK ", "APPL "].iter().any(|word| name.starts_with(word));
+        if let Some(name) = self.labels.row(level, row).filter(|name| !is_paravers_own(name)) {
+            return name.to_owned();
+        }
+        let path = hierarchy.path(level, row);
+        match level {
+            Level::Workload | Level::System => "All".to_owned(),
+            Level::Application if hierarchy.rows(level) == 1 => "All".to_owned(),
+            Level::Application => format!("App {}", row + 1),
+            Level::Task if hierarchy.rows(Level::Application) == 1 => format!("Rank {}", path[1]),
+            Level::Task => format!("App {} rank {}", path[0] + 1, path[1]),
+            Level::Thread => {
+                let task = hierarchy.parent(level, row);
+                match (hierarchy.rows(Level::Task), hierarchy.children(Level::Task, task).len()) {
+                    (_, 1) => self.row_name(Level::Task, task),
+                    (1, _) => format!("Thread {}", path[2]),
+                    _ => format!("{} thread {}", self.row_name(Level::Task, task), path[2]),
+                }
+            }
+            Level::Node => format!("Node {row}"),
+            Level::Cpu => format!("CPU {row}"),
+        }
+    }
+
+    /// Like [`Self::row_name`], in the middle of a sentence. A name that the trace gave keeps its capital.
+    pub fn row_in_sentence(&self, level: Level, row: u32) -> String {
+        let name = self.row_name(level, row);
+        let is_ours = ["Rank ", "Thread ", "App "].iter().any(|word| name.starts_with(word));
+        if is_ours { name[..1].to_lowercase() + &name[1..] } else { name }
     }
 
     /// A row as Paraver names it: by the trace's own label, or like `THREAD 1.2.1`.

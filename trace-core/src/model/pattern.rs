@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! patterns {
     ($($variant:ident = $name:literal, $title:literal, $scalasca:literal: $about:literal,)*) => {
-        /// A kind of wait state, as Scalasca defines it.
+        /// A kind of wait state, as Scalasca defines it where it does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum Pattern {
             $(#[doc = $about] #[serde(rename = $name)] $variant,)*
@@ -29,7 +29,7 @@ macro_rules! patterns {
 
             /// The names of the metrics that make it up in Scalasca's reports.
             pub(crate) fn scalasca_names(self) -> impl Iterator<Item = &'static str> {
-                [$($scalasca),*][self as usize].split(' ')
+                [$($scalasca),*][self as usize].split_whitespace()
             }
         }
     };
@@ -49,7 +49,7 @@ patterns! {
     LateBroadcast = "late_broadcast", "Late broadcast", "mpi_latebroadcast":
         "A rank waits for the root of a broadcast or scatter",
     EarlyReduce = "early_reduce", "Early reduce", "mpi_earlyreduce":
-        "The root of a reduction or gather waits for the first other rank",
+        "The root of a reduction or gather waits for the last rank that sends to it",
     EarlyScan = "early_scan", "Early scan", "mpi_earlyscan":
         "A rank waits in a scan for the ranks before it",
     WaitAtFinalize = "wait_at_finalize", "Wait at finalize", "mpi_finalize_wait":
@@ -64,6 +64,23 @@ patterns! {
         "A rank is still in a barrier that another has left",
     NxnCompletion = "nxn_completion", "N × N completion", "mpi_nxn_completion":
         "A rank is still in an all-to-all collective that another has left",
+    // Of these, Scalasca finds only the mutexes and conditions. Saved views know a pattern by its place here, so new ones go last.
+    WaitAtCollective = "wait_at_collective", "Other collectives", "":
+        "A rank waits for another to arrive in any other blocking collective, or inside the tree of one with a root",
+    WaitAtNonblocking = "wait_at_nonblocking", "Non-blocking collectives", "":
+        "A rank completes a non-blocking collective, and waits for another to start it",
+    WaitAtProbe = "wait_at_probe", "Probes and polling", "":
+        "A rank waits for its partner in a probe, or in a loop of tests",
+    WaitForProgress = "wait_for_progress", "Waiting for progress", "":
+        "A message cannot move until its partner next calls MPI",
+    OneSided = "one_sided", "One-sided", "":
+        "A rank waits to be let into a window, for the others to be done with its own, or for a window's lock",
+    TaskWait = "task_wait", "Task wait", "":
+        "A thread waits for a task that another thread runs",
+    ThreadLock = "thread_lock", "Mutex", "pthread_lock_contention_mutex_lock":
+        "A thread waits for a mutex",
+    ThreadWait = "thread_wait", "Joins and conditions", "pthread_lock_contention_conditional":
+        "A thread waits for another to end, or to signal a condition",
 }
 
 impl Pattern {

@@ -96,6 +96,10 @@ pub(crate) struct Function {
     pub role: Role,
     /// Whether it shares a team's work out, as an OpenMP loop does.
     pub shares_work: bool,
+    /// Whether it is a collective that moves a block of its own for each partner, and does not combine or copy one.
+    pub has_blocks: bool,
+    /// Whether it stands for a thread's whole life, and so does not tell where in the program the thread is.
+    pub is_whole_life: bool,
     /// Where it is defined.
     pub source: Option<SourceLine>,
 }
@@ -153,6 +157,10 @@ impl Program {
 
     pub fn is_sampled(&self, id: FunctionId) -> bool {
         self.families.get(id.family()).is_some_and(|family| family.is_sampled)
+    }
+
+    pub fn is_whole_life(&self, id: FunctionId) -> bool {
+        self.described(id).is_some_and(|it| it.is_whole_life)
     }
 
     fn described(&self, id: FunctionId) -> Option<&Function> {

@@ -19,19 +19,34 @@ pub enum Role {
     Wait,
     /// Asks whether requests are complete, and returns at once.
     Test,
-    /// Looks for a message without receiving it.
+    /// Waits for a message without receiving it.
     Probe,
+    /// Asks whether a message has come, and returns at once.
+    TestProbe,
     Collective(Exchange),
     /// Starts a collective, which a later call completes.
     PostCollective(Exchange),
+    /// Any other call that the ranks make together. Tracers seldom say which ranks those are.
+    Joint(Joint),
     OneSided,
+    /// Opens or closes a time in which one rank may reach into another's window.
+    Epoch(Epoch),
 
     /// The body of a parallel region, which each thread of a team runs.
     Parallel,
     TeamBarrier,
     /// Waits for a lock or a critical section.
     Lock,
-    /// Waits for tasks, for a thread, or for its turn.
+    /// Waits for a lock of the threads' library, which is no OpenMP lock.
+    Mutex,
+    /// Gives a mutex up, and waits for a signal and for the mutex.
+    Condition,
+    /// Waits for a thread to end.
+    Join,
+    /// The body of a task.
+    Task,
+    TaskWait,
+    /// Waits for its turn in any other way.
     Synchronise,
     /// Creates a task or a thread.
     Spawn,
@@ -70,6 +85,26 @@ pub enum Posted {
     OnePersistent,
     /// Any number of those.
     ManyPersistent,
+}
+
+/// What a [`Role::Joint`] call works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Joint {
+    Communicator,
+    Window,
+    File,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Epoch {
+    /// Lets others in.
+    Expose,
+    /// Starts or completes an access. Either may wait to be let in.
+    Access,
+    /// Waits for the others' accesses to be complete.
+    EndExposure,
+    Lock,
+    Unlock,
 }
 
 /// Who needs whose data in a collective.

@@ -41,6 +41,8 @@ pub(crate) enum Key {
     /// The value is an id, which a later slice gives with [`Self::Ends`].
     Starts(FlowKind),
     Ends(FlowKind),
+    /// The tracer did not record which messages this call completes, and the reader has inferred them.
+    Inferred,
     /// One of the program's own. The trace's labels for this event type name it and its values.
     Named(EventType),
 }

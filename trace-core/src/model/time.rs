@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 /// Nanoseconds since the start of the trace.
 pub type Time = i64;
 
+/// How far two clocks may be apart after they are compared. It is about how unevenly ranks leave a barrier.
+pub(crate) const CLOCK_SLACK_NS: Time = 200_000;
+
 /// The latest time that a record may have, about 73 years. It leaves room to add and subtract times.
 pub(crate) const MAX_TIME: Time = 1 << 61;
 
@@ -43,11 +46,26 @@ impl TimeRange {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// Those of `items`, which are in order and apart, that reach into this range.
+    pub(crate) fn reaching<T>(self, items: &[T], span: impl Fn(&T) -> Self) -> &[T] {
+        let rest = &items[items.partition_point(|item| span(item).end <= self.start)..];
+        &rest[..rest.partition_point(|item| span(item).start < self.end)]
+    }
+
     /// So many equal parts, or fewer if some would be empty.
     pub(crate) fn parts(self, count: u32) -> Vec<Self> {
         let count = i128::from(count).min(self.duration().into()).max(1);
         let edge = |part: i128| self.start + (i128::from(self.duration()) * part / count) as Time;
         (0..count).map(|part| Self::new(edge(part), edge(part + 1))).collect()
+    }
+
+    /// Drops the items that are over at `time`. Returns the one that holds then, and until when that answer holds.
+    pub(crate) fn advance<'a, T>(items: &mut &'a [T], time: Time, span: impl Fn(&T) -> Self) -> (Option<&'a T>, Time) {
+        *items = &items[items.iter().take_while(|item| span(item).end <= time).count()..];
+        match items.first() {
+            Some(item) if span(item).start <= time => (Some(item), span(item).end),
+            next => (None, next.map_or(Time::MAX, |item| span(item).start)),
+        }
     }
 
     /// Whether something that lasts from `first` to `last`, both included, is in the range at some time.

@@ -120,7 +120,7 @@ impl Difference {
         let factor = |place: usize| {
             Change::of(sides, |run| {
                 let it = run.efficiency.as_ref()?;
-                Some([it.parallel, it.load_balance, it.communication, it.serialisation, it.transfer][place])
+                [Some(it.parallel), Some(it.load_balance), Some(it.communication), it.serialisation, it.transfer][place]
             })
         };
         Ok(Self {

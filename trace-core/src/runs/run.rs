@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::{Calls, PathCost, sum_by_location};
 use crate::format::cube::{Profile, Scope};
-use crate::model::{FunctionGroup, TimeRange};
-use crate::query::{EfficiencyQuery, UsefulCounters, UsefulCountersQuery};
+use crate::model::FunctionGroup;
+use crate::query::{self, EfficiencyQuery, UsefulCounters, UsefulCountersQuery};
 use crate::{Result, Trace};
 
 /// The summary of a trace or a profile. Its size follows the number of call paths, not of records.
@@ -29,21 +29,21 @@ pub struct Run {
 
 impl Run {
     /// This runs the wait analysis, unless the trace has done so before.
-    pub fn of_trace(trace: &Trace, range: TimeRange) -> Result<Self> {
-        let range = range.intersect(trace.outline().range());
-        let efficiency = trace.ask(EfficiencyQuery::new(range))?;
+    pub fn of_trace(trace: &Trace, scope: query::Scope) -> Result<Self> {
+        let efficiency = trace.ask(EfficiencyQuery(scope))?;
+        let range = efficiency.range;
         // A trace that records no computation has no factors.
         let known = |factor: f64| (efficiency.useful_ns > 0).then_some(factor);
         Ok(Self {
             path: trace.path().to_owned(),
             format: trace.outline().format.clone(),
-            calls: Calls::of_trace(trace, range)?,
+            calls: Calls { runtime_ns: efficiency.length_ns as f64, ..Calls::of_trace(trace, range)? },
             useful_ns: efficiency.useful_ns as f64,
             load_balance: known(efficiency.load_balance),
             communication: known(efficiency.communication),
             parallel: known(efficiency.parallel),
-            serialisation: known(efficiency.serialisation),
-            transfer: known(efficiency.transfer),
+            serialisation: efficiency.serialisation.and_then(known),
+            transfer: efficiency.transfer.and_then(known),
             counters: trace.ask(UsefulCountersQuery(range))?,
         })
     }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::layout::{BlockEntry, Contents, Header, MAGIC, Trailer, VERSION};
 use super::segment::{self, Segment};
 use crate::model::Sink;
-use crate::model::{Counts, Discovery, EventType, Level, Outline, ThreadGroups, TrackId};
+use crate::model::{Counts, Discovery, EventType, Level, Outline, ThreadGroups, TrackId, units};
 use crate::platform::files::File;
 use crate::{Error, Result};
 
@@ -77,7 +77,16 @@ impl<'a> Writer<'a> {
         // A reader counts only what it does not deliver as records.
         outline.counts = outline.counts.plus(self.counts);
         // As in Paraver, a record past the header's duration lengthens the trace.
-        outline.duration = directory.iter().map(|entry| entry.last).fold(outline.duration, i64::max);
+        let last_record = directory.iter().map(|entry| entry.last).max();
+        outline.duration = outline.duration.max(last_record.unwrap_or(0));
+        if let Some((name, last)) = outline.declaring_file.take().zip(last_record)
+            && outline.ends_early(last)
+        {
+            let [last, declared] = [last, outline.duration].map(units::exact_time);
+            outline.warnings.push(format!(
+                "{name}: the records end at {last}, but the header says {declared}; the file may have been cut short"
+            ));
+        }
         outline.event_types = directory.iter().filter_map(|entry| EventType::try_from(entry.series).ok()).collect();
         outline.event_types.dedup();
 

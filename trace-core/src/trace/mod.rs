@@ -9,7 +9,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::analysis::waits::Analysis;
 use crate::analysis::{Correction, analysed_rows};
 use crate::context::Engine;
 use crate::format::output::Inputs;
@@ -18,7 +17,7 @@ use crate::format::{Source, open_store};
 use crate::model::Outline;
 use crate::platform::cache::Cache;
 use crate::platform::{files, scratch};
-use crate::query::{Answer, Cost, Query, Request};
+use crate::query::{Answer, ClockViolationsQuery, Cost, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
 use crate::store::{self, Store};
 use crate::summary::signal::AnalysedRows;
@@ -96,24 +95,40 @@ impl Trace {
     /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
     /// what it depends on begins. Its store is a temporary file. Without clock violations, no time changes.
     pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
-        let (store, watch) = match &self.0 {
-            Place::Local(engine, watch) => (&engine.store.stopped_by(progress.stop()), watch),
+        let (cx, watch) = match &self.0 {
+            Place::Local(engine, watch) => (engine.context(progress), watch),
             Place::Remote(remote) => return Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
         };
-        let outline = self.outline();
-        let analysis = Analysis::run(store, progress)?;
-        let correction = Correction::find(outline, &analysis.execution, !analysis.violations.is_empty());
+        let (outline, store, analysis) = (self.outline(), &cx.store, cx.waits()?);
+        let violations = analysis.violations.len() as u64;
+        let correction = Correction::find(outline, &analysis.execution, violations > 0);
         drop(analysis);
         let (task_of, folder) = (outline.hierarchy.task_of_each_thread(), scratch::folder());
         let file = scratch::file().map_err(Error::io(&folder))?;
         store::import(&file, &folder, String::new(), |sink, _| {
             let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
             Ok(Outline {
-                clock_correction: Some(correction.largest()),
+                clock_correction: Some(correction.summary(violations)),
                 ..store::retime(store, new_time, sink, progress)?
             })
         })?;
         Ok(Self::local(open_store(&file, &folder)?, watch.clone()))
+    }
+
+    /// The trace itself or, if the analysis finds that its clocks differ, the [corrected copy](Self::with_aligned_clocks).
+    pub fn with_sound_clocks(self, progress: &Progress) -> Result<Self> {
+        match self.ask_with(ClockViolationsQuery, progress)? {
+            0 => Ok(self),
+            _ => self.with_aligned_clocks(progress),
+        }
+    }
+
+    /// Whether a query has made the wait analysis.
+    pub fn is_analysed(&self) -> bool {
+        match &self.0 {
+            Place::Local(engine, _) => engine.has_analysis(),
+            Place::Remote(remote) => matches!(remote.watch.analysis.bytes(), (done, total @ 1..) if done == total),
+        }
     }
 
     /// How far the wait analysis has come, which the first query that needs it starts. To stop it, cancel that query.
@@ -203,10 +218,7 @@ impl Trace {
 
     /// How long a request may take now. Even a picture is an analysis while the analysis that it shows is not at hand.
     pub fn cost(&self, request: &Request) -> Cost {
-        request.cost(match &self.0 {
-            Place::Local(engine, _) => engine.has_analysis(),
-            Place::Remote(remote) => matches!(remote.watch.analysis.bytes(), (done, total @ 1..) if done == total),
-        })
+        request.cost(self.is_analysed())
     }
 
     /// [`Self::ask_with`] for code that passes queries along without looking into them. A panic comes back as an error.

@@ -1,6 +1,7 @@
 //! How queries are classed, stopped and guarded.
 
 use super::*;
+use crate::analysis::waits::Analysis;
 use crate::model::{Lanes, TimeRange};
 use crate::platform::memory::Cached;
 use crate::query::{CountsQuery, CurveQuery, WaitSummaryQuery};

@@ -8,7 +8,7 @@ use crate::common::{Folder, HEADER};
 use flate2::write::GzEncoder;
 use trace_core::Trace;
 use trace_core::model::{Lanes, Level, Outline, TimeRange};
-use trace_core::query::{EfficiencyQuery, FunctionsQuery, ProfileQuery, ValueExtentQuery};
+use trace_core::query::{EfficiencyQuery, FunctionsQuery, ProfileQuery, Scope, ValueExtentQuery};
 use trace_core::signal::Signal;
 
 fn file(name: &str) -> Vec<u8> {
@@ -178,6 +178,9 @@ fn states_that_run_backwards_or_overlap_are_never_negative_and_count_alike_every
         trace.ask(ValueExtentQuery::new(Signal::useful_duration(), whole, Lanes::each(0..2))).unwrap().unwrap();
     assert_eq!((extent.least, extent.most), (50.0, 300.0));
     for (range, useful) in [(whole, 550), (TimeRange::new(100, 400), 100), (TimeRange::new(700, 950), 200)] {
-        assert_eq!([trace.ask(EfficiencyQuery::new(range)).unwrap().useful_ns, running_ns(&trace, range)], [useful; 2]);
+        assert_eq!(
+            [trace.ask(EfficiencyQuery(Scope::Exactly(range))).unwrap().useful_ns, running_ns(&trace, range)],
+            [useful; 2]
+        );
     }
 }

@@ -13,6 +13,7 @@ mod findings;
 mod iterations;
 mod messages;
 mod paraver_answers;
+mod planted;
 mod queries;
 mod reading;
 mod regions;

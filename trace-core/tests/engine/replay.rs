@@ -17,16 +17,18 @@ fn predict(trace: &Trace, network: Network, function: Option<(&str, Effect)>) ->
 }
 
 fn factors(it: Factors) -> [f64; 5] {
-    [it.parallel, it.load_balance, it.communication, it.serialisation, it.transfer].map(|it| (it * 1e6).round() / 1e6)
+    [it.parallel, it.load_balance, it.communication, it.serialisation.unwrap(), it.transfer.unwrap()]
+        .map(|it| (it * 1e6).round() / 1e6)
 }
 
 #[test]
 fn the_worked_case_has_its_efficiencies() {
     let trace = Run::worked_case().open();
-    let over = |start, end| factors(trace.ask(EfficiencyQuery::new(TimeRange::new(start, end))).unwrap().overall());
+    let over =
+        |start, end| factors(trace.ask(EfficiencyQuery(Scope::Exactly(TimeRange::new(start, end)))).unwrap().overall());
     assert_eq!(over(0, 4_000), [0.5, 0.666667, 0.75, 0.75, 1.0]);
     assert_eq!(over(2_000, 4_000), [0.333333, 0.666667, 0.5, 0.5, 1.0]);
-    let curve = trace.ask(EfficiencyCurveQuery { range: trace.outline().range(), windows: 4 }).unwrap();
+    let curve = trace.ask(EfficiencyCurveQuery { scope: Scope::Exactly(TimeRange::ALL), windows: 4 }).unwrap();
     assert_eq!(curve.iter().map(|it| it.useful_ns).collect::<Vec<_>>(), [3_000, 1_000, 1_000, 1_000]);
 }
 
@@ -60,7 +62,10 @@ fn another_network_gives_what_was_worked_by_hand() {
     // A byte takes a nanosecond, and a barrier of four takes two latencies.
     let model = Network::Model { latency_ns: 7.0, bytes_per_second: 1e9 };
     assert_eq!(predict(&trace, model, None), 100 + 1_007 + 200 + 3_007 + 14);
-    assert_eq!(factors(trace.ask(EfficiencyQuery::new(TimeRange::ALL)).unwrap().overall())[3..], [0.666667, 0.666667]);
+    assert_eq!(
+        factors(trace.ask(EfficiencyQuery(Scope::Exactly(TimeRange::ALL))).unwrap().overall())[3..],
+        [0.666667, 0.666667]
+    );
 }
 
 #[test]
@@ -92,7 +97,7 @@ fn the_predicted_timeline_has_the_calls_at_their_new_times() {
 
 #[test]
 fn with_openmp_the_overall_factors_are_the_products_of_mpis_and_openmps() {
-    let efficiency = sample("hybrid").ask(EfficiencyQuery::new(TimeRange::ALL)).unwrap();
+    let efficiency = sample("hybrid").ask(EfficiencyQuery(Scope::Exactly(TimeRange::ALL))).unwrap();
     let (mpi, openmp) = (efficiency.mpi.unwrap(), efficiency.openmp.unwrap());
     assert!((mpi.parallel * openmp.parallel - efficiency.parallel).abs() < 1e-9);
     assert!(mpi.parallel > 0.75 && (0.4..0.65).contains(&openmp.parallel), "{efficiency:?}");

@@ -12,6 +12,7 @@ use calls::{Call, SOLVER};
 use trace_core::Progress;
 use trace_core::cube::Profile;
 use trace_core::model::TimeRange;
+use trace_core::query::Scope;
 use trace_core::query::UsefulCountersQuery;
 use trace_core::runs::{Calls, Factor, Filter, FilterOptions, Measure, Run, Scaling, ScalingOptions, Verdict};
 
@@ -61,7 +62,7 @@ fn repeats_are_averaged_and_the_fastest_growth_takes_over() {
 #[test]
 fn strong_scaling_has_constant_effort() {
     let runs = [2, 4, 8, 16].map(|ranks| flat(ranks, &[("solve", 64.0 / ranks as f64), ("MPI_Bcast", 1.0)]));
-    let scaling = over_ranks(&runs, |it| (it.measure, it.target) = (Measure::Effort, Some(1_024.0))).unwrap();
+    let scaling = over_ranks(&runs, |it| (it.measure, it.target) = (Some(Measure::Effort), Some(1_024.0))).unwrap();
     let shapes: Vec<_> = scaling.functions.iter().map(|it| (&*it.name, it.model.exponent)).collect();
     assert_eq!(shapes, [("MPI_Bcast", 1.0), ("solve", 0.0)]);
     let last = &scaling.points[3];
@@ -71,7 +72,14 @@ fn strong_scaling_has_constant_effort() {
     assert!(!last.efficiency.contains_key(&Factor::Transfer));
     let [few, far] = &scaling.warnings[..] else { panic!("{:?}", scaling.warnings) };
     assert!(few.contains("only 4 values") && far.contains("64 times"));
-    assert!(over_ranks(&runs, |_| ()).unwrap().warnings.iter().any(|it| it.contains("model effort")));
+    assert_eq!(over_ranks(&runs, |_| ()).unwrap().measure, Measure::Effort);
+    assert!(
+        over_ranks(&runs, |it| it.measure = Some(Measure::Time))
+            .unwrap()
+            .warnings
+            .iter()
+            .any(|it| it.contains("model effort"))
+    );
 }
 
 #[test]
@@ -117,7 +125,7 @@ fn counters_of_useful_work_split_computation_scaling() {
     let traces = [counted(400, 1_000, 1_000), counted(800, 1_250, 1_600)];
     let counters = traces[0].ask(UsefulCountersQuery(TimeRange::ALL)).unwrap().unwrap();
     assert_eq!((counters.instructions, counters.cycles), (2_000.0, Some(2_000.0)));
-    let [first, second] = traces.each_ref().map(|trace| Run::of_trace(trace, TimeRange::ALL).unwrap());
+    let [first, second] = traces.each_ref().map(|trace| Run::of_trace(trace, Scope::Within(TimeRange::ALL)).unwrap());
     let scaling = Scaling::of(&[(&first, 1.0), (&second, 2.0)], ScalingOptions::default()).unwrap();
     for (factor, expected) in [
         (Factor::Parallel, 0.8),

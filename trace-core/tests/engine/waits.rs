@@ -83,13 +83,14 @@ fn each_phase_of_the_sample_shows_its_planted_pattern_on_its_rank() {
 }
 
 #[test]
-fn scans_and_finalize_wait_and_an_uneven_exchange_does_not() {
+fn scans_and_finalize_wait_and_so_does_an_uneven_exchange() {
     let mut run = Run::new(3);
     run.work(0, "f", 10).work(1, "f", 50).collective("Scan", 0).work(0, "f", 90).collective("Alltoallv", 0);
     let trace = run.work(2, "f", 7).collective("Finalize", 0).open();
     assert_eq!(by_thread(&trace, Metric::Pattern(Pattern::EarlyScan)), [0, 0, 50]);
     assert_eq!(by_thread(&trace, Metric::Pattern(Pattern::WaitAtFinalize)), [7, 7, 0]);
-    assert_eq!(summary(&trace).waiting.total_ns, 64);
+    assert_eq!(by_thread(&trace, Metric::Pattern(Pattern::WaitAtCollective)), [0, 50, 50]);
+    assert_eq!(summary(&trace).waiting.total_ns, 164);
 }
 
 #[test]
@@ -142,7 +143,7 @@ fn in_random_runs_waits_stay_in_their_calls_costs_within_the_waiting_and_the_pat
         for wait in all_waits(&trace) {
             let call = trace.ask(DetailsQuery::new(Signal::mpi_calls(), wait.thread, wait.range.start)).unwrap();
             assert!(
-                call.value != 0.0 && call.range.start == wait.range.start && wait.range.end <= call.range.end,
+                call.value != 0.0 && call.range.start <= wait.range.start && wait.range.end <= call.range.end,
                 "{seed}"
             );
         }
@@ -179,7 +180,7 @@ fn aligning_removes_every_violation_from_offsets_and_from_drift() {
         let aligned = trace.with_aligned_clocks(&Progress::default()).unwrap();
         violations += summary(&trace).clock_violations;
         assert_eq!(
-            (summary(&aligned).clock_violations, aligned.outline().counts),
+            (aligned.ask(ClockViolationsQuery).unwrap(), aligned.outline().counts),
             (0, trace.outline().counts),
             "{seed}"
         );
@@ -196,10 +197,13 @@ fn aligning_recovers_the_true_waits_and_leaves_sound_clocks_alone() {
         run.open().with_aligned_clocks(&Progress::default()).unwrap()
     };
     assert_eq!(
-        (by_thread(&run(7_000), Metric::Waiting), run(7_000).outline().clock_correction),
+        (
+            by_thread(&run(7_000), Metric::Waiting),
+            run(7_000).outline().clock_correction.as_ref().map(|it| it.largest_ns)
+        ),
         (vec![90, 500], Some(7_000))
     );
-    assert_eq!(run(0).outline().clock_correction, Some(0));
+    assert_eq!(run(0).outline().clock_correction.as_ref().map(|it| it.largest_ns), Some(0));
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! A table in a figure. That cannot scroll, so it says how many rows and columns it leaves out.
 
 use egui::{Align, Align2, Rect, vec2};
+use trace_core::model::units;
 
 use super::model::{Bars, Column, Ink, Row, Table};
 use super::paint::{ICON_ROOM, INDENT, PADDING, Painter, RowRects};
 use crate::drawing::theme::Colours;
-use crate::drawing::{Drawing, TEXT_SIZE, shortened, text_width, units};
+use crate::drawing::{Drawing, TEXT_SIZE, shortened, text_width};
 
 const LEAST_ROW_HEIGHT: f32 = 16.0;
 const MOST_ROW_HEIGHT: f32 = 26.0;

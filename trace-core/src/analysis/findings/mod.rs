@@ -1,48 +1,89 @@
-//! What is wrong with a run, ranked by the time to be won. Each part of the lost time goes to one finding only.
+//! What is wrong with a run, ranked by the time to be won. Each rule proposes a problem with the change that removes it,
+//! and a replay with that change gives its gain.
 
+mod advice;
 mod delays;
-mod messages;
-mod openmp;
-mod overhead;
-mod slowdown;
+mod evidence;
+mod headings;
+mod iterations;
+mod partners;
+mod ranking;
+mod threads;
+mod tiny;
 mod traffic;
+mod work;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::advice::Advice;
 use self::delays::Delays;
+use self::evidence::Evidence;
 use self::traffic::Traffic;
-use super::waits::Analysis;
-use super::{Efficiency, efficiency};
+use super::Efficiency;
+use super::ledger::{Ledger, NOTABLE_SHARE, Scope};
+use super::replay::Change;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::{Level, Outline, Pattern, Time, TimeRange};
-use crate::store::Store;
+use crate::model::{Pattern, Time, TimeRange};
 
-/// A finding must be worth this share of the time.
-const LEAST_SHARE: f64 = 0.03;
-
-/// A run is healthy if its parallel efficiency is at least this, and no finding is worth the second share.
-const HEALTHY: (f64, f64) = (0.8, 0.05);
+/// The POP centre of excellence looks into any efficiency below this.
+const HEALTHY_EFFICIENCY: f64 = 0.8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FindingsQuery(pub TimeRange);
+pub struct FindingsQuery(pub Scope);
 
 impl Answerable for FindingsQuery {
     type Answer = Findings;
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        findings(cx, self.0)
+        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        let ledger = Ledger::of(analysis, analysis.run.judge(outline, self.0));
+        let Some(efficiency) = Efficiency::of(outline, analysis, &ledger) else {
+            return Ok(Findings { ledger, efficiency: None, is_healthy: None, findings: Vec::new() });
+        };
+        let findings = findings(&Evidence::new(cx, analysis, &ledger))?;
+        let is_notable = |it: &Finding| it.gain_ns as f64 >= NOTABLE_SHARE * ledger.judged.length_ns as f64;
+        let is_healthy = efficiency.parallel >= HEALTHY_EFFICIENCY && !findings.iter().any(is_notable);
+        // Missing calls can only hide problems.
+        let is_healthy = Some(is_healthy).filter(|&it| !(it && analysis.execution.lacks_window_calls));
+        Ok(Findings { ledger, efficiency: Some(efficiency), is_healthy, findings })
     }
+}
+
+fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    if evidence.is_worth_telling(evidence.ledger.lost_ns()) {
+        let (delays, traffic) = rayon::join(|| Delays::new(evidence), || Traffic::new(evidence));
+        let mut work = work::Functions::new(evidence, &delays);
+        let master = traffic.master(evidence, &delays, &mut work);
+        let mut candidates = traffic.hand_made_collectives(evidence, master.as_ref());
+        candidates.extend(master);
+        candidates.extend(work.candidates());
+        candidates.extend(tiny::messages(evidence)?);
+        candidates.extend(threads::candidates(evidence, &delays)?);
+        candidates.extend(partners::candidates(evidence, &delays));
+        candidates.extend(headings::candidates(evidence)?);
+        let lesser;
+        (findings, lesser) = ranking::rank(evidence, candidates)?;
+        headings::add_missing(evidence, &delays, lesser, &mut findings)?;
+    }
+    // These lie in the useful time, so they can only be credited with the loss that nothing else explains.
+    for extra in tiny::functions(evidence).into_iter().chain(iterations::slowdown(evidence, &findings)?) {
+        let left = (evidence.ledger.lost_ns() as u64).saturating_sub(findings.iter().map(|it| it.gain_ns).sum());
+        findings.push(Finding { gain_ns: extra.gain_ns.min(left), ..extra });
+    }
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.gain_ns));
+    Ok(findings)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
-    /// What was judged: the query's range without MPI's start-up and shut-down, unless it has nothing else.
-    pub range: TimeRange,
-    /// If the trace has states.
+    pub ledger: Ledger,
+    /// If the trace says when its threads work.
     pub efficiency: Option<Efficiency>,
-    pub is_healthy: bool,
+    /// Not known without an efficiency, or where the run only looks healthy because the trace lacks calls.
+    pub is_healthy: Option<bool>,
     /// The largest gain first.
     pub findings: Vec<Finding>,
 }
@@ -51,11 +92,11 @@ pub struct Findings {
 pub struct Finding {
     #[serde(flatten)]
     pub problem: Problem,
-    /// An estimate of how much shorter the run could be: the time that is lost, over the number of threads.
+    /// How much shorter a replay without the problem is, less any part of that which other findings win too.
     pub gain_ns: u64,
     /// The function, call site, region or loop.
     pub place: String,
-    /// The processes that are most at fault, if some are.
+    /// The processes that are most at fault, the worst first, if a few are.
     pub tasks: Vec<u32>,
     /// A time that shows it well.
     pub example: TimeRange,
@@ -82,8 +123,10 @@ pub enum Problem {
         excess: f64,
         spread: Spread,
     },
+    /// Waiting in `call` that comes from the order of things, and not from uneven work.
     LatePartner {
         pattern: Pattern,
+        call: String,
     },
     /// Messages that do the work of a collective.
     HandMadeCollective {
@@ -93,9 +136,17 @@ pub enum Problem {
         count: u64,
         empty: u64,
     },
-    /// The messages and collectives themselves, without any waiting.
-    Transfer,
-    /// Time in calls whose partners the trace lacks.
+    /// The messages and collectives themselves, without any waiting. If it `is_stalling`, most of that time is in
+    /// messages that take far longer than moving their data can.
+    Transfer {
+        is_stalling: bool,
+    },
+    Io,
+    /// Calls of a runtime that neither wait nor move data.
+    Overhead,
+    /// Threads that have nothing to do, outside any call.
+    Idle,
+    /// Time in calls whose partners the trace lacks, or that it says nothing about.
     Unexplained,
     Lock {
         lock: String,
@@ -104,16 +155,19 @@ pub enum Problem {
     FineChunks {
         chunks: u64,
     },
-    /// The last iterations take this many times as long as the first.
+    /// The last iterations take `factor` times as long as the first, which adds `work_ns` in all.
     Slowdown {
         factor: f64,
+        work_ns: u64,
     },
+    /// The tracer's own time, of which `count` stretches are flushes.
     Flushes {
         count: u64,
     },
-    /// Functions so short that recording them takes much of their time.
+    /// Functions so short that recording them takes much of their `work_ns`, which is the mean thread's.
     TinyFunctions {
         calls: u64,
+        work_ns: u64,
     },
 }
 
@@ -137,69 +191,14 @@ pub enum Replacement {
 }
 
 impl Finding {
-    fn new(problem: Problem, gain_ns: f64, place: String, example: TimeRange) -> Self {
-        Self { problem, gain_ns: gain_ns.round() as u64, place, tasks: Vec::new(), example, wait: None }
+    fn new(problem: Problem, place: String, example: TimeRange) -> Self {
+        Self { problem, gain_ns: 0, place, tasks: Vec::new(), example, wait: None }
     }
 }
 
-/// What the rules look at.
-struct Evidence<'a> {
-    store: &'a Store,
-    outline: &'a Outline,
-    analysis: &'a Analysis,
-    range: TimeRange,
-    task_of: Vec<u32>,
-    tasks: u32,
-    threads: f64,
-}
-
-impl Evidence<'_> {
-    fn is_worth_telling(&self, gain_ns: f64) -> bool {
-        gain_ns >= LEAST_SHARE * self.range.duration().max(1) as f64
-    }
-}
-
-fn findings(cx: &Cx, range: TimeRange) -> Result<Findings> {
-    let store = &cx.store;
-    let (outline, analysis) = (&*store.outline, &*cx.waits()?);
-    let range = analysis.execution.main_part(range.intersect(outline.range()));
-    let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
-    let evidence = Evidence { store, outline, analysis, range, threads: task_of.len().max(1) as f64, task_of, tasks };
-    let measure = || (outline.counts.states > 0).then(|| efficiency(store, &analysis.execution, range)).transpose();
-    let (efficiency, (mut delays, traffic)) =
-        rayon::join(measure, || (Delays::new(&evidence), Traffic::new(&evidence)));
-    let efficiency = efficiency?;
-
-    // Each rule takes the delays that it explains, so the most telling go first.
-    let mut findings: Vec<Finding> = overhead::flushes(&evidence, &cx.flushes()?, &mut delays).into_iter().collect();
-    let master = traffic.master(&evidence, &mut delays);
-    let mut others = traffic.hand_made_collectives(&evidence, master.as_ref());
-    others.extend(messages::tiny_messages(&evidence)?);
-    let transfer = efficiency.as_ref().and_then(|it| messages::transfer(&evidence, it, &others));
-    others.extend(messages::unexplained(&evidence, transfer.as_ref()).into_iter().chain(transfer));
-    others.extend(delays.findings(&evidence));
-    findings.extend(master.map(|master| with_its_effects(master, &mut others)));
-    findings.extend(others);
-    findings.extend(openmp::findings(&evidence)?);
-    findings.extend(overhead::tiny_functions(&evidence));
-    findings.extend(slowdown::finding(&evidence, cx, &findings)?);
-
-    let share = |finding: &Finding| finding.gain_ns as f64 / range.duration().max(1) as f64;
-    findings.retain(|finding| evidence.is_worth_telling(finding.gain_ns as f64));
-    findings.sort_by(|one, other| other.gain_ns.cmp(&one.gain_ns).then_with(|| one.place.cmp(&other.place)));
-    let is_efficient = efficiency.as_ref().is_none_or(|it| it.parallel >= HEALTHY.0);
-    let is_healthy = is_efficient && findings.iter().all(|finding| share(finding) < HEALTHY.1);
-    Ok(Findings { range, efficiency, is_healthy, findings })
-}
-
-/// Workers that a master starts one after another also end so, and its messages are all the transfer.
-fn with_its_effects(master: Finding, others: &mut Vec<Finding>) -> Finding {
-    let is_effect = |finding: &mut Finding| match finding.problem {
-        Problem::Imbalance { spread, .. } => spread != Spread::Fixed,
-        ref problem => matches!(problem, Problem::LatePartner { .. } | Problem::Transfer),
-    };
-    Finding {
-        gain_ns: others.extract_if(.., is_effect).fold(master.gain_ns, |sum, it| sum.saturating_add(it.gain_ns)),
-        ..master
-    }
+/// A finding that is yet to be ranked. Its gain is that of its change alone.
+struct Candidate {
+    finding: Finding,
+    /// There is none where the trace lacks the calls to replay.
+    change: Option<Change>,
 }

@@ -4,8 +4,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::delays::Delays;
-use super::{Evidence, Finding, Problem, Replacement};
-use crate::analysis::graph::{NeedKind, OpRef, Paths};
+use super::work::Functions;
+use super::{Candidate, Evidence, Finding, Problem, Replacement};
+use crate::analysis::graph::{NeedKind, OpKind, OpRef, Paths};
+use crate::analysis::ledger::Heading;
+use crate::analysis::replay::Change;
 use crate::model::{Level, TimeRange};
 
 /// With fewer partners, any pattern looks like a star.
@@ -14,6 +17,12 @@ const LEAST_PARTNERS: u32 = 3;
 /// A stencil on fewer ranks than this has everyone as a neighbour.
 const LEAST_FOR_ALL_TO_ALL: u32 = 10;
 
+/// "Nearly all" partners or messages, which leaves room for a rank with a special job or a few other messages.
+const NEARLY_ALL: f64 = 0.9;
+
+/// Blocks of one array differ by a row or so. A half is more than that, even when each has only two rows.
+const MOST_UNEVEN: f64 = 1.5;
+
 /// What one process sends, or receives.
 #[derive(Clone, Copy, Default)]
 struct Side {
@@ -21,8 +30,6 @@ struct Side {
     messages: u64,
     /// The least and the most bytes that a partner has.
     bytes: Option<(f64, f64)>,
-    /// The time in its calls, but for waiting.
-    busy: f64,
     example: Option<OpRef>,
 }
 
@@ -32,7 +39,6 @@ struct Flow {
     messages: u64,
     bytes: f64,
     /// On the sender's side and on the receiver's.
-    busy: [f64; 2],
     calls: Option<[OpRef; 2]>,
 }
 
@@ -41,14 +47,14 @@ impl Side {
         let (least, most) = self.bytes.unwrap_or((flow.bytes, flow.bytes));
         self.bytes = Some((least.min(flow.bytes), most.max(flow.bytes)));
         (self.partners, self.messages) = (self.partners + 1, self.messages + flow.messages);
-        self.busy += flow.busy[end];
         self.example = self.example.or(flow.calls.map(|calls| calls[end]));
     }
 
     /// Whether nearly all others get or give about as much each.
     fn is_even_with_all(&self, tasks: u32) -> bool {
-        let is_with_all = self.partners >= LEAST_PARTNERS && f64::from(self.partners) >= 0.9 * f64::from(tasks - 1);
-        is_with_all && self.bytes.is_some_and(|(least, most)| most <= 1.5 * least)
+        let is_with_all =
+            self.partners >= LEAST_PARTNERS && f64::from(self.partners) >= NEARLY_ALL * f64::from(tasks - 1);
+        is_with_all && self.bytes.is_some_and(|(least, most)| most <= MOST_UNEVEN * least)
     }
 }
 
@@ -73,54 +79,71 @@ impl Traffic {
         all.filter(|(_, side)| side.is_even_with_all(self.0.len() as u32))
     }
 
-    /// A process at one end of nearly all messages, which causes much of the waiting for them.
-    pub fn master(&self, evidence: &Evidence, delays: &mut Delays) -> Option<Finding> {
-        let (task, [sent, received]) =
-            self.0.iter().enumerate().max_by_key(|(_, [one, other])| one.messages + other.messages)?;
+    /// A process at one end of nearly all messages, which causes over a third of the waiting: more than its share
+    /// among four ranks or more. Its change shares the master's own work, and makes its messages a collective.
+    pub fn master(&self, evidence: &Evidence, delays: &Delays, work: &mut Functions) -> Option<Candidate> {
+        let (task, [sent, received]) = self
+            .0
+            .iter()
+            .zip(0..)
+            .map(|(sides, task): (_, u32)| (task, sides))
+            .max_by_key(|(_, [one, other])| one.messages + other.messages)?;
         let (all, workers) =
             (self.0.iter().map(|[sent, _]| sent.messages).sum::<u64>(), sent.partners.max(received.partners));
-        let is_hub =
-            workers >= LEAST_PARTNERS.max(evidence.tasks / 2) && (sent.messages + received.messages) * 10 >= all * 9;
-        let is_own = |_, other: u32| other == task as u32;
-        if !is_hub || delays.sum(is_own).total < delays.sum(|_, _| true).total / 3.0 {
+        let is_hub = workers >= LEAST_PARTNERS.max(evidence.tasks / 2)
+            && (sent.messages + received.messages) as f64 >= NEARLY_ALL * all as f64;
+        let [own, all] =
+            [false, true].map(|of_all| delays.sum(|it| !it.is_in_team() && (of_all || it.task == task)).total);
+        if !is_hub || own <= all / 3.0 {
             return None;
         }
-        let problem = Problem::Master { workers, replacements: self.replacements(task).map(|it| it.0).collect() };
-        let finding = delays.take(is_own).finding(
-            evidence,
-            problem,
-            place(evidence, sent.example.or(received.example)),
-            vec![task as u32],
-        );
+        let problem =
+            Problem::Master { workers, replacements: self.replacements(task as usize).map(|it| it.0).collect() };
         // One worker after another only shows over the whole of it.
-        Some(Finding { example: evidence.range, wait: None, ..finding })
+        let finding = Finding::new(problem, place(evidence, sent.example.or(received.example)), evidence.range);
+        let change = work.take_work_of(task).and(&as_collective(evidence, |other, _| other == task));
+        Some(evidence.candidate(Finding { tasks: vec![task], ..finding }, change))
     }
 
-    /// A collective takes about log p steps where these take p.
-    pub fn hand_made_collectives(&self, evidence: &Evidence, master: Option<&Finding>) -> Vec<Finding> {
-        let saved = 1.0 - f64::from(evidence.tasks).log2() / f64::from(evidence.tasks.max(2) - 1);
-        let finding = |replacement: Replacement, side: &Side, busy: f64, tasks: Vec<u32>| {
-            let start = side.example.map_or(evidence.range.start, |call| evidence.analysis.execution.op(call).enter);
-            let length = (side.busy / side.messages as f64 * f64::from(4 * side.partners)) as i64;
-            let example = TimeRange::new(start, start.saturating_add(length)).intersect(evidence.range);
-            let problem = Problem::HandMadeCollective { replacement };
-            Finding { tasks, ..Finding::new(problem, busy * saved, place(evidence, side.example), example) }
+    pub fn hand_made_collectives(&self, evidence: &Evidence, master: Option<&Candidate>) -> Vec<Candidate> {
+        let candidate = |replacement: Replacement, side: &Side, root: Option<u32>| {
+            let call = side.example.map_or(evidence.range, |call| evidence.analysis.execution.op(call).range());
+            let end = call.start.saturating_add(call.duration().saturating_mul(2 * i64::from(side.partners)));
+            let example = TimeRange::new(call.start, end).intersect(evidence.range);
+            let finding =
+                Finding::new(Problem::HandMadeCollective { replacement }, place(evidence, side.example), example);
+            let is_replaced = |kind: OpKind| match replacement {
+                Replacement::Broadcast => kind != OpKind::Receive,
+                Replacement::Gather => !matches!(kind, OpKind::Send | OpKind::SynchronousSend),
+                Replacement::AllToAll => true,
+            };
+            let change =
+                as_collective(evidence, |task, kind| root.is_none_or(|root| root == task) && is_replaced(kind));
+            evidence.candidate(Finding { tasks: root.into_iter().collect(), ..finding }, change)
         };
-        let roots: Vec<usize> = (0..self.0.len()).filter(|&task| self.replacements(task).next().is_some()).collect();
-        if 2 * roots.len() > self.0.len() {
-            let busy = self.0.iter().flatten().map(|side| side.busy).sum::<f64>() / f64::from(evidence.tasks);
-            let is_telling = evidence.tasks >= LEAST_FOR_ALL_TO_ALL;
-            return is_telling
-                .then(|| finding(Replacement::AllToAll, &self.0[roots[0]][0], busy, Vec::new()))
-                .into_iter()
-                .collect();
+        let roots: Vec<u32> =
+            (0..evidence.tasks).filter(|&task| self.replacements(task as usize).next().is_some()).collect();
+        if roots.len() > 2 {
+            let is_telling = evidence.tasks >= LEAST_FOR_ALL_TO_ALL && 2 * roots.len() > self.0.len();
+            return Vec::from_iter(
+                is_telling.then(|| candidate(Replacement::AllToAll, &self.0[roots[0] as usize][0], None)),
+            );
         }
-        let unexplained = roots.into_iter().filter(|&task| master.is_none_or(|master| master.tasks != [task as u32]));
-        let of_root = |task: usize| {
-            self.replacements(task).map(move |(it, side)| finding(it, side, side.busy, vec![task as u32]))
-        };
+        let unexplained = roots.into_iter().filter(|&task| master.is_none_or(|master| master.finding.tasks != [task]));
+        let of_root =
+            |task: u32| self.replacements(task as usize).map(move |(it, side)| candidate(it, side, Some(task)));
         unexplained.flat_map(of_root).collect()
     }
+}
+
+/// A collective takes log p steps where the point-to-point calls that `picks`, given their process, take p - 1.
+fn as_collective(evidence: &Evidence, picks: impl Fn(u32, OpKind) -> bool + Sync) -> Change {
+    let saved = 1.0 - f64::from(evidence.tasks).log2() / f64::from(evidence.tasks.max(2) - 1);
+    evidence.saving(|thread, piece| match evidence.op_of(thread, piece).map(|op| op.kind) {
+        Some(OpKind::Collective | OpKind::PostCollective | OpKind::OneSided) | None => 0.0,
+        Some(kind) if piece.heading == Heading::Transfer && picks(evidence.task_of[thread as usize], kind) => saved,
+        Some(_) => 0.0,
+    })
 }
 
 fn place(evidence: &Evidence, call: Option<OpRef>) -> String {
@@ -134,21 +157,11 @@ fn flows_to(evidence: &Evidence, task: u32) -> Vec<(u32, Flow)> {
     let (execution, mut flows) = (&evidence.analysis.execution, FxHashMap::<u32, Flow>::default());
     for thread in evidence.outline.hierarchy.children(Level::Task, task) {
         let own = &execution.threads[thread as usize];
-        for needs in own.needs.chunk_by(|one, next| one.op == next.op) {
-            let op = &own.ops[needs[0].op as usize];
-            let ready = needs.iter().map(|need| need.time).fold(op.enter, i64::max);
-            let receiving = TimeRange::new(ready, op.leave).duration() as f64 / needs.len() as f64;
-            for need in needs.iter().filter(|need| need.kind == NeedKind::Send && evidence.range.contains(op.enter)) {
-                let (flow, send) =
-                    (flows.entry(evidence.task_of[need.of.thread as usize]).or_default(), execution.op(need.of));
-                let sending = TimeRange::new(
-                    if op.enter < send.leave { op.enter.max(send.enter) } else { send.enter },
-                    send.leave,
-                );
-                (flow.messages, flow.bytes) = (flow.messages + 1, flow.bytes + need.bytes as f64);
-                flow.busy = [flow.busy[0] + sending.duration() as f64, flow.busy[1] + receiving];
-                flow.calls.get_or_insert([need.of, OpRef { thread, op: need.op }]);
-            }
+        let is_judged = |op: u32| evidence.range.contains(own.ops[op as usize].enter);
+        for need in own.needs.iter().filter(|need| need.kind == NeedKind::Send && is_judged(need.op)) {
+            let flow = flows.entry(evidence.task_of[need.of.thread as usize]).or_default();
+            (flow.messages, flow.bytes) = (flow.messages + 1, flow.bytes + need.bytes as f64);
+            flow.calls.get_or_insert([need.of, OpRef { thread, op: need.op }]);
         }
     }
     flows.into_iter().filter(|(sender, _)| *sender != task).collect()

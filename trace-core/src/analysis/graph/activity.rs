@@ -41,6 +41,12 @@ impl Activity {
         &mut self.paths
     }
 
+    /// The paths of the steps that start in `range`.
+    pub(super) fn paths_starting_in(&mut self, range: TimeRange) -> &mut [PathId] {
+        let [first, end] = [range.start, range.end].map(|time| self.starts.partition_point(|&start| start < time));
+        &mut self.paths[first..end.max(first)]
+    }
+
     /// Puts the thread on other paths during some ranges, which are in order and apart.
     pub(super) fn overlay(&mut self, ranges: impl ExactSizeIterator<Item = (TimeRange, PathId)>) {
         if ranges.len() == 0 {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{Exchange, FunctionId, Key, Level, Role, Time, TimeRange, Wanted};
+use crate::model::{Exchange, FunctionId, Key, Level, Outline, Role, Time, TimeRange, Wanted};
 use crate::platform::memory::{Column, Weighed};
 use crate::store::Store;
 
@@ -52,6 +52,7 @@ type Members = Vec<(u32, Column<CollectiveCall>)>;
 pub(crate) struct Group {
     communicator: Option<i64>,
     size: u32,
+    pub is_between_groups: bool,
     pub members: Members,
     /// Whether all made equally many. If not, the trace was cut, and calls are matched by time.
     aligned: bool,
@@ -81,10 +82,11 @@ impl Collectives {
             }
         }
         let ranks: FxHashMap<_, _> =
-            outline.communicators.iter().map(|it| ((it.application, Some(it.id)), &it.tasks[..])).collect();
+            outline.communicators.iter().map(|it| ((it.application, Some(it.id)), it)).collect();
         let group = |(key, mut members): ((u32, Option<i64>), Members)| {
             members.iter_mut().for_each(|(_, calls)| calls.sort_by_key(|call| call.range.start));
-            let ranks = ranks.get(&key).copied().unwrap_or_default();
+            let (ranks, is_between_groups) =
+                ranks.get(&key).map(|it| (&it.tasks[..], it.is_between_groups)).unwrap_or_default();
             let size = ranks.len().max(members.len()) as u32;
             let mut by_rank: Vec<usize> =
                 ranks.iter().filter_map(|task| members.binary_search_by_key(task, |(task, _)| *task).ok()).collect();
@@ -92,7 +94,9 @@ impl Collectives {
                 by_rank = (0..members.len()).collect();
             }
             let aligned = members.windows(2).all(|pair| pair[0].1.len() == pair[1].1.len());
-            let mut group = Group { communicator: key.1, size, members, aligned, by_rank };
+            let mut group = Group { communicator: key.1, size, is_between_groups, members, aligned, by_rank };
+            group.find_roots_by_bytes();
+            group.count_bytes_alike(outline);
             group.tell_members_their_roots();
             group
         };
@@ -135,6 +139,48 @@ impl Group {
             };
             self.by_rank.iter().map(member).collect()
         })
+    }
+
+    /// Extrae marks the rank whose number in the world is the root's, which is wrong on other communicators. If just
+    /// one member gets a gather's data or gives a scatter's, that one is the root.
+    fn find_roots_by_bytes(&mut self) {
+        let calls = self.members.first().filter(|_| self.aligned && self.members.len() > 1).map_or(0, |it| it.1.len());
+        for place in 0..calls {
+            let bytes: fn(&CollectiveCall) -> i64 = match self.members[0].1[place].role.exchange() {
+                Some(Exchange::FromRoot) => |call| call.sent_bytes,
+                Some(Exchange::ToRoot) => |call| call.received_bytes,
+                _ => continue,
+            };
+            let mut with_bytes = self.members.iter().filter(|(_, calls)| bytes(&calls[place]) > 0).map(|it| it.0);
+            if let (Some(root), None) = (with_bytes.next(), with_bytes.next()) {
+                for (task, calls) in &mut self.members {
+                    calls[place].root = (*task == root).then_some(root);
+                }
+            }
+        }
+    }
+
+    /// Tracers count a collective's bytes differently. Afterwards they are those of the buffer where that is combined
+    /// or copied, and those of the other ranks' blocks where each has its own.
+    fn count_bytes_alike(&mut self, outline: &Outline) {
+        let size = i64::from(self.size.max(1));
+        let of_one = |bytes: i64| {
+            if outline.vocabulary.bytes_count_partners && bytes % size == 0 { bytes / size } else { bytes }
+        };
+        for call in self.members.iter_mut().flat_map(|(_, calls)| calls) {
+            let has_blocks = outline.program.functions.get(&call.call).is_some_and(|it| it.has_blocks);
+            let (sent, received) = (call.sent_bytes, call.received_bytes);
+            (call.sent_bytes, call.received_bytes) = match (call.role.exchange(), has_blocks) {
+                (Some(Exchange::AllToAll), true) => {
+                    let to_others = of_one(sent).saturating_mul(size - 1);
+                    (to_others, if received > of_one(sent) { received - of_one(sent) } else { to_others })
+                }
+                (Some(Exchange::AllToAll), false) => (of_one(sent), of_one(received)),
+                (Some(Exchange::FromRoot), false) => (of_one(sent), received),
+                (Some(Exchange::ToRoot), false) => (sent, of_one(received)),
+                _ => (sent, received),
+            };
+        }
     }
 
     /// Only the root's own call says that it is the root.

@@ -5,10 +5,14 @@ mod activity;
 mod collectives;
 mod meetings;
 mod messages;
+mod ops;
 mod paths;
+mod polling;
+mod regions;
 mod sweep;
 mod teams;
 mod threads;
+mod windows;
 
 use std::ops::Range;
 
@@ -17,133 +21,17 @@ use rayon::prelude::*;
 pub(crate) use self::activity::{Activity, Tally};
 pub(crate) use self::collectives::Collectives;
 pub use self::collectives::{Collective, CollectiveMember};
-pub(crate) use self::meetings::{Meeting, MeetingKind};
+pub(crate) use self::meetings::{Awaited, Meeting, MeetingKind};
 pub(crate) use self::messages::EAGER_LIMIT_BYTES;
+use self::ops::latest_cause;
+pub(crate) use self::ops::{Mark, Need, NeedKind, Op, OpKind, OpRef};
 pub(crate) use self::paths::{Frame, PathId, Paths};
-pub(crate) use self::sweep::{Ready, sweep};
-pub(crate) use self::teams::{LockTime, Member, Region};
-use crate::model::{Posted, Role, SendMode, Time, TimeRange};
+pub(crate) use self::regions::{LockTime, Member, Region};
+pub(crate) use self::sweep::{Holding, Ready, sweep};
+use crate::model::{Time, TimeRange};
 use crate::platform::memory::Column;
 use crate::store::Store;
 use crate::{Progress, Result};
-
-/// What an operation does, as far as waiting goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OpKind {
-    Send,
-    /// A send that always waits for its receive.
-    SynchronousSend,
-    Receive,
-    SendReceive,
-    /// Starts a send or a receive, and returns at once.
-    Post,
-    /// Starts any number of them.
-    PostMany,
-    Wait,
-    Test,
-    Collective,
-    Init,
-    Finalize,
-    OtherMpi,
-    /// The master opens a parallel region.
-    Fork,
-    /// A worker is unused until the next region.
-    Idle,
-    Barrier,
-    /// The barrier that closes a region.
-    Join,
-    Lock,
-    Unlock,
-}
-
-impl OpKind {
-    fn of_call(role: Role) -> Self {
-        match role {
-            Role::Send(SendMode::Standard) => Self::Send,
-            Role::Send(SendMode::Synchronous) => Self::SynchronousSend,
-            Role::Receive => Self::Receive,
-            Role::SendReceive => Self::SendReceive,
-            Role::Post(Posted::ManyPersistent) => Self::PostMany,
-            Role::Post(_) => Self::Post,
-            Role::Wait => Self::Wait,
-            Role::Test | Role::Probe => Self::Test,
-            Role::Init => Self::Init,
-            Role::Finalize => Self::Finalize,
-            role if MeetingKind::of_call(role).is_some() => Self::Collective,
-            _ => Self::OtherMpi,
-        }
-    }
-
-    pub fn posts(self) -> bool {
-        matches!(self, Self::Post | Self::PostMany)
-    }
-
-    pub fn is_mpi(self) -> bool {
-        self as u8 <= Self::OtherMpi as u8
-    }
-
-    /// Whether it takes no time on an ideal network.
-    pub fn communicates(self) -> bool {
-        self as u8 <= Self::Collective as u8
-    }
-
-    pub fn waits_for_messages(self) -> bool {
-        matches!(self, Self::Receive | Self::SendReceive | Self::Wait)
-    }
-}
-
-/// An MPI call or an OpenMP construct. Those of a thread do not overlap.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Op {
-    pub enter: Time,
-    pub leave: Time,
-    meeting: u32,
-    /// The number of the MPI call, and 0 for a construct.
-    pub call: u16,
-    pub kind: OpKind,
-}
-
-impl Op {
-    fn new(kind: OpKind, enter: Time, leave: Time) -> Self {
-        Self { enter, leave: leave.max(enter), meeting: u32::MAX, call: 0, kind }
-    }
-
-    pub fn range(&self) -> TimeRange {
-        TimeRange::new(self.enter, self.leave)
-    }
-
-    /// Its place in [`Execution::meetings`].
-    pub fn meeting(&self) -> Option<usize> {
-        (self.meeting != u32::MAX).then_some(self.meeting as usize)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct OpRef {
-    pub thread: u32,
-    pub op: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NeedKind {
-    /// The call that sends what this one receives.
-    Send,
-    /// The call that posts the receive for what this one sends.
-    Post,
-    /// The release of the lock that this one takes.
-    Release,
-}
-
-/// An operation cannot end before another has been entered.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Need {
-    pub op: u32,
-    pub of: OpRef,
-    /// When the other is entered.
-    pub time: Time,
-    pub bytes: i64,
-    pub kind: NeedKind,
-}
 
 #[derive(Default)]
 pub(crate) struct Thread {
@@ -154,10 +42,11 @@ pub(crate) struct Thread {
     /// From its start to its end, where the trace records those.
     pub life: TimeRange,
     pub last_event: Time,
-    /// The operations that may have waited, but whose partners the trace lacks.
-    pub unmatched: Column<u32>,
-    /// Where the trace records it: when each non-blocking send's call is entered, and when the send is complete.
+    pub flushes: Vec<TimeRange>,
+    // Where the trace records them, and until the operations are linked: when the call that starts each non-blocking
+    // send or collective is entered, and when that is complete.
     send_completions: Column<(Time, Time)>,
+    collective_completions: Column<(Time, Time)>,
 }
 
 impl Thread {
@@ -172,21 +61,12 @@ impl Thread {
 
     /// The operations that reach into `range`.
     pub fn ops_within(&self, range: TimeRange) -> &[Op] {
-        let rest = &self.ops[self.ops.partition_point(|op| op.leave <= range.start)..];
-        &rest[..rest.partition_point(|op| op.enter < range.end)]
+        range.reaching(&self.ops, Op::range)
     }
 
-    fn list_unmatched(&mut self) {
-        let mut completions: Vec<Time> = std::mem::take(&mut self.send_completions).iter().map(|it| it.1).collect();
-        completions.sort_unstable();
-        let completes_send = |op: &Op| {
-            completions.get(completions.partition_point(|&it| it < op.enter)).is_some_and(|&it| it <= op.leave)
-        };
-        let is_unmatched = |(_, op, needs): &(u32, &Op, &[Need])| match op.kind {
-            OpKind::Collective => op.meeting().is_none(),
-            kind => kind.waits_for_messages() && needs.is_empty() && !completes_send(op),
-        };
-        self.unmatched = self.ops_with_needs().filter(is_unmatched).map(|(place, ..)| place).collect();
+    /// The place of the first operation that is not over at `time`.
+    pub fn place_at(&self, time: Time) -> usize {
+        self.ops.partition_point(|op| op.leave <= time)
     }
 
     /// The operations that last from `time` or earlier to `time` or later.
@@ -202,6 +82,17 @@ impl Thread {
         let mut places = self.ops_touching(time);
         places.find(|&place| self.ops[place].enter == time && fits(&self.ops[place])).map(|place| place as u32)
     }
+
+    /// Where one call ends as the next starts, an end belongs to the earlier one.
+    fn op_ending(&self, time: Time, fits: impl Fn(OpKind) -> bool) -> Option<u32> {
+        self.ops_touching(time).find(|&place| fits(self.ops[place].kind)).map(|place| place as u32)
+    }
+
+    /// Puts the needs in order, and marks their operations as having partners.
+    fn sort_needs(&mut self) {
+        self.needs.sort_by_key(|need| need.op);
+        self.needs.iter().for_each(|need| self.ops[need.op as usize].mark(Mark::HasPartner));
+    }
 }
 
 pub(crate) struct Execution {
@@ -211,8 +102,11 @@ pub(crate) struct Execution {
     /// Task by task, and then by time.
     pub regions: Vec<Region>,
     pub paths: Paths,
-    /// The messages of which both ends lie in a call.
+    /// The records of messages that are accounted for: both ends lie in a call, or it is no MPI message.
     pub linked_messages: u64,
+    /// Whether it has one-sided transfers, but none of the fences and locks that MPI needs around them. EZTrace leaves
+    /// those out, so waiting in them looks like work.
+    pub lacks_window_calls: bool,
 }
 
 impl Execution {
@@ -222,30 +116,20 @@ impl Execution {
     pub fn read(store: &Store, progress: &Progress) -> Result<Self> {
         let (mut threads, constructs, paths) = threads::read(store, progress)?;
         let teams = teams::add_ops(&store.outline, &mut threads, constructs);
-        let mut execution = Self {
-            threads,
-            meetings: Column::default(),
-            members: Column::default(),
-            regions: Vec::new(),
-            paths,
-            linked_messages: 0,
-        };
-        let linked: Vec<_> = store
-            .thread_runs()
-            .map(|run| messages::needs(store, &execution.threads, run, progress))
-            .collect::<Result<_>>()?;
-        execution.linked_messages = linked.iter().map(|(_, count)| count).sum();
-        for (thread, needs) in execution.threads.iter_mut().zip(linked.into_iter().flat_map(|(needs, _)| needs)) {
-            thread.needs = needs;
-        }
+        let (meetings, members, regions) = Default::default();
+        let mut execution =
+            Self { threads, meetings, members, regions, paths, linked_messages: 0, lacks_window_calls: false };
+        execution.add_messages(store, progress)?;
         execution.add_collectives(store)?;
+        execution.link_windows(&store.outline);
         teams.into_iter().for_each(|team| team.link(&mut execution));
         execution.threads.par_iter_mut().for_each(|thread| {
-            thread.needs.sort_by_key(|need| need.op);
-            thread.list_unmatched();
+            thread.sort_needs();
+            polling::link_probes(thread);
+            polling::join_loops(thread);
+            (thread.send_completions, thread.collective_completions) = Default::default();
             thread.ops.settle();
             thread.needs.settle();
-            thread.unmatched.settle();
         });
         Ok(execution)
     }
@@ -259,20 +143,19 @@ impl Execution {
         &self.threads[at.thread as usize].ops[at.op as usize]
     }
 
-    /// The part of `range` from when the last rank has left `MPI_Init` until the last enters `MPI_Finalize`. Where those repeat, it runs
-    /// from the first of the one to the last of the other. A range that has none of that is taken whole.
-    pub fn main_part(&self, range: TimeRange) -> TimeRange {
-        let lasts = |kind: MeetingKind, time: fn(&Op) -> Time| {
-            let meetings = self.meetings.iter().filter(move |meeting| meeting.kind == kind);
-            meetings.filter_map(move |meeting| self.members(meeting).iter().map(|&it| time(self.op(it))).max())
-        };
-        let start = lasts(MeetingKind::Init, |op| op.leave).min().unwrap_or(0);
-        let end = lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end);
-        Some(range.intersect(TimeRange::new(start, end))).filter(|part| part.duration() > 0).unwrap_or(range)
+    fn op_mut(&mut self, at: OpRef) -> &mut Op {
+        &mut self.threads[at.thread as usize].ops[at.op as usize]
     }
 
-    /// In the order of their ranks.
-    pub fn members(&self, meeting: &Meeting) -> &[OpRef] {
-        &self.members[meeting.members.clone()]
+    /// Every operation, thread by thread.
+    fn all_ops(&self) -> impl Iterator<Item = (OpRef, &Op)> {
+        let threads = self.threads.iter().zip(0..);
+        threads.flat_map(|(own, thread)| own.ops.iter().zip(0..).map(move |(it, op)| (OpRef { thread, op }, it)))
+    }
+
+    /// `at` cannot end before `of` has been entered.
+    fn add_need(&mut self, at: OpRef, of: OpRef, kind: NeedKind, is_inferred: bool) {
+        let need = Need { op: at.op, of, time: self.op(of).enter, bytes: 0, kind, is_inferred };
+        self.threads[at.thread as usize].needs.push(need);
     }
 }

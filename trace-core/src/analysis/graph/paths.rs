@@ -56,6 +56,17 @@ impl Paths {
         places
     }
 
+    /// The same path, but called from `caller`.
+    pub(super) fn graft(&mut self, caller: PathId, path: PathId) -> PathId {
+        let frames: Vec<Frame> = self.ancestry(path).map(|path| self.frame(path)).collect();
+        frames.into_iter().rev().fold(caller, |parent, frame| self.place(Some(parent), frame))
+    }
+
+    /// A path, and then those above it.
+    pub fn ancestry(&self, path: PathId) -> impl Iterator<Item = PathId> {
+        std::iter::successors(Some(path), |&path| self.parent(path))
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }

@@ -1,12 +1,21 @@
 //! Runs the threads again, in an order that keeps every dependency, and lets the caller choose the new times.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
-use super::{Execution, MeetingKind, Need, Op, OpRef};
+use super::{Awaited, Execution, Mark, MeetingKind, Need, NeedKind, Op, OpRef};
 use crate::model::{Time, TimeRange};
 use crate::platform::memory::Column;
+
+/// Which dependencies a sweep keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holding {
+    /// All that the recorded times show.
+    AsRecorded,
+    /// Those on another's data, whatever the recorded times say.
+    Data,
+}
 
 /// An operation whose dependencies have all been entered.
 pub(crate) struct Ready<'a> {
@@ -14,19 +23,19 @@ pub(crate) struct Ready<'a> {
     pub op: &'a Op,
     /// When it is entered in the new run.
     pub enter: Time,
-    /// Each with the new time at which the other operation is entered.
+    /// Each with the new time at which the other operation is entered, or 0 if that is outside the range.
     pub needs: &'a [(&'a Need, Time)],
     /// When the last member that it waits for enters their meeting: as recorded, and in the new run.
     pub arrival: Option<(Time, Time)>,
 }
 
 /// How a meeting's members have come so far.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Attendance {
-    /// So many of the first members have all entered.
-    present: u32,
-    /// The latest of their recorded and new entries.
-    last: (Time, Time),
+    /// For each of the first members, which have all entered: the latest recorded and new entry up to it.
+    lasts: Vec<(Time, Time)>,
+    /// How many have gone on.
+    gone: usize,
 }
 
 struct Cursor {
@@ -41,15 +50,16 @@ struct Cursor {
     is_done: bool,
 }
 
-/// Visits the operations that reach into `range`. `enter` gives a thread's new time at a recorded time, from the
-/// recorded and new time at which it last left an operation, and `leave` gives an operation's new end. Returns that
+/// Visits the operations that reach into `range`. `enter` gives an operation's new entry from its recorded one, and from
+/// the recorded and new time at which its thread left the one before. `leave` gives an operation's new end. Returns that
 /// pair for each thread's last operation.
 ///
 /// Dependencies on what was entered outside the range are dropped, and so is one of each cycle.
 pub(crate) fn sweep(
     execution: &Execution,
     range: TimeRange,
-    enter: impl Fn(u32, (Time, Time), Time) -> Time,
+    holding: Holding,
+    enter: impl Fn(OpRef, (Time, Time), Time) -> Time,
     mut leave: impl FnMut(&Ready) -> Time,
 ) -> Vec<(Time, Time)> {
     let cursor = |thread: &super::Thread| {
@@ -65,17 +75,18 @@ pub(crate) fn sweep(
         }
     };
     let cursors = execution.threads.iter().map(cursor).collect();
-    let mut sweep = Sweep { execution, range, cursors, attendances: Default::default(), awake: Vec::new() };
+    let mut sweep =
+        Sweep { execution, range, holding, cursors, attendances: Default::default(), awake: VecDeque::new() };
     for thread in 0..execution.threads.len() as u32 {
         sweep.enter_next(thread, &enter);
-        sweep.awake.push(thread);
+        sweep.awake.push_back(thread);
     }
     // The threads that sleep, by the recorded end of their operation. Entries that are out of date are skipped.
     let mut stuck: BinaryHeap<Reverse<(Time, u32, usize)>> = BinaryHeap::new();
     let (mut needs, mut moved) = (Vec::new(), vec![true; sweep.cursors.len()]);
-    let mut changed: Vec<u32> = sweep.awake.clone();
+    let mut changed: Vec<u32> = sweep.awake.clone().into();
     loop {
-        let (thread, mut is_forced) = match sweep.awake.pop() {
+        let (thread, mut is_forced) = match sweep.awake.pop_front() {
             Some(thread) => (thread, false),
             None => {
                 for thread in changed.drain(..) {
@@ -104,16 +115,11 @@ pub(crate) fn sweep(
 struct Sweep<'a> {
     execution: &'a Execution,
     range: TimeRange,
+    holding: Holding,
     cursors: Vec<Cursor>,
     attendances: rustc_hash::FxHashMap<usize, Attendance>,
-    awake: Vec<u32>,
-}
-
-/// What is known of another thread's operation.
-enum Entry {
-    At(Time),
-    NotYet,
-    OutOfRange,
+    /// First in, first out, so that the members of a wide meeting do not wake each other one by one.
+    awake: VecDeque<u32>,
 }
 
 impl<'a> Sweep<'a> {
@@ -122,26 +128,18 @@ impl<'a> Sweep<'a> {
         (!cursor.is_done).then(|| OpRef { thread, op: (cursor.ops.start + cursor.enters.len() - 1) as u32 })
     }
 
-    fn enter_next(&mut self, thread: u32, enter: impl Fn(u32, (Time, Time), Time) -> Time) {
+    fn enter_next(&mut self, thread: u32, enter: impl Fn(OpRef, (Time, Time), Time) -> Time) {
         let cursor = &mut self.cursors[thread as usize];
         let place = cursor.ops.start + cursor.enters.len();
         cursor.is_done = place == cursor.ops.end;
         if !cursor.is_done {
             let recorded = self.execution.threads[thread as usize].ops[place].enter;
-            cursor.enters.push(enter(thread, cursor.left, recorded.max(self.range.start)));
+            cursor.enters.push(enter(OpRef { thread, op: place as u32 }, cursor.left, recorded.max(self.range.start)));
         }
         while let Some(Reverse((_, sleeper))) = cursor.sleepers.peek().copied().filter(|it| it.0.0 as usize <= place) {
             cursor.sleepers.pop();
-            self.awake.push(sleeper);
+            self.awake.push_back(sleeper);
         }
-    }
-
-    fn entry(&self, of: OpRef) -> Entry {
-        let cursor = &self.cursors[of.thread as usize];
-        if !cursor.ops.contains(&(of.op as usize)) {
-            return Entry::OutOfRange;
-        }
-        cursor.enters.get(of.op as usize - cursor.ops.start).map_or(Entry::NotYet, |&time| Entry::At(time))
     }
 
     fn sleep(&mut self, thread: u32, until: OpRef) {
@@ -155,65 +153,83 @@ impl<'a> Sweep<'a> {
         is_forced: bool,
         needs: &mut Vec<(&'a Need, Time)>,
     ) -> Option<Option<(Time, Time)>> {
-        let all = &self.execution.threads[at.thread as usize].needs[self.cursors[at.thread as usize].next_need..];
+        let (thread, op) = (&self.execution.threads[at.thread as usize], self.execution.op(at));
+        let all = &thread.needs[self.cursors[at.thread as usize].next_need..];
         let own = &all[..all.iter().take_while(|need| need.op == at.op).count()];
         needs.clear();
         for need in own {
-            match self.entry(need.of) {
-                Entry::At(time) => needs.push((need, time)),
-                Entry::NotYet if !is_forced => {
-                    self.sleep(at.thread, need.of);
+            let entered = match (need.kind, self.holding) {
+                (NeedKind::Arrival, _) => continue,
+                (NeedKind::Collective, Holding::AsRecorded) => {
+                    self.arrival(need.of, op).map(|it| it.map_or(0, |it| it.1))
+                }
+                (NeedKind::Send, _) | (_, Holding::AsRecorded) => entry(&self.cursors, need.of),
+                (_, Holding::Data) => continue,
+            };
+            match entered {
+                Ok(time) => needs.push((need, time)),
+                Err(_) if is_forced => {}
+                Err(absent) => {
+                    self.sleep(at.thread, absent);
                     return None;
                 }
-                _ => {}
             }
         }
-        let arrival = match self.arrival(at) {
+        let arrival = match if op.kind.posts() { Ok(None) } else { self.arrival(at, op) } {
             Err(absent) if !is_forced => {
                 self.sleep(at.thread, absent);
                 return None;
             }
             arrival => arrival.ok().flatten(),
         };
+        let completed = own.iter().filter(|need| need.kind == NeedKind::Collective).map(|need| need.of);
+        completed.chain((!op.kind.posts()).then_some(at)).for_each(|member| self.go_on(member));
         self.cursors[at.thread as usize].next_need += own.len();
         Some(arrival)
     }
 
-    /// The error is a member to wait for.
-    fn arrival(&mut self, at: OpRef) -> Result<Option<(Time, Time)>, OpRef> {
-        let Some(number) = self.execution.op(at).meeting() else { return Ok(None) };
-        let meeting = &self.execution.meetings[number];
-        let members = self.execution.members(meeting);
-        let awaited = match meeting.kind {
-            MeetingKind::FromRoot | MeetingKind::Fork => std::slice::from_ref(&meeting.root),
-            MeetingKind::ToRoot if at != meeting.root => return Ok(None),
-            MeetingKind::Scan => return self.scan_arrival(members, at),
-            _ => members,
+    /// For a `member` of a meeting, which `completing` completes. The error is a member to wait for.
+    fn arrival(&mut self, member: OpRef, completing: &Op) -> Result<Option<(Time, Time)>, OpRef> {
+        let execution = self.execution;
+        let Some(number) = execution.op(member).meeting() else { return Ok(None) };
+        let (meeting, for_data) = (&execution.meetings[number], self.holding == Holding::Data);
+        let members = execution.members(meeting);
+        let count = match meeting.kind {
+            _ if !for_data => execution.awaited(meeting, member, completing.range()),
+            _ if !completing.has(Mark::NeedsData) => Awaited::Nobody,
+            MeetingKind::FromRoot => Awaited::Root,
+            _ => Awaited::First(members.len()),
         };
-        let mut attendance = self.attendances.get(&number).copied().unwrap_or_default();
-        let outcome = self.attend(&mut attendance, awaited);
-        self.attendances.insert(number, attendance);
-        outcome.map(|()| Some(attendance.last))
-    }
-
-    fn scan_arrival(&self, members: &[OpRef], at: OpRef) -> Result<Option<(Time, Time)>, OpRef> {
-        let mut attendance = Attendance::default();
-        self.attend(&mut attendance, members.split(|&member| member == at).next().unwrap_or_default())?;
-        Ok(Some(attendance.last))
-    }
-
-    fn attend(&self, attendance: &mut Attendance, awaited: &[OpRef]) -> Result<(), OpRef> {
-        for &member in &awaited[attendance.present as usize..] {
-            match self.entry(member) {
-                Entry::At(time) => {
-                    let (recorded, new) = attendance.last;
-                    attendance.last = (recorded.max(self.execution.op(member).enter), new.max(time));
-                }
-                Entry::NotYet => return Err(member),
-                Entry::OutOfRange => {}
-            }
-            attendance.present += 1;
+        let count = match count {
+            Awaited::Nobody | Awaited::First(0) => return Ok(None),
+            Awaited::Root => return Ok(Some((execution.op(meeting.root).enter, entry(&self.cursors, meeting.root)?))),
+            Awaited::First(count) => count,
+        };
+        let lasts = &mut self.attendances.entry(number).or_default().lasts;
+        while let Some(&next) = members[..count].get(lasts.len()) {
+            let (op, (then, now)) = (execution.op(next), lasts.last().copied().unwrap_or_default());
+            let counts = !for_data || op.has(Mark::GivesData);
+            lasts.push(if counts { (then.max(op.enter), now.max(entry(&self.cursors, next)?)) } else { (then, now) });
         }
-        Ok(())
+        Ok(Some(lasts[count - 1]))
     }
+
+    /// Forgets a meeting once all its members have gone on.
+    fn go_on(&mut self, member: OpRef) {
+        let Some(number) = self.execution.op(member).meeting() else { return };
+        let attendance = self.attendances.entry(number).or_default();
+        attendance.gone += 1;
+        if attendance.gone == self.execution.members(&self.execution.meetings[number]).len() {
+            self.attendances.remove(&number);
+        }
+    }
+}
+
+/// An operation's new entry, or 0 if it is outside the range. The error is the operation, if it is still to come.
+fn entry(cursors: &[Cursor], of: OpRef) -> Result<Time, OpRef> {
+    let cursor = &cursors[of.thread as usize];
+    if !cursor.ops.contains(&(of.op as usize)) {
+        return Ok(0);
+    }
+    cursor.enters.get(of.op as usize - cursor.ops.start).copied().ok_or(of)
 }

@@ -1,37 +1,14 @@
-//! OpenMP: the regions of each process, and the operations that their forks, barriers and locks are.
+//! The threads of each process: their regions, and the operations that their forks, barriers, locks and joins are.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::{Execution, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
-use crate::model::{Code, Construct, ConstructKind, Level, Lock, MAX_TIME, Outline, Time, TimeRange};
+use super::regions::regions;
+use super::{Execution, Frame, LockTime, MeetingKind, Member, NeedKind, Op, OpKind, OpRef, Paths, Region, Thread};
+use crate::model::{Construct, ConstructKind, Level, Lock, Outline, Time, TimeRange};
 use crate::platform::memory::Column;
-
-/// One instance of a parallel region. One that is nested in another counts as part of that.
-pub(crate) struct Region {
-    pub code: Code,
-    /// From the master's fork to its join.
-    pub range: TimeRange,
-    /// The master first.
-    pub members: Vec<Member>,
-    /// Whether the closing barrier is not among the members' barriers, but starts where each leaves the function.
-    pub has_unmarked_barrier: bool,
-}
-
-pub(crate) struct Member {
-    pub thread: u32,
-    /// Its time in the region's function.
-    pub range: TimeRange,
-    /// The barriers in that time.
-    pub barriers: Vec<TimeRange>,
-    pub locks: Vec<LockTime>,
-}
-
-/// The time that it takes to get a lock, or to release it.
-pub(crate) struct LockTime {
-    pub range: TimeRange,
-    pub lock: Lock,
-    pub takes: bool,
-}
 
 /// A lock is taken or released.
 struct LockUse {
@@ -43,11 +20,16 @@ struct LockUse {
 /// A thread enters an operation.
 type Entry = (u32, OpKind, Time);
 
-/// The OpenMP of one process.
+/// The threads of one process.
 pub struct Team {
+    threads: Range<u32>,
     regions: Vec<Region>,
     meetings: Vec<(MeetingKind, Vec<Entry>)>,
     locks: Vec<LockUse>,
+    /// Each part of a barrier in which tasks are run, and the part with which the last thread arrives.
+    arrivals: Vec<(Entry, Entry)>,
+    /// Where a thread goes on waiting after a task, or ends.
+    endings: Vec<Entry>,
 }
 
 /// Adds the constructs to each thread's operations.
@@ -57,131 +39,216 @@ pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], constructs: Vec<Co
     let tasks: Vec<_> = tasks.filter_map(|own| Some((own.start, threads.split_off_mut(..own.len())?))).collect();
     let team = |(first, threads): (u32, &mut [Thread])| {
         let constructs = &constructs[first as usize..][..threads.len()];
-        constructs.iter().any(|constructs| !constructs.is_empty()).then(|| Team::new(first, threads, constructs))
+        (threads.len() > 1 || constructs.iter().any(|own| !own.is_empty()))
+            .then(|| Team::new(first, threads, constructs))
     };
     tasks.into_par_iter().filter_map(team).collect()
 }
 
 impl Team {
     fn new(first: u32, threads: &mut [Thread], constructs: &[Column<Construct>]) -> Self {
-        let life = threads[0].life;
-        let mut team = Self { regions: regions(first, constructs, life.end), meetings: Vec::new(), locks: Vec::new() };
-        let mut ops: Vec<Column<Op>> = vec![Column::default(); threads.len()];
+        let (life, (meetings, locks, arrivals, endings)) = (threads[0].life, Default::default());
+        let all = first..first + threads.len() as u32;
+        let mut team = Self { threads: all, regions: Vec::new(), meetings, locks, arrivals, endings };
+        let ranges =
+            |own: &Column<Construct>, kind| own.iter().filter(|it| it.kind == kind).map(|it| it.range).collect();
+        let tasks = constructs.iter().map(|own| ranges(own, ConstructKind::Task)).collect();
+        let mut new = NewOps { first, ops: vec![Column::default(); threads.len()], tasks };
+        let mut regions = regions(first, constructs, life.end);
         let mut idle_since: Vec<Option<Time>> = vec![None; threads.len()];
-        for region in &team.regions {
-            let mut meet = |kind: MeetingKind, op_of: &dyn Fn(&Member) -> Option<Op>| {
-                let mut members = Vec::new();
-                for (thread, op) in region.members.iter().filter_map(|it| Some((it.thread, op_of(it)?))) {
-                    ops[(thread - first) as usize].push(op);
-                    members.push((thread, op.kind, op.enter));
+        for region in &regions {
+            team.add_region(region, life.start, &mut idle_since, &mut new);
+        }
+        if regions.is_empty() {
+            // Without regions, the nth barriers of the threads that have any belong together.
+            let barriers: Vec<Vec<TimeRange>> =
+                constructs.iter().map(|own| ranges(own, ConstructKind::Barrier)).collect();
+            for nth in 0..barriers.iter().map(Vec::len).max().unwrap_or(0) {
+                let parts = barriers.iter().zip(first..).filter_map(|(own, thread)| Some((thread, *own.get(nth)?)));
+                team.add_barrier(OpKind::Barrier, parts, &mut new);
+            }
+        }
+        let has_joins = constructs.iter().flatten().any(|it| it.kind == ConstructKind::JoinThread);
+        for (place, (own, thread)) in threads.iter().zip(first..).enumerate() {
+            new.ops[place].extend(idle_since[place].map(|since| Op::new(OpKind::Idle, since, life.end)));
+            for construct in &constructs[place] {
+                match construct.kind {
+                    ConstructKind::TaskWait => _ = team.add_wait(thread, OpKind::TaskWait, construct.range, &mut new),
+                    ConstructKind::JoinThread => _ = new.add(thread, OpKind::JoinThread, construct.range),
+                    _ => {}
                 }
-                team.meetings.push((kind, members));
-            };
-            meet(MeetingKind::Fork, &|member| {
-                let since = idle_since[(member.thread - first) as usize].unwrap_or(life.start);
-                let (kind, enter) =
-                    if member.thread == first { (OpKind::Fork, region.range.start) } else { (OpKind::Idle, since) };
-                Some(Op::new(kind, enter.min(member.range.start), member.range.start))
-            });
-            for barrier in 0..region.members.iter().map(|member| member.barriers.len()).max().unwrap_or(0) {
-                let op = |range: &TimeRange| Op::new(OpKind::Barrier, range.start, range.end);
-                meet(MeetingKind::TeamBarrier, &|member| member.barriers.get(barrier).map(op));
             }
-            if region.has_unmarked_barrier {
-                meet(MeetingKind::TeamBarrier, &|it| Some(Op::new(OpKind::Join, it.range.end, region.range.end)));
+            // A thread of the program's own making starts when the first thread has come that far.
+            if has_joins && place > 0 && idle_since[place].is_none() && own.life.start > life.start {
+                new.add(thread, OpKind::Start, TimeRange::new(life.start, own.life.start));
+                new.add(first, OpKind::Mark, TimeRange::new(own.life.start, own.life.start));
+                team.endings.push(new.add(thread, OpKind::Mark, TimeRange::new(own.life.end, own.life.end)));
             }
-            for member in region.members.iter().filter(|member| member.thread != first) {
-                idle_since[(member.thread - first) as usize] = Some(region.range.end.max(member.range.end));
-            }
-        }
-        for (place, (thread, mut ops)) in threads.iter_mut().zip(ops).enumerate() {
-            ops.extend(idle_since[place].map(|since| Op::new(OpKind::Idle, since, life.end)));
-            let locks = lock_uses(first + place as u32, &constructs[place]);
-            ops.extend(locks.iter().map(|lock| lock.op));
-            hand_out(&locks, &mut team.regions);
+            let locks = lock_uses(thread, &constructs[place]);
+            new.ops[place].extend(locks.iter().map(|lock| lock.op));
+            hand_out(&locks, &mut regions);
             team.locks.extend(locks);
-            merge(thread, ops);
         }
-        team
+        threads.iter_mut().zip(new.ops).for_each(|(thread, ops)| merge(thread, ops));
+        Self { regions, ..team }
+    }
+
+    fn add_region(&mut self, region: &Region, start: Time, idle_since: &mut [Option<Time>], new: &mut NewOps) {
+        let first = self.threads.start;
+        let fork = |member: &Member| {
+            let (kind, enter) = if member.thread == first {
+                (OpKind::Fork, region.range.start)
+            } else {
+                let until = region.range.end.max(member.range.end);
+                (OpKind::Idle, idle_since[(member.thread - first) as usize].replace(until).unwrap_or(start))
+            };
+            new.add(member.thread, kind, TimeRange::new(enter.min(member.range.start), member.range.start))
+        };
+        self.meetings.push((MeetingKind::Fork, region.members.iter().map(fork).collect()));
+        for nth in 0..region.members.iter().map(|member| member.barriers.len()).max().unwrap_or(0) {
+            let parts = region.members.iter().filter_map(|it| Some((it.thread, *it.barriers.get(nth)?)));
+            self.add_barrier(OpKind::Barrier, parts, new);
+        }
+        if region.has_unmarked_barrier {
+            let parts = region.members.iter().map(|it| (it.thread, TimeRange::new(it.range.end, region.range.end)));
+            self.add_barrier(OpKind::Join, parts, new);
+        }
+    }
+
+    fn add_barrier(&mut self, kind: OpKind, members: impl Iterator<Item = (u32, TimeRange)>, new: &mut NewOps) {
+        let parts: Vec<Vec<Entry>> = members.map(|(thread, range)| self.add_wait(thread, kind, range, new)).collect();
+        let last = parts.iter().map(|own| own[0]).max_by_key(|entry| entry.2);
+        if let Some(last) = last.filter(|_| parts.iter().any(|own| own.len() > 1)) {
+            self.arrivals.extend(parts.iter().flatten().map(|&part| (part, last)));
+        }
+        self.meetings.push((MeetingKind::TeamBarrier, parts.iter().filter_map(|own| own.last().copied()).collect()));
+    }
+
+    /// Adds an operation for each part of `range` between the tasks that the thread runs in it. There is at least one.
+    fn add_wait(&mut self, thread: u32, kind: OpKind, range: TimeRange, new: &mut NewOps) -> Vec<Entry> {
+        let (mut parts, mut start) = (Vec::new(), range.start);
+        loop {
+            let tasks = &new.tasks[(thread - new.first) as usize];
+            let later = &tasks[tasks.partition_point(|task| task.start < start)..];
+            let mut within = later.iter().take_while(|task| task.start < range.end);
+            let task = within.find(|task| task.duration() > 0 && task.end <= range.end).copied();
+            parts.push(new.add(thread, kind, TimeRange::new(start, task.map_or(range.end, |task| task.start))));
+            match task {
+                Some(task) => start = task.end,
+                None => break,
+            }
+        }
+        self.endings.extend(&parts[1..]);
+        parts
     }
 
     /// Ties the operations of different threads together.
     pub fn link(mut self, execution: &mut Execution) {
-        let find = |execution: &Execution, thread: u32, kind: OpKind, enter: Time| {
-            Some(OpRef {
-                thread,
-                op: execution.threads[thread as usize]
-                    .op_entered_at(enter, |op| op.kind == kind && op.meeting().is_none())?,
-            })
+        let find = |execution: &Execution, (thread, kind, enter): Entry| {
+            Some(OpRef { thread, op: execution.threads[thread as usize].op_entered_at(enter, |op| op.kind == kind)? })
         };
-        for (kind, members) in self.meetings {
-            let found = members.iter().filter_map(|&(thread, kind, enter)| find(execution, thread, kind, enter));
-            execution.add_meeting(kind, &found.collect::<Vec<_>>(), None, 0);
+        for (kind, members) in std::mem::take(&mut self.meetings) {
+            let unmet = |&(thread, kind, enter): &Entry| {
+                let fits = |op: &Op| op.kind == kind && op.meeting().is_none();
+                Some(OpRef { thread, op: execution.threads[thread as usize].op_entered_at(enter, fits)? })
+            };
+            let members = members.iter().filter_map(unmet).collect();
+            execution.add_meeting(kind, members, None, 0);
         }
-        // A lock changes hands when it is got, and when its release starts.
-        let handover = |it: &LockUse| (it.lock, if it.op.kind == OpKind::Lock { it.op.leave } else { it.op.enter });
-        self.locks.sort_by_key(|it| (handover(it), it.op.kind == OpKind::Lock));
-        for [release, taking] in self.locks.array_windows() {
-            let is_handover = (release.op.kind, taking.op.kind) == (OpKind::Unlock, OpKind::Lock)
-                && release.lock == taking.lock
-                && release.thread != taking.thread;
-            let [of, at] = [release, taking].map(|it| find(execution, it.thread, it.op.kind, it.op.enter));
-            if let Some((of, at)) = of.zip(at).filter(|_| is_handover) {
-                let need = Need { op: at.op, of, time: release.op.enter, bytes: 0, kind: NeedKind::Release };
-                execution.threads[at.thread as usize].needs.push(need);
+        for &(part, last) in &self.arrivals {
+            if let Some((at, of)) = find(execution, part).zip(find(execution, last)) {
+                execution.add_need(at, of, NeedKind::Arrival, false);
             }
         }
+        // A lock changes hands when it is got, and when its release starts.
+        let handover = |it: &LockUse| (it.lock, if it.op.kind.takes_lock() { it.op.leave } else { it.op.enter });
+        self.locks.sort_by_key(|it| (handover(it), it.op.kind.takes_lock()));
+        for [release, taking] in self.locks.array_windows() {
+            let is_handover = release.op.kind == OpKind::Unlock
+                && taking.op.kind.takes_lock()
+                && release.lock == taking.lock
+                && release.thread != taking.thread;
+            let [of, at] = [release, taking].map(|it| find(execution, (it.thread, it.op.kind, it.op.enter)));
+            if let Some((of, at)) = of.zip(at).filter(|_| is_handover) {
+                execution.add_need(at, of, NeedKind::Release, false);
+            }
+        }
+        let endings = self.endings.iter().filter_map(|&entry| find(execution, entry)).collect();
+        self.link_endings(execution, endings);
+        self.graft_workers(execution);
         execution.regions.extend(self.regions);
+    }
+
+    /// A wait for tasks or for a thread needs the last that ends during it. A thread's start needs its creator.
+    fn link_endings(&self, execution: &mut Execution, mut endings: Vec<OpRef>) {
+        endings.sort_by_key(|&at| execution.op(at).enter);
+        let (first, mut links) = (self.threads.start, Vec::new());
+        for thread in self.threads.clone() {
+            for (op, place) in execution.threads[thread as usize].ops.iter().zip(0..) {
+                let of = match op.kind {
+                    OpKind::TaskWait | OpKind::JoinThread => {
+                        let ended = &endings[..endings.partition_point(|&at| execution.op(at).enter <= op.leave)];
+                        let mut during = ended.iter().rev().take_while(|&&at| execution.op(at).enter > op.enter);
+                        let is_thread = op.kind == OpKind::JoinThread;
+                        during
+                            .find(|&&at| at.thread != thread && (execution.op(at).kind == OpKind::Mark) == is_thread)
+                            .copied()
+                    }
+                    OpKind::Start => {
+                        let entered = execution.threads[first as usize].ops.partition_point(|it| it.enter <= op.leave);
+                        entered.checked_sub(1).map(|op| OpRef { thread: first, op: op as u32 })
+                    }
+                    _ => None,
+                };
+                links.extend(of.map(|of| (OpRef { thread, op: place }, of)));
+            }
+        }
+        links.into_iter().for_each(|(at, of)| execution.add_need(at, of, NeedKind::Release, true));
+    }
+
+    /// A worker's call paths start with its master's at the fork, so that the same work is on the same path.
+    fn graft_workers(&self, execution: &mut Execution) {
+        let (Execution { threads, paths, .. }, mut grafted) = (execution, FxHashMap::default());
+        for region in &self.regions {
+            let master = &region.members[0];
+            let inner = threads[master.thread as usize].activity.path_at(master.range.start);
+            let own = paths.ancestry(inner).find(|&path| paths.frame(path) == Frame::Function(region.code.function));
+            let Some(caller) = own.and_then(|own| paths.parent(own)) else { continue };
+            for worker in &region.members[1..] {
+                let closing = TimeRange::new(worker.range.start, worker.range.end.max(region.range.end));
+                for path in threads[worker.thread as usize].activity.paths_starting_in(closing) {
+                    if ![Paths::NOTHING, Paths::FLUSH, Paths::UNKNOWN].contains(path) {
+                        *path = *grafted.entry((caller, *path)).or_insert_with(|| {
+                            let has_callers = paths.ancestry(*path).any(|it| it == caller);
+                            if has_callers { *path } else { paths.graft(caller, *path) }
+                        });
+                    }
+                }
+            }
+        }
     }
 }
 
-fn regions(first: u32, constructs: &[Column<Construct>], end: Time) -> Vec<Region> {
-    let forks = constructs[0].iter().filter(|it| it.kind == ConstructKind::Fork && it.depth == 0).map(|it| it.range);
-    let closed = |fork: TimeRange| {
-        TimeRange::new(fork.start, if fork.end == Construct::OPEN { end.max(fork.start) } else { fork.end })
-    };
-    let ranges: Vec<TimeRange> = forks.map(closed).collect();
-    let region = |(place, &range): (usize, &TimeRange)| {
-        let next = ranges.get(place + 1).map_or(MAX_TIME, |next| next.start);
-        let members = constructs.iter().zip(first..).filter_map(|(own, thread)| member(thread, own, range, next));
-        let (teams, members): (Vec<ConstructKind>, Vec<Member>) = members.unzip();
-        let master = members.first().filter(|member| member.thread == first)?;
-        let ConstructKind::Team { code, has_last_barrier } = teams[0] else { return None };
-        Some(Region { code, range, has_unmarked_barrier: !has_last_barrier || master.barriers.is_empty(), members })
-    };
-    ranges.iter().enumerate().filter_map(region).collect()
+/// The operations that a team's threads get, each with its tasks in the order of their starts.
+struct NewOps {
+    first: u32,
+    ops: Vec<Column<Op>>,
+    tasks: Vec<Vec<TimeRange>>,
 }
 
-/// A thread's part in a region, if it has one, with the kind of its first construct there. It may leave the region's
-/// function after the master has joined.
-fn member(
-    thread: u32,
-    constructs: &[Construct],
-    region: TimeRange,
-    next_region: Time,
-) -> Option<(ConstructKind, Member)> {
-    let constructs = &constructs[constructs.partition_point(|it| it.range.start < region.start)..];
-    let constructs = &constructs[..constructs.partition_point(|it| it.range.start <= next_region)];
-    let teams = || constructs.iter().filter(|it| matches!(it.kind, ConstructKind::Team { .. }));
-    let first = teams().next().filter(|team| team.range.start < region.end)?;
-    // With a coarse clock, a thread can enter and leave the next region at the instant of its fork.
-    let ends = teams().filter(|team| team.range.start < next_region).map(|team| team.range.end);
-    let range = TimeRange::new(first.range.start, ends.filter(|&end| end <= next_region).max().unwrap_or(region.end));
-    let is_within = |it: &&Construct| it.range.start >= range.start && it.range.end <= range.end;
-    let barriers = || constructs.iter().filter(|it| it.kind == ConstructKind::Barrier).filter(is_within);
-    // The barriers of a nested region are another team's. Where each team's last is recorded, the outermost are this one's.
-    let own_depth = match first.kind {
-        ConstructKind::Team { has_last_barrier: true, .. } => barriers().map(|it| it.depth).min(),
-        _ => Some(first.depth),
-    };
-    let barriers = barriers().filter(|it| Some(it.depth) <= own_depth).map(|it| it.range).collect();
-    Some((first.kind, Member { thread, range, barriers, locks: Vec::new() }))
+impl NewOps {
+    fn add(&mut self, thread: u32, kind: OpKind, range: TimeRange) -> Entry {
+        self.ops[(thread - self.first) as usize].push(Op::new(kind, range.start, range.end));
+        (thread, kind, range.start)
+    }
 }
 
 fn lock_uses(thread: u32, constructs: &[Construct]) -> Vec<LockUse> {
     let use_of = |construct: &Construct| {
         let (kind, lock) = match construct.kind {
             ConstructKind::TakeLock(lock) => (OpKind::Lock, lock),
+            ConstructKind::TakeMutex(lock) => (OpKind::Mutex, lock),
+            ConstructKind::AwaitSignal(lock) => (OpKind::Signal, lock),
             ConstructKind::ReleaseLock(lock) => (OpKind::Unlock, lock),
             _ => return None,
         };
@@ -198,7 +265,7 @@ fn hand_out(uses: &[LockUse], regions: &mut [Region]) {
             continue;
         };
         if let Ok(place) = region.members.binary_search_by_key(&own.thread, |member| member.thread) {
-            let takes = own.op.kind == OpKind::Lock;
+            let takes = own.op.kind.takes_lock();
             region.members[place].locks.push(LockTime { range: own.op.range(), lock: own.lock, takes });
         }
     }

@@ -4,21 +4,29 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Frame, Op, OpKind, PathId, Paths, Thread};
+use super::{Frame, Mark, Op, OpKind, PathId, Paths, Thread, polling};
 use crate::model::{
-    CallSite, Change, Construct, ConstructKind, FlowKind, FunctionId, Outline, TimeRange, TrackLog, Wanted,
+    CallSite, Change, Construct, ConstructKind, FlowKind, FunctionId, Key, Outline, State, StateKind, TimeRange,
+    TrackLog, Wanted,
 };
 use crate::platform::memory::Column;
 use crate::store::Store;
+use crate::summary::signal::state_spans;
 use crate::{Progress, Result};
 
 /// The threads, the OpenMP constructs of each, and the paths.
 pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Column<Construct>>, Paths)> {
     let read_run = |run: Range<u32>| {
         let (mut reader, mut threads) = (Reader { outline: &store.outline, paths: Paths::default() }, Vec::new());
+        let outline = &*store.outline;
+        let states = if outline.holds.openmp { store.states(run.clone(), TimeRange::ALL)? } else { Vec::new() };
         store.for_each_log(run, Wanted::Everything, TimeRange::ALL, |thread, log| {
-            let of_teams =
-                log.constructs.iter().filter(|it| !matches!(it.kind, ConstructKind::Life | ConstructKind::Flush));
+            let states = states.get(threads.len()).map(|own| state_spans(own, outline.duration)).unwrap_or_default();
+            let of_teams = log.constructs.iter().filter(|it| match it.kind {
+                ConstructKind::Life | ConstructKind::Flush | ConstructKind::Polling => false,
+                ConstructKind::Barrier => !is_scheduling(outline, &states, it.range),
+                _ => true,
+            });
             threads.push((reader.thread(thread, log), Column::from_iter(of_teams.copied()).settled()));
         })?;
         progress.advance(2 * threads.len() as u64);
@@ -33,6 +41,12 @@ pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Colu
     });
     let (threads, constructs) = runs.into_iter().flat_map(|(threads, _)| threads).unzip();
     Ok((threads, constructs, paths))
+}
+
+/// Extrae marks the end of a loop with `nowait` like a barrier. Only its state tells that it is none.
+fn is_scheduling(outline: &Outline, states: &[State], barrier: TimeRange) -> bool {
+    let during = barrier.reaching(states, |state| TimeRange::new(state.start, state.end));
+    barrier.duration() > 0 && matches!(during, [only] if outline.state_kind(only.value) == StateKind::Scheduling)
 }
 
 struct Reader<'a> {
@@ -56,10 +70,18 @@ impl Reader<'_> {
                     if function.is_mpi_call() && matches!(change, Change::Enter(_)) {
                         site = log.site_of(slice);
                         let kind = OpKind::of_call(program.role(function));
-                        thread.ops.push(Op { call: function.0 as u16, ..Op::new(kind, time, slice.range.end) });
-                        let caller = parent.filter(|_| stack.iter().all(|frame| program.is_sampled(frame.1)));
+                        let mut op = Op::new(kind, time, slice.range.end);
+                        op.call = function.0 as u16;
+                        if self.outline.inferred_messages > 0 && log.argument(slice, Key::Inferred).is_some() {
+                            op.mark(Mark::Inferred);
+                        }
+                        thread.ops.push(op);
+                        let in_life = !stack.is_empty() && stack.iter().all(|frame| program.is_whole_life(frame.1));
+                        let caller =
+                            parent.filter(|_| in_life || stack.iter().all(|frame| program.is_sampled(frame.1)));
+                        let unnamed = caller.filter(|_| in_life).unwrap_or(Paths::UNKNOWN);
                         let (steps, mut before) = (thread.activity.paths_mut(), None);
-                        for path in steps[unnamed_from..].iter_mut().filter(|path| **path == Paths::UNKNOWN) {
+                        for path in steps[unnamed_from..].iter_mut().filter(|path| **path == unnamed) {
                             *path = *before.get_or_insert_with(|| self.paths.place(caller, Frame::Before(site)));
                         }
                         unnamed_from = steps.len() - 1;
@@ -75,14 +97,20 @@ impl Reader<'_> {
         thread.send_completions =
             completions.map(|flow| (flow.from.unwrap_or(flow.to).range.start, flow.time)).collect();
         thread.send_completions.sort_unstable();
+        if thread.ops.iter().any(|op| op.kind == OpKind::PostCollective) {
+            let completions = log.flows(FlowKind::Request).filter_map(|flow| Some((flow.from?.range.start, flow.time)));
+            thread.collective_completions = completions.collect();
+            thread.collective_completions.sort_unstable();
+        }
+        polling::add_counted_loops(&mut thread, log.ranges_of(ConstructKind::Polling));
         if !self.outline.hierarchy.is_first_of_task(number) && thread.ops.is_empty() {
             let outside = thread.activity.paths_mut().iter_mut().filter(|path| **path == Paths::UNKNOWN);
             outside.for_each(|path| *path = Paths::NOTHING);
         }
         thread.life.end = thread.life.end.max(thread.ops.last().map_or(0, |op| op.leave));
         thread.activity.overlay([(TimeRange::new(thread.life.end, TimeRange::ALL.end), Paths::NOTHING)].into_iter());
-        let flushes: Vec<_> = log.ranges_of(ConstructKind::Flush).map(|range| (range, Paths::FLUSH)).collect();
-        thread.activity.overlay(flushes.into_iter());
+        thread.flushes = log.ranges_of(ConstructKind::Flush).collect();
+        thread.activity.overlay(thread.flushes.iter().map(|&range| (range, Paths::FLUSH)));
         thread.activity.settle();
         thread.ops.settle();
         thread

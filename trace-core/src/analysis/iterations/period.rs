@@ -39,7 +39,7 @@ pub fn find(hierarchy: &Hierarchy, execution: &Execution) -> Option<Loop> {
 
 /// How often a program polls depends on the timing, and not on where it is.
 fn is_telling(op: &Op) -> bool {
-    op.kind.is_mpi() && !matches!(op.kind, OpKind::Test | OpKind::Init | OpKind::Finalize)
+    op.kind.is_mpi() && !op.kind.polls() && !matches!(op.kind, OpKind::Probe | OpKind::Init | OpKind::Finalize)
 }
 
 fn calls(thread: &Thread, by_site: bool) -> Vec<Call> {

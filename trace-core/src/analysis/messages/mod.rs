@@ -104,7 +104,7 @@ pub(crate) fn messages(store: &Store, analysis: &Analysis, range: TimeRange) -> 
     let read_run = |run| {
         let (mut distribution, mut tiny) = (Distribution::default(), Tiny::default());
         store.for_each_send(run, range, |message| {
-            if range.contains(message.logical_send) {
+            if range.contains(message.logical_send) && store.outline.is_mpi_message(message) {
                 let tasks = [message.sender, message.receiver].map(|thread| task_of[thread as usize]);
                 distribution.add(Locality::of(hierarchy, tasks), timed(analysis, message));
                 tiny.add(analysis, message, tasks);

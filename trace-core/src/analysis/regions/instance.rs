@@ -3,7 +3,7 @@
 use super::Stretch;
 use super::loops::{Loop, loops};
 use super::names::{LockName, Names};
-use super::records::{Records, advance, reaching, span};
+use super::records::{Records, span};
 use super::sums::{Cost, RegionSums, Split};
 use crate::analysis::graph::{Execution, Frame, LockTime, Member, Region};
 use crate::model::{FunctionId, Lock, Outline, StateKind, Time, TimeRange};
@@ -30,7 +30,7 @@ enum Use<'a> {
 impl Process<'_> {
     pub fn add(&self, region: &Region, sums: &mut RegionSums) {
         let (team, mut whole, mut edges) = (region.members.len(), Split::default(), Vec::new());
-        for own in loops(region, self.records) {
+        for own in loops(region, |thread, range| Some(self.records.work(thread, range).next_back()?.end)) {
             let part = own.range.intersect(self.range);
             if part.duration() == 0 {
                 continue;
@@ -70,13 +70,13 @@ impl Process<'_> {
     /// Visits all of `part`, piece by piece.
     fn walk<'m>(&self, member: &'m Member, own: &Loop, part: TimeRange, mut visit: impl FnMut(TimeRange, Use<'m>)) {
         let mut states = self.records.states(member.thread, part);
-        let mut locks = reaching(&member.locks, part, |it| it.range);
-        let mut barriers = reaching(&member.barriers, part, |it| *it);
+        let mut locks = part.reaching(&member.locks, |it| it.range);
+        let mut barriers = part.reaching(&member.barriers, |it| *it);
         let (has_states, mut time) = (self.records.has_states(member.thread), part.start);
         while time < part.end {
-            let (state, state_end) = advance(&mut states, time, span);
-            let (lock, lock_end) = advance(&mut locks, time, |it| it.range);
-            let (barrier, barrier_end) = advance(&mut barriers, time, |it| *it);
+            let (state, state_end) = TimeRange::advance(&mut states, time, span);
+            let (lock, lock_end) = TimeRange::advance(&mut locks, time, |it| it.range);
+            let (barrier, barrier_end) = TimeRange::advance(&mut barriers, time, |it| *it);
             let is_over = time >= member.range.end;
             // A thread that is slow to leave the barrier before this loop waits for nobody.
             let is_ahead = |it: &TimeRange| it.start > own.range.start || Some(it) == member.barriers.get(own.place);

@@ -1,6 +1,5 @@
 //! Cuts an instance of a region into its loops: the stretches between its barriers.
 
-use super::records::{Records, reaching};
 use crate::analysis::graph::{Member, Region};
 use crate::model::{Time, TimeRange};
 
@@ -13,14 +12,12 @@ pub struct Loop<'a> {
     pub release: Time,
 }
 
-/// They cover the instance without a gap.
-pub fn loops<'a>(region: &'a Region, records: &Records) -> impl Iterator<Item = Loop<'a>> {
+/// They cover the instance without a gap. `last_work` gives the end of a thread's last work in a range.
+pub fn loops(region: &Region, last_work: impl Fn(u32, TimeRange) -> Option<Time>) -> impl Iterator<Item = Loop<'_>> {
     let count = region.members[0].barriers.len() + usize::from(region.has_unmarked_barrier);
     let mut start = region.range.start;
     (0..count).map(move |place| {
-        let done = |(member, barrier): (&Member, TimeRange)| {
-            records.work(member.thread, barrier).next_back().map_or(barrier.start, |task| task.end)
-        };
+        let done = |(member, barrier): (&Member, TimeRange)| last_work(member.thread, barrier).unwrap_or(barrier.start);
         let latest = barrier(region, &region.members[0], place).end.min(region.range.end);
         let release = barriers(region, place).map(done).max().unwrap_or(latest).min(latest).max(start);
         let range = TimeRange::new(start, if place + 1 == count { region.range.end } else { release });
@@ -44,7 +41,7 @@ impl Loop<'_> {
     pub fn share_due_to_locks(&self) -> f64 {
         let arrival = |(member, barrier): (&Member, TimeRange)| {
             let before = self.range.intersect(TimeRange::new(self.range.start, barrier.start));
-            let locks = reaching(&member.locks, before, |it| it.range).iter();
+            let locks = before.reaching(&member.locks, |it| it.range).iter();
             let at_locks: Time = locks.map(|it| it.range.intersect(before).duration()).sum();
             [before.duration(), before.duration() - at_locks]
         };

@@ -17,12 +17,13 @@ use self::names::Names;
 use self::records::Records;
 use self::serial::SerialSums;
 use self::sums::{RegionSums, add_each};
+use super::ledger::Heading;
 use super::waits::Analysis;
 use crate::Result;
 use crate::analysis::graph::{Execution, Region};
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::Code;
-use crate::model::{Level, Time, TimeRange};
+use crate::model::{Level, Outline, Time, TimeRange};
 use crate::store::Store;
 
 /// Asks for the [`Regions`] of a range. An instance that reaches out of it counts with its part inside.
@@ -95,6 +96,8 @@ pub struct SerialPath {
 pub struct RegionCost {
     /// No other region has it, whatever the range. A loop's is like `loop 2`.
     pub name: String,
+    /// A loop's number in its region, from 1. A region's is 0.
+    pub number: u32,
     /// `file:line`
     pub source: Option<String>,
     pub schedule: Option<String>,
@@ -209,6 +212,30 @@ fn sum(store: &Store, execution: &Execution, names: &Names, processes: &[&[Regio
         within(own, range).iter().for_each(|it| process.add(it, sums.regions.entry(names.code_of(it)).or_default()));
     }
     Ok(sums)
+}
+
+/// Each instance of some loops, which are given by their region's name and their number in an answer.
+pub(crate) fn loops_named<'a>(
+    outline: &Outline,
+    analysis: &'a Analysis,
+    named: &[(&str, u32)],
+) -> Vec<(&'a Region, TimeRange)> {
+    let names = Names::new(outline, &analysis.execution);
+    let last_work = |thread: u32, range: TimeRange| {
+        let steps = analysis.books[thread as usize].steps(range);
+        steps.filter(|step| step.1 == Heading::Useful).last().map(|step| step.0.end)
+    };
+    let (mut numbers, mut found): (BTreeMap<Code, Vec<u32>>, _) = (BTreeMap::new(), Vec::new());
+    for region in &analysis.execution.regions {
+        let wanted = numbers.entry(region.code).or_insert_with(|| {
+            let name = names.region(names.code_of(region));
+            named.iter().filter(|it| it.0 == name).map(|it| it.1).collect()
+        });
+        let count = wanted.iter().max().map_or(0, |&last| last as usize);
+        let own = loops::loops(region, last_work).take(count).filter(|it| wanted.contains(&(it.place as u32 + 1)));
+        found.extend(own.map(|it| (region, it.range)));
+    }
+    found
 }
 
 fn master(region: &Region) -> u32 {

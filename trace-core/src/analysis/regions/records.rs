@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::model::{Event, EventType, Outline, State, StateKind, Time, TimeRange};
+use crate::model::{Event, EventType, Outline, State, StateKind, TimeRange};
 use crate::platform::memory::Column;
 use crate::store::Store;
 use crate::summary::signal::state_spans;
@@ -33,7 +33,7 @@ impl<'a> Records<'a> {
 
     /// Those that reach into `range`, in order and apart.
     pub fn states(&self, thread: u32, range: TimeRange) -> &[State] {
-        reaching(&self.states[(thread - self.first_thread) as usize], range, span)
+        range.reaching(&self.states[(thread - self.first_thread) as usize], span)
     }
 
     /// The parts of `range` in which the thread works.
@@ -45,7 +45,7 @@ impl<'a> Records<'a> {
 
     pub fn events(&self, thread: u32, range: TimeRange) -> &[Event] {
         let events = &self.events[(thread - self.first_thread) as usize];
-        reaching(events, range, |event| TimeRange::new(event.time, event.time + 1))
+        range.reaching(events, |event| TimeRange::new(event.time, event.time + 1))
     }
 }
 
@@ -58,19 +58,4 @@ fn is_schedule(outline: &Outline, event_type: EventType) -> bool {
 
 pub fn span(state: &State) -> TimeRange {
     TimeRange::new(state.start, state.end)
-}
-
-/// Those of `items`, which are in order and apart, that reach into `range`.
-pub fn reaching<T>(items: &[T], range: TimeRange, span: impl Fn(&T) -> TimeRange) -> &[T] {
-    let rest = &items[items.partition_point(|item| span(item).end <= range.start)..];
-    &rest[..rest.partition_point(|item| span(item).start < range.end)]
-}
-
-/// Drops the items that are over at `time`. Returns the one that holds then, and until when that answer holds.
-pub fn advance<'a, T>(items: &mut &'a [T], time: Time, span: impl Fn(&T) -> TimeRange) -> (Option<&'a T>, Time) {
-    *items = &items[items.iter().take_while(|item| span(item).end <= time).count()..];
-    match items.first() {
-        Some(item) if span(item).start <= time => (Some(item), span(item).end),
-        next => (None, next.map_or(Time::MAX, |item| span(item).start)),
-    }
 }

@@ -113,6 +113,7 @@ impl Cost {
         };
         RegionCost {
             name,
+            number: 0,
             source,
             schedule: self.schedule.and_then(|event| names.schedule(event)),
             instances: self.instances,
@@ -151,7 +152,7 @@ impl RegionSums {
         self.loops.values().for_each(|cost| self.whole.add_details(cost));
         let finish_loop = |(place, cost): (usize, Cost)| {
             let source = cost.construct.and_then(|function| names.source_of(function));
-            cost.finish(format!("loop {}", place + 1), source, names)
+            RegionCost { number: place as u32 + 1, ..cost.finish(format!("loop {}", place + 1), source, names) }
         };
         let loops = self.loops.into_iter().map(finish_loop).collect();
         RegionCost { loops, ..self.whole.finish(names.region(code), names.source(code), names) }

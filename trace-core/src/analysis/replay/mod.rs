@@ -1,15 +1,18 @@
 //! Runs the trace again with something changed. Every dependency holds, and all else takes as long as it did.
 
+mod balance;
+mod change;
 mod network;
-mod work;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::balance::Work;
+pub(crate) use self::change::{Change, ThreadChange};
 pub use self::network::Network;
-use self::work::Savings;
-pub use self::work::{Effect, FunctionChange};
+use super::ledger::{Heading, Scope};
+use super::waits::Analysis;
 use crate::Result;
-use crate::analysis::graph::{Execution, Op, OpKind, Ready, sweep};
+use crate::analysis::graph::{Holding, Op, OpKind, OpRef, Ready, sweep};
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
 use crate::summary::signal::{Call, Filter, Function, Operation, Signal, Steps, ThreadFunction};
@@ -19,6 +22,22 @@ use crate::summary::signal::{Call, Filter, Function, Operation, Signal, Steps, T
 pub struct WhatIf {
     pub network: Network,
     pub function: Option<FunctionChange>,
+}
+
+/// A change to the computation in a function and in all that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionChange {
+    /// Any [call path](crate::query::PathValue::path) that ends in the function. All of that name change.
+    pub path: u32,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Effect {
+    /// The threads that run it all take their mean time, between each of their synchronisations and the next.
+    Balanced,
+    /// So many times as fast.
+    Faster(f64),
 }
 
 impl WhatIf {
@@ -36,6 +55,27 @@ impl WhatIf {
             Effect::Faster(times) => vec![change.path.into(), times],
         });
         Signal::thread(ThreadFunction::Predicted.with(&[&network, &function]), Filter::default())
+    }
+
+    fn change(self, outline: &Outline, analysis: &Analysis, range: TimeRange) -> Change {
+        let (paths, judged) = (&analysis.execution.paths, &analysis.run.judge(outline, Scope::Exactly(range)));
+        let change =
+            self.function.filter(|it| (it.path as usize) < paths.len()).map(|FunctionChange { path, effect }| {
+                let name = paths.name(outline, path);
+                let is_chosen = &paths.beneath(|path| paths.name(outline, path) == name);
+                match effect {
+                    Effect::Balanced => {
+                        let parties: Vec<_> = analysis.run.threads.iter().map(|&thread| thread..thread + 1).collect();
+                        Work { outline, analysis, judged, is_chosen, parties: &parties }.balanced()
+                    }
+                    Effect::Faster(times) => Change::saving(analysis, &judged.parts, |_, piece| {
+                        let is_own =
+                            matches!(piece.heading, Heading::Useful | Heading::Io) && is_chosen[piece.path as usize];
+                        if is_own { 1.0 - 1.0 / times } else { 0.0 }
+                    }),
+                }
+            });
+        Change { network: self.network, ..change.unwrap_or_else(|| Change::nothing(analysis)) }
     }
 
     pub(crate) fn of_call(call: &Call<ThreadFunction>) -> Self {
@@ -64,26 +104,42 @@ impl Answerable for PredictionQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(predicted_duration(&cx.store.outline, &cx.waits()?.execution, self.what_if, self.range))
+        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        Ok(duration(outline, analysis, &self.what_if.change(outline, analysis, self.range), self.range))
     }
 }
 
-pub(crate) fn predicted_duration(outline: &Outline, execution: &Execution, what_if: WhatIf, range: TimeRange) -> Time {
+/// How long `range` takes with a change.
+pub(crate) fn duration(outline: &Outline, analysis: &Analysis, change: &Change, range: TimeRange) -> Time {
     let range = range.intersect(outline.range());
-    let ends = replay(outline, execution, what_if, range, |_, _, _| {});
+    let ends = replay(analysis, change, range, |_, _, _| {});
+    // Nothing is known to wait for a further thread without operations, so it cannot hold the run up.
+    let decides = |&thread: &u32| {
+        outline.hierarchy.is_first_of_task(thread) || !analysis.execution.threads[thread as usize].ops.is_empty()
+    };
+    let threads = analysis.run.threads.iter().copied().filter(decides);
+    let both = threads.map(|thread| (end_of(analysis, thread, range), ends[thread as usize]));
     // What follows the end of the last thread stays.
-    let last = execution.threads.iter().map(|thread| thread.life.end.min(range.end)).max().unwrap_or(range.end);
-    ends.into_iter().max().unwrap_or(last) - range.start + (range.end - last.max(range.start))
+    let (then, now) = both.reduce(|one, other| (one.0.max(other.0), one.1.max(other.1))).unwrap_or_default();
+    range.duration() + (now - then)
+}
+
+/// When a thread's last record in `range` ends.
+fn end_of(analysis: &Analysis, thread: u32, range: TimeRange) -> Time {
+    let last_op = analysis.execution.threads[thread as usize].ops.last().map_or(0, |op| op.leave);
+    analysis.books[thread as usize].recorded.map_or(0, |it| it.end).max(last_op).clamp(range.start, range.end)
 }
 
 /// Each thread's steps end where it does, which may be after the trace's end.
-pub(crate) fn predicted_steps(outline: &Outline, execution: &Execution, what_if: WhatIf) -> Vec<Steps> {
-    let mut rows: Vec<Steps> = execution.threads.iter().map(|it| Steps::starting_at_zero(2 * it.ops.len())).collect();
-    let ends = replay(outline, execution, what_if, outline.range(), |thread, op, range| {
+pub(crate) fn predicted_steps(outline: &Outline, analysis: &Analysis, what_if: WhatIf) -> Vec<Steps> {
+    let threads = &analysis.execution.threads;
+    let mut rows: Vec<Steps> = threads.iter().map(|it| Steps::starting_at_zero(2 * it.ops.len())).collect();
+    let change = what_if.change(outline, analysis, outline.range());
+    let ends = replay(analysis, &change, outline.range(), |thread, op, range| {
         let construct = match op.kind {
-            OpKind::Idle => Operation::Idle,
-            OpKind::Barrier | OpKind::Join => Operation::Barrier,
-            OpKind::Lock => Operation::Lock,
+            OpKind::Idle | OpKind::Start => Operation::Idle,
+            OpKind::Barrier | OpKind::Join | OpKind::TaskWait | OpKind::JoinThread => Operation::Barrier,
+            kind if kind.takes_lock() => Operation::Lock,
             _ => Operation::Runtime,
         };
         rows[thread as usize].push(range.start, if op.kind.is_mpi() { op.call.into() } else { construct.value() });
@@ -94,23 +150,23 @@ pub(crate) fn predicted_steps(outline: &Outline, execution: &Execution, what_if:
 
 /// Visits each operation with its thread and its new times, and returns when each thread ends.
 fn replay(
-    outline: &Outline,
-    execution: &Execution,
-    what_if: WhatIf,
+    analysis: &Analysis,
+    change: &Change,
     range: TimeRange,
     mut visit: impl FnMut(u32, &Op, TimeRange),
 ) -> Vec<Time> {
-    let savings = what_if.function.map(|change| Savings::new(outline, execution, change, range));
-    let reach = |thread: u32, (left, left_now): (Time, Time), time: Time| {
-        let gap = TimeRange::new(left, time);
-        let saved = savings.as_ref().map_or(0, |savings| savings.in_gap(thread, gap));
-        (left_now + (gap.duration() - saved).max(0)).min(MAX_TIME)
+    let execution = &analysis.execution;
+    let reach = |next: OpRef, (left, left_now): (Time, Time), time: Time| {
+        (left_now + change.length(next.thread, 2 * next.op, TimeRange::new(left, time).duration())).min(MAX_TIME)
     };
     let leave = |ready: &Ready| {
-        let leave = what_if.network.leave(execution, ready, range).clamp(ready.enter, MAX_TIME);
+        let leave = network::leave(execution, change, ready, range).clamp(ready.enter, MAX_TIME);
         visit(ready.at.thread, ready.op, TimeRange::new(ready.enter, leave));
         leave
     };
-    let lasts = sweep(execution, range, reach, leave).into_iter().zip(&execution.threads).zip(0..);
-    lasts.map(|((last, thread), number)| reach(number, last, thread.life.end.min(range.end))).collect()
+    let end = |(last, thread): ((Time, Time), u32)| {
+        let op = execution.threads[thread as usize].ops.partition_point(|op| op.enter <= range.end) as u32;
+        reach(OpRef { thread, op }, last, end_of(analysis, thread, range))
+    };
+    sweep(execution, range, Holding::AsRecorded, reach, leave).into_iter().zip(0..).map(end).collect()
 }

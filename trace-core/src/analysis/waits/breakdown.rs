@@ -186,7 +186,7 @@ fn on_critical_path(analysis: &Analysis, range: TimeRange, mut visit: impl FnMut
 }
 
 /// For each path, the time of all threads on it, but for waiting.
-pub(crate) fn work(analysis: &Analysis, range: TimeRange) -> Vec<f64> {
+pub(super) fn work(analysis: &Analysis, range: TimeRange) -> Vec<f64> {
     let paths = &analysis.execution.paths;
     let (mut sums, mut tally) = (vec![0.0; paths.len()], Tally::new(paths));
     for thread in &analysis.execution.threads {

@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::{Completion, ThreadWaits, Wait};
-use crate::analysis::graph::{Execution, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
+use crate::analysis::graph::{Execution, Mark, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 use crate::platform::memory::Column;
 
-/// How many late senders a receive can show to have been in the wrong order.
+/// How many late senders a receive can show to have been in the wrong order. Scalasca looks back as far.
 const WRONG_ORDER_REACH: usize = 100;
 
 /// A time, and the thread that comes then.
@@ -16,38 +16,31 @@ type Arrival = (Time, u32);
 /// What the members of a meeting need to know of each other.
 struct Attendance {
     last: Arrival,
+    /// Of those that give data.
+    last_giver: Option<Arrival>,
     first_leave: Time,
-    root_enter: Time,
-    /// The first entry but the root's.
-    first_other: Time,
+    /// When a member left although one whose data it needs had not come.
+    violation: Option<Time>,
     /// In a scan, each member's thread with the last arrival of the ranks before it, by thread.
     lower: Vec<(u32, Arrival)>,
 }
 
 impl Attendance {
     fn of(execution: &Execution, meeting: &Meeting) -> Self {
-        let root_enter = execution.op(meeting.root).enter;
         let mut it =
-            Self { last: (-1, 0), first_leave: Time::MAX, root_enter, first_other: Time::MAX, lower: Vec::new() };
+            Self { last: (-1, 0), last_giver: None, first_leave: Time::MAX, violation: None, lower: Vec::new() };
+        let mut first_in_need = Time::MAX;
         for &member in execution.members(meeting) {
             let op = execution.op(member);
             it.lower.extend((meeting.kind == MeetingKind::Scan).then_some((member.thread, it.last)));
             it.last = it.last.max((op.enter, member.thread));
+            it.last_giver = it.last_giver.max(op.has(Mark::GivesData).then_some((op.enter, member.thread)));
             it.first_leave = it.first_leave.min(op.leave);
-            it.first_other = if member == meeting.root { it.first_other } else { it.first_other.min(op.enter) };
+            first_in_need = if op.has(Mark::NeedsData) { first_in_need.min(op.leave) } else { first_in_need };
         }
         it.lower.sort_unstable();
+        it.violation = it.last_giver.filter(|last| first_in_need < last.0).map(|_| first_in_need);
         it
-    }
-
-    /// When a member left although one that it needs had not come.
-    fn violation(&self, kind: MeetingKind) -> Option<Time> {
-        let needed = match kind {
-            MeetingKind::Barrier | MeetingKind::AllToAll => self.last.0,
-            MeetingKind::FromRoot => self.root_enter,
-            _ => return None,
-        };
-        (self.first_leave < needed).then_some(self.first_leave)
     }
 }
 
@@ -57,19 +50,27 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Colu
     let search = |(number, thread): (usize, &Thread)| {
         let hierarchy = &outline.hierarchy;
         let master = hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, number as u32)).start;
-        let mut search = Search { thread, found: ThreadWaits::default(), in_order: Vec::new(), late_senders: 0 };
+        let (found, in_order) = Default::default();
+        let mut search = Search { execution, thread, found, in_order, late_senders: 0 };
         let mut violations = Column::default();
         for (place, op, needs) in thread.ops_with_needs() {
             let sends = needs.iter().filter(|need| need.kind == NeedKind::Send);
             violations.extend(sends.filter(|send| send.time > op.leave).map(|_| op.leave));
-            match op.meeting() {
-                Some(meeting) => {
+            match (op.kind, op.meeting()) {
+                (OpKind::PostCollective, _) => {}
+                (_, Some(meeting)) => {
                     let at = OpRef { thread: number as u32, op: place };
-                    search.in_meeting(at, op, &execution.meetings[meeting], &attendances[meeting]);
+                    search.in_meeting(at, needs, &execution.meetings[meeting], &attendances[meeting]);
                 }
-                None if op.kind == OpKind::Idle => _ = search.add(Pattern::OmpIdle, op, op.leave, (op.leave, master)),
-                None if op.kind == OpKind::Lock => search.for_lock(op, needs),
-                None => search.for_messages(op, needs),
+                (OpKind::Idle, _) => _ = search.add(Pattern::OmpIdle, op, op.leave, (op.leave, master), false),
+                (OpKind::Lock, _) => search.for_lock(Pattern::OmpLock, op, needs),
+                (OpKind::Mutex, _) => search.for_lock(Pattern::ThreadLock, op, needs),
+                (OpKind::Signal, _) => search.for_lock(Pattern::ThreadWait, op, needs),
+                (OpKind::JoinThread, _) => _ = search.until(Pattern::ThreadWait, op, needs, NeedKind::Release),
+                (OpKind::TaskWait, _) => _ = search.until(Pattern::TaskWait, op, needs, NeedKind::Release),
+                (OpKind::OneSided, _) => _ = search.until(Pattern::OneSided, op, needs, NeedKind::Release),
+                (OpKind::Barrier | OpKind::Join, _) => search.between_tasks(op, needs),
+                _ => search.for_messages(op, needs),
             }
         }
         search.found.waits.settle();
@@ -77,14 +78,14 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Colu
         (search.found, violations)
     };
     let (found, violations): (Vec<_>, Vec<Column<Time>>) = execution.threads.par_iter().enumerate().map(search).unzip();
-    let in_meetings =
-        attendances.iter().zip(&execution.meetings).filter_map(|(it, meeting)| it.violation(meeting.kind));
+    let in_meetings = attendances.iter().filter_map(|it| it.violation);
     let mut violations: Column<Time> = violations.into_iter().flatten().chain(in_meetings).collect();
     violations.sort_unstable();
     (found, violations)
 }
 
 struct Search<'a> {
+    execution: &'a Execution,
     thread: &'a Thread,
     found: ThreadWaits,
     /// The late senders that are not yet known to be in the wrong order: each one's number, and its place.
@@ -93,17 +94,18 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A wait from the operation's entry until `end`, if that is later. It never outlasts the operation.
-    fn add(&mut self, pattern: Pattern, op: &Op, end: Time, (came, cause): Arrival) -> bool {
-        let range = TimeRange::new(op.enter, end.min(op.leave));
-        let came = came.min(op.leave);
+    /// A wait until `end`, from the operation's entry or the end of its earlier wait. It never outlasts the operation.
+    fn add(&mut self, pattern: Pattern, op: &Op, end: Time, (came, cause): Arrival, is_inferred: bool) -> bool {
+        let start = self.found.waits.last().map_or(op.enter, |earlier| earlier.range.end.max(op.enter));
+        let (range, came) = (TimeRange::new(start, end.min(op.leave)), came.min(op.leave));
         self.found.waits.extend((range.duration() > 0).then(|| Wait {
             range,
             interval: TimeRange::new(came, came),
-            cause: (came > op.enter).then_some(cause),
+            cause: (came > start).then_some(cause),
             path: self.thread.activity.path_at(op.enter),
             pattern,
             is_in_wrong_order: false,
+            is_inferred,
             rates: [0.0; 2],
             delay: 0.0,
             indirect: 0.0,
@@ -113,8 +115,22 @@ impl Search<'_> {
         range.duration() > 0
     }
 
-    fn for_lock(&mut self, op: &Op, needs: &[Need]) {
-        self.add(Pattern::OmpLock, op, op.leave, last(needs, NeedKind::Release).unwrap_or((op.enter, 0)));
+    /// A wait for the last need of a kind.
+    fn until(&mut self, pattern: Pattern, op: &Op, needs: &[Need], kind: NeedKind) -> bool {
+        last(needs, kind).is_some_and(|need| {
+            let of = if kind == NeedKind::Collective { self.execution.last_awaited(need.of, op.range()) } else { None };
+            self.add(pattern, op, need.time, (need.time, of.unwrap_or(need.of).thread), need.is_inferred)
+        })
+    }
+
+    fn for_lock(&mut self, pattern: Pattern, op: &Op, needs: &[Need]) {
+        let release = last(needs, NeedKind::Release).map_or((op.enter, 0), |need| (need.time, need.of.thread));
+        self.add(pattern, op, op.leave, release, false);
+    }
+
+    /// Once the whole team is in a barrier, what is left to wait for is tasks.
+    fn between_tasks(&mut self, op: &Op, needs: &[Need]) {
+        self.until(Pattern::OmpBarrier, op, needs, NeedKind::Arrival);
     }
 
     fn for_messages(&mut self, op: &Op, needs: &[Need]) {
@@ -125,42 +141,70 @@ impl Search<'_> {
                 waits[place].is_in_wrong_order = self.late_senders - number < WRONG_ORDER_REACH;
             }
         }
-        let send = last(needs, NeedKind::Send).filter(|_| op.kind.waits_for_messages());
-        if send.is_some_and(|send| self.add(Pattern::LateSender, op, send.0, send)) {
+        if op.kind.polls() || op.kind == OpKind::Probe {
+            let awaited = needs.iter().filter(|need| need.kind != NeedKind::Progress).max_by_key(|need| need.time);
+            awaited.into_iter().for_each(|need| _ = self.until(Pattern::WaitAtProbe, op, needs, need.kind));
+        } else if self.until(Pattern::LateSender, op, needs, NeedKind::Send) {
             self.late_senders += 1;
             self.in_order.push((self.late_senders, self.found.waits.len() - 1));
-        } else if let Some(post) = last(needs, NeedKind::Post) {
-            self.add(Pattern::LateReceiver, op, post.0, post);
+        } else {
+            self.until(Pattern::LateReceiver, op, needs, NeedKind::Post);
         }
+        self.until(Pattern::WaitAtNonblocking, op, needs, NeedKind::Collective);
+        // Scalasca counts no late receiver in a call that has a late sender, but the call waits for it all the same.
+        self.until(Pattern::WaitForProgress, op, needs, NeedKind::Post);
+        self.until(Pattern::WaitForProgress, op, needs, NeedKind::Progress);
     }
 
-    fn in_meeting(&mut self, at: OpRef, op: &Op, meeting: &Meeting, attendance: &Attendance) {
-        let (last, root) = (attendance.last, (attendance.root_enter, meeting.root.thread));
-        let (pattern, cause, completion) = match meeting.kind {
-            MeetingKind::Barrier => (Pattern::WaitAtBarrier, last, Some(Pattern::BarrierCompletion)),
-            MeetingKind::AllToAll => (Pattern::WaitAtNxn, last, Some(Pattern::NxnCompletion)),
-            MeetingKind::Finalize => (Pattern::WaitAtFinalize, last, None),
-            MeetingKind::TeamBarrier => (Pattern::OmpBarrier, last, None),
-            MeetingKind::FromRoot => (Pattern::LateBroadcast, root, None),
-            MeetingKind::Fork => (Pattern::OmpIdle, root, None),
-            MeetingKind::ToRoot if at == meeting.root && attendance.first_other != Time::MAX => {
-                self.add(Pattern::EarlyReduce, op, attendance.first_other, last);
-                return;
+    fn in_meeting(&mut self, at: OpRef, needs: &[Need], meeting: &Meeting, attendance: &Attendance) {
+        let execution = self.execution;
+        let arrival = |member: OpRef| (execution.op(member).enter, member.thread);
+        let (op, last) = (execution.op(at), attendance.last);
+        // First what Scalasca finds, and then whatever else the call was seen to wait for.
+        let (usual, rest) = match meeting.kind {
+            MeetingKind::Barrier => (Some((Pattern::WaitAtBarrier, last)), None),
+            MeetingKind::AllToAll => (Some((Pattern::WaitAtNxn, last)), None),
+            MeetingKind::Finalize => (Some((Pattern::WaitAtFinalize, last)), None),
+            MeetingKind::Fork => (Some((Pattern::OmpIdle, arrival(meeting.root))), None),
+            MeetingKind::TeamBarrier if needs.is_empty() => (Some((Pattern::OmpBarrier, last)), None),
+            MeetingKind::TeamBarrier => {
+                self.between_tasks(op, needs);
+                (None, Some(Pattern::TaskWait))
+            }
+            MeetingKind::FromRoot => {
+                (Some((Pattern::LateBroadcast, arrival(meeting.root))), Some(Pattern::WaitAtCollective))
+            }
+            MeetingKind::ToRoot if at == meeting.root => {
+                (Some((Pattern::EarlyReduce, attendance.last_giver.unwrap_or(last))), Some(Pattern::WaitAtCollective))
             }
             MeetingKind::Scan => {
                 let place = attendance.lower.partition_point(|(thread, _)| *thread < at.thread);
-                (Pattern::EarlyScan, attendance.lower[place].1, None)
+                (Some((Pattern::EarlyScan, attendance.lower[place].1)), None)
             }
-            MeetingKind::ToRoot | MeetingKind::Uneven | MeetingKind::Init => return,
+            MeetingKind::Uneven if op.kind == OpKind::SendReceive => (None, Some(Pattern::LateSender)),
+            MeetingKind::ToRoot | MeetingKind::Uneven => (None, Some(Pattern::WaitAtCollective)),
+            MeetingKind::Init => (None, None),
         };
-        self.add(pattern, op, cause.0, cause);
+        if let Some((pattern, cause)) = usual {
+            self.add(pattern, op, cause.0, cause, false);
+        }
+        if let Some(pattern) = rest
+            && let Some(cause) = execution.last_awaited(at, op.range()).map(arrival)
+        {
+            self.add(pattern, op, cause.0, cause, op.has(Mark::Inferred));
+        }
+        let pattern = match meeting.kind {
+            MeetingKind::Barrier => Pattern::BarrierCompletion,
+            MeetingKind::AllToAll => Pattern::NxnCompletion,
+            _ => return,
+        };
         let range = TimeRange::new(attendance.first_leave.max(last.0), op.leave);
-        if let Some(pattern) = completion.filter(|_| range.duration() > 0) {
+        if range.duration() > 0 {
             self.found.completions.push(Completion { range, path: self.thread.activity.path_at(op.enter), pattern });
         }
     }
 }
 
-fn last(needs: &[Need], kind: NeedKind) -> Option<Arrival> {
-    needs.iter().filter(|need| need.kind == kind).map(|need| (need.time, need.of.thread)).max()
+fn last(needs: &[Need], kind: NeedKind) -> Option<&Need> {
+    needs.iter().filter(|need| need.kind == kind).max_by_key(|need| (need.time, need.of.thread))
 }

@@ -45,7 +45,7 @@ impl WorstWaitsQuery {
     }
 }
 
-/// Asks for the wait that a thread is in at a time, then for the wait that caused that, and so on. The last is
+/// Asks for the wait that a thread is in at a time, or has in the call that it is in then. Then for the wait that caused that, and so on. The last is
 /// caused by work. There are at most 1,000, and none if the thread does not wait.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChainQuery {
@@ -71,6 +71,8 @@ pub struct WaitInstance {
     pub place: String,
     /// The part that a trace flush caused.
     pub measurement_ns: u64,
+    /// Whether the cause follows from the order and the times of the calls, where the trace names none.
+    pub is_inferred: bool,
     pub cause: Option<Cause>,
 }
 
@@ -135,13 +137,21 @@ fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, ta
     });
     let place = paths.name(outline, wait.path);
     let measurement_ns = (f64::from(wait.from_flushes) * wait.range.duration() as f64).round() as u64;
-    WaitInstance { pattern: wait.pattern, thread, range: wait.range, place, measurement_ns, cause }
+    WaitInstance {
+        pattern: wait.pattern,
+        thread,
+        range: wait.range,
+        place,
+        measurement_ns,
+        is_inferred: wait.is_inferred,
+        cause,
+    }
 }
 
 fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) -> Vec<WaitInstance> {
     let (execution, metric, range) = (&analysis.execution, query.metric, query.range);
     let ends_so = |path: u32| {
-        let ancestry = std::iter::successors(Some(path), |&path| execution.paths.parent(path));
+        let ancestry = execution.paths.ancestry(path);
         ancestry.zip(query.functions.iter().rev()).all(|(path, name)| execution.paths.name(outline, path) == *name)
     };
     let is_chosen = execution.paths.beneath(|path| query.path.is_none_or(|chosen| chosen == path) && ends_so(path));
@@ -192,7 +202,13 @@ fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<Wait
     let mut tally = Tally::new(&analysis.execution.paths);
     let mut link =
         |thread, time| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));
-    let first = link(query.thread, query.time);
+    let in_call = || {
+        let own = analysis.execution.threads.get(query.thread as usize)?;
+        let op = own.ops.get(own.place_at(query.time)).filter(|op| op.enter <= query.time)?;
+        let waits = analysis.threads[query.thread as usize].within(op.range()).iter();
+        waits.map(|wait| wait.range).max_by_key(|range| range.duration())
+    };
+    let first = link(query.thread, query.time).or_else(|| link(query.thread, in_call()?.start));
     let earlier =
         |later: &WaitInstance| later.cause.as_ref().and_then(|cause| link(cause.thread, cause.through?.start));
     std::iter::successors(first, earlier).take(LONGEST_CHAIN).collect()

@@ -9,12 +9,12 @@ mod portions;
 mod signals;
 mod summary;
 mod synchronisation;
+mod words;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub(crate) use self::breakdown::work;
 pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
 pub(crate) use self::causes::delays;
 pub use self::critical_path::{CriticalPathQuery, PathSegment};
@@ -24,7 +24,8 @@ pub(crate) use self::portions::portions;
 pub(crate) use self::summary::summary;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
 use crate::analysis::graph::{Execution, PathId};
-use crate::model::{Pattern, Time, TimeRange};
+use crate::analysis::ledger::{Book, Run, keep_books};
+use crate::model::{Level, Pattern, Time, TimeRange};
 use crate::platform::memory::{Column, Weighed};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -39,6 +40,8 @@ pub(crate) struct Wait {
     pub path: PathId,
     pub pattern: Pattern,
     pub is_in_wrong_order: bool,
+    /// Whether its cause follows from order and time, where the trace names none.
+    pub is_inferred: bool,
     /// The short-term and long-term cost of each nanosecond that the cause worked longer.
     rates: [f32; 2],
     /// How much longer the cause worked, over all paths.
@@ -82,13 +85,11 @@ pub(crate) struct ThreadWaits {
 impl ThreadWaits {
     /// Those that reach into `range`.
     pub fn within(&self, range: TimeRange) -> &[Wait] {
-        let rest = &self.waits[self.waits.partition_point(|wait| wait.range.end <= range.start)..];
-        &rest[..rest.partition_point(|wait| wait.range.start < range.end)]
+        range.reaching(&self.waits, |wait| wait.range)
     }
 
     fn completions_within(&self, range: TimeRange) -> &[Completion] {
-        let rest = &self.completions[self.completions.partition_point(|it| it.range.end <= range.start)..];
-        &rest[..rest.partition_point(|it| it.range.start < range.end)]
+        range.reaching(&self.completions, |completion| completion.range)
     }
 
     /// The places of those that lie wholly in `interval`.
@@ -102,6 +103,9 @@ impl ThreadWaits {
 pub(crate) struct Analysis {
     pub execution: Execution,
     pub threads: Vec<ThreadWaits>,
+    /// Each thread's part of the ledger.
+    pub books: Vec<Book>,
+    pub run: Run,
     /// When a receive ended before its send began, or a collective before a member that it needs came. In order.
     pub violations: Column<Time>,
     /// From its start, without a gap.
@@ -110,7 +114,7 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     pub fn run(store: &Store, progress: &Progress) -> Result<Self> {
-        let threads = u64::from(store.outline.hierarchy.rows(crate::model::Level::Thread));
+        let threads = u64::from(store.outline.hierarchy.rows(Level::Thread));
         progress.start(threads * (Execution::STEPS + 2));
         let mut execution = Execution::read(store, progress)?;
         let (mut found, violations) = detection::find(&store.outline, &execution);
@@ -122,14 +126,17 @@ impl Analysis {
         synchronisation::set_intervals(&execution, &mut found);
         causes::charge(&execution, &mut found);
         let critical_path = critical_path::find(&execution, &found);
+        let books = keep_books(store, &execution, &found)?;
+        let analysis = Self { execution, threads: found, books, run: Run::default(), violations, critical_path };
         progress.advance(threads);
-        Ok(Self { execution, threads: found, violations, critical_path })
+        Ok(Self { run: Run::of(&store.outline, &analysis), ..analysis })
     }
 }
 
 impl Weighed for Analysis {
     fn bytes(&self) -> usize {
         let of_thread = |found: &ThreadWaits| found.waits.weight() + found.completions.weight();
-        self.execution.weight() + self.threads.iter().map(of_thread).sum::<usize>()
+        self.execution.weight()
+            + self.threads.iter().map(of_thread).chain(self.books.iter().map(Book::weight)).sum::<usize>()
     }
 }

@@ -38,6 +38,7 @@ pub struct WaitSummary {
     pub long_term_cost_ns: u64,
     pub critical_path_ns: u64,
     pub critical_imbalance_ns: u64,
+    /// In the trace as it was recorded. If the clocks are corrected, this counts those of the whole trace.
     pub clock_violations: u64,
     pub unanalysed: Unanalysed,
 }
@@ -52,12 +53,14 @@ pub struct WaitTotal {
     pub propagating_ns: u64,
     /// The part that the tracer caused, by flushing its buffers.
     pub measurement_ns: u64,
+    /// The part whose causes are inferred.
+    pub inferred_ns: u64,
 }
 
 /// The calls that may have waited, but whose partners the trace lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unanalysed {
-    /// Receives and waits that complete no recorded message.
+    /// Sends, receives and waits that are at the end of no recorded message.
     pub receives: u64,
     pub receives_ns: u64,
     /// Collectives that lack a member or their root.
@@ -92,7 +95,7 @@ impl WaitSummary {
 #[derive(Default)]
 struct Sums {
     /// For each pattern, in the order of [`WaitTotal`]'s fields.
-    patterns: [[f64; 5]; Pattern::ALL.len()],
+    patterns: [[f64; 6]; Pattern::ALL.len()],
     costs: [f64; 2],
     /// In the order of [`Unanalysed`]'s fields.
     unanalysed: [f64; 4],
@@ -111,15 +114,18 @@ impl Sums {
             for pattern in
                 [wait.pattern].into_iter().chain(wait.is_in_wrong_order.then_some(Pattern::LateSenderWrongOrder))
             {
-                add(&mut self.patterns[pattern as usize], [time, 1.0, indirect, propagating, flushes]);
+                add(
+                    &mut self.patterns[pattern as usize],
+                    [time, 1.0, indirect, propagating, flushes, f64::from(wait.is_inferred) * time],
+                );
             }
             add(&mut self.costs, wait.rates_in(range).map(|rate| rate * f64::from(wait.delay)));
         }
         for completion in found.completions_within(range) {
             let time = completion.range.intersect(range).duration() as f64;
-            add(&mut self.patterns[completion.pattern as usize], [time, 1.0, 0.0, 0.0, 0.0]);
+            add(&mut self.patterns[completion.pattern as usize], [time, 1.0, 0.0, 0.0, 0.0, 0.0]);
         }
-        for op in thread.unmatched.iter().map(|&place| &thread.ops[place as usize]) {
+        for op in thread.ops_within(range).iter().filter(|op| op.is_unexplained()) {
             let time = op.range().intersect(range).duration() as f64;
             if time > 0.0 {
                 let is_collective = op.kind == OpKind::Collective;
@@ -142,15 +148,16 @@ pub(crate) fn summary(outline: &Outline, analysis: &Analysis, range: TimeRange) 
     let sums = threads.fold(Sums::default, |sums, (thread, found)| sums.with_thread(thread, found, range));
     let sums = sums.reduce(Sums::default, Sums::plus);
     let whole = |sum: f64| sum.round() as u64;
-    let total = |sums: [f64; 5]| {
-        let [total_ns, count, indirect_ns, propagating_ns, measurement_ns] = sums.map(whole);
-        WaitTotal { total_ns, count, indirect_ns, propagating_ns, measurement_ns }
+    let total = |sums: [f64; 6]| {
+        let [total_ns, count, indirect_ns, propagating_ns, measurement_ns, inferred_ns] = sums.map(whole);
+        WaitTotal { total_ns, count, indirect_ns, propagating_ns, measurement_ns, inferred_ns }
     };
-    let mut waiting = [0.0; 5];
+    let mut waiting = [0.0; 6];
     Pattern::ALL.iter().filter(|it| it.adds_up()).for_each(|&it| add(&mut waiting, sums.patterns[it as usize]));
     let waiting = total(waiting);
     let [receives, receives_ns, collectives, collectives_ns] = sums.unanalysed.map(whole);
     let violations_before = |time| analysis.violations.partition_point(|&it| it < time) as u64;
+    let violations = violations_before(range.end.saturating_add(1)).saturating_sub(violations_before(range.start));
     let (execution, work) = (&analysis.execution, work(analysis, range));
     WaitSummary {
         patterns: Pattern::ALL.iter().copied().zip(sums.patterns.map(total)).collect(),
@@ -160,7 +167,7 @@ pub(crate) fn summary(outline: &Outline, analysis: &Analysis, range: TimeRange) 
         long_term_cost_ns: whole(sums.costs[1]),
         critical_path_ns: analysis.critical_within(range).map(|segment| segment.range.duration() as u64).sum(),
         critical_imbalance_ns: whole(imbalances(analysis, range, &work).iter().map(|(imbalance, _)| imbalance).sum()),
-        clock_violations: violations_before(range.end.saturating_add(1)).saturating_sub(violations_before(range.start)),
+        clock_violations: outline.clock_correction.as_ref().map_or(violations, |correction| correction.violations),
         unanalysed: Unanalysed {
             receives,
             receives_ns,

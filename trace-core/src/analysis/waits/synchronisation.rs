@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::ThreadWaits;
 use crate::analysis::graph::{Execution, MeetingKind};
-use crate::model::Time;
+use crate::model::{Pattern, Time};
 use crate::platform::memory::Column;
 
 /// Threads that meet, whatever the communicator or team, and the times at which they all have come.
@@ -35,8 +35,12 @@ pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
         before.filter(|(other, _)| *other == cause).map(|(_, time)| *time)
     };
     found.par_iter_mut().enumerate().for_each(|(thread, own)| {
+        let (mut by, mut last_end) = (0, -1);
         for wait in &mut own.waits {
-            let (Some(cause), by) = (wait.cause, wait.range.start) else { continue };
+            // A wait for progress goes on from the wait before it in its call, which did not bring the two level.
+            let goes_on = wait.pattern == Pattern::WaitForProgress && wait.range.start == last_end;
+            (by, last_end) = (if goes_on { by } else { wait.range.start }, wait.range.end);
+            let Some(cause) = wait.cause else { continue };
             let shared = circles_of[thread].iter().filter(|circle| circle.threads.binary_search(&cause).is_ok());
             let met = shared.filter_map(|it| it.times[..it.times.partition_point(|&time| time <= by)].last().copied());
             let waited = last_wait(thread as u32, cause, by).max(last_wait(cause, thread as u32, by));
@@ -47,14 +51,15 @@ pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
 
 fn circles(execution: &Execution) -> Vec<Circle> {
     let mut times: FxHashMap<Vec<u32>, Vec<Time>> = FxHashMap::default();
-    for meeting in execution.meetings.iter().filter(|meeting| meeting.kind.synchronises()) {
+    for meeting in execution.meetings.iter().filter(|meeting| execution.synchronises(meeting)) {
         let members = execution.members(meeting);
         let awaited = if meeting.kind == MeetingKind::Fork { &[meeting.root] } else { members };
         let last = awaited.iter().map(|&member| execution.op(member).enter).max();
-        times.entry(members.iter().map(|member| member.thread).collect()).or_default().extend(last);
-    }
-    let circle = |(mut threads, mut times): (Vec<u32>, Vec<Time>)| {
+        let mut threads: Vec<u32> = members.iter().map(|member| member.thread).collect();
         threads.sort_unstable();
+        times.entry(threads).or_default().extend(last);
+    }
+    let circle = |(threads, mut times): (Vec<u32>, Vec<Time>)| {
         times.sort_unstable();
         Circle { threads, times }
     };

@@ -46,9 +46,9 @@ impl Communicators {
             let Some(group) = groups.first().and_then(|group| definitions.rank_groups.get(group)) else { continue };
             let mut number = outline.communicators.len() as i64 + 1;
             let all_tasks = 0..outline.hierarchy.rows(Level::Task);
-            let mut publish = |tasks: Vec<u32>| {
+            let mut publish = |tasks: Vec<u32>, is_between_groups: bool| {
                 let id = outline.communicators.len() as i64 + 1;
-                outline.communicators.push(Communicator { application: 0, id, tasks });
+                outline.communicators.push(Communicator { application: 0, id, tasks, is_between_groups });
             };
             let is_mpi = group.paradigm == paradigm::MPI;
             let sides: Vec<&(Ranks, Ranks)> = groups.iter().filter_map(|group| lists.get(group)).collect();
@@ -62,11 +62,11 @@ impl Communicators {
             };
             if is_mpi && sides.is_empty() {
                 number = *first_alone.get_or_insert_with(|| {
-                    all_tasks.for_each(|task| publish(vec![task]));
+                    all_tasks.for_each(|task| publish(vec![task], false));
                     number
                 });
             } else if is_mpi {
-                publish(sides.iter().flat_map(|(members, _)| tasks(members)).collect());
+                publish(sides.iter().flat_map(|(members, _)| tasks(members)).collect(), sides.len() == 2);
             }
             communicators.insert(id, (number, members));
         }
@@ -82,6 +82,10 @@ impl Communicators {
             Members::Between(sides, first) => &sides[usize::from(first.contains(&own.task))],
         };
         *ranks.get(rank as usize)?
+    }
+
+    pub fn has_ranks(&self, communicator: u32, count: u32) -> bool {
+        matches!(self.0.get(&communicator), Some((_, Members::Within(ranks))) if ranks.len() == count as usize)
     }
 
     /// The outline's number for a communicator that `task` uses.

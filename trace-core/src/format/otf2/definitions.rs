@@ -76,10 +76,20 @@ pub struct RankGroup {
     pub has_global_ranks: bool,
 }
 
+/// What a metric's reading counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MetricMode {
+    SinceStart,
+    SinceLast,
+    UntilNext,
+    /// Nothing: it is a value at that time.
+    Level,
+}
+
 pub struct MetricMember {
     pub name: u32,
     pub is_papi: bool,
-    pub is_accumulated: bool,
+    pub mode: MetricMode,
     pub is_float: bool,
     /// Values count in units of `base` to the power of `exponent`.
     pub base: u8,
@@ -278,7 +288,12 @@ fn metric_member(fields: &mut Fields) -> Option<MetricMember> {
     Some(MetricMember {
         name,
         is_papi: source == 1,
-        is_accumulated: mode & 15 == 0,
+        mode: match (mode & 15, mode >> 4) {
+            (0, 0 | 1) => MetricMode::SinceStart,
+            (0, 2) => MetricMode::SinceLast,
+            (0, _) => MetricMode::UntilNext,
+            _ => MetricMode::Level,
+        },
         is_float: value_type == 10,
         base: if base == 0 { 2 } else { 10 },
         exponent: fields.u64()? as i64,

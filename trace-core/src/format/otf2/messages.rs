@@ -14,6 +14,7 @@ use super::events::{Transfer, amount};
 use super::rows::Row;
 use crate::model::{Counts, Message, ThreadGroups, Time};
 use crate::platform::files::File;
+use crate::platform::memory::Column;
 use crate::platform::scratch;
 use crate::{Error, Result};
 
@@ -31,20 +32,20 @@ pub enum Side {
 /// What MPI matches messages by. Sender and receiver are tasks.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
-struct Envelope {
-    sender: u32,
-    receiver: u32,
-    communicator: u32,
-    tag: u32,
+pub struct Envelope {
+    pub sender: u32,
+    pub receiver: u32,
+    pub communicator: u32,
+    pub tag: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct End {
-    envelope: Envelope,
-    logical: Time,
+    pub envelope: Envelope,
+    pub logical: Time,
     physical: Time,
-    bytes: i64,
+    pub bytes: i64,
     request: u64,
     thread: u32,
     cpu: u32,
@@ -64,6 +65,23 @@ impl End {
 
     pub fn cancelling(own: Row, request: u64) -> Self {
         Self::new(Side::Cancel, own, 0, Transfer { partner: 0, communicator: 0, tag: 0, bytes: 0, request }, (0, 0))
+    }
+
+    /// The message of this send, which `receiver` gets in `receiving`: from the posting to the completion.
+    pub fn message_to(&self, (receiver, receiver_cpu): (u32, u32), receiving: (Time, Time)) -> Message {
+        Message {
+            sender: self.thread,
+            receiver,
+            logical_send: self.logical,
+            physical_send: self.physical,
+            logical_receive: receiving.0,
+            physical_receive: receiving.1,
+            bytes: self.bytes,
+            tag: self.envelope.tag.into(),
+            sender_cpu: self.cpu,
+            receiver_cpu,
+            order: 0,
+        }
     }
 
     fn is(&self, side: Side) -> bool {
@@ -148,12 +166,18 @@ impl Ends {
     }
 
     /// Empties a bucket into messages, and delivers them in the order in which they were sent.
-    pub fn pair(&self, bucket: usize, deliver: impl FnMut(Message) -> Result<()>) -> Result<Unpaired> {
+    /// The sends without a receive go to `left_over` if there is one, and are counted otherwise.
+    pub fn pair(
+        &self,
+        bucket: usize,
+        left_over: Option<&mut Column<End>>,
+        deliver: impl FnMut(Message) -> Result<()>,
+    ) -> Result<Unpaired> {
         let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
-        if bucket.has_only_sends {
+        if bucket.has_only_sends && left_over.is_none() {
             return Ok(Unpaired { sends: bucket.sends, ..Unpaired::default() });
         }
-        pair(&mut self.load(bucket).map_err(overflow_error)?, deliver)
+        pair(&mut self.load(bucket).map_err(overflow_error)?, left_over, deliver)
     }
 
     fn load(&self, bucket: Bucket) -> io::Result<Vec<End>> {
@@ -175,7 +199,11 @@ fn overflow_error(cause: io::Error) -> Error {
 }
 
 /// Messages with one envelope do not overtake each other: the nth that is sent meets the nth receive that is posted.
-fn pair(ends: &mut [End], mut deliver: impl FnMut(Message) -> Result<()>) -> Result<Unpaired> {
+fn pair(
+    ends: &mut [End],
+    mut left_over: Option<&mut Column<End>>,
+    mut deliver: impl FnMut(Message) -> Result<()>,
+) -> Result<Unpaired> {
     let mut unpaired = mark_cancelled(ends);
     let by_posting = |end: &&End| (end.logical, end.thread);
     let mut receives: FxHashMap<Envelope, VecDeque<&End>> = FxHashMap::default();
@@ -188,22 +216,13 @@ fn pair(ends: &mut [End], mut deliver: impl FnMut(Message) -> Result<()>) -> Res
 
     for send in sends {
         let Some(receive) = receives.get_mut(&send.envelope).and_then(VecDeque::pop_front) else {
-            unpaired.sends.add_send(send.bytes);
+            match &mut left_over {
+                Some(sends) => sends.push(*send),
+                None => unpaired.sends.add_send(send.bytes),
+            }
             continue;
         };
-        deliver(Message {
-            sender: send.thread,
-            receiver: receive.thread,
-            logical_send: send.logical,
-            physical_send: send.physical,
-            logical_receive: receive.logical,
-            physical_receive: receive.physical,
-            bytes: send.bytes,
-            tag: send.envelope.tag.into(),
-            sender_cpu: send.cpu,
-            receiver_cpu: receive.cpu,
-            order: 0,
-        })?;
+        deliver(send.message_to((receive.thread, receive.cpu), (receive.logical, receive.physical)))?;
     }
     unpaired.receives = receives.values().map(|left| left.len() as u64).sum();
     Ok(unpaired)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{Definitions, MetricMember, Scope};
+use super::definitions::{Definitions, MetricMember, MetricMode, Scope};
 use super::rows::{Row, Rows};
 use super::types::{FIRST_METRIC, MOST_IN_A_RUN};
 use crate::format::paraver::projection::counter_type;
@@ -14,8 +14,9 @@ const FLOAT_DECIMALS: u32 = 6;
 #[derive(Clone, Copy)]
 pub struct Counter {
     pub event_type: EventType,
-    /// Whether the model wants the growth since the previous reading, as Extrae gives hardware counters.
-    pub is_difference: bool,
+    /// The mode of a hardware counter, which is stored as its growth since the previous reading, as in Extrae's traces.
+    /// Any other metric is stored as it is, like a level.
+    mode: MetricMode,
     /// Whether readings are doubles, and whether the stored values are.
     is_float: bool,
     is_double: bool,
@@ -24,8 +25,18 @@ pub struct Counter {
 }
 
 impl Counter {
+    /// What to store for a reading. `remember` keeps its value, and returns that of the reading before.
+    pub fn stored(self, bits: u64, remember: impl FnOnce(i64) -> Option<i64>) -> i64 {
+        let value = self.value(bits);
+        match self.mode {
+            MetricMode::SinceStart => self.growth(remember(value).unwrap_or(value), value),
+            MetricMode::UntilNext => remember(value).unwrap_or(0),
+            MetricMode::SinceLast | MetricMode::Level => value,
+        }
+    }
+
     /// A double stays one, and the result is its bits.
-    pub fn value(self, bits: u64) -> i64 {
+    fn value(self, bits: u64) -> i64 {
         let number = if self.is_float { f64::from_bits(bits) } else { bits as i64 as f64 } * self.factor;
         match self.is_double {
             true => number.to_bits() as i64,
@@ -35,7 +46,7 @@ impl Counter {
     }
 
     /// From one [`Self::value`] to a later one.
-    pub fn growth(self, from: i64, to: i64) -> i64 {
+    fn growth(self, from: i64, to: i64) -> i64 {
         let double = |bits: i64| f64::from_bits(bits as u64);
         if self.is_double { (double(to) - double(from)).to_bits() as i64 } else { to.wrapping_sub(from) }
     }
@@ -95,8 +106,8 @@ impl Types<'_> {
             label = format!("{label} ({copy})");
         }
         let next = Some(self.by_name.len() as u32).filter(|&next| next < MOST_IN_A_RUN / 2)?;
-        let is_difference = is_hardware && member.is_accumulated;
-        let known = counter_type(if copy == 1 { name } else { "" }, is_difference.then_some(next));
+        let mode = if is_hardware { member.mode } else { MetricMode::Level };
+        let known = counter_type(if copy == 1 { name } else { "" }, (mode != MetricMode::Level).then_some(next));
         let event_type = *self.by_name.entry((label.clone(), decimals)).or_insert(known.unwrap_or(FIRST_METRIC + next));
         // Members that share a type are stored alike, as the first of them is.
         let labels = EventLabels { name: label, decimals, is_double: member.is_float, value_table: None };
@@ -106,6 +117,6 @@ impl Types<'_> {
         } else {
             factor * 10_f64.powi(if is_double { -shift } else { decimals as i32 })
         };
-        Some(Counter { event_type, is_difference, is_float: member.is_float, is_double, factor })
+        Some(Counter { event_type, mode, is_float: member.is_float, is_double, factor })
     }
 }

@@ -6,6 +6,7 @@ mod communicators;
 mod damage;
 mod definitions;
 mod events;
+mod inference;
 mod local;
 mod messages;
 mod metrics;
@@ -29,10 +30,12 @@ use self::clock::{Clock, NANOSECONDS_PER_SECOND};
 use self::communicators::Communicators;
 use self::damage::{Damage, Flaw};
 use self::definitions::Definitions;
+use self::events::Event;
+use self::inference::Clues;
 use self::local::LocalDefinitions;
 use self::messages::Unpaired;
 use self::metrics::Metric;
-use self::records::{Fault, RecordFile};
+use self::records::{Fault, Holds, RecordFile};
 use self::regions::Regions;
 use self::rows::Rows;
 use self::translate::Findings;
@@ -106,8 +109,13 @@ fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> 
     work.deliver(&mut batch)?;
 
     let workers = || (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter();
-    let findings: Vec<Findings> = workers().map(|_| work.read_locations()).collect::<Result<_>>()?;
-    let unpaired = workers().map(|_| work.pair_messages()).try_reduce(Unpaired::default, |a, b| Ok(a.plus(b)))?;
+    let mut findings: Vec<Findings> = workers().map(|_| work.read_locations()).collect::<Result<_>>()?;
+    let clues: Vec<Clues> = findings.iter_mut().flat_map(|found| std::mem::take(&mut found.clues)).collect();
+    let lacks_receives = clues.iter().any(Clues::has_open_receives);
+    let paired: Vec<_> = workers().map(|_| work.pair_messages(lacks_receives)).collect::<Result<_>>()?;
+    let mut unpaired = paired.iter().fold(Unpaired::default(), |all, (more, _)| all.plus(*more));
+    let sends = paired.into_iter().flat_map(|(_, sends)| sends).collect();
+    outline.inferred_messages = work.infer_messages(clues, sends, &mut unpaired)?;
 
     context.name_parameters(&findings, &mut outline.labels);
     let mut damage = Damage::default();
@@ -128,6 +136,7 @@ struct Context {
     definitions: Definitions,
     clock: Clock,
     rows: Rows,
+    tasks: u32,
     regions: Regions,
     communicators: Communicators,
     metrics: FxHashMap<u32, Metric>,
@@ -142,16 +151,15 @@ impl Context {
         if clock.origin() != definitions.clock.global_offset {
             let name = archive.name_of(&archive.global_definitions());
             let side = if clock.origin() < definitions.clock.global_offset { "after" } else { "long before" };
-            outline
-                .warnings
-                .push(format!("{name}: the global offset is {side} the first event; time counts from that event"));
+            let first = "the first event that has a time";
+            outline.warnings.push(format!("{name}: the global offset is {side} {first}; time counts from that event"));
         }
-        outline.other_origins =
-            [definitions.clock.global_offset, 0].into_iter().filter_map(|ticks| clock.signed_time(ticks)).collect();
+        outline.other_origins = Vec::from_iter(clock.signed_time(definitions.clock.global_offset));
         let rows = Rows::new(&definitions, outline);
         types::name_fixed_types(&definitions, &mut outline.labels);
         let parameter_types = (0..types::MOST_IN_A_RUN).map(|place| types::FIRST_PARAMETER + place);
         Ok(Self {
+            tasks: outline.hierarchy.rows(Level::Task),
             regions: Regions::new(&definitions, outline),
             communicators: Communicators::new(&definitions, &rows, outline),
             metrics: metrics::metrics(&definitions, &rows, &mut outline.labels),
@@ -213,13 +221,33 @@ fn read_definitions(archive: &Archive, warnings: &mut Vec<String>) -> Result<Def
 /// The ticks of the archive's earliest event.
 fn first_event(archive: &Archive, definitions: &Definitions) -> Option<u64> {
     let first_of = |(&location, _)| {
-        let ticks = RecordFile::first_ticks(&archive.events(location))?;
+        let ticks = match RecordFile::first_ticks(&archive.events(location))? {
+            0 => first_after_untimed(archive, location, definitions.clock.length).unwrap_or(Some(0))?,
+            ticks => ticks,
+        };
         let mut local = LocalDefinitions::default();
         // A fault is reported when the location's events are read.
         let _ = local.read(archive, location);
         Some(local.global_ticks(ticks))
     };
     definitions.locations.par_iter().filter_map(first_of).min()
+}
+
+/// A tracer stamps a kernel 0 if it gets no time for it. If a location starts with such calls, and then has nothing for
+/// half of the trace's `length`, this is what it goes on with, if anything.
+fn first_after_untimed(archive: &Archive, location: u64, length: u64) -> Option<Option<u64>> {
+    let mut file = RecordFile::open(&archive.events(location), Holds::Events, archive.event_chunk_bytes).ok()?;
+    let (local, mut depth, mut calls) = (LocalDefinitions::default(), 0_i64, 0);
+    let next = loop {
+        let Some(record) = file.next_record().ok()? else { break None };
+        match Event::decode(record.kind, record.fields, &local)? {
+            _ if record.ticks > 0 => break Some(record.ticks),
+            Event::Enter(_) => (depth, calls) = (depth + 1, calls + 1),
+            Event::Leave(_) => depth -= 1,
+            _ => {}
+        }
+    };
+    (calls > 0 && depth == 0 && next.is_none_or(|ticks| ticks > length / 2)).then_some(next)
 }
 
 fn unpaired_warnings(anchor_name: &str, unpaired: Unpaired) -> impl Iterator<Item = String> {

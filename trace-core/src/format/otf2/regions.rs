@@ -25,27 +25,41 @@ mod role {
     pub const ARTIFICIAL: u8 = 31;
     pub const THREAD_CREATE: u8 = 32;
     pub const THREAD_WAIT: u8 = 33;
+    pub const TASK: u8 = 20;
+    pub const TASK_UNTIED: u8 = 34;
     pub const FILE_IO_METADATA: u8 = 38;
 }
+
+const EZTRACES_TEAM_FUNCTION: &str = "OpenMP implicit task";
 
 pub struct Regions {
     by_id: FxHashMap<u32, Callee>,
     /// Stands in for the regions that events use and nothing defines.
     pub undefined: Callee,
+    /// EZTrace's `Working`, which ends whatever is still open.
+    pub whole_life: Option<u32>,
+    /// With EZTrace's OMPT module, a master's outermost implicit task is no region but the whole program, and is never left.
+    pub initial_task: Option<Callee>,
 }
 
 impl Regions {
     /// Gives the outline its functions. Regions that are alike in all but their ids are one.
     pub fn new(definitions: &Definitions, outline: &mut Outline) -> Self {
         let (mut table, mut alike, mut by_id) = (FunctionTable::default(), FxHashMap::default(), FxHashMap::default());
+        let named =
+            |name: &str| definitions.regions.iter().find(|it| definitions.string(it.1.name) == name).map(|it| *it.0);
+        let is_eztrace = named(calls::EZTRACES_LAST_FUNCTION).is_some();
+        let whole_life = named("Working").filter(|_| is_eztrace);
+        let has_initial_task = is_eztrace && named(EZTRACES_TEAM_FUNCTION).is_some();
         for (&id, region) in &definitions.regions {
             let (name, file) = (definitions.string(region.name), definitions.string(region.file));
             let callee = alike.entry((name, file, region.line, region.role, region.paradigm)).or_insert_with(|| {
-                let (group, role) = classify(name, region);
+                let (group, role) = of_eztrace(name).filter(|_| is_eztrace).unwrap_or_else(|| classify(name, region));
                 let source = (!file.is_empty()).then(|| SourceLine { file: file.to_owned(), line: region.line });
                 let shown = calls::call_name(name).filter(|_| group == FunctionGroup::Mpi).unwrap_or(name);
                 let name = if name.is_empty() { format!("Region {id}") } else { shown.to_owned() };
-                let function = Function { name, group, role, source, ..Function::default() };
+                let is_whole_life = is_eztrace && name == "Working";
+                let function = Function { name, group, role, source, is_whole_life, ..Function::default() };
                 // Only Score-P marks MPI's regions as such, so the name decides, unless the compiler saw the function.
                 let is_sure = region.paradigm == paradigm::MPI || function.name.starts_with("MPI");
                 let call = (region.paradigm != paradigm::COMPILER).then(|| table.define_mpi_call(&function, is_sure));
@@ -54,13 +68,27 @@ impl Regions {
             by_id.insert(id, *callee);
         }
         let undefined = table.define(Function { name: "Undefined region".to_owned(), ..Function::default() });
+        let initial_task =
+            Function { name: "OpenMP initial task".to_owned(), is_whole_life: true, ..Function::default() };
+        let initial_task = has_initial_task.then(|| table.define(initial_task));
         table.finish(outline);
-        Self { by_id, undefined }
+        Self { by_id, undefined, whole_life, initial_task }
     }
 
     #[inline]
     pub fn get(&self, id: u32) -> Option<Callee> {
         self.by_id.get(&id).copied()
+    }
+}
+
+/// EZTrace gives its regions no roles.
+fn of_eztrace(name: &str) -> Option<(FunctionGroup, Role)> {
+    match name {
+        // In its OMPT module, only the master enters the parallel region, and then each thread an implicit task.
+        "OpenMP parallel" => Some((FunctionGroup::OpenMp, Role::Compute)),
+        EZTRACES_TEAM_FUNCTION => Some((FunctionGroup::OpenMp, Role::Parallel)),
+        _ if calls::is_file_call(name) => Some((FunctionGroup::Io, Role::Io)),
+        _ => None,
     }
 }
 
@@ -76,7 +104,7 @@ fn classify(name: &str, region: &Region) -> (FunctionGroup, Role) {
         (model, role) if paradigm::is_one_sided(model) => (FunctionGroup::Mpi, in_one_sided_library(role)),
         _ if name == "TRACE BUFFER FLUSH" => (FunctionGroup::Tracing, Role::Flush),
         _ if name == "MEASUREMENT OFF" => (FunctionGroup::Tracing, Role::TracingOff),
-        _ if name == "EZTrace finalize" => (FunctionGroup::Tracing, Role::Tracer),
+        _ if name == calls::EZTRACES_LAST_FUNCTION => (FunctionGroup::Tracing, Role::Tracer),
         // Score-P's artificial region for the whole program is the application's time.
         (paradigm::MEASUREMENT_SYSTEM, role) if role != role::ARTIFICIAL => (FunctionGroup::Tracing, Role::Tracer),
         _ => (FunctionGroup::Application, Role::Compute),
@@ -88,13 +116,21 @@ fn in_threading(name: &str, role: u8) -> Role {
     let construct = name.split('@').next().unwrap_or_default().trim_end();
     let ends_with = |words: &[&str]| words.iter().any(|word| construct.ends_with(word));
     match role {
+        // With OMPT, a task group has the role of a barrier, though only one thread is in it.
+        _ if ends_with(&["taskgroup"]) => Role::TaskWait,
         role::BARRIER | role::IMPLICIT_BARRIER => Role::TeamBarrier,
         role::CRITICAL => Role::Lock,
         role::PARALLEL => Role::Parallel,
-        role::ATOMIC | role::ORDERED | role::TASK_WAIT | role::THREAD_WAIT => Role::Synchronise,
+        role::TASK | role::TASK_UNTIED if !construct.contains("implicit") => Role::Task,
+        role::TASK_WAIT => Role::TaskWait,
+        role::THREAD_WAIT => Role::Join,
+        role::ATOMIC | role::ORDERED => Role::Synchronise,
         role::TASK_CREATE | role::THREAD_CREATE => Role::Spawn,
         _ if ends_with(&["barrier", "barrier_wait"]) => Role::TeamBarrier,
-        _ if ends_with(&["_set_lock", "_set_nest_lock", "mutex_lock"]) => Role::Lock,
+        _ if ends_with(&["_set_lock", "_set_nest_lock"]) => Role::Lock,
+        _ if ends_with(&["mutex_lock"]) => Role::Mutex,
+        _ if ends_with(&["cond_wait", "cond_timedwait"]) => Role::Condition,
+        _ if ends_with(&["pthread_join"]) => Role::Join,
         _ if ends_with(&["_wait", "_timedwait", "_join"]) => Role::Synchronise,
         _ if ends_with(&[" parallel"]) => Role::Parallel,
         role::WRAPPER => Role::Runtime,

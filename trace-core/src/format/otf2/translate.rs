@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use super::damage::{Damage, Flaw};
 use super::events::{CANCELLED, Collective, Event, NO_REQUEST, Readings, Transfer, amount};
+use super::inference::{Clues, Witness};
 use super::messages::{End, Side};
 use super::records::UNDEFINED;
 use super::rows::{Place, Row};
@@ -19,6 +20,10 @@ const MOST_CONTEXT_FRAMES: usize = 4096;
 /// The root that the root of a collective between two groups names.
 const ROOT_IS_SELF: u32 = UNDEFINED - 1;
 
+/// `MPI_PROC_NULL` and `MPI_ANY_SOURCE` are -1 and -2, in one order or the other.
+const FIRST_NO_RANK: u32 = -2_i32 as u32;
+const ANY_TAG: u32 = -1_i32 as u32;
+
 /// What a worker has learnt besides records.
 #[derive(Default)]
 pub struct Findings {
@@ -27,6 +32,7 @@ pub struct Findings {
     pub damage: Damage,
     /// The strings that are values of each parameter.
     pub parameter_strings: FxHashSet<(EventType, u32)>,
+    pub clues: Vec<Clues>,
 }
 
 pub struct Translator<'a> {
@@ -35,6 +41,7 @@ pub struct Translator<'a> {
     pub track: TrackWriter<'a>,
     pub findings: &'a mut Findings,
     pub ends: &'a mut Vec<End>,
+    pub witness: Witness,
     /// The call that started each open request.
     posted: FxHashMap<u64, (Time, Option<Entered>)>,
     /// The last reading of each member of each metric.
@@ -54,7 +61,18 @@ impl<'a> Translator<'a> {
     ) -> Self {
         let track = TrackWriter::new(batch, TrackPlace { thread: row.thread, cpu: row.cpu, kind, is_master });
         let (posted, readings) = Default::default();
-        Self { context, row, track, findings, ends, posted, readings, path: Vec::new(), is_sampled: false }
+        Self {
+            context,
+            row,
+            track,
+            findings,
+            ends,
+            witness: Witness::new(row),
+            posted,
+            readings,
+            path: Vec::new(),
+            is_sampled: false,
+        }
     }
 
     /// Takes an event at the track's time. An error has been mended already.
@@ -65,14 +83,23 @@ impl<'a> Translator<'a> {
             Event::Enter(region) => {
                 self.findings.counts.calls += 1;
                 let function = regions.get(region);
-                track.enter(function.unwrap_or(regions.undefined));
+                let callee = function.unwrap_or(regions.undefined);
+                let is_outermost = || callee.role == Role::Parallel && track.is_master() && track.depth() <= 1;
+                track.enter(regions.initial_task.filter(|_| is_outermost()).unwrap_or(callee));
                 function.ok_or(Flaw::UndefinedRegion)?;
             }
             Event::Leave(region) => {
-                track.leave(regions.get(region).unwrap_or(regions.undefined)).map_err(|bad| match bad {
-                    BadExit::NotOpen => Flaw::LeaveWithoutEnter,
-                    BadExit::NotInnermost => Flaw::LeaveOutOfOrder,
-                })?
+                let (call, left) = (track.mpi_call, track.leave(regions.get(region).unwrap_or(regions.undefined)));
+                if let Some(call) = call.filter(|_| track.mpi_call.is_none()) {
+                    self.witness.leave(call, track.now);
+                }
+                match left {
+                    Err(BadExit::NotOpen) => return Err(Flaw::LeaveWithoutEnter),
+                    Err(BadExit::NotInnermost) if regions.whole_life != Some(region) => {
+                        return Err(Flaw::LeaveOutOfOrder);
+                    }
+                    _ => {}
+                }
             }
             Event::ContextEnter(context, distance) => {
                 self.findings.counts.calls += 1;
@@ -87,6 +114,9 @@ impl<'a> Translator<'a> {
                 self.track.unwind_to(self.track.depth().saturating_sub(1));
                 moved?;
             }
+            // EZTrace records calls as they were made: to `MPI_PROC_NULL`, from any source, or with any tag.
+            Event::Send(transfer) | Event::Receive(transfer) if transfer.partner >= FIRST_NO_RANK => {}
+            Event::Receive(transfer) if transfer.tag == ANY_TAG => {}
             Event::Send(transfer) => {
                 if transfer.request != NO_REQUEST {
                     track.start_send(transfer.request as i64);
@@ -94,9 +124,13 @@ impl<'a> Translator<'a> {
                 self.transfer(Side::Send, transfer)?;
             }
             Event::SendComplete(request) => track.complete_send(request as i64),
-            Event::Receive(transfer) => self.transfer(Side::Receive, transfer)?,
+            Event::Receive(transfer) => {
+                self.witness.receive(transfer.request != NO_REQUEST);
+                self.transfer(Side::Receive, transfer)?;
+            }
             Event::Post(request) => {
                 track.argument(Key::Starts(FlowKind::Request), request as i64);
+                self.witness.post(track.mpi_call);
                 self.posted.insert(request, self.call());
             }
             Event::Cancel(request) => {
@@ -184,6 +218,9 @@ impl<'a> Translator<'a> {
     fn collective(&mut self, collective: Collective) {
         let (_, Some(call)) = self.starting_call(collective.request) else { return };
         let (own, communicators) = (self.row, &self.context.communicators);
+        if communicators.has_ranks(collective.communicator, self.context.tasks) {
+            self.witness.meet_all(call.role, self.track.now);
+        }
         let root = communicators.member(collective.communicator, collective.root, own);
         let is_root = collective.root == ROOT_IS_SELF
             || collective.root != UNDEFINED && root.is_some_and(|it| it.task == own.task);
@@ -201,10 +238,7 @@ impl<'a> Translator<'a> {
         let row = metric.row.unwrap_or(self.row);
         let pairs = metric.counters.iter().zip(readings).enumerate().filter_map(|(place, (counter, bits))| {
             let counter = (*counter)?;
-            let mut value = counter.value(bits);
-            if counter.is_difference {
-                value = counter.growth(self.readings.insert((id, place), value).unwrap_or(value), value);
-            }
+            let value = counter.stored(bits, |value| self.readings.insert((id, place), value));
             Some(Pair { event_type: counter.event_type, value })
         });
         self.track.batch.add_events(row.thread, row.cpu, self.track.now, pairs);

@@ -7,13 +7,15 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use super::Context;
 use super::damage::Flaw;
 use super::events::Event;
+use super::inference::{self, Clues};
 use super::local::LocalDefinitions;
 use super::messages::{End, Ends, Unpaired};
 use super::records::{Fault, Holds, MALFORMED, RecordFile};
 use super::rows::Place;
 use super::translate::{Findings, Translator};
 use crate::model::Sink;
-use crate::model::{Batch, ThreadGroups};
+use crate::model::{Argument, Batch, Key, ThreadGroups};
+use crate::platform::memory::Column;
 use crate::{Progress, Result};
 
 /// A batch is delivered once it has this many records. It is small enough to be compressed from the processor's cache.
@@ -125,6 +127,7 @@ impl<'a> Work<'a> {
             }
         }
         translator.track.finish();
+        translator.findings.clues.push(translator.witness.finish());
         self.progress.check()
     }
 
@@ -161,17 +164,32 @@ impl<'a> Work<'a> {
     }
 
     /// Pairs the ends of messages until none is left, once every location is read.
-    pub fn pair_messages(&self) -> Result<Unpaired> {
-        let (mut batch, mut unpaired, mut messages) = (self.new_batch(), Unpaired::default(), 0);
-        let buckets = repeat_with(|| self.next_bucket.fetch_add(1, Relaxed));
+    /// If it `keeps_sends`, those without a receive come back, and are not counted.
+    pub fn pair_messages(&self, keeps_sends: bool) -> Result<(Unpaired, Column<End>)> {
+        let (mut batch, mut unpaired, mut left_over) = (self.new_batch(), Unpaired::default(), Column::default());
+        let (buckets, mut messages) = (repeat_with(|| self.next_bucket.fetch_add(1, Relaxed)), 0);
         for bucket in buckets.take_while(|&bucket| bucket < self.ends.buckets()) {
-            unpaired = unpaired.plus(self.ends.pair(bucket, |message| {
+            unpaired = unpaired.plus(self.ends.pair(bucket, keeps_sends.then_some(&mut left_over), |message| {
                 batch.add_message(message);
                 messages += 1;
                 if messages % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
             })?);
         }
         self.deliver(&mut batch)?;
-        Ok(unpaired)
+        Ok((unpaired, left_over))
+    }
+
+    /// Returns how many of the sends got a receive, and counts the others.
+    pub fn infer_messages(&self, clues: Vec<Clues>, sends: Column<End>, unpaired: &mut Unpaired) -> Result<u64> {
+        let (mut batch, mut inferred) = (self.new_batch(), 0);
+        inference::infer(self.context.tasks, clues, sends, &mut unpaired.sends, |message, slice| {
+            let time = message.physical_receive;
+            batch.add_argument(message.receiver, Argument { slice, time, key: Key::Inferred, value: 1 });
+            batch.add_message(message);
+            inferred += 1;
+            if inferred % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
+        })?;
+        self.deliver(&mut batch)?;
+        Ok(inferred as u64)
     }
 }

@@ -49,6 +49,10 @@ pub const MPI_IO: EventType = 50_000_005;
 pub const ONE_SIDED_BYTES: EventType = 50_001_000;
 pub const ONE_SIDED_TARGET: EventType = 50_001_001;
 
+/// Failed tests and probes, which are not recorded one by one. An even type is 0 at the first of them, and their count
+/// at the one that succeeds. The next type then has their time.
+pub const FAILED_TESTS: RangeInclusive<EventType> = 50_000_300..=50_000_307;
+
 // These four come with the entry to a collective.
 pub const COLLECTIVE_SENT_BYTES: EventType = 50_100_001;
 pub const COLLECTIVE_RECEIVED_BYTES: EventType = 50_100_002;
@@ -63,8 +67,11 @@ pub const OPENMP_LOCK: EventType = 60_000_006;
 pub const OPENMP_UNNAMED_LOCK: EventType = 60_000_007;
 /// 1 while a thread asks the runtime for a loop's next chunk.
 pub const OPENMP_NEXT_CHUNK: EventType = 60_000_011;
-/// The barrier that ends a loop. Its value is 1 if that waits, and 2 if not.
+/// The barrier that ends a loop. Its value is 2 if that does not wait, but may be 1 then too: the state tells.
 pub const OPENMP_JOIN: EventType = 60_000_016;
+pub const OPENMP_TASK_WAIT: EventType = 60_000_022;
+/// 1 while a thread waits at the end of a task group.
+pub const OPENMP_TASK_GROUP_END: EventType = 60_000_026;
 pub const OPENMP_LOCK_NAME: EventType = 60_000_032;
 
 /// The values of [`OPENMP_LOCK`] and [`OPENMP_UNNAMED_LOCK`].
@@ -80,6 +87,20 @@ pub const USER_FUNCTION: EventType = 60_000_019;
 pub const OPENMP_TASK_FUNCTION: EventType = 60_000_023;
 pub const OPENMP_FUNCTION_LINE: EventType = 60_000_118;
 pub const USER_FUNCTION_LINE: EventType = 60_000_119;
+
+/// The value names the call that a thread enters; 0 leaves it.
+pub const PTHREAD_CALL: EventType = 61_000_000;
+
+pub mod pthread {
+    pub const JOIN: i64 = 3;
+    pub const WRITE_LOCK: i64 = 5;
+    pub const READ_LOCK: i64 = 6;
+    pub const READ_WRITE_UNLOCK: i64 = 7;
+    pub const MUTEX_LOCK: i64 = 8;
+    pub const MUTEX_UNLOCK: i64 = 9;
+    pub const CONDITION_WAIT: i64 = 12;
+    pub const BARRIER_WAIT: i64 = 13;
+}
 
 /// The functions on the stack at an MPI call, innermost first, and the lines that they are at.
 pub const CALLERS: RangeInclusive<EventType> = 70_000_001..=70_000_099;
@@ -121,7 +142,7 @@ pub fn function_families() -> Vec<Family> {
         let (name, group, role) = match event_type {
             MPI_POINT_TO_POINT => (Some("MPI call"), FunctionGroup::Mpi, Role::Runtime),
             OPENMP_FUNCTION => (type_name(event_type), FunctionGroup::OpenMp, Role::Parallel),
-            OPENMP_TASK_FUNCTION => (type_name(event_type), FunctionGroup::OpenMp, Role::Compute),
+            OPENMP_TASK_FUNCTION => (type_name(event_type), FunctionGroup::OpenMp, Role::Task),
             _ => (type_name(event_type), FunctionGroup::Application, Role::Compute),
         };
         let unlisted = Function { name: name.unwrap_or("Caller").to_owned(), group, role, ..Function::default() };
@@ -131,7 +152,8 @@ pub fn function_families() -> Vec<Family> {
 }
 
 pub fn mpi_function(name: &str) -> Function {
-    Function { name: name.to_owned(), group: FunctionGroup::Mpi, role: calls::role(name), ..Function::default() }
+    let (role, has_blocks) = (calls::role(name), calls::has_blocks(name));
+    Function { name: name.to_owned(), group: FunctionGroup::Mpi, role, has_blocks, ..Function::default() }
 }
 
 pub fn state_kind(value: i64) -> StateKind {

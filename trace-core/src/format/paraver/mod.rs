@@ -58,7 +58,9 @@ pub fn read(records: &InputPath, chunk_bytes: usize, sink: Sink, progress: &Prog
         lines += report.lines + u64::from(report.cut_short.is_some());
         cuts.extend(report.cut_short.map(|cause| format!("{name}, line {lines}: {cause}; {skipped}")));
         outline.communicators.extend(report.communicators);
+        outline.cut = report.cut.or(outline.cut);
     }
+    outline.declaring_file = cuts.is_empty().then(|| name.clone());
     outline.warnings = [damage.warnings(&name), cuts].concat();
     if let Some(line) = first_backward_state {
         outline.warnings.push(format!(

@@ -13,7 +13,7 @@ use super::chunks::Chunk;
 use super::damage::Damage;
 use super::fields::{split_any, split_plain};
 use super::vector::{Scanner, WINDOW_BYTES};
-use crate::model::{Batch, Communicator, EventType, Level, MAX_TIME, Message, Outline, Pair, State, Time};
+use crate::model::{Batch, Communicator, EventType, Level, MAX_TIME, Message, Outline, Pair, State, Time, TimeRange};
 
 /// Why a line was skipped.
 type Cause = &'static str;
@@ -32,6 +32,8 @@ pub struct SegmentReport {
     pub lines: u64,
     pub damage: Damage,
     pub communicators: Vec<Communicator>,
+    /// The range of the last note that a cutter has left.
+    pub cut: Option<TimeRange>,
     /// How many states end before they begin, and the line of the first.
     pub backward_states: u64,
     pub first_backward_state: Option<u64>,
@@ -113,7 +115,11 @@ impl<'a> RecordParser<'a> {
     fn add_unusual_line(&mut self, line: &[u8], fields: &mut Vec<i64>) -> Result<(), Cause> {
         match line {
             // `i` describes an intercommunicator, on which no view depends.
-            [] | [b'#', ..] | [b'i' | b'I', b':', ..] => Ok(()),
+            [] | [b'i' | b'I', b':', ..] => Ok(()),
+            [b'#', comment @ ..] => {
+                self.report.cut = self.cut_in(comment).or(self.report.cut);
+                Ok(())
+            }
             [b'c' | b'C', b':', rest @ ..] => {
                 split_any(rest, fields).ok_or(NOT_NUMBERS)?;
                 self.add_communicator(fields)
@@ -171,6 +177,15 @@ impl<'a> RecordParser<'a> {
         Ok(())
     }
 
+    /// From `DATE:CUTTER:ORIGINAL:"NAME":OFFSET:START:END`. The offset has been taken off every time.
+    fn cut_in(&self, comment: &[u8]) -> Option<TimeRange> {
+        memchr::memmem::find(comment, b":CUTTER:")?;
+        let mut numbers = comment.rsplit(|&byte| byte == b':').map(|it| str::from_utf8(it).ok()?.parse::<i64>().ok());
+        let (end, start, offset) = (numbers.next()??, numbers.next()??, numbers.next()??);
+        let time = |it: i64| self.time(it.saturating_sub(offset).clamp(0, self.latest)).ok();
+        Some(TimeRange::new(time(start)?, time(end)?))
+    }
+
     fn add_communicator(&mut self, fields: &[i64]) -> Result<(), Cause> {
         let [application, id, size, ref members @ ..] = *fields else { return Err(WRONG_LENGTH) };
         if size != members.len() as i64 {
@@ -180,7 +195,7 @@ impl<'a> RecordParser<'a> {
         let all_tasks = self.outline.hierarchy.children(Level::Application, application);
         // Old traces write MPI_COMM_SELF with the member -1, and cut ones keep members that were removed.
         let tasks = members.iter().filter_map(|&task| nth(all_tasks.clone(), task).ok()).collect();
-        self.report.communicators.push(Communicator { application, id, tasks });
+        self.report.communicators.push(Communicator { application, id, tasks, is_between_groups: false });
         Ok(())
     }
 

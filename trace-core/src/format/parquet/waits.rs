@@ -24,6 +24,7 @@ pub const FIELDS: &[Field] = &[
     Integer("cause_thread"),
     Integer("indirect_ns"),
     Integer("measurement_ns"),
+    Flag("is_inferred"),
 ];
 
 pub fn add(outline: &Outline, analysis: &Analysis, threads: Range<u32>, range: TimeRange, file: &mut TableFile) {
@@ -40,6 +41,7 @@ pub fn add(outline: &Outline, analysis: &Analysis, threads: Range<u32>, range: T
                 wait.cause.into(),
                 part(wait.indirect).into(),
                 part(wait.from_flushes).into(),
+                wait.is_inferred.into(),
             ]));
         }
     }

@@ -22,6 +22,9 @@ const USUAL_REACH: f64 = 4.0;
 /// What gains this share of the whole on the way to the target takes over.
 const TAKE_OVER_GAIN: f64 = 0.1;
 
+/// Runs scale strongly if the largest takes less than this share of the smallest's time. Noise alone seldom does that.
+const STRONG_SHARE: f64 = 0.8;
+
 /// What is modelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +38,8 @@ pub enum Measure {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScalingOptions {
-    pub measure: Measure,
+    /// By default it is effort if the runs scale strongly, and time otherwise.
+    pub measure: Option<Measure>,
     /// Whether the problem grows with the threads, so that the ideal is a constant run time.
     pub is_weak: bool,
     /// The value of the parameter to project to. By default it is four times the largest.
@@ -93,9 +97,14 @@ impl Scaling {
         let parameters: Vec<f64> = points.iter().map(|point| point.parameter).collect();
         let largest = parameters[parameters.len() - 1];
         let (fitter, target) = (Fitter::new(&parameters), options.target.unwrap_or(largest * USUAL_REACH));
+        // A model of terms that grow cannot follow a time that falls, and would project it to 0.
+        let [first, last] = [&points[0], &points[points.len() - 1]];
+        let scales_strongly =
+            !options.is_weak && last.threads > first.threads && last.runtime_ns < STRONG_SHARE * first.runtime_ns;
+        let measure = options.measure.unwrap_or(if scales_strongly { Measure::Effort } else { Measure::Time });
 
         let modelled = |series: Series| {
-            let in_measure = |(total, (run, _)): (f64, &(&Run, f64))| match options.measure {
+            let in_measure = |(total, (run, _)): (f64, &(&Run, f64))| match measure {
                 Measure::Time => total / f64::from(run.threads()),
                 Measure::Effort => total,
             };
@@ -118,7 +127,7 @@ impl Scaling {
         let [functions, call_paths] = [series::of_functions(&runs), series::of_call_paths(&runs)]
             .map(|series| ranked(series.into_iter().map(modelled).collect(), target > largest));
         let mut scaling = Self {
-            measure: options.measure,
+            measure,
             is_weak: options.is_weak,
             target,
             is_over_ranks: runs.iter().all(|(run, parameter)| f64::from(run.ranks()) == *parameter),

@@ -2,6 +2,7 @@
 
 mod damaged;
 mod decoding;
+mod eztrace;
 mod slices;
 mod translation;
 

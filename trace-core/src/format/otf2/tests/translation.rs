@@ -1,5 +1,7 @@
 //! What the records of an archive become in the model.
 
+use std::collections::BTreeSet;
+
 use super::super::types;
 use super::{assert_warnings, events, sends, states, write};
 use crate::format::paraver::extrae::{self, OPENMP_FUNCTION, USER_FUNCTION};
@@ -106,7 +108,8 @@ a.close()
     assert_eq!(events(&store, 0, &[extrae::MPI_COLLECTIVE]), "10:MPI_Bcast 20:0 30:MPI_Ibarrier 32:0");
     assert_eq!(events(&store, 0, &[extrae::MPI_OTHER]), "0:MPI_Init_thread 5:0");
     assert_eq!(events(&store, 0, &[USER_FUNCTION]), "1:MPI_Wait 2:0");
-    assert!(store.outline.program.functions.values().all(|it| it.group == FunctionGroup::Mpi));
+    let calls = store.outline.program.functions.values().filter(|it| it.name.starts_with("MPI_"));
+    assert_eq!(calls.map(|it| it.group).collect::<BTreeSet<_>>(), [FunctionGroup::Mpi].into());
     assert_eq!(states(&store, 0)[..3], [(0, 5, 15), (5, 10, 1), (10, 20, 13)]);
     assert_eq!(store.outline.grid.as_ref().unwrap().coordinates, [[Some(1), None]]);
     assert_eq!(events(&store, 0, &[*extrae::COORDINATES.start()]), "0:1");

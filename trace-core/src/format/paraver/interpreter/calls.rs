@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::new_openmp;
 use super::places::without_long_form;
 use crate::format::paraver::extrae::{self, FAMILIES, family};
 use crate::model::{Argument, Event, EventType, FlowKind, FunctionId, Key, Outline, Slice, Time, TimeRange};
@@ -30,13 +31,16 @@ struct Stack<'a> {
     /// How many frames each family ends.
     open: [usize; FAMILIES.len()],
     edges: u64,
+    /// The slice of a region whose function has been named again, and how often it may still be left again.
+    repeated: Option<(usize, usize)>,
 }
 
 impl Calls {
     pub fn new(outline: &Outline) -> Self {
         let labels = &outline.labels;
         let (mut firsts, mut first_of_name) = (FxHashMap::default(), FxHashMap::default());
-        for (family, event_type) in extrae::families().enumerate().skip(1).filter(|it| outline.has_events(it.1)) {
+        let families = extrae::families().map(|it| new_openmp::recorded_as(outline, it));
+        for (family, event_type) in families.enumerate().skip(1).filter(|it| outline.has_events(it.1)) {
             // A trace of whole stacks has one table for two families, and a function's group depends on its family.
             if labels.functions.is_empty() || family == family::USER {
                 for (&value, name) in labels.value_table(event_type).into_iter().flatten().filter(|it| *it.0 != 0) {
@@ -74,7 +78,7 @@ impl Calls {
 
     /// Whatever is still open at the end of the trace is left there.
     pub fn read(&self, outline: &Outline, events: &[Event], wanted: Wanted, log: &mut TrackLog) {
-        let mut stack = Stack { log, frames: Vec::new(), open: [0; _], edges: 0 };
+        let mut stack = Stack { log, frames: Vec::new(), open: [0; _], edges: 0, repeated: None };
         let (uses_callers, mut mpi_calls) = (self.uses_callers(wanted), Vec::new());
         let has_completions = wanted == Wanted::Everything && outline.has_events(extrae::SEND_COMPLETED);
         for instant in events.chunk_by(|one, next| one.time == next.time) {
@@ -86,10 +90,9 @@ impl Calls {
                     }
                     continue;
                 };
-                // Extrae names a region's function again at each loop in it, and leaves it only once.
                 if family == family::OPENMP
                     && !outline.holds.whole_stacks
-                    && stack.innermost(family) == Some(self.id(family, event.value))
+                    && stack.takes_repeat(self.id(family, event.value), event)
                 {
                     continue;
                 }
@@ -154,8 +157,25 @@ impl Stack<'_> {
         (slice.range.end, slice.closed) = (time, self.edges);
     }
 
-    fn innermost(&self, family: usize) -> Option<FunctionId> {
-        Some(self.log.slices[self.frames[self.innermost_place(family)?].slice].function)
+    /// Extrae names a region's function again at each loop or `single` in it. With GCC's runtime it leaves the function
+    /// once, and with LLVM's and Intel's once more for each. Returns whether the event is one of those extra ones.
+    fn takes_repeat(&mut self, function: FunctionId, event: &Event) -> bool {
+        let open = self.innermost_place(family::OPENMP).map(|place| self.frames[place].slice);
+        match (open, self.repeated, event.value) {
+            (None, Some((slice, exits @ 1..)), 0) => {
+                self.edges += 1;
+                self.repeated = Some((slice, exits - 1));
+                let slice = &mut self.log.slices[slice];
+                (slice.range.end, slice.closed) = (event.time, self.edges);
+                true
+            }
+            (_, _, 0) => false,
+            (Some(slice), repeated, _) if self.log.slices[slice].function == function => {
+                self.repeated = Some((slice, repeated.filter(|it| it.0 == slice).map_or(0, |it| it.1) + 1));
+                true
+            }
+            _ => false,
+        }
     }
 
     #[inline]

@@ -1,10 +1,10 @@
-//! A thread's life, its flushes and its OpenMP constructs, from events.
+//! A thread's life, its flushes, and its constructs of OpenMP and pthreads, from events.
 
-use crate::format::paraver::extrae::{self, family, lock};
+use crate::format::paraver::extrae::{self, family, lock, pthread};
 use crate::model::{Code, Construct, ConstructKind, Event, EventType, FunctionId, Lock, OpenRegions, Outline};
 use crate::model::{TimeRange, TrackLog};
 
-pub const TYPES: [EventType; 10] = [
+pub const TYPES: [EventType; 14] = [
     extrae::APPLICATION,
     extrae::FLUSH,
     extrae::OPENMP_PARALLEL,
@@ -15,6 +15,10 @@ pub const TYPES: [EventType; 10] = [
     extrae::OPENMP_LOCK,
     extrae::OPENMP_UNNAMED_LOCK,
     extrae::OPENMP_LOCK_NAME,
+    extrae::OPENMP_TASK_FUNCTION,
+    extrae::OPENMP_TASK_WAIT,
+    extrae::OPENMP_TASK_GROUP_END,
+    extrae::PTHREAD_CALL,
 ];
 
 pub fn read(outline: &Outline, thread: u32, events: &[Event], log: &mut TrackLog) {
@@ -30,6 +34,39 @@ pub fn read(outline: &Outline, thread: u32, events: &[Event], log: &mut TrackLog
     read_flushes(&marks, log);
     read_regions(outline, outline.hierarchy.is_first_of_task(thread), &marks, &mut log.constructs);
     read_locks(outline, &marks, &mut log.constructs);
+    read_tasks_and_pthreads(&marks, &mut log.constructs);
+}
+
+/// Each is entered by a value, and left by a 0 of the same type.
+fn read_tasks_and_pthreads(marks: &[Event], found: &mut Vec<Construct>) {
+    let types =
+        [extrae::OPENMP_TASK_FUNCTION, extrae::OPENMP_TASK_WAIT, extrae::OPENMP_TASK_GROUP_END, extrae::PTHREAD_CALL];
+    let mut open: [Vec<&Event>; 4] = Default::default();
+    // Extrae does not say which mutex it is.
+    let mutex = Lock::At(0);
+    for mark in marks {
+        let Some(place) = types.iter().position(|&it| it == mark.event_type) else { continue };
+        if mark.value != 0 {
+            open[place].push(mark);
+            continue;
+        }
+        let Some(entry) = open[place].pop() else { continue };
+        let mut add = |kind, start, end| found.push(Construct { range: TimeRange::new(start, end), kind, depth: 0 });
+        let kind = match (mark.event_type, entry.value) {
+            (extrae::OPENMP_TASK_FUNCTION, _) => ConstructKind::Task,
+            (extrae::OPENMP_TASK_WAIT | extrae::OPENMP_TASK_GROUP_END, _) => ConstructKind::TaskWait,
+            (_, pthread::JOIN) => ConstructKind::JoinThread,
+            (_, pthread::BARRIER_WAIT) => ConstructKind::Barrier,
+            (_, pthread::MUTEX_LOCK | pthread::READ_LOCK | pthread::WRITE_LOCK) => ConstructKind::TakeMutex(mutex),
+            (_, pthread::MUTEX_UNLOCK | pthread::READ_WRITE_UNLOCK) => ConstructKind::ReleaseLock(mutex),
+            (_, pthread::CONDITION_WAIT) => {
+                add(ConstructKind::ReleaseLock(mutex), entry.time, entry.time);
+                ConstructKind::AwaitSignal(mutex)
+            }
+            _ => continue,
+        };
+        add(kind, entry.time, mark.time);
+    }
 }
 
 pub fn read_flushes(events: &[Event], log: &mut TrackLog) {

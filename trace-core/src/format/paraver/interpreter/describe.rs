@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::calls::Calls;
+use super::new_openmp::{self, recorded_as};
 use super::places::{parse_line, without_long_form};
 use crate::format::calls;
 use crate::format::paraver::extrae::{self, FAMILIES, family};
@@ -14,7 +15,7 @@ use crate::model::{UsualNames, Vocabulary};
 const TRACER_TYPES: Range<EventType> = 30_000_000..93_000_000;
 
 pub fn vocabulary(outline: &mut Outline) {
-    let has = |event_type: EventType| outline.has_events(event_type);
+    let has = |event_type: EventType| outline.has_events(recorded_as(outline, event_type));
     let mpi_calls = extrae::MPI_CALLS.into_iter().any(has);
     let functions = mpi_calls || has(extrae::USER_FUNCTION) || has(extrae::OPENMP_FUNCTION);
     let whole_stacks = functions && (outline.has_slices || !outline.labels.functions.is_empty());
@@ -27,9 +28,15 @@ pub fn vocabulary(outline: &mut Outline) {
         call_sites: extrae::CALLER_LINES.into_iter().any(has),
         flushes: has(extrae::FLUSH),
     };
-    let is_the_programs = |it: &EventType| !TRACER_TYPES.contains(it) && !extrae::COORDINATES.contains(it);
+    let is_the_programs = |it: &EventType| {
+        !TRACER_TYPES.contains(it) && !extrae::COORDINATES.contains(it) && !new_openmp::is_own_type(outline, *it)
+    };
     let recorded = |event_type| has(event_type).then_some(event_type);
+    // Score-P set the custom for OTF2, and EZTrace does not follow it.
+    let mut names = outline.labels.value_table(extrae::USER_FUNCTION).into_iter().flatten();
+    let bytes_count_partners = whole_stacks && !names.any(|(_, name)| name == calls::EZTRACES_LAST_FUNCTION);
     outline.vocabulary = Vocabulary {
+        bytes_count_partners,
         states: (0..extrae::STATE_NAMES.len() as i64).map(extrae::state_kind).collect(),
         mpi_calls: extrae::MPI_CALLS.collect(),
         chunk_requests: recorded(extrae::OPENMP_NEXT_CHUNK),
@@ -49,7 +56,7 @@ pub fn vocabulary(outline: &mut Outline) {
 
 pub fn program(outline: &Outline, calls: &Calls) -> Program {
     let labels = &outline.labels;
-    let table = |event_type: EventType| labels.value_table(event_type).into_iter().flatten();
+    let table = |event_type: EventType| labels.value_table(recorded_as(outline, event_type)).into_iter().flatten();
     let families = extrae::function_families();
 
     // A call has one name, whichever of the five types holds it: the first type's, or else the usual one.
@@ -58,7 +65,9 @@ pub fn program(outline: &Outline, calls: &Calls) -> Program {
     let mpi_call = |(value, name)| (FunctionId::new(FunctionId::MPI_CALLS, value), extrae::mpi_function(name));
     let mut functions: BTreeMap<FunctionId, Function> = usual.chain(own).map(mpi_call).collect();
 
-    for (family, event_type) in extrae::families().enumerate().skip(1).filter(|it| outline.has_events(it.1)) {
+    for (family, event_type) in
+        extrae::families().enumerate().skip(1).filter(|it| outline.has_events(recorded_as(outline, it.1)))
+    {
         for (&value, name) in table(event_type) {
             let id = FunctionId::new(family, value);
             // Up to 99 levels of callers share one long table, and no slice has any but the first of a name.

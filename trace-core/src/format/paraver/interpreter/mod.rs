@@ -4,7 +4,9 @@ mod calls;
 mod collectives;
 mod constructs;
 mod describe;
+mod new_openmp;
 mod places;
+mod polling;
 
 use self::calls::Calls;
 use super::extrae;
@@ -31,9 +33,14 @@ impl Interpreter for Extrae {
         let mut types: Vec<EventType> = match wanted {
             Wanted::Collectives => collectives::TYPES.to_vec(),
             Wanted::Flushes => vec![extrae::FLUSH],
-            Wanted::Everything => self.calls.event_types(wanted).chain(constructs::TYPES).collect(),
+            Wanted::Everything => {
+                self.calls.event_types(wanted).chain(constructs::TYPES).chain(extrae::FAILED_TESTS).collect()
+            }
             Wanted::Calls | Wanted::CallPaths | Wanted::CallSites => self.calls.event_types(wanted).collect(),
         };
+        if types.contains(&extrae::OPENMP_FUNCTION) {
+            types.extend(new_openmp::types(outline));
+        }
         types.retain(|&event_type| outline.has_events(event_type));
         types.sort_unstable();
         types.dedup();
@@ -41,6 +48,7 @@ impl Interpreter for Extrae {
     }
 
     fn read(&self, outline: &Outline, thread: u32, events: &[Event], wanted: Wanted, log: &mut TrackLog) {
+        let events = &*new_openmp::in_usual_numbers(outline, events);
         match wanted {
             Wanted::Collectives => collectives::read(outline, events, log),
             Wanted::Flushes => constructs::read_flushes(events, log),
@@ -48,6 +56,7 @@ impl Interpreter for Extrae {
             Wanted::Everything => {
                 self.calls.read(outline, events, wanted, log);
                 constructs::read(outline, thread, events, log);
+                polling::read(outline, events, &mut log.constructs);
             }
         }
         log.last_record = events.last().map_or(0, |event| event.time);

@@ -7,7 +7,7 @@ use std::iter::once;
 
 pub use self::names::{Callee, FunctionTable, coordinate_type, counter_type, name_event_types};
 use super::extrae::{self, RUNNING, lock, state};
-use crate::model::{Batch, EventType, Exchange, Key, Pair, Posted, Role, State, Time, TimeRange, TrackKind};
+use crate::model::{Batch, EventType, Exchange, Joint, Key, Pair, Posted, Role, State, Time, TimeRange, TrackKind};
 
 /// What a thread does, where no function tells.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,24 +126,25 @@ impl Projection {
 #[inline]
 fn state_of(role: Role) -> i64 {
     match role {
-        Role::Compute | Role::Parallel => RUNNING,
+        Role::Compute | Role::Parallel | Role::Task => RUNNING,
         Role::Send(_) => state::BLOCKING_SEND,
         Role::Receive => state::WAITING_FOR_MESSAGE,
         Role::SendReceive | Role::Post(Posted::SendAndReceive) => state::SEND_RECEIVE,
         Role::Post(Posted::Send) => state::IMMEDIATE_SEND,
         Role::Post(Posted::Receive) => state::IMMEDIATE_RECEIVE,
         Role::Wait => state::WAIT,
-        Role::Test | Role::Probe => state::TEST,
+        Role::Test | Role::Probe | Role::TestProbe => state::TEST,
         Role::Collective(Exchange::Barrier) | Role::PostCollective(Exchange::Barrier) => state::SYNCHRONISATION,
         Role::Collective(_) | Role::PostCollective(_) => state::GROUP_COMMUNICATION,
-        Role::OneSided => state::REMOTE_MEMORY,
+        Role::OneSided | Role::Epoch(_) | Role::Joint(Joint::Window) => state::REMOTE_MEMORY,
         Role::TeamBarrier | Role::Lock | Role::Synchronise | Role::DeviceSync => state::SYNCHRONISATION,
+        Role::Mutex | Role::Condition | Role::Join | Role::TaskWait => state::SYNCHRONISATION,
         Role::Spawn => state::FORK_JOIN,
         Role::Copy => state::MEMORY_TRANSFER,
         Role::Idle => state::IDLE,
-        Role::Io | Role::Flush => state::IO,
+        Role::Io | Role::Joint(Joint::File) | Role::Flush => state::IO,
         Role::TracingOff => state::TRACING_DISABLED,
         Role::Post(Posted::OnePersistent | Posted::ManyPersistent) => state::OTHERS,
-        Role::Init | Role::Finalize | Role::Runtime | Role::Tracer => state::OTHERS,
+        Role::Init | Role::Finalize | Role::Joint(Joint::Communicator) | Role::Runtime | Role::Tracer => state::OTHERS,
     }
 }

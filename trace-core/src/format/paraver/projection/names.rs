@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::format::calls;
 use crate::format::paraver::extrae::{self, family};
-use crate::model::{EventType, Function, FunctionGroup, FunctionId, Labels, Outline, Posted, Role};
+use crate::model::{EventType, Function, FunctionGroup, FunctionId, Joint, Labels, Outline, Posted, Role};
 
 /// The numbers of MPI calls that Extrae does not know start here.
 const FIRST_OWN_CALL: u16 = 1000;
@@ -43,10 +43,10 @@ fn mpi_type(role: Role) -> EventType {
     match role {
         Role::Post(Posted::OnePersistent | Posted::ManyPersistent) => extrae::MPI_OTHER,
         Role::Send(_) | Role::Receive | Role::SendReceive | Role::Post(_) => extrae::MPI_POINT_TO_POINT,
-        Role::Wait | Role::Test | Role::Probe => extrae::MPI_POINT_TO_POINT,
+        Role::Wait | Role::Test | Role::Probe | Role::TestProbe => extrae::MPI_POINT_TO_POINT,
         Role::Collective(_) | Role::PostCollective(_) => extrae::MPI_COLLECTIVE,
-        Role::OneSided => extrae::MPI_ONE_SIDED,
-        Role::Io => extrae::MPI_IO,
+        Role::OneSided | Role::Epoch(_) | Role::Joint(Joint::Window) => extrae::MPI_ONE_SIDED,
+        Role::Io | Role::Joint(Joint::File) => extrae::MPI_IO,
         _ => extrae::MPI_OTHER,
     }
 }

@@ -30,7 +30,7 @@ pub fn outline(whole: &Outline, threads: &[u32], duration: Time) -> Outline {
     let reduce = |communicator: &Communicator| {
         let members: Vec<u32> = communicator.tasks.iter().filter_map(|&task| renumber(&tasks, task)).collect();
         let application = renumber(&applications, communicator.application).filter(|_| !members.is_empty())?;
-        Some(Communicator { application, id: communicator.id, tasks: members })
+        Some(Communicator { application, tasks: members, ..*communicator })
     };
     Outline {
         date: whole.date.clone(),

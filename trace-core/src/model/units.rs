@@ -1,6 +1,6 @@
 //! Numbers as people read and type them.
 
-use trace_core::model::{Time, TimeRange};
+use super::{Time, TimeRange};
 
 /// Each unit of time with its nanoseconds, largest first.
 const TIME_UNITS: [(&str, i64); 4] = [("s", 1_000_000_000), ("ms", 1_000_000), ("µs", 1_000), ("ns", 1)];

@@ -3,16 +3,16 @@
 use super::{Evidence, Finding, Problem};
 use crate::Result;
 use crate::analysis::iterations::detected_loop;
-use crate::context::Cx;
 
 /// The iterations are cut into so many runs, whose medians must all grow.
 const STAGES: usize = 4;
 const LEAST_ITERATIONS: usize = 3 * STAGES;
+/// A processor that heats up and leaves its turbo frequency slows by about a tenth, with no fault in the program.
 const LEAST_FACTOR: f64 = 1.15;
 
 /// The gain is what staying at the first stage's pace would save, less what the `explained` findings do.
-pub fn finding(evidence: &Evidence, cx: &Cx, explained: &[Finding]) -> Result<Option<Finding>> {
-    let Some(found) = detected_loop(cx, None)? else { return Ok(None) };
+pub fn slowdown(evidence: &Evidence, explained: &[Finding]) -> Result<Option<Finding>> {
+    let Some(found) = detected_loop(evidence.cx, None)? else { return Ok(None) };
     let mut lengths: Vec<i64> = found.ranges[found.within(evidence.range)].iter().map(|it| it.duration()).collect();
     if lengths.len() < LEAST_ITERATIONS {
         return Ok(None);
@@ -22,8 +22,8 @@ pub fn finding(evidence: &Evidence, cx: &Cx, explained: &[Finding]) -> Result<Op
     let medians: Vec<f64> = lengths.chunks_exact_mut(size).take(STAGES).map(median).collect();
     let factor = medians[STAGES - 1] / medians[0].max(1.0);
     let growth = medians.iter().map(|median| (median - medians[0]) * size as f64).sum::<f64>();
-    let is_imbalance = |finding: &&Finding| matches!(finding.problem, Problem::Imbalance { .. });
-    let gain = growth - explained.iter().filter(is_imbalance).map(|it| it.gain_ns as f64).sum::<f64>();
-    let finding = Finding::new(Problem::Slowdown { factor }, gain, String::new(), evidence.range);
-    Ok((medians.is_sorted() && factor >= LEAST_FACTOR).then_some(finding))
+    let gain = growth - explained.iter().map(|it| it.gain_ns as f64).sum::<f64>();
+    let is_telling = medians.is_sorted() && factor >= LEAST_FACTOR && evidence.is_worth_telling(gain);
+    let finding = Finding::new(Problem::Slowdown { factor, work_ns: gain as u64 }, String::new(), evidence.range);
+    Ok(is_telling.then_some(Finding { gain_ns: gain as u64, ..finding }))
 }

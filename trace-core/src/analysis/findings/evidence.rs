@@ -1,0 +1,99 @@
+//! What the rules look at, and how they measure a change.
+
+use rayon::prelude::*;
+
+use super::{Candidate, Finding};
+use crate::analysis::graph::{Op, PathId};
+use crate::analysis::ledger::{Ledger, Piece};
+use crate::analysis::replay::{self, Change};
+use crate::analysis::waits::Analysis;
+use crate::context::Cx;
+use crate::model::{Level, Outline, Time, TimeRange};
+
+/// A finding must be worth this share of the time. It lies below the share that makes a run unhealthy, so that a
+/// problem that is close to that one is listed in every recording.
+const LEAST_SHARE: f64 = 0.03;
+
+/// A sentence can name so many processes. They are named if they cause most of a problem, which is taken as 70%.
+const MOST_BLAMED: usize = 4;
+const BLAMED_SHARE: f64 = 0.7;
+
+pub struct Evidence<'a> {
+    pub cx: &'a Cx<'a>,
+    pub outline: &'a Outline,
+    pub analysis: &'a Analysis,
+    pub ledger: &'a Ledger,
+    pub range: TimeRange,
+    pub task_of: Vec<u32>,
+    pub tasks: u32,
+    /// How many count in the ledger.
+    pub threads: f64,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(cx: &'a Cx<'a>, analysis: &'a Analysis, ledger: &'a Ledger) -> Self {
+        let (outline, range, threads) = (&*cx.store.outline, ledger.judged.range, f64::from(ledger.threads.max(1)));
+        let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
+        Self { cx, outline, analysis, ledger, range, task_of, tasks, threads }
+    }
+
+    pub fn is_worth_telling(&self, gain_ns: f64) -> bool {
+        gain_ns >= LEAST_SHARE * self.ledger.judged.length_ns.max(1) as f64
+    }
+
+    /// Whether a rough estimate of a gain is large enough to pay for a replay.
+    pub fn is_worth_trying(&self, estimate_ns: f64) -> bool {
+        self.is_worth_telling(2.0 * estimate_ns)
+    }
+
+    pub fn gain(&self, change: &Change) -> f64 {
+        let new_length = replay::duration(self.outline, self.analysis, change, self.range);
+        ((self.range.duration() - new_length) as f64).clamp(0.0, self.ledger.lost_ns())
+    }
+
+    pub fn candidate(&self, finding: Finding, change: Change) -> Candidate {
+        Candidate { finding: Finding { gain_ns: self.gain(&change) as u64, ..finding }, change: Some(change) }
+    }
+
+    /// A change that takes a `share` off each judged piece of each thread.
+    pub fn saving(&self, share: impl Fn(u32, &Piece) -> f64 + Sync) -> Change {
+        Change::saving(self.analysis, &self.ledger.judged.parts, share)
+    }
+
+    /// A change in which the operations that `picks`, given their call path, wait for nothing.
+    pub fn freeing(&self, picks: impl Fn(&Op, PathId) -> bool + Sync) -> Change {
+        let mut change = Change::nothing(self.analysis);
+        change.threads.par_iter_mut().zip(&self.analysis.execution.threads).for_each(|(change, own)| {
+            let ops = own.ops_within(self.range).iter().zip(own.place_at(self.range.start) as u32..);
+            ops.filter(|(op, _)| picks(op, own.activity.path_at(op.enter))).for_each(|(_, place)| change.free(place));
+        });
+        change
+    }
+
+    /// The operation that a piece lies in.
+    pub fn op_of(&self, thread: u32, piece: &Piece) -> Option<&Op> {
+        self.analysis.execution.threads[thread as usize]
+            .ops
+            .get(piece.slot as usize / 2)
+            .filter(|_| piece.slot % 2 == 1)
+    }
+
+    pub fn name(&self, path: PathId) -> String {
+        self.analysis.execution.paths.name(self.outline, path)
+    }
+
+    /// A stretch, with some of what leads up to it and follows it.
+    pub fn around(&self, stretch: TimeRange) -> TimeRange {
+        let length: Time = stretch.duration();
+        TimeRange::new(stretch.start - 2 * length, stretch.end + length).intersect(self.range)
+    }
+}
+
+/// The few processes that have most of some amount, if a few do.
+pub fn most_blamed(by_task: impl IntoIterator<Item = (u32, f64)>) -> Vec<u32> {
+    let mut tasks: Vec<(u32, f64)> = by_task.into_iter().filter(|it| it.1 > 0.0).collect();
+    tasks.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+    let sum = |count: usize| tasks[..count].iter().map(|it| it.1).sum::<f64>();
+    let enough = (1..=MOST_BLAMED.min(tasks.len())).find(|&count| sum(count) >= BLAMED_SHARE * sum(tasks.len()));
+    tasks[..enough.unwrap_or(0)].iter().map(|(task, _)| *task).collect()
+}
