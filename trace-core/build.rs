@@ -1,4 +1,4 @@
-//! Gives the readers a version that changes with their source, so that no cached store outlives a fix to one.
+//! Gives the readers and the whole engine versions that change with their source, so that nothing in the cache outlives a fix.
 
 #![allow(clippy::disallowed_methods)]
 
@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// All that decides what a store holds.
-const SOURCES: [&str; 5] = ["src/format", "src/model", "src/platform/input", "src/platform/text.rs", "src/store"];
+const READERS: [&str; 5] = ["src/format", "src/model", "src/platform/input", "src/platform/text.rs", "src/store"];
 
 fn main() -> io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    for source in SOURCES {
-        println!("cargo::rerun-if-changed={source}");
-        hash(Path::new(source), &mut hasher)?;
+    println!("cargo::rerun-if-changed=src");
+    for (name, sources) in [("WEFT_READER_VERSION", &READERS[..]), ("WEFT_ENGINE_VERSION", &["src"])] {
+        let mut hasher = DefaultHasher::new();
+        sources.iter().try_for_each(|source| hash(Path::new(source), &mut hasher))?;
+        println!("cargo::rustc-env={name}={:016x}", hasher.finish());
     }
-    println!("cargo::rustc-env=WEFT_READER_VERSION={:016x}", hasher.finish());
     Ok(())
 }
 

@@ -23,6 +23,7 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct Report {
     folder: String,
+    /// With what is kept beside the stores.
     bytes: u64,
     /// With `cleared`, those that were removed.
     stores: Vec<Listed>,
@@ -40,10 +41,11 @@ struct Listed {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (folder, cache) = (Trace::cache_folder().display().to_string(), Cache::at(Trace::cache_folder()));
     let stores: Vec<Listed> = cache.stores()?.iter().map(listed).collect();
+    let bytes = cache.bytes()?;
     if arguments.clear {
         cache.clear()?;
     }
-    let report = Report { folder, bytes: stores.iter().map(|it| it.bytes).sum(), stores, cleared: arguments.clear };
+    let report = Report { folder, bytes, stores, cleared: arguments.clear };
 
     let mut page = Page::default();
     if !report.stores.is_empty() {

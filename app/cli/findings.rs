@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let mut page = Page::default();
     let basis = found.efficiency.as_ref().map(|_| [ledger::in_words(&found.ledger), judged.sentence()]);
-    let inference = trace.ask(WaitSummaryQuery(judged.range))?.inference_in_words();
+    let inference = trace.ask(WaitSummaryQuery(range))?.inference_in_words();
     page.paragraph([report.verdict.clone()].into_iter().chain(basis.into_iter().flatten()).chain(inference));
     for (Listed { finding, advice, command }, number) in report.findings.iter().zip(1..) {
         let title = format!("{number}. {} ({})", advice.title, found.gain_in_words(finding));

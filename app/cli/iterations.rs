@@ -9,7 +9,8 @@ use super::report::{Format, Page};
 use super::source::Analysed;
 use crate::views::iterations::words;
 
-/// The table is for reading; the JSON has them all.
+// The page is for reading; the JSON has them all.
+const MOST_ROWS: usize = 200;
 const MOST_ODD: usize = 5;
 
 #[derive(clap::Args)]
@@ -58,7 +59,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         page.paragraph([words::why_empty(answer, outline)]);
     } else {
         page.paragraph([words::summary(answer, outline)]);
-        page.table(table(answer, metric));
+        page.table(table(answer, metric).take(MOST_ROWS + 1));
+        let more = units::count(answer.iterations.len().saturating_sub(MOST_ROWS) as u64);
+        let note = format!("{more} more follow. Choose others with --from, or get all with --json.");
+        (answer.iterations.len() > MOST_ROWS).then(|| page.paragraph([note]));
     }
     let link = |it: &Iteration| format!("    {}", arguments.source.link(&trace, &words::place_of(it.range)));
     for cluster in &answer.clusters {

@@ -10,7 +10,6 @@ pub mod clock;
 mod heap;
 mod job;
 mod latest;
-pub mod priority;
 #[cfg(test)]
 mod tests_of_worker;
 pub mod worker;

@@ -5,12 +5,13 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
+use rayon::ThreadPoolBuilder;
 use trace_core::query::{Cost, Query};
 use trace_core::{Error, Progress, Trace};
 
 use super::clock::Stopwatch;
 use super::job::catch_panic;
-use super::{Job, Waker, heap, priority};
+use super::{Job, Waker, heap};
 
 /// Each cost has threads of its own, so that none waits behind a slower one. Pictures and analyses have two, so that
 /// one that takes long does not hold up the other views.
@@ -134,11 +135,12 @@ impl Drop for Worker {
 impl Shared {
     /// Returns once the worker is dropped.
     fn answer_queries(&self, cost: Cost, trace: &Trace, wake: impl Fn()) {
-        priority::give_way_to_frames();
         let mut pool = None;
         while let Some((ticket, run)) = self.next_query(cost) {
             let stopwatch = Stopwatch::start();
-            let own_pool = (cost == Cost::Analysis).then(|| &*pool.get_or_insert_with(priority::analysis_pool));
+            // In the shared pool, a picture would queue behind the long jobs of an analysis.
+            let own_pool =
+                (cost == Cost::Analysis).then(|| &*pool.get_or_insert_with(|| ThreadPoolBuilder::new().build().ok()));
             match own_pool.and_then(Option::as_ref) {
                 _ if ticket.is_stopped.load(SeqCst) => {}
                 Some(pool) => pool.install(|| run(trace, &ticket)),

@@ -13,6 +13,7 @@ mod notice;
 mod panels;
 mod places;
 mod session;
+mod software;
 mod tabs;
 mod welcome;
 mod widgets;
@@ -21,5 +22,6 @@ mod workspaces;
 
 pub use self::hand_off::HandOff;
 pub use self::places::Places;
+pub use self::software::Raster;
 pub use self::window::Window;
 pub(crate) use self::window::native::run;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Theme, vec2};
-use egui_kittest::Harness;
+use egui_kittest::{Harness, TestRenderer};
 use egui_kittest::kittest::{NodeT, Queryable};
 use trace_core::model::TimeRange;
 use weft::shell::{Places, Window};
@@ -25,6 +25,10 @@ impl Driver {
 
     /// Without a folder, it has settings of its own.
     pub fn with_settings_in(theme: Theme, settings: Option<&Path>) -> Self {
+        Self::with_renderer(theme, settings, pictures::renderer())
+    }
+
+    pub fn with_renderer(theme: Theme, settings: Option<&Path>, renderer: impl TestRenderer + 'static) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let places = Places {
             cache_folder: folder.path().join("cache"),
@@ -33,7 +37,7 @@ impl Driver {
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0)).with_step_dt(0.05).with_render_cursor(false);
         let harness =
-            builder.renderer(pictures::renderer()).build_eframe(|creation| Window::new(&creation.egui_ctx, places));
+            builder.renderer(renderer).build_eframe(|creation| Window::new(&creation.egui_ctx, places));
         harness.ctx.set_theme(theme);
         let mut driver = Self { harness, folder, mismatches: Mismatches::default() };
         driver.settle();
@@ -75,7 +79,7 @@ impl Driver {
         while !is_done(self) {
             assert!(started.elapsed() < Duration::from_secs(120), "the window hangs");
             self.harness.step();
-            // The work has a lower priority than frames, which would take the cores from it.
+            // Frames without a pause would take the cores from the work.
             std::thread::sleep(Duration::from_millis(if self.harness.state().is_busy() { 10 } else { 1 }));
         }
     }

@@ -26,6 +26,7 @@ mod remote;
 #[path = "../recordings/skewed.rs"]
 mod skewed;
 mod snapshots;
+mod software;
 mod tools;
 mod waiting;
 mod workspaces;

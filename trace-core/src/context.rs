@@ -7,7 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::store::Store;
+use crate::model::TimeRange;
+use crate::store::{Shelf, Store};
 use crate::{Progress, Result};
 
 /// How long a query may take. Give each class threads of its own, so that none waits behind a slower one.
@@ -32,12 +33,20 @@ pub trait Answerable {
         false
     }
 
+    /// Whether its answer is kept beside a large store. Only those about the `whole` trace should be, or zooming would
+    /// fill the cache.
+    fn is_kept(&self, _whole: TimeRange) -> bool {
+        false
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer>;
 }
 
 /// A store, and what has been worked out from it so far.
 pub(crate) struct Engine {
     pub store: Store,
+    /// A temporary store has none.
+    pub shelf: Option<Shelf>,
     /// The trace's file.
     source: PathBuf,
     shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -46,7 +55,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(store: Store, source: PathBuf) -> Self {
-        Self { store, source, shared: Mutex::default(), analysis_progress: Progress::default() }
+        Self { store, shelf: None, source, shared: Mutex::default(), analysis_progress: Progress::default() }
     }
 
     pub fn context<'a>(&'a self, progress: &'a Progress) -> Cx<'a> {

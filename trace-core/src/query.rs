@@ -33,6 +33,7 @@ use crate::context::{Answerable, Cx};
 pub use crate::format::cube::ScalascaQuery;
 pub use crate::format::paraver::edit::SavePartQuery;
 pub use crate::model::SourceLine;
+use crate::model::TimeRange;
 pub use crate::model::function_time::FunctionTime;
 pub use crate::summary::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
@@ -70,6 +71,12 @@ macro_rules! queries {
                 match self {
                     $(Self::$name(query) if !has_analysis && query.needs_analysis() => Cost::Analysis,)*
                     $(Self::$name(_) => <$query>::COST,)*
+                }
+            }
+
+            pub(crate) fn is_kept(&self, whole: TimeRange) -> bool {
+                match self {
+                    $(Self::$name(query) => query.is_kept(whole),)*
                 }
             }
 

@@ -14,7 +14,6 @@ use trace_core::{Progress, Trace};
 use super::places::Places;
 use super::session::Session;
 use crate::command::Command;
-use crate::jobs::priority::look_again_in;
 use crate::jobs::{Fault, Job};
 use crate::stored::Recording;
 use crate::system::hosts;
@@ -94,7 +93,7 @@ impl Loading {
                 sketch::show(ui, sketch);
             }
         });
-        look_again_in(ui.ctx(), 100);
+        ui.ctx().request_repaint_after_secs(0.1);
     }
 
     fn show_connecting(&self, ui: &mut Ui, last_line: &str) {

@@ -5,7 +5,6 @@ use trace_core::model::units;
 
 use crate::command::{Action, Command};
 use crate::drawing::rows::tasks_name;
-use crate::jobs::priority::look_again_in;
 use crate::views::Scene;
 use crate::workspace::Pick;
 
@@ -66,7 +65,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             }
             // Any query may start the analysis, after this frame.
             if is_analysing || is_busy {
-                look_again_in(ui.ctx(), 250);
+                ui.ctx().request_repaint_after_secs(0.25);
             }
         });
     });

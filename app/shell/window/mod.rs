@@ -19,12 +19,12 @@ use super::loading::Loading;
 use super::notice::Notice;
 use super::places::{Places, Preferences};
 use super::session::Part;
+use super::software::Application;
 use super::tabs::Tabs;
 use super::workspaces::Workspaces;
 use super::{editor, menu, welcome};
 use crate::command::Command;
 use crate::drawing::theme;
-use crate::jobs::priority;
 use crate::system::samples::Sample;
 use crate::workspace::Clocks;
 use crate::workspace::Place;
@@ -50,7 +50,6 @@ pub struct Window {
 impl Window {
     pub fn new(context: &Context, places: Places) -> Self {
         let preferences = Preferences::load(&places);
-        priority::start_shared_pool();
         theme::install(context);
         context.set_theme(preferences.settings.theme);
         context.set_zoom_factor(preferences.settings.text_scale());
@@ -216,6 +215,16 @@ impl eframe::App for Window {
     }
 
     fn on_exit(&mut self) {
+        self.close();
+    }
+}
+
+impl Application for Window {
+    fn show(&mut self, ui: &mut Ui) {
+        Self::show(self, ui);
+    }
+
+    fn close(&mut self) {
         self.figures.finish();
         self.workspaces.close(&mut self.tabs);
     }

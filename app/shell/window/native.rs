@@ -4,12 +4,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use eframe::wgpu::DeviceType;
+use eframe::wgpu::{Backends, DeviceType, Instance};
 use resvg::{tiny_skia, usvg};
 
 use super::Window;
-use crate::jobs::priority;
 use crate::shell::places::Places;
+use crate::shell::software;
 
 /// Returns when the window has closed. The error says what is missing and how to get it.
 pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), String> {
@@ -18,7 +18,6 @@ pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), Stri
         .with_icon(icon().unwrap_or_default())
         .with_inner_size([1_500.0, 940.0])
         .with_min_inner_size([640.0, 420.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
 
     // The window libraries panic when a system library is missing. Until the window is up, that is no fault of ours.
     let is_up = Arc::new(AtomicBool::new(false));
@@ -28,16 +27,20 @@ pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), Stri
             usual_hook(panic);
         }
     }));
-    let create: eframe::AppCreator = Box::new(|creation| {
+    let create = |context: &egui::Context| {
         is_up.store(true, Relaxed);
-        if creation.wgpu_render_state.as_ref().is_some_and(|it| it.adapter.get_info().device_type == DeviceType::Cpu) {
-            priority::note_software_drawing(&creation.egui_ctx);
+        let mut window = Window::new(context, Places::of_user());
+        prepare(&mut window, context);
+        window
+    };
+    let open = || match uses_gpu() {
+        true => {
+            let options = eframe::NativeOptions { viewport, ..Default::default() };
+            Ok(eframe::run_native("Weft", options, Box::new(|it| Ok(Box::new(create(&it.egui_ctx)))))?)
         }
-        let mut window = Window::new(&creation.egui_ctx, Places::of_user());
-        prepare(&mut window, &creation.egui_ctx);
-        Ok(Box::new(window))
-    });
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Weft", options, create)));
+        false => software::run(viewport.with_title("Weft"), create),
+    };
+    let outcome = panic::catch_unwind(AssertUnwindSafe(open));
     let was_up = is_up.swap(true, Relaxed);
     match outcome {
         Ok(Ok(())) => Ok(()),
@@ -46,8 +49,13 @@ pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), Stri
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(missing_library(cause.unwrap_or("no cause was given")))
         }
-        Ok(Err(eframe::Error::Wgpu(cause))) => Err(format!(
-            "no graphics driver works ({cause}).\nOn Debian or Ubuntu, install libvulkan1 and mesa-vulkan-drivers; they work without a GPU."
+        Ok(Err(cause)) if matches!(cause.downcast_ref(), Some(eframe::Error::Wgpu(_))) => Err(format!(
+            "the graphics driver does not work ({cause}).
+Set WEFT_DRAW=cpu to draw without it."
+        )),
+        Ok(Err(cause)) if was_up || cause.is::<softbuffer::SoftBufferError>() => Err(format!(
+            "the display takes no pictures ({cause}).
+Set WEFT_DRAW=gpu to draw through a graphics driver."
         )),
         // winit keeps its errors' kinds private, and starts their text with a place in its source.
         Ok(Err(cause)) if cause.to_string().contains(" librar") => {
@@ -56,6 +64,18 @@ pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), Stri
         Ok(Err(_)) => {
             Err("there is no display.\nOn a cluster, log in with `ssh -X`, or open the trace on your own machine."
                 .to_owned())
+        }
+    }
+}
+
+/// A software driver counts as no GPU. `WEFT_DRAW` overrides the choice.
+fn uses_gpu() -> bool {
+    match std::env::var("WEFT_DRAW").as_deref() {
+        Ok("gpu") => true,
+        Ok("cpu") => false,
+        _ => {
+            let adapters = pollster::block_on(Instance::default().enumerate_adapters(Backends::all()));
+            adapters.iter().any(|adapter| adapter.get_info().device_type != DeviceType::Cpu)
         }
     }
 }

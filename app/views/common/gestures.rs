@@ -1,7 +1,10 @@
 //! What the pointer does on every view that runs in time.
 
 use egui::emath::GuiRounding;
-use egui::{CursorIcon, PointerButton, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo};
+use egui::{
+    CursorIcon, Event, InputState, MouseWheelUnit, PointerButton, Pos2, Rangef, Rect, Response, Role, Sense, Ui, Vec2,
+    WidgetInfo,
+};
 use trace_core::model::TimeRange;
 
 use super::overlays;
@@ -57,7 +60,8 @@ impl Surface {
         if let Some(pointer) = self.response.hover_pos() {
             let at = Some((self.time.time_at(pointer.x), self.time.share_at(pointer.x)));
             scene.next_pointer = Some(Pointer { view: self.view, at });
-            let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
+            let points_per_line = ui.ctx().options(|options| options.input_options.line_scroll_speed);
+            let (scroll, pinch) = ui.input(|input| (wheel_turn(input, points_per_line), input.zoom_delta()));
             // A trackpad always moves along both axes a little, so only the larger movement counts.
             let (pan, wheel) = if scroll.x.abs() > scroll.y.abs() { (scroll.x, 0.0) } else { (0.0, scroll.y) };
             let factor = f64::from((-wheel / SCROLL_PER_ZOOM).exp() / pinch);
@@ -136,6 +140,19 @@ impl Surface {
             scene.commands.extend(chosen.map(|(&other, _)| Command::Combine(self.view, other)));
         });
     }
+}
+
+/// How far the wheel has turned in this frame, in points. egui's own figure spreads each notch over a fifth of a second,
+/// which would delay the picture by as much. With Ctrl, the turn is in `zoom_delta`.
+fn wheel_turn(input: &InputState, points_per_line: f32) -> Vec2 {
+    let of_event = |event: &Event| match *event {
+        Event::MouseWheel { unit, delta, modifiers, .. } if !modifiers.command && !modifiers.ctrl => {
+            let points = delta * if unit == MouseWheelUnit::Point { 1.0 } else { points_per_line };
+            if modifiers.shift { egui::vec2(points.x + points.y, 0.0) } else { points }
+        }
+        _ => Vec2::ZERO,
+    };
+    input.events.iter().map(of_event).fold(Vec2::ZERO, |sum, turn| sum + turn)
 }
 
 /// While `response` is dragged, and as it is let go: the `kind` that the drag began with, and the area it spans.

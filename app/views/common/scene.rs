@@ -12,7 +12,6 @@ use super::sight::{RowLayouts, Sight};
 use crate::command::Command;
 use crate::drawing::palette::Palette;
 use crate::drawing::theme::Colours;
-use crate::jobs::priority::look_again_in;
 use crate::jobs::worker::{Answered, Slot, Worker};
 use crate::workspace::{Detour, Trail, ViewId, Viewport, Workspace};
 
@@ -111,7 +110,7 @@ impl Scene<'_> {
         } else if !is_done {
             let bar = ProgressBar::new(self.worker.analysis_progress()).text("Analysing the run");
             ui.place(Rect::from_center_size(rect.center(), vec2(rect.width().min(320.0), 18.0)), bar);
-            look_again_in(ui.ctx(), 250);
+            ui.ctx().request_repaint_after_secs(0.25);
         }
         is_done
     }

@@ -20,9 +20,6 @@ use crate::drawing::Drawing;
 use crate::jobs::worker::Slot;
 use crate::workspace::{Options, ViewId};
 
-/// A trace with more events is analysed only when the user asks, since that takes gigabytes of scratch files.
-const MOST_EVENTS_UNASKED: u64 = 100_000_000;
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingsView;
 
@@ -104,10 +101,7 @@ impl FindingsPane {
             return drop(ui.weak(format!("There is nothing to judge: {why}.")));
         }
         // The first pictures go before the analysis. The views ask for them after this, so it waits one frame.
-        let is_due = scene.outline.counts.events <= MOST_EVENTS_UNASKED;
-        self.has_started |= view.is_some()
-            || (is_due && self.has_asked_for_pictures && !scene.worker.is_busy())
-            || (!is_due && !self.has_started && ui.button("Analyse the run").clicked());
+        self.has_started |= view.is_some() || (self.has_asked_for_pictures && !scene.worker.is_busy());
         self.has_asked_for_pictures = true;
         if !self.has_started || !scene.shows_analysed(ui, ui.available_rect_before_wrap()) {
             return;

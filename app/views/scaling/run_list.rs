@@ -8,7 +8,6 @@ use trace_core::runs::{Run, distinct_names};
 
 use crate::command::Command;
 use crate::jobs::Latest;
-use crate::jobs::priority::look_again_in;
 use crate::views::runs::{Identity, OpenRun, RunsSight};
 use crate::views::widgets::named;
 use crate::workspace::InSeries;
@@ -75,7 +74,7 @@ impl RunList {
                     if let Some(worker) = open.worker.filter(|worker| worker.is_analysing()) {
                         ui.add(ProgressBar::new(worker.analysis_progress()).desired_height(6.0));
                     }
-                    look_again_in(ui.ctx(), 250);
+                    ui.ctx().request_repaint_after_secs(0.25);
                 }
             }
         }

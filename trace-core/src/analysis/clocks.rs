@@ -24,6 +24,10 @@ impl Answerable for ClockViolationsQuery {
     type Answer = u64;
     const COST: Cost = Cost::Analysis;
 
+    fn is_kept(&self, _: TimeRange) -> bool {
+        true
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         Ok(cx.waits()?.violations.len() as u64)
     }

@@ -19,6 +19,10 @@ impl Answerable for EfficiencyQuery {
     type Answer = Efficiency;
     const COST: Cost = Cost::Analysis;
 
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        self.0.covers(whole)
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
         Efficiency::of(outline, analysis, &Ledger::of(analysis, analysis.run.judge(outline, self.0)))
@@ -40,6 +44,10 @@ pub struct EfficiencyCurveQuery {
 impl Answerable for EfficiencyCurveQuery {
     type Answer = Vec<Efficiency>;
     const COST: Cost = Cost::Analysis;
+
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        self.scope.covers(whole)
+    }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);

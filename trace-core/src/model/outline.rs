@@ -21,6 +21,10 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub(crate) fn records(self) -> u64 {
+        self.states + self.events + self.messages
+    }
+
     pub(crate) fn add_message(&mut self, message: &Message) {
         self.add_send(message.bytes);
     }

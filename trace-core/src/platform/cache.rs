@@ -14,7 +14,11 @@ const MAX_CACHE_BYTES: u64 = 20 << 30;
 
 const STORE_SUFFIX: &str = ".cache.weft";
 
-/// The stores of imported traces. It touches no other file in its folder.
+/// Of the summaries and answers that are kept beside a store.
+const KEPT_SUFFIX: &str = ".cache.kept";
+
+/// The stores of imported traces, and what is kept beside them. It touches no other file in its folder.
+#[derive(Clone)]
 pub struct Cache {
     folder: PathBuf,
     max_bytes: u64,
@@ -43,13 +47,22 @@ impl Cache {
 
     /// The one that was used last comes first.
     pub fn stores(&self) -> Result<Vec<CachedStore>> {
+        self.files(&[STORE_SUFFIX])
+    }
+
+    /// Of the stores and of all that is kept beside them.
+    pub fn bytes(&self) -> Result<u64> {
+        Ok(self.files(&[STORE_SUFFIX, KEPT_SUFFIX])?.iter().map(|file| file.bytes).sum())
+    }
+
+    fn files(&self, suffixes: &[&str]) -> Result<Vec<CachedStore>> {
         let entries = match fs::read_dir(&self.folder) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(Error::io(&self.folder))?,
         };
         let describe = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
-            let (_, hash) = name.strip_suffix(STORE_SUFFIX)?.rsplit_once('-')?;
+            let (_, hash) = suffixes.iter().find_map(|suffix| name.strip_suffix(suffix))?.rsplit_once('-')?;
             let is_own = hash.len() == 8 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
             let file = entry.metadata().ok().filter(|file| is_own && file.is_file())?;
             Some(CachedStore { path: entry.path(), bytes: file.len(), last_used: file.modified().ok()? })
@@ -59,7 +72,7 @@ impl Cache {
         Ok(stores)
     }
 
-    /// Removes every store, and what killed imports have left. Traces that are open stay usable.
+    /// Removes every store, all that is kept beside them, and what killed imports have left. Traces that are open stay usable.
     pub fn clear(&self) -> Result<()> {
         remove_abandoned(&self.folder);
         let remove = |store: &CachedStore| match fs::remove_file(&store.path) {
@@ -67,15 +80,24 @@ impl Cache {
             _ => Ok(()),
         };
         // One that cannot be removed must not save the rest.
-        self.stores()?.iter().map(remove).collect::<Vec<_>>().into_iter().collect()
+        self.files(&[STORE_SUFFIX, KEPT_SUFFIX])?.iter().map(remove).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// One name for each source, so that the store of a changed trace replaces the old one.
     pub(crate) fn path_for(&self, source: &Path) -> PathBuf {
-        let source = fs::canonicalize(source).unwrap_or_else(|_| source.to_owned());
-        let name: String = source.file_name().unwrap_or_default().to_string_lossy().chars().take(48).collect();
-        let hash = crc32fast::hash(source.as_os_str().as_encoded_bytes());
-        self.folder.join(format!("{name}-{hash:08x}{STORE_SUFFIX}"))
+        self.folder.join(stem_of(source) + STORE_SUFFIX)
+    }
+
+    pub(crate) fn path_beside(&self, source: &Path, key: u64) -> PathBuf {
+        self.folder.join(format!("{}-{:08x}{KEPT_SUFFIX}", stem_of(source), key as u32))
+    }
+
+    /// Removes a source's store, and what is kept beside it.
+    pub(crate) fn forget(&self, source: &Path) {
+        let (stem, files) = (stem_of(source), self.files(&[STORE_SUFFIX, KEPT_SUFFIX]).unwrap_or_default());
+        let is_own =
+            |file: &&CachedStore| file.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&stem));
+        files.iter().filter(is_own).for_each(|file| _ = fs::remove_file(&file.path));
     }
 
     /// The time only decides what is evicted first, so a read-only cache may refuse.
@@ -92,7 +114,7 @@ impl Cache {
 
     /// Makes room, and never at the cost of `keep`.
     pub(crate) fn trim(&self, keep: &Path) {
-        let stores = self.stores().unwrap_or_default();
+        let stores = self.files(&[STORE_SUFFIX, KEPT_SUFFIX]).unwrap_or_default();
         // Version 0.1 wrote stores that anyone could read.
         #[cfg(unix)]
         for store in &stores {
@@ -105,6 +127,12 @@ impl Cache {
             }
         }
     }
+}
+
+fn stem_of(source: &Path) -> String {
+    let source = fs::canonicalize(source).unwrap_or_else(|_| source.to_owned());
+    let name: String = source.file_name().unwrap_or_default().to_string_lossy().chars().take(48).collect();
+    format!("{name}-{:08x}", crc32fast::hash(source.as_os_str().as_encoded_bytes()))
 }
 
 #[test]

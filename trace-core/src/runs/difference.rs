@@ -104,7 +104,9 @@ impl Difference {
     pub fn between(before: &[&Account], after: &[&Account]) -> Result<Self> {
         let sides = [before, after];
         check(sides)?;
-        let part = |wanted: &Part| Change::of(sides, |run| run.parts.iter().find(|it| it.0 == *wanted).map(|it| it.1));
+        let [parts_before, parts_after]: [Vec<BTreeMap<&Part, f64>>; 2] = sides
+            .map(|runs| runs.iter().map(|run| run.parts.iter().map(|(part, time)| (part, *time)).collect()).collect());
+        let part = |wanted: &Part| Change::of([&parts_before, &parts_after], |parts| parts.get(wanted).copied());
         let kinds: BTreeSet<&Part> = before.iter().chain(after).flat_map(|run| &run.parts).map(|it| &it.0).collect();
         let mut parts: Vec<(Part, Change)> = kinds.into_iter().map(|kind| (kind.clone(), part(kind))).collect();
         parts.sort_by(|one, other| other.0.is_judged().cmp(&one.0.is_judged()).then(by_size(&one.1, &other.1)));
@@ -132,7 +134,7 @@ impl Difference {
             parts,
             functions: functions(sides),
             efficiencies: std::array::from_fn(factor),
-            regions: regions(sides, &|run| &run.regions.regions),
+            regions: regions(sides.map(|runs| runs.iter().map(|run| &run.regions.regions[..]).collect())),
         })
     }
 
@@ -190,16 +192,18 @@ fn functions(sides: [&[&Account]; 2]) -> Vec<(String, Change)> {
     changes
 }
 
-/// Of the regions or loops that `list` gives for each run, matched by name.
-fn regions(sides: [&[&Account]; 2], list: &dyn Fn(&Account) -> &[RegionCost]) -> Vec<RegionChange> {
-    let mut names: Vec<&str> = Vec::new();
-    for region in sides.iter().flat_map(|runs| runs.iter()).flat_map(|run| list(run)) {
-        names.extend((!names.contains(&region.name.as_str())).then_some(region.name.as_str()));
-    }
+/// Of the regions or loops of each run on each side, matched by name.
+fn regions(sides: [Vec<&[RegionCost]>; 2]) -> Vec<RegionChange> {
+    let [before, after]: [Vec<BTreeMap<&str, &RegionCost>>; 2] = sides
+        .each_ref()
+        .map(|runs| runs.iter().map(|run| run.iter().map(|it| (it.name.as_str(), it)).collect()).collect());
+    let mut seen = BTreeSet::new();
+    let names =
+        sides.iter().flatten().flat_map(|run| run.iter().map(|it| it.name.as_str())).filter(|&name| seen.insert(name));
     let change = |name: &str| {
         let of = |time: fn(&RegionCost) -> u64| {
-            Change::of(sides, |run| {
-                list(run).iter().find(|it| it.name == name).map(|it| time(it) as f64 / f64::from(it.processes.max(1)))
+            Change::of([&before, &after], |run| {
+                run.get(name).map(|it| time(it) as f64 / f64::from(it.processes.max(1)))
             })
         };
         RegionChange {
@@ -208,8 +212,11 @@ fn regions(sides: [&[&Account]; 2], list: &dyn Fn(&Account) -> &[RegionCost]) ->
             imbalance_ns: of(RegionCost::due_to_imbalance_ns),
             lock_ns: of(RegionCost::due_to_locks_ns),
             overhead_ns: of(|it| it.overhead_ns),
-            loops: regions(sides, &|run| list(run).iter().find(|it| it.name == name).map_or(&[], |it| &it.loops)),
+            loops: regions(
+                [&before, &after]
+                    .map(|runs| runs.iter().map(|run| run.get(name).map_or(&[][..], |it| &it.loops)).collect()),
+            ),
         }
     };
-    names.into_iter().map(change).collect()
+    names.map(change).collect()
 }

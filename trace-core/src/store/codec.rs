@@ -67,6 +67,11 @@ impl<'a> ColumnReader<'a> {
         Self { bytes, records }
     }
 
+    /// For the columns that follow, if they have another length.
+    pub fn with_records(self, records: usize) -> Self {
+        Self { records, ..self }
+    }
+
     /// The next `N` columns, or `None` if the bytes do not hold them.
     pub fn columns<const N: usize>(&mut self) -> Option<[Vec<i64>; N]> {
         let mut columns = [const { Vec::new() }; N];

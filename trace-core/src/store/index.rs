@@ -18,10 +18,11 @@ pub const MAX_EXPANSION: usize = 255;
 /// The outline of four million named threads is a fifth of this.
 const MAX_CONTENTS_BYTES: usize = 1 << 30;
 
-pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents)> {
+/// Also returns the checksum of the two, which covers every block's.
+pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents, u64)> {
     let header = file.read(0, size_of::<Header>() as u64)?;
     let version = check_header(header.as_deref().map(bytemuck::pod_read_unaligned), &file.path)?;
-    let (directory, contents) =
+    let (directory, contents, checksum) =
         if version == 1 { read_sealed::<ShortEntry>(file)? } else { read_sealed::<BlockEntry>(file)? }
             .ok_or_else(|| file.damaged("its index is cut off or fails its checksum"))?;
     let contents = unpack(&contents).ok_or_else(|| file.damaged("its outline does not decode, or is past 1 GiB"))?;
@@ -31,7 +32,7 @@ pub fn read(file: &StoreFile) -> Result<(Vec<BlockEntry>, Contents)> {
     if !fits(&directory, &contents.outline, file.bytes) {
         return Err(file.damaged("its directory contradicts its outline or is past a limit"));
     }
-    Ok((directory, contents))
+    Ok((directory, contents, checksum))
 }
 
 fn check_header(header: Option<Header>, path: &Path) -> Result<u32> {
@@ -46,10 +47,11 @@ fn check_header(header: Option<Header>, path: &Path) -> Result<u32> {
     }
 }
 
-/// The directory and the packed contents, if they are as they were written.
-fn read_sealed<Entry: bytemuck::Pod + Into<BlockEntry>>(
-    file: &StoreFile,
-) -> Result<Option<(Vec<BlockEntry>, Vec<u8>)>> {
+/// The directory, the packed contents and their checksum.
+type Sealed = (Vec<BlockEntry>, Vec<u8>, u64);
+
+/// There is none unless it is as it was written.
+fn read_sealed<Entry: bytemuck::Pod + Into<BlockEntry>>(file: &StoreFile) -> Result<Option<Sealed>> {
     let end = file.bytes.saturating_sub(size_of::<Trailer>() as u64);
     let Some(trailer) = file.read(end, size_of::<Trailer>() as u64)? else { return Ok(None) };
     let Trailer { directory_offset, contents_offset, checksum } = bytemuck::pod_read_unaligned(&trailer);
@@ -66,9 +68,8 @@ fn read_sealed<Entry: bytemuck::Pod + Into<BlockEntry>>(
     }
     let mut directory: Vec<Entry> = bytemuck::zeroed_vec(directory_bytes as usize / size_of::<Entry>());
     let is_there = file.fill(directory_offset, bytemuck::cast_slice_mut(&mut directory))?;
-    Ok(is_there
-        .then(|| directory.into_iter().map(Into::into).collect())
-        .zip(file.read(contents_offset, contents_bytes)?))
+    let contents = file.read(contents_offset, contents_bytes)?.filter(|_| is_there);
+    Ok(contents.map(|contents| (directory.into_iter().map(Into::into).collect(), contents, checksum)))
 }
 
 fn unpack(packed: &[u8]) -> Option<Contents> {

@@ -7,14 +7,14 @@
 //! A block holds one series of one group of threads for one segment, which is a stretch of the source.
 //! `blocks` lists each series' columns, and `codec` says how a column is packed. `version_1` reads the earlier format.
 //!
-//! The layout leaves room for three things:
+//! The layout allows three things:
 //!
 //! - **Reading only what is in sight.** Each block has its own checksum and times, and a slice is one record with both
 //!   of its ends, so no block depends on an earlier one.
 //! - **Parts.** A block's threads count from its entry's `first_row`, and its `part` says which file has it. A store that
 //!   another process wrote for a range of rows is joined by adding its directory, with those two set, and moving no block.
-//! - **Summaries and analyses in files beside the store.** The trailer's checksum covers every block's, so it tells
-//!   whether such a file is of this very store.
+//! - **Summaries and answers in files beside the store,** which `shelf` keeps. The trailer's checksum covers every block's,
+//!   so it tells whether such a file is of this very store.
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};

@@ -9,13 +9,16 @@ mod logs;
 mod reader;
 mod retime;
 mod segment;
+mod shelf;
 #[cfg(test)]
 mod tests;
 mod version_1;
 mod writer;
 
+pub(crate) use codec::{ColumnReader, ColumnWriter, accumulate, differences};
 pub(crate) use layout::is_store;
 pub(crate) use logs::{Describe, Interpreter, Origin};
 pub(crate) use reader::Store;
 pub(crate) use retime::retime;
+pub(crate) use shelf::{Block, Shelf, Shelved, Shelving};
 pub(crate) use writer::import;

@@ -28,6 +28,8 @@ pub struct Store {
     directory: Arc<Vec<BlockEntry>>,
     stop: Stop,
     pub fingerprint: String,
+    /// It changes with any byte of the store.
+    pub(super) checksum: u64,
     pub outline: Arc<Outline>,
     pub groups: ThreadGroups,
     pub(super) interpreter: Arc<dyn Interpreter>,
@@ -37,13 +39,14 @@ impl Store {
     /// Errors call the file `path`.
     pub fn new(file: &File, path: &Path, describe: Describe) -> Result<Self> {
         let file = StoreFile::new(file, path)?;
-        let (directory, mut contents) = index::read(&file)?;
+        let (directory, mut contents, checksum) = index::read(&file)?;
         Ok(Self {
             file: Arc::new(file),
             directory: Arc::new(directory),
             stop: Stop::default(),
             interpreter: describe(&mut contents.outline).into(),
             fingerprint: contents.fingerprint,
+            checksum,
             groups: ThreadGroups::new(contents.outline.hierarchy.rows(Level::Thread)),
             outline: Arc::new(contents.outline),
         })

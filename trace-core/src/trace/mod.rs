@@ -1,5 +1,6 @@
 //! An open trace: the library's front door.
 
+mod kept;
 mod opening;
 pub(crate) mod server;
 #[cfg(test)]
@@ -19,7 +20,7 @@ use crate::platform::cache::Cache;
 use crate::platform::{files, scratch};
 use crate::query::{Answer, ClockViolationsQuery, Cost, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
-use crate::store::{self, Store};
+use crate::store::{self, Shelf, Store};
 use crate::summary::signal::AnalysedRows;
 use crate::{Error, Progress, Result};
 #[cfg(feature = "export")]
@@ -75,11 +76,13 @@ impl Trace {
         let source = Source::locate(path)?;
         let fingerprint = source.fingerprint();
         let store = opening::open(&source, cache, &fingerprint, progress)?;
-        Ok(Self::local(store, LocalWatch { source, fingerprint }))
+        let shelf = Shelf::new(cache.clone(), source.path(), &store);
+        Ok(Self::local(store, Some(shelf), LocalWatch { source, fingerprint }))
     }
 
-    fn local(store: Store, watch: LocalWatch) -> Self {
-        let engine = Engine::new(store, watch.source.path().to_owned());
+    fn local(store: Store, shelf: Option<Shelf>, watch: LocalWatch) -> Self {
+        let mut engine = Engine::new(store, watch.source.path().to_owned());
+        engine.shelf = shelf;
         engine.shared::<AnalysedRows>().0.get_or_init(|| analysed_rows);
         Self(Place::Local(Box::new(engine), watch))
     }
@@ -112,7 +115,7 @@ impl Trace {
                 ..store::retime(store, new_time, sink, progress)?
             })
         })?;
-        Ok(Self::local(open_store(&file, &folder)?, watch.clone()))
+        Ok(Self::local(open_store(&file, &folder)?, None, watch.clone()))
     }
 
     /// The trace itself or, if the analysis finds that its clocks differ, the [corrected copy](Self::with_aligned_clocks).
@@ -121,6 +124,12 @@ impl Trace {
             0 => Ok(self),
             _ => self.with_aligned_clocks(progress),
         }
+    }
+
+    /// Whether it is so large that what its timelines draw is kept beside its store.
+    pub fn keeps_signals(&self) -> bool {
+        let is_large = |shelf: &Shelf| self.outline().counts.records() >= shelf.least_records.for_signals;
+        matches!(&self.0, Place::Local(engine, _) if engine.shelf.as_ref().is_some_and(is_large))
     }
 
     /// Whether a query has made the wait analysis.
@@ -228,7 +237,14 @@ impl Trace {
             Place::Remote(remote) => return remote.answer(request, progress),
         };
         progress.check()?;
-        catching_panics(|| request.run(&engine.context(progress)))
+        match (catching_panics(|| kept::answer(request, &engine.context(progress))), &engine.shelf) {
+            (Err(Error::DamagedStore { path, why }), Some(shelf)) if shelf.discard_store(&path) => {
+                let why =
+                    format!("its store in the cache is damaged ({why}), and has been removed; open the trace again");
+                Err(Error::bad_input(self.path(), why))
+            }
+            (outcome, _) => outcome,
+        }
     }
 }
 

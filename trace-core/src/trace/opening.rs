@@ -13,16 +13,21 @@ use crate::platform::scratch;
 use crate::store::{self, Store};
 use crate::{Error, Progress, Result};
 
+/// Checking this much takes about 10 ms, and damage then costs only an import. A larger store's blocks are checked as
+/// they are read.
+const MOST_BYTES_CHECKED_AT_ONCE: u64 = 64 << 20;
+
 pub fn open(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progress) -> Result<Store> {
     if matches!(source.kind, SourceKind::Store) {
         return store_at(source.path());
     }
     let (import, path) = (Import { source, fingerprint, progress }, cache.path_for(source.path()));
-    if let Some(store) = store_at(&path).ok().filter(|store| store.fingerprint == fingerprint && store.verify().is_ok())
-    {
+    let is_sound = |store: &Store| store.size_bytes() > MOST_BYTES_CHECKED_AT_ONCE || store.verify().is_ok();
+    if let Some(store) = store_at(&path).ok().filter(|store| store.fingerprint == fingerprint && is_sound(store)) {
         cache.mark_used(&path);
         return Ok(store);
     }
+    cache.forget(source.path());
     match import.to_cache(cache, &path) {
         // A home folder that is over its quota, or read-only as on many compute nodes, must not keep a trace shut.
         Err(Error::Io { path: unwritable, cause }) if unwritable == path => {

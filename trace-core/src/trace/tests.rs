@@ -13,7 +13,7 @@ fn random_trace() -> Trace {
     let (path, text) = (folder.path().join("t.prv"), RandomTrace::new(1).text);
     std::fs::write(&path, &text).unwrap();
     let watch = LocalWatch { source: Source::locate(&path).unwrap(), fingerprint: String::new() };
-    Trace::local(store_of(&text, 1 << 20), watch)
+    Trace::local(store_of(&text, 1 << 20), None, watch)
 }
 
 #[test]
@@ -54,4 +54,89 @@ fn an_abandoned_query_still_finishes_what_others_share() {
 fn a_panic_on_any_core_comes_back_as_an_error() {
     let outcome = catching_panics(|| Ok(rayon::join(|| (), || panic!("row {} is missing", std::hint::black_box(7)))));
     assert!(matches!(outcome, Err(Error::Fault(cause)) if cause == "row 7 is missing"));
+}
+
+mod kept {
+    use std::fmt::Write;
+    use std::fs;
+
+    use super::*;
+    use crate::query::{Colouring, FindingsQuery, Scope, Timeline, TimelineQuery};
+    use crate::store::LeastRecords;
+
+    /// Enough steps for several slabs and an overview.
+    fn write_trace(folder: &Path) -> PathBuf {
+        let (mut random, mut text) = (fastrand::Rng::with_seed(3), "#Paraver (1):1_ns:0:1:2(1:1,1:1)\n".to_owned());
+        for task in 1..=2 {
+            let mut time = 0;
+            for step in 0..70_000 {
+                let end = time + if random.u16(..9_000) == 0 { 3_000_000 } else { random.i64(0..400) };
+                writeln!(text, "1:0:1:{task}:1:{time}:{end}:{}", [1, random.i64(3..6)][step % 2]).unwrap();
+                time = end;
+            }
+        }
+        fs::write(folder.join("t.prv"), text).unwrap();
+        folder.join("t.prv")
+    }
+
+    /// It keeps everything, or nothing.
+    fn open(path: &Path, keeps: bool) -> Trace {
+        let mut trace = Trace::open_with(path, &Cache::at(path.with_file_name("cache")), &Progress::default()).unwrap();
+        let (Place::Local(engine, _), least) = (&mut trace.0, if keeps { 0 } else { u64::MAX }) else { panic!() };
+        engine.shelf.as_mut().unwrap().least_records = LeastRecords { for_answers: least, for_signals: least };
+        trace
+    }
+
+    fn kept_files(path: &Path) -> Vec<PathBuf> {
+        let files = fs::read_dir(path.with_file_name("cache")).unwrap().map(|entry| entry.unwrap().path());
+        files.filter(|file| file.extension().is_some_and(|it| it == "kept")).collect()
+    }
+
+    fn picture(trace: &Trace, range: TimeRange) -> Timeline {
+        let colours = Colouring::Categories((0..6).map(|it| [it * 20; 3]).collect());
+        trace.ask(TimelineQuery::new(Signal::states(), range, Lanes::each([0, 1]), [300, 40], colours)).unwrap()
+    }
+
+    #[test]
+    fn a_picture_from_kept_slabs_or_the_overview_equals_one_from_the_records() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = write_trace(folder.path());
+        let (plain, mut random) = (open(&path, false), fastrand::Rng::with_seed(4));
+        let whole = plain.outline().range();
+        picture(&open(&path, true), whole);
+        assert_eq!(kept_files(&path).len(), 1);
+        for _ in 0..12 {
+            let start = random.i64(0..whole.end);
+            let range = TimeRange::new(start, whole.end.min(start + (300 << random.u8(..10))));
+            assert_eq!(picture(&open(&path, true), range), picture(&plain, range), "{range:?}");
+        }
+        let (rough, exact) = (picture(&open(&path, true), whole), picture(&plain, whole));
+        assert_eq!((&rough.shares, &rough.bars), (&exact.shares, &exact.bars));
+        assert!(!exact.bars.is_empty() && rough.pixels != exact.pixels, "the overview was not used");
+        // A quarter of a column, between the darkest colour and the brightest.
+        let brightness = |it: &Timeline, column| it.pixels[column..].iter().step_by(300).map(|it| it & 0xff).sum::<u32>();
+        assert!((0..300).all(|column| brightness(&rough, column).abs_diff(brightness(&exact, column)) <= 40 * 100 / 4));
+    }
+
+    #[test]
+    fn a_kept_answer_needs_no_analysis_and_a_damaged_file_never_changes_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = write_trace(folder.path());
+        let part = TimeRange::new(5_000_000, 5_100_000);
+        let ask = |trace: &Trace| (trace.ask(FindingsQuery(Scope::Within(TimeRange::ALL))).unwrap(), picture(trace, part));
+        let right = ask(&open(&path, false));
+        assert!(kept_files(&path).is_empty());
+        ask(&open(&path, true));
+        let again = open(&path, true);
+        assert!(ask(&again) == right && !again.is_analysed());
+        drop(again);
+        for (file, bytes) in kept_files(&path).into_iter().map(|file| (file.clone(), fs::read(file).unwrap())) {
+            let mut damaged = bytes.clone();
+            damaged[..bytes.len() * 3 / 4].iter_mut().step_by(97).for_each(|byte| *byte ^= 1);
+            for contents in [&damaged[..], &bytes[..bytes.len() - 5], &[]] {
+                fs::write(&file, contents).unwrap();
+                assert!(ask(&open(&path, true)) == right);
+            }
+        }
+    }
 }

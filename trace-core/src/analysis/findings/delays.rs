@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Evidence, Finding, Problem};
-use crate::analysis::graph::{PathId, Tally};
-use crate::analysis::waits::delays;
+use crate::analysis::graph::PathId;
+use crate::analysis::waits::Charges;
 use crate::model::{Pattern, TimeRange};
 
 /// Some waiting.
@@ -53,30 +53,41 @@ type Sums = (FxHashMap<Cause, Cost>, FxHashMap<(Pattern, PathId), Cost>);
 impl Delays {
     pub fn new(evidence: &Evidence) -> Self {
         let (execution, range) = (&evidence.analysis.execution, evidence.range);
-        let add_thread = |((mut costs, mut waits), mut tally): (Sums, Tally), &thread: &u32| {
-            for wait in evidence.analysis.threads[thread as usize].within(range) {
-                let cost = |total: f64| Cost { total, worst: (total, thread, wait.range.intersect(range)) };
-                waits.entry((wait.pattern, wait.path)).or_default().add(cost(wait.time_in(range)));
-                let (Some(cause), [short, long]) = (wait.cause, wait.rates_in(range)) else { continue };
-                delays(execution, thread, wait, &mut tally, |path, time| {
-                    let cause = Cause { pattern: wait.pattern, path, task: evidence.task_of[cause as usize] };
-                    costs.entry(cause).or_default().add(cost((short + long) * time as f64));
-                });
-            }
-            ((costs, waits), tally)
-        };
+        let start = || (Sums::default(), Charges::new(execution), FxHashMap::<(Pattern, u32), Cost>::default());
+        let parts = evidence.analysis.run.threads.par_iter().fold(
+            start,
+            |((mut costs, mut waits), mut charges, mut left), &thread| {
+                for wait in evidence.analysis.threads[thread as usize].within(range) {
+                    let (pattern, cost) = (wait.pattern, |total: f64| Cost {
+                        total,
+                        worst: (total, thread, wait.range.intersect(range)),
+                    });
+                    waits.entry((pattern, wait.path)).or_default().add(cost(wait.time_in(range)));
+                    let (Some(cause), [short, long]) = (wait.cause, wait.rates_in(range)) else { continue };
+                    let task = evidence.task_of[cause as usize];
+                    let add = |path, total| costs.entry(Cause { pattern, path, task }).or_default().add(cost(total));
+                    if charges.add(pattern, thread, wait, short + long, add) {
+                        left.entry((pattern, cause)).or_default().add(cost(wait.time_in(range)));
+                    }
+                }
+                ((costs, waits), charges, left)
+            },
+        );
+        let finished = parts.map(|((mut costs, waits), charges, left)| {
+            charges.finish(|pattern, cause, path, total| {
+                // The longest of the waits that were charged together stands for them.
+                let (_, thread, wait) = left[&(pattern, cause)].worst;
+                let cause = Cause { pattern, path, task: evidence.task_of[cause as usize] };
+                costs.entry(cause).or_default().add(Cost { total, worst: (total, thread, wait) });
+            });
+            (costs, waits)
+        });
         let join = |mut all: Sums, more: Sums| {
             more.0.into_iter().for_each(|(key, cost)| all.0.entry(key).or_default().add(cost));
             more.1.into_iter().for_each(|(key, cost)| all.1.entry(key).or_default().add(cost));
             all
         };
-        let parts = evidence
-            .analysis
-            .run
-            .threads
-            .par_iter()
-            .fold(|| (Sums::default(), Tally::new(&execution.paths)), add_thread);
-        let (costs, waits) = parts.map(|(sums, _)| sums).reduce(Sums::default, join);
+        let (costs, waits) = finished.reduce(Sums::default, join);
         let mut all = Self { costs: costs.into_iter().collect(), waits: waits.into_iter().collect() };
         all.costs.sort_unstable_by_key(|it| it.0);
         all.waits.sort_unstable_by_key(|it| it.0);

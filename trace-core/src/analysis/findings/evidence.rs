@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Candidate, Finding};
 use crate::analysis::graph::{Op, PathId};
-use crate::analysis::ledger::{Ledger, Piece};
+use crate::analysis::ledger::{Heading, Ledger, Piece};
 use crate::analysis::replay::{self, Change};
 use crate::analysis::waits::Analysis;
 use crate::context::Cx;
@@ -28,13 +28,25 @@ pub struct Evidence<'a> {
     pub tasks: u32,
     /// How many count in the ledger.
     pub threads: f64,
+    /// The critical path's time under each heading.
+    critical: [f64; Heading::ALL.len()],
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(cx: &'a Cx<'a>, analysis: &'a Analysis, ledger: &'a Ledger) -> Self {
         let (outline, range, threads) = (&*cx.store.outline, ledger.judged.range, f64::from(ledger.threads.max(1)));
         let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
-        Self { cx, outline, analysis, ledger, range, task_of, tasks, threads }
+        let mut critical = [0.0; Heading::ALL.len()];
+        for segment in analysis.critical_within(range) {
+            let steps = analysis.books[segment.thread as usize].steps(segment.range);
+            steps.for_each(|(part, heading)| critical[heading as usize] += part.duration() as f64);
+        }
+        Self { cx, outline, analysis, ledger, range, task_of, tasks, threads, critical }
+    }
+
+    /// About the most that removing a heading can win: the critical path is then still there, less that heading's part.
+    pub fn most_to_win(&self, heading: Heading) -> f64 {
+        self.critical[heading as usize].max(self.ledger.mean_ns(heading))
     }
 
     pub fn is_worth_telling(&self, gain_ns: f64) -> bool {
@@ -47,7 +59,10 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn gain(&self, change: &Change) -> f64 {
-        let new_length = replay::duration(self.outline, self.analysis, change, self.range);
+        self.gain_at(replay::duration(self.outline, self.analysis, change, self.range))
+    }
+
+    pub fn gain_at(&self, new_length: Time) -> f64 {
         ((self.range.duration() - new_length) as f64).clamp(0.0, self.ledger.lost_ns())
     }
 

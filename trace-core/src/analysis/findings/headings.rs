@@ -12,11 +12,14 @@ use crate::analysis::graph::{NeedKind, PathId};
 use crate::analysis::ledger::{Heading, NOTABLE_SHARE};
 use crate::model::{Level, Pattern, Time};
 
-pub fn candidates(evidence: &Evidence) -> Result<Vec<Candidate>> {
+pub fn candidates(evidence: &Evidence, flushes: &[Flush]) -> Result<Vec<Candidate>> {
     let headings = [Heading::Transfer, Heading::Overhead, Heading::Io, Heading::Tracer, Heading::Unexplained];
-    // The time of one thread can hold up all the others.
-    let is_worth_trying = |&it: &Heading| evidence.is_worth_trying(evidence.ledger.entry(it).total_ns as f64);
-    headings.into_iter().filter(is_worth_trying).filter_map(|it| candidate(evidence, it).transpose()).collect()
+    let is_worth_trying = |&it: &Heading| evidence.is_worth_telling(evidence.most_to_win(it));
+    headings
+        .into_par_iter()
+        .filter(is_worth_trying)
+        .filter_map(|it| candidate(evidence, flushes, it).transpose())
+        .collect()
 }
 
 /// Adds a finding for each notable heading that none explains, however little it would win. It is the best of the
@@ -24,6 +27,7 @@ pub fn candidates(evidence: &Evidence) -> Result<Vec<Candidate>> {
 pub fn add_missing(
     evidence: &Evidence,
     delays: &Delays,
+    flushes: &[Flush],
     lesser: Vec<Finding>,
     findings: &mut Vec<Finding>,
 ) -> Result<()> {
@@ -52,7 +56,7 @@ pub fn add_missing(
             (_, Some(&pattern)) if heading == Heading::Waiting => {
                 partners::candidate(evidence, delays, pattern).map(|it| it.finding)
             }
-            _ => candidate(evidence, heading)?.map(|it| it.finding),
+            _ => candidate(evidence, flushes, heading)?.map(|it| it.finding),
         };
         let left = (ledger.lost_ns() - won).max(0.0) as u64;
         findings.extend(found.map(|it| Finding { gain_ns: it.gain_ns.min(left), ..it }));
@@ -60,7 +64,7 @@ pub fn add_missing(
     Ok(())
 }
 
-fn candidate(evidence: &Evidence, heading: Heading) -> Result<Option<Candidate>> {
+fn candidate(evidence: &Evidence, flushes: &[Flush], heading: Heading) -> Result<Option<Candidate>> {
     evidence.cx.store.check_wanted()?;
     let Some((_, longest)) = evidence.ledger.entry(heading).longest else { return Ok(None) };
     let problem = match heading {
@@ -70,7 +74,7 @@ fn candidate(evidence: &Evidence, heading: Heading) -> Result<Option<Candidate>>
         Heading::Idle => Problem::Idle,
         Heading::Tracer => {
             let is_judged = |it: &&Flush| it.range.intersect(evidence.range).duration() > 0;
-            Problem::Flushes { count: evidence.cx.flushes()?.iter().filter(is_judged).count() as u64 }
+            Problem::Flushes { count: flushes.iter().filter(is_judged).count() as u64 }
         }
         _ => Problem::Unexplained,
     };

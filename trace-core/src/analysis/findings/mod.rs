@@ -36,6 +36,10 @@ impl Answerable for FindingsQuery {
     type Answer = Findings;
     const COST: Cost = Cost::Analysis;
 
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        self.0.covers(whole)
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
         let ledger = Ledger::of(analysis, analysis.run.judge(outline, self.0));
@@ -54,19 +58,25 @@ impl Answerable for FindingsQuery {
 fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     if evidence.is_worth_telling(evidence.ledger.lost_ns()) {
+        let flushes = evidence.cx.flushes()?;
         let (delays, traffic) = rayon::join(|| Delays::new(evidence), || Traffic::new(evidence));
         let mut work = work::Functions::new(evidence, &delays);
         let master = traffic.master(evidence, &delays, &mut work);
         let mut candidates = traffic.hand_made_collectives(evidence, master.as_ref());
         candidates.extend(master);
-        candidates.extend(work.candidates());
-        candidates.extend(tiny::messages(evidence)?);
-        candidates.extend(threads::candidates(evidence, &delays)?);
-        candidates.extend(partners::candidates(evidence, &delays));
-        candidates.extend(headings::candidates(evidence)?);
+        // A replay runs on one core, so the rules work side by side.
+        let of_calls = || -> Result<Vec<Candidate>> {
+            let of_threads = threads::candidates(evidence, &delays)?.into_iter().chain(tiny::messages(evidence)?);
+            Ok(of_threads
+                .chain(partners::candidates(evidence, &delays))
+                .chain(headings::candidates(evidence, &flushes)?)
+                .collect())
+        };
+        let (of_work, of_calls) = rayon::join(|| work.candidates(), of_calls);
+        candidates.extend(of_work.into_iter().chain(of_calls?));
         let lesser;
         (findings, lesser) = ranking::rank(evidence, candidates)?;
-        headings::add_missing(evidence, &delays, lesser, &mut findings)?;
+        headings::add_missing(evidence, &delays, &flushes, lesser, &mut findings)?;
     }
     // These lie in the useful time, so they can only be credited with the loss that nothing else explains.
     for extra in tiny::functions(evidence).into_iter().chain(iterations::slowdown(evidence, &findings)?) {

@@ -1,5 +1,7 @@
 //! Waiting that comes from the order in which the ranks do things, as in a chain or a pipeline.
 
+use rayon::prelude::*;
+
 use super::delays::{Cost, Delays};
 use super::evidence::most_blamed;
 use super::{Candidate, Evidence, Problem};
@@ -12,7 +14,7 @@ const FOR_MESSAGES: [Pattern; 4] =
 pub fn candidates(evidence: &Evidence, delays: &Delays) -> Vec<Candidate> {
     let is_worth_trying =
         |&pattern: &Pattern| evidence.is_worth_trying(waiting(delays, pattern).total / evidence.threads);
-    FOR_MESSAGES.into_iter().filter(is_worth_trying).filter_map(|it| candidate(evidence, delays, it)).collect()
+    FOR_MESSAGES.into_par_iter().filter(is_worth_trying).filter_map(|it| candidate(evidence, delays, it)).collect()
 }
 
 pub fn waiting(delays: &Delays, pattern: Pattern) -> Cost {

@@ -19,7 +19,7 @@ const LEAST_CALLS: u64 = 1_000;
 
 /// The change takes the transfer time out of the point-to-point calls that are at the end of no larger message.
 pub fn messages(evidence: &Evidence) -> Result<Option<Candidate>> {
-    if !evidence.is_worth_trying(evidence.ledger.entry(Heading::Transfer).total_ns as f64) {
+    if !evidence.is_worth_telling(evidence.most_to_win(Heading::Transfer)) {
         return Ok(None);
     }
     let threads = &evidence.analysis.execution.threads;

@@ -104,26 +104,35 @@ impl<'a> Functions<'a> {
             let gain_ns = surplus(&self.by_party(&all)) as u64;
             return vec![Candidate { finding: Finding { gain_ns, ..self.imbalance(&all) }, change: None }];
         }
-        let tried = functions.iter().take(MOST_TRIED).filter(|it| evidence.is_worth_trying(it.1));
+        let tried = functions.par_iter().take(MOST_TRIED).filter(|it| evidence.is_worth_trying(it.1));
         let each: Vec<Candidate> = tried.map(|it| self.candidate(it.0)).collect();
         let gains = each.iter().map(|it| it.finding.gain_ns as f64);
         let won: f64 = gains.filter(|&gain| evidence.is_worth_telling(gain)).sum();
-        if won >= NEARLY_ALL * evidence.ledger.lost_ns() {
+        if won
+            >= NEARLY_ALL * [Heading::Waiting, Heading::Idle].map(|it| evidence.ledger.mean_ns(it)).iter().sum::<f64>()
+        {
             return each;
         }
-        let whole = evidence.candidate(self.imbalance(&all), self.work(&self.chosen(&all)).balanced());
+        let whole = self.balanced(&all);
         if won >= NEARLY_ALL * whole.finding.gain_ns as f64 { each } else { vec![whole] }
     }
 
     fn candidate(&self, function: PathId) -> Candidate {
         let (evidence, is_chosen) = (self.evidence, self.chosen(&[function]));
-        let Some(owner) = self.owner(function) else {
-            return evidence.candidate(self.imbalance(&[function]), self.work(&is_chosen).balanced());
-        };
+        let Some(owner) = self.owner(function) else { return self.balanced(&[function]) };
         let problem = Problem::SerialPhase { work_ns: self.by_party(&[function])[owner] as u64 };
         let cost = self.delays.sum(|it| !it.is_in_team() && is_chosen[it.path as usize]);
         let finding = cost.finding(evidence, problem, evidence.name(function), vec![self.task(&self.parties[owner])]);
         evidence.candidate(finding, self.work(&is_chosen).shared_from(&self.parties[owner]))
+    }
+
+    fn balanced(&self, functions: &[PathId]) -> Candidate {
+        let (finding, (change, length)) =
+            rayon::join(|| self.imbalance(functions), || self.work(&self.chosen(functions)).balanced());
+        Candidate {
+            finding: Finding { gain_ns: self.evidence.gain_at(length) as u64, ..finding },
+            change: Some(change),
+        }
     }
 
     /// It is named after the first of the functions.

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use super::by_path::ByPath;
 use super::{PathId, Paths};
 use crate::model::{Time, TimeRange};
 use crate::platform::memory::Column;
 
 /// Set in a step's path while the thread waits.
 const WAITING: PathId = 1 << 31;
+
+/// A thread that works on more paths than this gets an index for each. That doubles its memory, which few programs need.
+const MOST_LISTED_PATHS: usize = 256;
 
 /// Step `i` lasts from `starts[i]` to `starts[i + 1]`, and the last one for ever. None is without duration.
 pub(crate) struct Activity {
@@ -17,11 +21,18 @@ pub(crate) struct Activity {
     worked: Vec<PathId>,
     /// The work on each of those before every `stride`th step.
     sums: Column<Time>,
+    by_path: Option<Box<ByPath>>,
 }
 
 impl Default for Activity {
     fn default() -> Self {
-        Self { starts: [0].into(), paths: [Paths::NOTHING].into(), worked: Vec::new(), sums: Column::default() }
+        Self {
+            starts: [0].into(),
+            paths: [Paths::NOTHING].into(),
+            worked: Vec::new(),
+            sums: Column::default(),
+            by_path: None,
+        }
     }
 }
 
@@ -97,6 +108,12 @@ impl Activity {
                 self.worked.len() - 1
             });
         }
+        if self.worked.len() > MOST_LISTED_PATHS {
+            let steps = self.starts.array_windows().zip(self.paths.iter());
+            self.by_path = Some(Box::new(ByPath::new(
+                steps.map(|([start, end], &path)| (end - start, Some(path).filter(|&it| is_work(it)))),
+            )));
+        }
         let (stride, mut sums) = (self.stride(), vec![0; self.worked.len()]);
         for (step, times) in self.starts.windows(2).enumerate() {
             if step % stride == 0 {
@@ -109,7 +126,10 @@ impl Activity {
     }
 
     pub(super) fn weight(&self) -> usize {
-        self.starts.weight() + self.paths.weight() + self.sums.weight()
+        self.starts.weight()
+            + self.paths.weight()
+            + self.sums.weight()
+            + self.by_path.as_ref().map_or(0, |it| it.weight())
     }
 
     fn step_at(&self, time: Time) -> usize {
@@ -129,6 +149,23 @@ impl Activity {
     fn part(&self, step: usize, range: TimeRange) -> (TimeRange, PathId) {
         let end = self.starts.get(step + 1).copied().unwrap_or(Time::MAX);
         (TimeRange::new(self.starts[step], end).intersect(range), self.paths[step])
+    }
+
+    /// Whether [`Self::add_work`] may visit very many paths in `range`.
+    pub fn is_varied_in(&self, range: TimeRange) -> bool {
+        self.by_path.is_some()
+            && self.starts.get(self.step_at(range.start) + 32).is_some_and(|&start| start < range.end)
+    }
+
+    /// The work in `range` on a path, or on all. Only for a thread that [is varied](Self::is_varied_in).
+    pub fn work_on(&self, path: Option<PathId>, range: TimeRange) -> Time {
+        let before = |time: Time| {
+            let step = self.step_at(time);
+            let is_on_it = is_work(self.paths[step]) && path.is_none_or(|path| path == self.paths[step]);
+            self.by_path.as_ref().map_or(0, |it| it.before(path, step))
+                + if is_on_it { time - self.starts[step] } else { 0 }
+        };
+        before(range.end) - before(range.start)
     }
 
     /// Adds `sign` times the time on each path in `range`, but for waiting. It equals a sum over [`Self::steps`],

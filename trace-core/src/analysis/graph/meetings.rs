@@ -69,7 +69,10 @@ impl Execution {
     /// that came [well after](latest_cause) it had left.
     pub fn awaited(&self, meeting: &Meeting, member: OpRef, during: TimeRange) -> Awaited {
         let (members, root) = (self.members(meeting), self.op(meeting.root).enter);
-        let came = || members.partition_point(|&it| self.op(it).enter <= latest_cause(during));
+        let has_come = |&it: &OpRef| self.op(it).enter <= latest_cause(during);
+        // Mostly all have, and a search among many members is slow.
+        let came =
+            || if members.last().is_none_or(has_come) { members.len() } else { members.partition_point(has_come) };
         // MPI may route data through any rank, but only a wait shows that it did.
         let if_waited = |since, or: Awaited| match came().checked_sub(1) {
             Some(last) if self.op(members[last]).enter > since => Awaited::First(last + 1),

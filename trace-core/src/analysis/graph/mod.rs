@@ -2,6 +2,7 @@
 //! call path that each thread is on in between. Wait states, replays and clock correction all start from this.
 
 mod activity;
+mod by_path;
 mod collectives;
 mod meetings;
 mod messages;

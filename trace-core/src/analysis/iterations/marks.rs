@@ -1,6 +1,7 @@
 //! Iterations from the events with which a program numbers them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -16,10 +17,21 @@ const LEAST_MARKS: usize = 3;
 /// The types that count up alike on most of the threads that have them: first those on the most threads, and then
 /// those with the most marks.
 pub fn counting_types(store: &Store) -> Result<Vec<EventType>> {
+    let of_run = |run: Range<u32>| {
+        let mut counts = Vec::new();
+        for mut events in store.events(run, &store.outline.vocabulary.programs_own, TimeRange::ALL)? {
+            events.sort_by_key(|event| event.event_type);
+            let by_type = events.chunk_by(|one, next| one.event_type == next.event_type);
+            counts.extend(by_type.map(|own| (own[0].event_type, counting(own))));
+        }
+        Ok(counts)
+    };
+    let mut by_type: BTreeMap<EventType, Vec<Option<(i64, usize)>>> = BTreeMap::new();
+    for (event_type, count) in store.thread_runs().map(of_run).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        by_type.entry(event_type).or_default().push(count);
+    }
     let mut found = Vec::new();
-    for &event_type in &store.outline.vocabulary.programs_own {
-        let counts = per_thread(store, event_type, |_, events| counting(events))?;
-        let mut counts: Vec<Option<(i64, usize)>> = counts.into_iter().flatten().collect();
+    for (event_type, mut counts) in by_type {
         counts.sort_unstable();
         let Some(&Some((first, marks))) = counts.get(counts.len() / 2) else { continue };
         // In a trace that was cut, threads start an iteration apart. Numbers of tasks differ by far more.

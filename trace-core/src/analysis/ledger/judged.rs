@@ -14,6 +14,12 @@ pub enum Scope {
     Exactly(TimeRange),
 }
 
+impl Scope {
+    pub(crate) fn covers(self, whole: TimeRange) -> bool {
+        matches!(self, Self::Within(range) | Self::Exactly(range) if range.intersect(whole) == whole)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Judged {
     /// From the first moment that is judged to the last.

@@ -21,7 +21,7 @@ pub(crate) struct Work<'a> {
     pub judged: &'a Judged,
     /// For each call path, whether its useful time is meant.
     pub is_chosen: &'a [bool],
-    /// Whole processes, or single threads. A party's threads keep their shares of its work.
+    /// Whole processes or single threads, in order. A party's threads keep their shares of its work.
     pub parties: &'a [Range<u32>],
 }
 
@@ -39,15 +39,35 @@ impl Party {
     fn segment_at(&self, time: Time) -> usize {
         self.stops.partition_point(|stop| stop.1 <= time)
     }
+
+    /// The same, for a time that is in the segment `from` or soon after it.
+    fn segment_from(&self, from: usize, time: Time) -> usize {
+        from + self.stops[from..].iter().take_while(|stop| stop.1 <= time).count()
+    }
 }
 
 impl Work<'_> {
     /// The parties that do any of it take their mean time. That is done step by step if it helps, and else over longer
     /// stretches. Where the uneven work happens to fit best, as it may in a pipeline, nothing changes.
-    pub fn balanced(&self) -> Change {
-        let (unchanged, range) = (Change::nothing(self.analysis), self.judged.range);
-        let helps = |change: &Change| duration(self.outline, self.analysis, change, range) <= range.duration();
-        [true, false].into_iter().map(|by_steps| self.evened(by_steps)).find(helps).unwrap_or(unchanged)
+    /// The change comes with the new length of the judged range.
+    pub fn balanced(&self) -> (Change, Time) {
+        let (range, mut parties) = (self.judged.range, self.parties());
+        let phase_ends = self.phase_ends(&parties);
+        let attempt = |by_steps: bool| {
+            let change = self.evened(&mut parties, &phase_ends, by_steps);
+            let length = duration(self.outline, self.analysis, &change, range);
+            (length <= range.duration()).then_some((change, length))
+        };
+        [true, false]
+            .into_iter()
+            .find_map(attempt)
+            .unwrap_or_else(|| (Change::nothing(self.analysis), range.duration()))
+    }
+
+    /// Those that do any of it.
+    fn parties(&self) -> Vec<Party> {
+        let parties = self.parties.par_iter().map(|threads| self.party(threads));
+        parties.filter(|party| party.work.iter().any(|&work| work > 0.0)).collect()
     }
 
     /// What `owner` does of it is done by all parties alike, at the same time.
@@ -107,11 +127,13 @@ impl Work<'_> {
         let (mut work, new_work) = (vec![0.0; stops.len() + 1], Vec::new());
         let party = Party { threads: threads.clone(), stops, work: Vec::new(), new_work };
         for thread in threads.clone() {
-            self.for_each(thread, &self.judged.parts, |it| {
-                work[party.segment_at(it.range.start)] += it.range.duration() as f64
+            let mut segment = 0;
+            self.for_each(thread, &self.judged.parts, |piece| {
+                segment = party.segment_from(segment, piece.range.start);
+                work[segment] += piece.range.duration() as f64;
             });
         }
-        Party { new_work: work.clone(), work, ..party }
+        Party { work, ..party }
     }
 
     /// For each party, the segments with which its phases end: at each collective that all of them are in.
@@ -139,39 +161,42 @@ impl Work<'_> {
         parties.iter().map(of_party).collect()
     }
 
-    fn evened(&self, by_steps: bool) -> Change {
-        let parties = self.parties.par_iter().map(|threads| self.party(threads));
-        let mut parties: Vec<Party> = parties.filter(|party| party.work.iter().any(|&work| work > 0.0)).collect();
-        let ends = self.phase_ends(&parties);
+    fn evened(&self, parties: &mut [Party], ends: &[Vec<usize>], by_steps: bool) -> Change {
+        parties.iter_mut().for_each(|party| party.new_work.clone_from(&party.work));
         for phase in 0..ends.first().map_or(0, Vec::len) {
             let spans = ends.iter().map(|own| phase.checked_sub(1).map_or(0, |before| own[before])..own[phase]);
             let spans: Vec<Range<usize>> = spans.collect();
-            let steps = by_steps.then(|| step_ends(&parties, &spans)).flatten();
+            let steps = by_steps.then(|| step_ends(parties, &spans)).flatten();
             let steps = steps.unwrap_or_else(|| spans.iter().map(|span| vec![span.end]).collect());
             for step in 0..steps[0].len() {
                 let segments = |place: usize| {
                     step.checked_sub(1).map_or(spans[place].start, |it| steps[place][it])..steps[place][step]
                 };
-                even_out(&mut parties, segments);
+                even_out(parties, segments);
             }
         }
         let mut change = Change::nothing(self.analysis);
-        for party in &parties {
-            for thread in party.threads.clone() {
+        change.threads.par_iter_mut().enumerate().for_each(|(thread, own)| {
+            let (thread, mut segment) = (thread as u32, 0);
+            let Some(party) = parties[..parties.partition_point(|it| it.threads.start <= thread)].last() else {
+                return;
+            };
+            if party.threads.contains(&thread) {
                 self.for_each(thread, &self.judged.parts, |piece| {
-                    let segment = party.segment_at(piece.range.start);
-                    let share = 1.0 - party.new_work[segment] / party.work[segment];
-                    change.threads[thread as usize].save(piece.slot, share * piece.range.duration() as f64);
+                    segment = party.segment_from(segment, piece.range.start);
+                    own.save(
+                        piece.slot,
+                        (1.0 - party.new_work[segment] / party.work[segment]) * piece.range.duration() as f64,
+                    );
                 });
             }
-            let last =
-                self.analysis.execution.threads[party.threads.start as usize].place_at(self.judged.range.end) as u32;
-            for segment in (0..party.work.len()).filter(|&segment| party.work[segment] == 0.0) {
+            // The first thread takes on what a party gets where it had no work.
+            let last = self.analysis.execution.threads[thread as usize].place_at(self.judged.range.end) as u32;
+            for segment in (0..party.work.len()).filter(|&it| thread == party.threads.start && party.work[it] == 0.0) {
                 let slot = 2 * party.stops.get(segment).map_or(last, |stop| stop.0);
-                change.threads[party.threads.start as usize]
-                    .save(slot, -party.new_work[segment] / party.threads.len() as f64);
+                own.save(slot, -party.new_work[segment] / party.threads.len() as f64);
             }
-        }
+        });
         change.settled()
     }
 }

@@ -1,5 +1,7 @@
 //! What a replay does differently, place by place.
 
+use std::cell::Cell;
+
 use rayon::prelude::*;
 
 use super::Network;
@@ -72,16 +74,38 @@ impl Change {
         self.settled()
     }
 
+    pub(super) fn cursor(&self) -> Cursor<'_> {
+        let rest = self.threads.iter().map(|own| (Cell::new(&own.savings[..]), Cell::new(&own.freed[..]))).collect();
+        Cursor { network: self.network, rest }
+    }
+}
+
+/// A thread's savings and freed operations that are still ahead.
+type Rest<'a> = (Cell<&'a [(u32, f64)]>, Cell<&'a [u32]>);
+
+/// Reads a change as a replay goes along. Each thread's places must be asked for in order.
+pub(super) struct Cursor<'a> {
+    pub network: Network,
+    rest: Vec<Rest<'a>>,
+}
+
+impl Cursor<'_> {
     /// The new length of a slot.
-    pub(super) fn length(&self, thread: u32, slot: u32, recorded: Time) -> Time {
-        let savings = &self.threads[thread as usize].savings;
-        match savings.binary_search_by_key(&slot, |saving| saving.0) {
-            Ok(place) => recorded.saturating_sub(savings[place].1.round() as Time).clamp(0, MAX_TIME),
-            Err(_) => recorded,
+    pub fn length(&self, thread: u32, slot: u32, recorded: Time) -> Time {
+        match first_from(&self.rest[thread as usize].0, |saving| saving.0 < slot) {
+            Some((own, saving)) if own == slot => recorded.saturating_sub(saving.round() as Time).clamp(0, MAX_TIME),
+            _ => recorded,
         }
     }
 
-    pub(super) fn frees(&self, at: OpRef) -> bool {
-        self.threads[at.thread as usize].freed.binary_search(&at.op).is_ok()
+    pub fn frees(&self, at: OpRef) -> bool {
+        first_from(&self.rest[at.thread as usize].1, |&op| op < at.op) == Some(at.op)
     }
+}
+
+/// Drops what is past, and gives the first of the rest.
+fn first_from<T: Copy>(rest: &Cell<&[T]>, is_past: impl Fn(&T) -> bool) -> Option<T> {
+    let items = rest.get();
+    rest.set(&items[items.iter().take_while(|it| is_past(it)).count()..]);
+    rest.get().first().copied()
 }

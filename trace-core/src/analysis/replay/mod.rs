@@ -66,7 +66,7 @@ impl WhatIf {
                 match effect {
                     Effect::Balanced => {
                         let parties: Vec<_> = analysis.run.threads.iter().map(|&thread| thread..thread + 1).collect();
-                        Work { outline, analysis, judged, is_chosen, parties: &parties }.balanced()
+                        Work { outline, analysis, judged, is_chosen, parties: &parties }.balanced().0
                     }
                     Effect::Faster(times) => Change::saving(analysis, &judged.parts, |_, piece| {
                         let is_own =
@@ -155,7 +155,7 @@ fn replay(
     range: TimeRange,
     mut visit: impl FnMut(u32, &Op, TimeRange),
 ) -> Vec<Time> {
-    let execution = &analysis.execution;
+    let (execution, change) = (&analysis.execution, &change.cursor());
     let reach = |next: OpRef, (left, left_now): (Time, Time), time: Time| {
         (left_now + change.length(next.thread, 2 * next.op, TimeRange::new(left, time).duration())).min(MAX_TIME)
     };

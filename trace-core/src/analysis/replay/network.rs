@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use super::change::Cursor;
 use crate::analysis::graph::{EAGER_LIMIT_BYTES, Execution, Need, NeedKind, Op, OpKind, Ready};
 use crate::model::{MAX_TIME, Time, TimeRange};
 
@@ -18,7 +18,7 @@ pub enum Network {
     Model { latency_ns: f64, bytes_per_second: f64 },
 }
 
-pub(super) fn leave(execution: &Execution, change: &Change, ready: &Ready, range: TimeRange) -> Time {
+pub(super) fn leave(execution: &Execution, change: &Cursor, ready: &Ready, range: TimeRange) -> Time {
     let (op, recorded) = (ready.op, ready.op.range().intersect(range));
     let needs = ready.needs.iter().map(|(need, now)| (need.time, *now)).chain(ready.arrival);
     let (then, now) = needs.fold((recorded.start, ready.enter), |all, one| (all.0.max(one.0), all.1.max(one.1)));

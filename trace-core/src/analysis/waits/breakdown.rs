@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Wait, causes};
+use super::{Analysis, Charges, Wait};
 use crate::Result;
 use crate::analysis::graph::{PathId, Paths, Tally};
 use crate::context::{Answerable, Cost, Cx};
@@ -68,6 +68,10 @@ impl Answerable for BreakdownQuery {
     type Answer = Breakdown;
     const COST: Cost = Cost::Analysis;
 
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        self.range.intersect(whole) == whole && self.path.is_none()
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         Ok(breakdown(&cx.store.outline, &*cx.waits()?, self))
     }
@@ -106,7 +110,7 @@ struct Sums(FxHashMap<(PathId, u32), f64>);
 
 impl Sums {
     fn add(&mut self, thread: u32, path: PathId, value: f64) {
-        if value > 0.0 {
+        if value != 0.0 && !value.is_nan() {
             *self.0.entry((path, thread)).or_default() += value;
         }
     }
@@ -117,8 +121,15 @@ impl Sums {
         larger
     }
 
-    fn add_thread(&mut self, analysis: &Analysis, thread: u32, metric: Metric, range: TimeRange, tally: &mut Tally) {
-        let found = &analysis.threads[thread as usize];
+    fn add_thread(
+        &mut self,
+        analysis: &Analysis,
+        thread: u32,
+        metric: Metric,
+        range: TimeRange,
+        charges: &mut Charges<()>,
+    ) {
+        let (found, tally) = (&analysis.threads[thread as usize], &mut charges.tally);
         match metric {
             Metric::Time => {
                 analysis.execution.threads[thread as usize].activity.add_work(range, 1, tally);
@@ -133,10 +144,7 @@ impl Sums {
         }
         for wait in found.within(range) {
             if let Some(cause) = wait.cause.filter(|_| metric.is_cost()) {
-                let rate = metric.cost_rate(wait, range);
-                causes::delays(&analysis.execution, thread, wait, tally, |path, time| {
-                    self.add(cause, path, rate * time as f64)
-                });
+                charges.add((), thread, wait, metric.cost_rate(wait, range), |path, cost| self.add(cause, path, cost));
             } else if !metric.is_cost() {
                 self.add(thread, wait.path, metric.share_of(wait) * wait.time_in(range));
             }
@@ -154,13 +162,19 @@ fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(P
         on_critical_path(analysis, range, |thread, path, time| sums.add(thread, path, time * share(path)));
         return sums.0;
     }
-    let add_thread = |(mut sums, mut tally): (Sums, Tally), thread: u32| {
-        sums.add_thread(analysis, thread, metric, range, &mut tally);
-        (sums, tally)
-    };
-    let threads = (0..analysis.threads.len() as u32).into_par_iter();
-    let parts = threads.fold(|| (Sums::default(), Tally::new(&analysis.execution.paths)), add_thread);
-    parts.map(|(sums, _)| sums).reduce(Sums::default, Sums::plus).0
+    let start = || (Sums::default(), Charges::new(&analysis.execution));
+    let parts = (0..analysis.threads.len() as u32).into_par_iter().fold(start, |(mut sums, mut charges), thread| {
+        sums.add_thread(analysis, thread, metric, range, &mut charges);
+        (sums, charges)
+    });
+    let finished = parts.map(|(mut sums, charges)| {
+        charges.finish(|(), cause, path, cost| sums.add(cause, path, cost));
+        sums
+    });
+    let Sums(mut values) = finished.reduce(Sums::default, Sums::plus);
+    // Charges that cancel may leave a rounding error.
+    values.retain(|_, value| *value > 1e-3);
+    values
 }
 
 fn breakdown(outline: &Outline, analysis: &Analysis, query: &BreakdownQuery) -> Breakdown {

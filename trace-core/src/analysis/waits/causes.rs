@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::charges::whole_delay;
 use super::{ThreadWaits, Wait};
-use crate::analysis::graph::{Execution, PathId, Paths, Tally};
-use crate::model::{Time, TimeRange};
+use crate::analysis::graph::{Execution, Tally};
+use crate::model::Time;
 use crate::platform::memory::Column;
 
 /// What happened on a wait's cause since the two threads were level.
@@ -21,15 +22,6 @@ struct Blame {
     in_flushes: f32,
     /// The share of `whole` that this wait is, up to 1.
     rate: f32,
-}
-
-/// Visits each path on which the wait's cause worked longer than `thread`, with how much.
-pub fn delays(execution: &Execution, thread: u32, wait: &Wait, tally: &mut Tally, visit: impl FnMut(PathId, Time)) {
-    let Some(cause) = wait.cause else { return };
-    execution.threads[cause as usize].activity.add_work(wait.interval, 1, tally);
-    let own = TimeRange::new(wait.interval.start, wait.range.start);
-    execution.threads[thread as usize].activity.add_work(own, -1, tally);
-    tally.drain(visit);
 }
 
 pub fn charge(execution: &Execution, found: &mut [ThreadWaits]) {
@@ -46,15 +38,20 @@ fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Column<Blame>>
     let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Column<(Blame, Time)> {
         let of_wait = |wait: &Wait| {
             let Some(cause) = wait.cause else { return Default::default() };
-            let (mut delay, mut in_flushes) = (0, 0.0);
-            delays(execution, thread as u32, wait, tally, |path, time| {
-                delay += time;
-                in_flushes = if path == Paths::FLUSH { time as f32 } else { in_flushes };
-            });
+            let [delay, in_flushes] = whole_delay(execution, thread as u32, wait, tally);
             let (places, sums) = (found[cause as usize].places_in(wait.interval), &waited_before[cause as usize]);
             let whole = (delay + sums[places.end] - sums[places.start]) as f64;
             let rate = if whole > 0.0 { (wait.range.duration() as f64 / whole).min(1.0) as f32 } else { 0.0 };
-            (Blame { cause, waits: places.start as u32..places.end as u32, whole, in_flushes, rate }, delay)
+            (
+                Blame {
+                    cause,
+                    waits: places.start as u32..places.end as u32,
+                    whole,
+                    in_flushes: in_flushes as f32,
+                    rate,
+                },
+                delay,
+            )
         };
         Column::from_iter(own.waits.iter().map(of_wait)).settled()
     };

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Metric, Wait, causes};
+use super::{Analysis, Metric, Wait, charges};
 use crate::Result;
 use crate::analysis::graph::{Paths, Tally};
 use crate::context::{Answerable, Cost, Cx};
@@ -33,6 +33,10 @@ pub struct WorstWaitsQuery {
 impl Answerable for WorstWaitsQuery {
     type Answer = Vec<WaitInstance>;
     const COST: Cost = Cost::Analysis;
+
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        *self == Self::new(self.metric, whole, self.most)
+    }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         Ok(worst_waits(&cx.store.outline, &*cx.waits()?, self))
@@ -104,7 +108,7 @@ pub struct Delay {
 fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, tally: &mut Tally) -> WaitInstance {
     let (execution, paths) = (&analysis.execution, &analysis.execution.paths);
     let mut delays = Vec::new();
-    causes::delays(execution, thread, wait, tally, |path, time| delays.push((Reverse(time), path)));
+    charges::delays(execution, thread, wait, tally, |path, time| delays.push((Reverse(time), path)));
     delays.sort_unstable();
     let mut work = |thread: u32, until: Time| {
         let mut sum = 0;
@@ -166,7 +170,7 @@ fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) 
         if delay > 0.0 && (query.path.is_some() || !query.functions.is_empty()) {
             delay = 0.0;
             let add = |path: u32, time: Time| delay += if is_chosen[path as usize] { time as f64 } else { 0.0 };
-            causes::delays(execution, thread, wait, tally, add);
+            charges::delays(execution, thread, wait, tally, add);
         }
         delay * metric.cost_rate(wait, range)
     };

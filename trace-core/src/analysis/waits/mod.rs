@@ -2,6 +2,7 @@
 
 mod breakdown;
 mod causes;
+mod charges;
 mod critical_path;
 mod detection;
 mod instances;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 pub use self::breakdown::{Breakdown, BreakdownQuery, Metric, PathValue};
-pub(crate) use self::causes::delays;
+pub(crate) use self::charges::Charges;
 pub use self::critical_path::{CriticalPathQuery, PathSegment};
 pub(crate) use self::instances::nearest_wait;
 pub use self::instances::{Cause, ChainQuery, Delay, WaitInstance, WorstWaitsQuery};

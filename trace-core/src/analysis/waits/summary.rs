@@ -20,6 +20,10 @@ impl Answerable for WaitSummaryQuery {
     type Answer = WaitSummary;
     const COST: Cost = Cost::Analysis;
 
+    fn is_kept(&self, whole: TimeRange) -> bool {
+        self.0.intersect(whole) == whole
+    }
+
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         Ok(summary(&cx.store.outline, &*cx.waits()?, self.0))
     }

@@ -35,16 +35,20 @@ pub fn set_intervals(execution: &Execution, found: &mut [ThreadWaits]) {
         before.filter(|(other, _)| *other == cause).map(|(_, time)| *time)
     };
     found.par_iter_mut().enumerate().for_each(|(thread, own)| {
+        let own_circles = if own.waits.is_empty() { &[][..] } else { &circles_of[thread] };
+        let mut meetings: Vec<(Time, &Circle)> =
+            own_circles.iter().flat_map(|&it| it.times.iter().map(move |&time| (time, it))).collect();
+        meetings.sort_by_key(|it| it.0);
         let (mut by, mut last_end) = (0, -1);
         for wait in &mut own.waits {
             // A wait for progress goes on from the wait before it in its call, which did not bring the two level.
             let goes_on = wait.pattern == Pattern::WaitForProgress && wait.range.start == last_end;
             (by, last_end) = (if goes_on { by } else { wait.range.start }, wait.range.end);
             let Some(cause) = wait.cause else { continue };
-            let shared = circles_of[thread].iter().filter(|circle| circle.threads.binary_search(&cause).is_ok());
-            let met = shared.filter_map(|it| it.times[..it.times.partition_point(|&time| time <= by)].last().copied());
-            let waited = last_wait(thread as u32, cause, by).max(last_wait(cause, thread as u32, by));
-            wait.interval.start = met.chain(waited).max().unwrap_or(0);
+            let waited = last_wait(thread as u32, cause, by).max(last_wait(cause, thread as u32, by)).unwrap_or(0);
+            let mut since =
+                meetings[..meetings.partition_point(|it| it.0 <= by)].iter().rev().take_while(|it| it.0 > waited);
+            wait.interval.start = since.find(|it| it.1.threads.binary_search(&cause).is_ok()).map_or(waited, |it| it.0);
         }
     });
 }

@@ -31,6 +31,7 @@ impl Profile {
         let processes: Vec<usize> =
             (0..system.len()).filter(|&node| system[node].kind == SystemKind::Process).collect();
         let mut by_name: BTreeMap<&str, Sums> = BTreeMap::new();
+        let mut is_outermost = vec![false; self.call_tree().len()];
         for (path, call) in self.call_tree().iter().enumerate() {
             let sums = by_name.entry(&call.region.name).or_default();
             sums.calls += visits.of_call_path(path, Scope::Exclusive);
@@ -41,11 +42,19 @@ impl Profile {
                 sums.inclusive_seconds += time.of_call_path(path, Scope::Inclusive);
                 sums.group = group_of(&call.region);
                 sums.by_process.resize(processes.len(), 0.0);
-                let by_node = time.by_system_node(path, Scope::Inclusive);
-                sums.by_process.iter_mut().zip(&processes).for_each(|(sum, &node)| *sum += by_node[node]);
+                is_outermost[path] = true;
                 sums.counted_until = self.call_tree().subtree(path).end;
             }
         }
+        let process_of = |&node: &usize| system.ancestry(node).find_map(|above| processes.binary_search(&above).ok());
+        let process_of_each: Vec<Option<usize>> = self.locations().iter().map(process_of).collect();
+        time.visit_inclusive(|path, sign, by_location| {
+            let name = self.call_tree()[path].region.name.as_str();
+            let Some(sums) = by_name.get_mut(name).filter(|_| is_outermost[path]) else { return };
+            for (process, seconds) in process_of_each.iter().zip(by_location) {
+                process.iter().for_each(|&process| sums.by_process[process] += sign * seconds);
+            }
+        });
         let mut functions: Vec<FunctionTime> = by_name.into_iter().map(|(name, sums)| sums.named(name)).collect();
         functions.retain(|function| function.calls > 0 || function.inclusive_ns > 0);
         functions.sort_by_key(|function| Reverse(function.exclusive_ns));

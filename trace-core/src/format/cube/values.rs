@@ -64,6 +64,20 @@ impl Values {
         values
     }
 
+    /// Visits call paths with a sign and an amount for each location. For a metric that is summed, these add up to the
+    /// inclusive values. It takes one walk of the tree, as [`Self::by_location`] may for each path.
+    pub(super) fn visit_inclusive(&self, mut visit: impl FnMut(usize, f64, &[f64])) {
+        let calls = &self.anchor.calls;
+        for (sign, rows) in self.parts.iter().map(|part| (-1.0, part)).chain([(1.0, &self.whole)]) {
+            match rows.scope {
+                Scope::Inclusive => (0..calls.len()).for_each(|path| visit(path, sign, &rows.by_call_path[path])),
+                Scope::Exclusive => {
+                    calls.roots().for_each(|root| _ = rows.with_callees(calls, root, |path, row| visit(path, sign, row)))
+                }
+            }
+        }
+    }
+
     /// A value for each node of [`Profile::system`](super::Profile::system), over the locations below it.
     pub fn by_system_node(&self, call_path: usize, scope: Scope) -> Vec<f64> {
         let (system, by_location) = (&self.anchor.system, self.by_location(call_path, scope));

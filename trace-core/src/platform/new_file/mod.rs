@@ -1,7 +1,7 @@
 //! A file that gets its name only when it is whole.
 
 mod access;
-pub(super) mod partial;
+pub(crate) mod partial;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};

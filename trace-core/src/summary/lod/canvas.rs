@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::indexed::{Indexed, IndexedRow, NONZERO_TIME, Reading, VALUE_TIMES_TIME};
-use super::pyramid::{Piece, WORTH_A_LOOKUP, cover};
-use crate::model::Columns;
+use super::pyramid::{FAN_OUT, LEAF_STEPS, Piece, WORTH_A_LOOKUP, cover};
+use crate::model::{Columns, TimeRange};
 use crate::platform::simd::widest;
 
 /// For each plane and column, a sum over some rows. A signal that is read as categories has a plane for each,
@@ -43,6 +43,9 @@ const UNUSED: usize = usize::MAX;
 /// whether it crosses an edge.
 const MOST_STEPS_TO_SCAN: usize = 6;
 
+/// From so many steps for each column, most of the pyramid's lowest nodes last half a column or less.
+pub const LEAST_STEPS_FOR_NODES: usize = 2 * LEAF_STEPS;
+
 impl<'a> Canvas<'a> {
     pub fn new(signal: &'a Indexed, columns: &'a Columns) -> Self {
         let offsets = vec![UNUSED; signal.planes()];
@@ -51,21 +54,51 @@ impl<'a> Canvas<'a> {
 
     /// Replaces the sums by those of `rows`.
     pub fn sum(&mut self, rows: &[u32]) {
+        self.sum_rows(rows, usize::MAX);
+    }
+
+    /// Like [`Self::sum`], for a picture. Steps that together last half a column or less, and lie across an edge, count
+    /// as evenly mixed. That puts at most an eighth of a column's time on the wrong side of each edge.
+    pub fn sum_roughly(&mut self, rows: &[u32]) {
+        self.sum_rows(rows, LEAST_STEPS_FOR_NODES * self.columns.len());
+    }
+
+    /// Replaces the sums by amounts on planes, each spread evenly over a stretch of half a column or less.
+    pub fn sum_stretches(&mut self, amounts: impl Iterator<Item = (TimeRange, u16, f64)>) {
+        self.forget_planes();
+        amounts.for_each(|(range, plane, amount)| {
+            self.spread(range, self.columns.holding(range.start), [(plane, amount)])
+        });
+        self.drain();
+    }
+
+    fn sum_rows(&mut self, rows: &[u32], rough_from_steps: usize) {
+        self.forget_planes();
+        for row in self.signal.select(rows) {
+            let steps = row.steps.within(self.columns.range());
+            let of_category = |step: usize| [(row.categories[step], 1.0)];
+            let of_quantity = |step: usize| {
+                [(NONZERO_TIME, f64::from(row.steps.values[step] != 0.0)), (VALUE_TIMES_TIME, row.steps.values[step])]
+            };
+            match (self.signal.reading == Reading::Categories, steps.len() >= rough_from_steps) {
+                (true, true) => self.add_roughly(row, steps, &of_category),
+                (true, _) if steps.len() <= MOST_STEPS_TO_SCAN * self.columns.len() => self.scan_row(row, steps),
+                (true, _) => self.add_row(row, of_category),
+                (false, true) => self.add_roughly(row, steps, &of_quantity),
+                (false, _) => self.add_row(row, of_quantity),
+            }
+        }
+        self.drain();
+    }
+
+    fn forget_planes(&mut self) {
         for plane in self.used.drain(..) {
             self.offsets[usize::from(plane)] = UNUSED;
         }
-        for row in self.signal.select(rows) {
-            match self.signal.reading {
-                Reading::Categories => match row.steps.within(self.columns.range()) {
-                    steps if steps.len() <= MOST_STEPS_TO_SCAN * self.columns.len() => self.scan_row(row, steps),
-                    _ => self.add_row(row, |step| [(row.categories[step], 1.0)]),
-                },
-                Reading::Quantity | Reading::Steps => self.add_row(row, |step| {
-                    let value = row.steps.values[step];
-                    [(NONZERO_TIME, f64::from(value != 0.0)), (VALUE_TIMES_TIME, value)]
-                }),
-            }
-        }
+    }
+
+    /// Turns the cells into sums.
+    fn drain(&mut self) {
         let width = self.columns.len();
         for (sums, cells) in
             self.sums.chunks_exact_mut(width).zip(self.cells.chunks_exact_mut(width)).take(self.used.len())
@@ -85,6 +118,12 @@ impl<'a> Canvas<'a> {
 
     pub fn plane(&self, plane: usize) -> Option<&[f64]> {
         self.sums.get(*self.offsets.get(plane)?..)?.get(..self.columns.len())
+    }
+
+    pub fn change_planes(&mut self, mut change: impl FnMut(usize, &mut [f64])) {
+        for plane in self.used.iter().map(|&plane| usize::from(plane)) {
+            change(plane, &mut self.sums[self.offsets[plane]..][..self.columns.len()]);
+        }
     }
 
     /// Each step adds all the time from its start on, and takes back that from its end on. Whole nanoseconds cancel
@@ -143,19 +182,98 @@ impl<'a> Canvas<'a> {
                 }
                 time = if step_end == end { end } else { times[step] };
             } else {
-                let last = columns.holding(step_end.min(edges[columns.len()] - 1));
-                for (plane, rate) in rates(step) {
-                    let offset = self.offset(plane);
-                    if last == column {
-                        self.cells[offset + column].amount += rate * (step_end - time) as f64;
-                    } else {
-                        self.cells[offset + column].add(rate * (column_end - time) as f64, rate);
-                        self.cells[offset + last - 1].rate_change -= rate;
-                        self.cells[offset + last].amount += rate * (step_end - edges[last]) as f64;
-                    }
-                }
+                let last = self.add_across(column, TimeRange::new(time, step_end), rates(step));
                 (time, column, step) = (step_end, last, step + 1);
             }
+        }
+    }
+
+    /// Adds a step from its start in `column`. Returns the column in which it ends, or else the last.
+    #[inline]
+    fn add_across<const N: usize>(&mut self, column: usize, step: TimeRange, rates: [(u16, f64); N]) -> usize {
+        let edges = &self.columns.edges[..];
+        let last = self.columns.holding(step.end.min(edges[edges.len() - 1] - 1));
+        for (plane, rate) in rates {
+            let offset = self.offset(plane);
+            if last == column {
+                self.cells[offset + column].amount += rate * step.duration() as f64;
+            } else {
+                self.cells[offset + column].add(rate * (edges[column + 1] - step.start) as f64, rate);
+                self.cells[offset + last - 1].rate_change -= rate;
+                self.cells[offset + last].amount += rate * (step.end - edges[last]) as f64;
+            }
+        }
+        last
+    }
+
+    fn add_roughly<const N: usize>(
+        &mut self,
+        row: &IndexedRow,
+        steps: Range<usize>,
+        rates: &impl Fn(usize) -> [(u16, f64); N],
+    ) {
+        row.cover_with_ends_apart(steps, |piece| match piece {
+            Piece::Steps(run) => self.add_steps(row, run, rates),
+            Piece::Nodes { level, nodes } => self.add_nodes(row, level, nodes, rates),
+        });
+    }
+
+    #[inline]
+    fn add_steps<const N: usize>(
+        &mut self,
+        row: &IndexedRow,
+        steps: Range<usize>,
+        rates: &impl Fn(usize) -> [(u16, f64); N],
+    ) {
+        let (columns, range) = (self.columns, self.columns.range());
+        let Some(start) = (!steps.is_empty()).then(|| row.steps.times[steps.start].max(range.start)) else { return };
+        let (mut time, mut column) = (start, columns.holding(start));
+        for step in steps {
+            let end = row.steps.times[step + 1].min(range.end);
+            if end < columns.edges[column + 1] {
+                rates(step).into_iter().for_each(|(plane, rate)| self.add(plane, column, rate * (end - time) as f64));
+            } else {
+                column = self.add_across(column, TimeRange::new(time, end), rates(step));
+            }
+            time = end;
+        }
+    }
+
+    /// A node that is too long to count as evenly mixed is taken apart.
+    fn add_nodes<const N: usize>(
+        &mut self,
+        row: &IndexedRow,
+        level: usize,
+        nodes: Range<usize>,
+        rates: &impl Fn(usize) -> [(u16, f64); N],
+    ) {
+        let (columns, sums) = (self.columns, &row.sums[level]);
+        for node in nodes {
+            let range = TimeRange::new(sums.times[node], sums.times[node + 1]);
+            let column = columns.holding(range.start);
+            let edges = [columns.edges[column], columns.edges[column + 1]];
+            if range.end <= edges[1] || 2 * range.duration() <= edges[1] - edges[0] {
+                self.spread(range, column, sums.entries(node..node + 1));
+            } else if level > 0 {
+                self.add_nodes(row, level - 1, node * FAN_OUT..(node + 1) * FAN_OUT, rates);
+            } else {
+                self.add_steps(row, node * LEAF_STEPS..(node + 1) * LEAF_STEPS, rates);
+            }
+        }
+    }
+
+    /// `range` starts in `column`, and ends in it or in the next.
+    #[inline]
+    fn spread(&mut self, range: TimeRange, column: usize, amounts: impl IntoIterator<Item = (u16, f64)>) {
+        let beyond = range.end - self.columns.edges[column + 1];
+        if beyond <= 0 {
+            return amounts.into_iter().for_each(|(plane, amount)| self.add(plane, column, amount));
+        }
+        let share = beyond as f64 / range.duration() as f64;
+        for (plane, amount) in amounts {
+            let offset = self.offset(plane) + column;
+            self.cells[offset].amount += amount * (1.0 - share);
+            self.cells[offset + 1].amount += amount * share;
         }
     }
 

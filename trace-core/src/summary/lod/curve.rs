@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Indexed;
 use super::canvas::Canvas;
 use super::indexed::VALUE_TIMES_TIME;
+use super::overview::Overview;
 use super::pyramid::Extremes;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
@@ -31,7 +32,7 @@ impl Answerable for CurveQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        curve(&*cx.signal(&self.signal, Reading::Quantity)?, self)
+        curve(&*cx.signal_in(&self.signal, Reading::Quantity, self.range)?, self)
     }
 }
 
@@ -73,7 +74,17 @@ impl Answerable for ValueExtentQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(value_extent(&*cx.signal(&self.signal, Reading::Quantity)?, self))
+        let (rows, is_whole) = (self.lanes.all_rows(), Overview::suits(cx.store.outline.range(), self.range, 1));
+        let Extremes { least, most, .. } =
+            match is_whole.then(|| cx.overview(&self.signal, Reading::Quantity)).flatten() {
+                Some(overview) => Extremes::union(overview.select(rows).map(|row| row.extremes)),
+                None => Extremes::union(
+                    cx.signal_in(&self.signal, Reading::Quantity, self.range)?
+                        .select(rows)
+                        .map(|row| row.extremes(self.range)),
+                ),
+            };
+        Ok((least <= most).then_some(ValueExtent { least, most }))
     }
 }
 
@@ -108,10 +119,4 @@ pub(super) fn curve(signal: &Indexed, query: &CurveQuery) -> Result<Vec<Curve>> 
         Curve { columns: (0..columns.len()).map(column).collect() }
     };
     Ok((0..query.lanes.len()).into_par_iter().map(lane_curve).collect())
-}
-
-fn value_extent(signal: &Indexed, query: &ValueExtentQuery) -> Option<ValueExtent> {
-    let Extremes { least, most, .. } =
-        Extremes::union(signal.select(query.lanes.all_rows()).map(|row| row.extremes(query.range)));
-    (least <= most).then_some(ValueExtent { least, most })
 }

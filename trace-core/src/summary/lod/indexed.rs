@@ -33,7 +33,7 @@ impl Answerable for CategoriesQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(cx.signal(&self.0, Reading::Categories)?.categories.clone())
+        cx.categories(&self.0)
     }
 }
 
@@ -63,7 +63,7 @@ pub struct Category {
 }
 
 /// How a signal's values are summed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum Reading {
     /// As names: time is summed for each value.
     Categories,
@@ -98,21 +98,26 @@ impl Indexed {
     pub(super) fn of_rows(mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
         // Infinities and NaNs would spoil every sum that they touch. Adding 0 turns -0 into 0.
         let tame = |value: &mut f64| *value = if value.is_finite() { *value + 0.0 } else { 0.0 };
-        rows.par_iter_mut().for_each(|steps| {
-            steps.values.iter_mut().for_each(tame);
-            steps.settle();
-        });
-        if reading != Reading::Categories {
-            let index = if reading == Reading::Quantity { IndexedRow::of_quantity } else { IndexedRow::of_steps };
-            return Self { rows: rows.into_par_iter().map(index).collect(), categories: Vec::new(), reading };
-        }
-        let (values, has_others) = commonest_values(&rows);
-        let places: FxHashMap<u64, u16> = values.iter().map(|value| key(*value)).zip(0..).collect();
+        rows.par_iter_mut().for_each(|steps| steps.values.iter_mut().for_each(tame));
+        let (values, has_others) =
+            if reading == Reading::Categories { commonest_values(&rows) } else { Default::default() };
         let mut categories: Vec<_> =
             values.iter().map(|&value| Category { value: Some(value), name: name(value) }).collect();
         categories.extend(has_others.then(|| Category { value: None, name: "Other values".to_owned() }));
-        let rows = rows.into_par_iter().map(|steps| IndexedRow::of_categories(steps, &places)).collect();
-        Self { rows, categories, reading }
+        Self { rows: Self::rows_of(rows, reading, &categories), categories, reading }
+    }
+
+    pub(super) fn rows_of(rows: Vec<Steps>, reading: Reading, categories: &[Category]) -> Vec<IndexedRow> {
+        let places: FxHashMap<u64, u16> = categories.iter().filter_map(|it| it.value).map(key).zip(0..).collect();
+        let index = |mut steps: Steps| {
+            steps.settle();
+            match reading {
+                Reading::Categories => IndexedRow::of_categories(steps, &places),
+                Reading::Quantity => IndexedRow::of_quantity(steps),
+                Reading::Steps => IndexedRow::of_steps(steps),
+            }
+        };
+        rows.into_par_iter().map(index).collect()
     }
 
     pub fn planes(&self) -> usize {
@@ -149,7 +154,7 @@ impl IndexedRow {
         let categories: Column<u16> =
             steps.values.iter().map(|value| places.get(&key(*value)).copied().unwrap_or(other)).collect();
         let amounts = |run: Range<usize>| run.map(|step| (categories[step], steps.range(step).duration() as f64));
-        let sums = sum_pyramid(steps.len(), places.len() + 1, amounts);
+        let sums = sum_pyramid(&steps, places.len() + 1, amounts);
         Self { steps, categories: categories.settled(), sums, extremes: Vec::new() }
     }
 
@@ -161,11 +166,35 @@ impl IndexedRow {
             })
         };
         Self {
-            sums: sum_pyramid(steps.len(), 2, amounts),
+            sums: sum_pyramid(&steps, 2, amounts),
             extremes: extremes_pyramid(&steps),
             categories: Column::default(),
             steps,
         }
+    }
+
+    /// Adds each category's exact time in `range`, in time logarithmic in the number of steps. A quantity adds none.
+    pub(super) fn add_totals(&self, range: TimeRange, totals: &mut [f64]) {
+        let steps = if self.categories.is_empty() { 0..0 } else { self.steps.within(range) };
+        let mut add = |piece: Piece| match piece {
+            Piece::Steps(run) => run.for_each(|step| {
+                totals[usize::from(self.categories[step])] += self.steps.range(step).intersect(range).duration() as f64
+            }),
+            Piece::Nodes { level, nodes } => {
+                self.sums[level].entries(nodes).for_each(|(plane, sum)| totals[usize::from(plane)] += sum)
+            }
+        };
+        self.cover_with_ends_apart(steps, &mut add);
+    }
+
+    /// Like [`cover`], but the first and the last step are in no node, since they may reach out of a range.
+    #[inline]
+    pub(super) fn cover_with_ends_apart(&self, steps: Range<usize>, mut visit: impl FnMut(Piece)) {
+        if steps.len() < 3 {
+            return visit(Piece::Steps(steps));
+        }
+        [steps.start, steps.end - 1].into_iter().for_each(|step| visit(Piece::Steps(step..step + 1)));
+        cover(steps.start + 1..steps.end - 1, self.sums.len(), visit);
     }
 
     /// Equals [`Extremes::of_steps`] on the steps within `range`, in time logarithmic in their number.

@@ -1,12 +1,16 @@
-//! Level of detail: a signal summed into pixels, exactly, at a cost that follows the pixels and not the records.
+//! Level of detail: a signal summed into pixels, at a cost that follows the pixels and not the records.
 
+mod blend;
 mod cache;
 mod canvas;
 mod curve;
+mod faint;
 mod flags;
 mod indexed;
+mod overview;
 mod paint;
 mod pyramid;
+mod slabs;
 mod stack;
 #[cfg(test)]
 mod tests;

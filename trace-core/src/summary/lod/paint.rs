@@ -129,13 +129,9 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Paints `lines`, in which each column stacks its colours from the bottom, as tall as their share.
+    /// Paints over `lines`, which are each [blended](Self::blend), so that each column stacks its colours from the bottom,
+    /// as tall as their share.
     pub fn stack(&mut self, canvas: &Canvas, rows: usize, lines: &mut [Pixel]) {
-        let width = self.share_per_ns.len();
-        // A column with one colour is the same stacked as blended, and most columns have one.
-        self.blend(canvas, rows, &mut lines[..width]);
-        (width..lines.len()).step_by(width).for_each(|start| lines.copy_within(..width, start));
-
         widest(
             #[inline(always)]
             || self.stack_strips(canvas, rows, lines),

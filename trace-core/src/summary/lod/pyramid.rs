@@ -6,11 +6,14 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use crate::model::Time;
 use crate::platform::memory::Column;
 use crate::summary::signal::Steps;
 
-const LEAF_STEPS: usize = 16;
-const FAN_OUT: usize = 4;
+pub const LEAF_STEPS: usize = 16;
+pub const FAN_OUT: usize = 4;
 
 /// A run with fewer steps is quicker to scan than to look up.
 pub const WORTH_A_LOOKUP: usize = 64;
@@ -49,6 +52,8 @@ fn level_sizes(steps: usize) -> impl Iterator<Item = usize> {
 /// For each node, the sum on each plane that its steps add to. See [`Canvas`](super::canvas::Canvas) for planes.
 #[derive(Default)]
 pub struct SumLevel {
+    /// When each node starts, and when the last ends.
+    pub times: Column<Time>,
     starts: Column<u32>,
     planes: Column<u16>,
     sums: Column<f64>,
@@ -62,17 +67,17 @@ impl SumLevel {
     }
 
     pub fn weight(&self) -> usize {
-        size_of::<Self>() + self.starts.weight() + self.planes.weight() + self.sums.weight()
+        size_of::<Self>() + self.times.weight() + self.starts.weight() + self.planes.weight() + self.sums.weight()
     }
 }
 
 /// `amounts` gives what a run of steps adds to which of the `planes` planes.
-pub fn sum_pyramid<A>(steps: usize, planes: usize, amounts: impl Fn(Range<usize>) -> A) -> Vec<SumLevel>
+pub fn sum_pyramid<A>(steps: &Steps, planes: usize, amounts: impl Fn(Range<usize>) -> A) -> Vec<SumLevel>
 where
     A: Iterator<Item = (u16, f64)>,
 {
     let mut levels: Vec<SumLevel> = Vec::new();
-    for nodes in level_sizes(steps) {
+    for nodes in level_sizes(steps.len()) {
         let mut level = SumLevel { starts: [0].into(), ..SumLevel::default() };
         // Where each plane was last entered; it is in the current node if that is at or past the node's start.
         let mut entry_of_plane = vec![usize::MAX; planes];
@@ -94,7 +99,9 @@ where
             }
             level.starts.push(level.planes.len() as u32);
         }
+        let (below, stride) = levels.last().map_or((&steps.times, LEAF_STEPS), |below| (&below.times, FAN_OUT));
         levels.push(SumLevel {
+            times: Column::from_iter((0..=nodes).map(|node| below[node * stride])).settled(),
             starts: level.starts.settled(),
             planes: level.planes.settled(),
             sums: level.sums.settled(),
@@ -104,7 +111,7 @@ where
 }
 
 /// The range of the values that last some time. Zero is kept apart, since it means "nothing" on a gradient.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Extremes {
     pub least: f64,
     pub most: f64,

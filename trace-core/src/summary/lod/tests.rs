@@ -146,3 +146,72 @@ fn a_highlighted_value_shows_however_brief_and_only_on_its_rows() {
     let elsewhere = picture(1, 2, Some(Highlight::new(Signal::states(), 3.0, Some(1..2))));
     assert_eq!(column(&elsewhere, 1), [[245, 209, 209]; 2]);
 }
+
+#[test]
+fn rough_sums_put_at_most_a_quarter_of_a_column_on_the_wrong_plane() {
+    let mut rough_columns = 0;
+    for seed in 0..30 {
+        let mut random = Rng::with_seed(seed);
+        let (rows, origin) = random_rows(&mut random);
+        for reading in [Reading::Categories, Reading::Quantity] {
+            let signal = Indexed::of_rows(rows.clone(), reading, |value| value.to_string());
+            for range in zooms(&mut random, &rows, origin).into_iter().take(8) {
+                let columns = Columns::new(range, [2, 7, 40][random.usize(..3)]).unwrap();
+                let (mut exact, mut rough) = (Canvas::new(&signal, &columns), Canvas::new(&signal, &columns));
+                exact.sum(&[0]);
+                rough.sum_roughly(&[0]);
+                // A quantity's second plane is no time, but a value of up to 7 from any other times a time.
+                for (plane, exact) in exact.planes() {
+                    let unit = if reading == Reading::Quantity && plane == 1 { 7.0 } else { 1.0 };
+                    let rough = rough.plane(plane).unwrap();
+                    for ((exact, rough), width) in exact.iter().zip(rough).zip(&columns.widths) {
+                        assert!((exact - rough).abs() <= unit * width / 4.0, "seed {seed}, {range:?}");
+                        rough_columns += usize::from(exact != rough);
+                    }
+                    assert!((exact.iter().sum::<f64>() - rough.iter().sum::<f64>()).abs() < 1e-3);
+                }
+            }
+        }
+    }
+    assert!(rough_columns > 20, "the rough path was hardly taken");
+}
+
+#[test]
+fn rows_that_are_blended_straight_into_pixels_equal_their_sums() {
+    let colours: Vec<Rgb> = (0..8).map(|it| [it * 30, 255 - it * 17, it * it * 5]).collect();
+    let colouring = Colouring::Categories(colours.clone());
+    for seed in 0..30 {
+        let mut random = Rng::with_seed(seed);
+        let (rows, origin) = random_rows(&mut random);
+        let signal = Indexed::of_rows(rows.clone(), Reading::Categories, |value| value.to_string());
+        // Columns are whole nanoseconds, so those of a very short range differ in width.
+        for range in zooms(&mut random, &rows, origin).into_iter().filter(|it| it.duration() > 30_000) {
+            let (columns, mut totals) = (Columns::new(range, 50).unwrap(), vec![0.0; signal.categories.len()]);
+            let (mut fast, mut slow) = ([[0; 4]; 50], [[0; 4]; 50]);
+            let mut blender = blend::Blender::new(range, 50, &colours, totals.len(), [250; 3]);
+            let with_steps: Vec<_> = signal.rows.iter().map(|row| (row, row.steps.within(range))).collect();
+            blender.blend(&with_steps, rows.len(), &mut fast);
+            let (mut canvas, per_ns) = (Canvas::new(&signal, &columns), Vec::from_iter(columns.widths.iter().map(|it| it.recip())));
+            canvas.sum(&Vec::from_iter(0..rows.len() as u32));
+            paint::Painter::new(&colouring, [250; 3], &per_ns).blend(&canvas, rows.len(), &mut slow);
+            let mut channels = fast.as_flattened().iter().zip(slow.as_flattened());
+            assert!(channels.all(|(fast, slow)| fast.abs_diff(*slow) <= 1), "seed {seed}, {range:?}");
+            signal.rows.iter().for_each(|row| row.add_totals(range, &mut totals));
+            assert_eq!(blender.totals, totals);
+        }
+    }
+}
+
+#[test]
+fn a_brief_step_in_an_empty_stretch_fills_its_column_but_keeps_its_share() {
+    let text = "#Paraver (1):10000000000_ns:0:1:1(1:1)\n1:0:1:1:1:5020000000:5020010000:1\n";
+    let engine = Engine::new(store_of(text, 1 << 20), PathBuf::new());
+    for height in [1, 20] {
+        let (range, colours) = (TimeRange::new(0, 10_000_000_000), Colouring::Categories(vec![[9; 3], RED]));
+        let query = TimelineQuery::new(Signal::states(), range, Lanes::each([0]), [100, height], colours);
+        let picture = query.run(&engine.context(&Progress::default())).unwrap();
+        let red = picture.pixels.iter().enumerate().filter(|it| it.1.to_le_bytes()[..3] == RED);
+        assert_eq!(Vec::from_iter(red.map(|it| it.0 % 100)), vec![50; height as usize]);
+        assert_eq!(picture.shares[1], 1e-6);
+    }
+}
