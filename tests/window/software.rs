@@ -43,7 +43,7 @@ fn painting_in_memory_gives_the_drivers_picture() {
     let painted = Arc::default();
     let both = Both { driver: pictures::renderer(), raster: Raster::default(), painted: Arc::clone(&painted) };
     let mut driver = Driver::with_renderer(egui::Theme::Dark, None, both);
-    driver.open(&crate::recordings::sample("waits"));
+    driver.click("waits");
     for scale in [1.0, 1.5] {
         driver.harness.set_pixels_per_point(scale);
         driver.press(egui::Modifiers::COMMAND, egui::Key::K);

@@ -20,5 +20,7 @@ pub(crate) use layout::is_store;
 pub(crate) use logs::{Describe, Interpreter, Origin};
 pub(crate) use reader::Store;
 pub(crate) use retime::retime;
+#[cfg(test)]
+pub(crate) use shelf::LeastRecords;
 pub(crate) use shelf::{Block, Shelf, Shelved, Shelving};
 pub(crate) use writer::import;
