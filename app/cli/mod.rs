@@ -8,6 +8,7 @@ mod efficiency;
 mod export;
 mod filter;
 mod findings;
+mod gpu;
 mod html_report;
 mod import;
 mod info;
@@ -76,6 +77,8 @@ enum Command {
     Regions(regions::Arguments),
     /// Show message time against size, protocol changes, outliers and empty messages
     Messages(messages::Arguments),
+    /// Say what each GPU does with its time, and why it idles
+    Gpu(gpu::Arguments),
     /// Go through the run iteration by iteration
     Iterations(iterations::Arguments),
     /// Draw one view into an image file
@@ -132,6 +135,7 @@ pub fn run() -> ExitCode {
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Regions(arguments)) => regions::run(&arguments),
+        Some(Command::Gpu(arguments)) => gpu::run(&arguments),
         Some(Command::Messages(arguments)) => messages::run(&arguments),
         Some(Command::Iterations(arguments)) => iterations::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),

@@ -91,12 +91,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn path_named(trace: &Trace, name: &str) -> Result<u32> {
     let times = trace.ask(BreakdownQuery::new(Metric::Time, trace.outline().range(), None))?;
     let functions = changeable_functions(&times);
-    functions.iter().find(|function| function.name == name).map(|function| function.path).with_context(|| {
-        let names: Vec<String> = functions.iter().take(8).map(|function| format!("{:?}", function.name)).collect();
-        format!(
-            "{}: it has no computation named {name:?}; the longest are {}",
-            trace.path().display(),
-            names.join(", ")
-        )
-    })
+    // A kernel's name has its parameters, which are not worth typing.
+    let without_parameters = || {
+        functions.iter().find(|it| it.name.split('(').next().is_some_and(|it| it.trim_start_matches("void ") == name))
+    };
+    functions
+        .iter()
+        .find(|function| function.name == name)
+        .or_else(without_parameters)
+        .map(|function| function.path)
+        .with_context(|| {
+            let names: Vec<String> = functions.iter().take(8).map(|function| format!("{:?}", function.name)).collect();
+            format!(
+                "{}: it has no computation named {name:?}; the longest are {}",
+                trace.path().display(),
+                names.join(", ")
+            )
+        })
 }

@@ -58,6 +58,8 @@ pub enum Command {
     Pick(Option<Pick>),
     Select(ViewId, DetailsQuery),
     Measure(TimeRange),
+    /// Selects what is on a thread at this time, and brings it into sight.
+    GoToSlice(u32, TimeRange),
     /// Shows this thread's call stack.
     Unfold(u32),
     /// Goes to a place that a list leads to, from which the user can come back.

@@ -57,16 +57,17 @@ impl Palette<'_> {
 /// The names that meet most often are kept apart. Any other gets a colour by chance, but always the same.
 pub fn of_name(name: &str) -> Rgb {
     match name {
-        "MPI_Send" | "Running" | "Application" | "One-sided" => BLUE,
+        "MPI_Send" | "Running" | "Application" | "One-sided" | "Kernels" => BLUE,
         "MPI_Isend" | "Immediate Send" | "Other collectives" => SKY,
         "MPI_Recv" | "Waiting a message" | "MPI" | "Late sender" => VERMILION,
         "MPI_Irecv" | "Immediate Receive" | "Probes and polling" => PINK,
         "MPI_Wait" | "Wrong order" => WINE,
         "MPI_Waitall" | "Wait/WaitAll" | "OpenMP barrier" => ROSE,
-        "MPI_Sendrecv" | "Send Receive" | "GPU" | "OpenMP lock" => SEA,
+        "MPI_Sendrecv" | "Send Receive" | "GPU" | "OpenMP lock" | "Copies" => SEA,
         "MPI_Ssend" | "MPI_Alltoall" | "Late receiver" => INDIGO,
         "MPI_Barrier" | "Synchronization" | "Wait at barrier" => PURPLE,
-        "MPI_Allreduce" | "Group Communication" | "Wait at N × N" => ORANGE,
+        "MPI_Allreduce" | "Group Communication" | "Wait at N × N" | "Collectives" | "NCCL and Gloo" => ORANGE,
+        _ if name.starts_with("nccl") || name.starts_with("gloo:") => ORANGE,
         "MPI_Bcast" | "Scheduling and Fork/Join" | "OpenMP" | "Late broadcast" => YELLOW,
         "MPI_Reduce" | "Blocking Send" | "Early reduce" => GREEN,
         "MPI_Gather" | "MPI_Gatherv" | "Test/Probe" | "Early scan" => TEAL,

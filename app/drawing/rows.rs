@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use trace_core::model::{Lanes, Level, Outline};
+use trace_core::signal::Signal;
 
 /// The file's name. Tracers give all their archives and reports the same few names, so those use their folder's.
 pub fn trace_name(path: &Path) -> String {
@@ -44,11 +45,52 @@ pub struct RowLayout {
     grouping: Grouping,
     /// The lanes are the depths of one thread's call stack.
     pub is_stack: bool,
+    /// If threads may have several lanes, one for each depth: the rows of [`Signal::call_stacks`] that they show.
+    depths: Option<Lanes>,
 }
 
 impl RowLayout {
     pub fn of_stack(depths: u32) -> Self {
-        Self { lanes: Lanes::each(0..depths), level: Level::Thread, grouping: Grouping::Thread, is_stack: true }
+        Self {
+            lanes: Lanes::each(0..depths),
+            level: Level::Thread,
+            grouping: Grouping::Thread,
+            is_stack: true,
+            depths: None,
+        }
+    }
+
+    /// Gives each thread that `is_unfolded` a lane for each depth that `is_used`, by its row in [`Signal::call_stacks`].
+    pub fn with_depths(self, is_used: &[bool], is_unfolded: impl Fn(u32) -> bool) -> Self {
+        let (mut threads, mut depths): (Vec<&[u32]>, Vec<Vec<u32>>) = Default::default();
+        for own in (0..self.lanes.len()).map(|lane| self.lanes.rows(lane..lane + 1)) {
+            let innermost = |thread: &u32| thread * Signal::ROWS_OF_A_STACK;
+            let rows = (1..Signal::ROWS_OF_A_STACK).map(|depth| innermost(&own[0]) + depth);
+            let rows: Vec<u32> = rows.filter(|&row| is_used.get(row as usize) == Some(&true)).collect();
+            match own {
+                &[thread] if is_unfolded(thread) && !rows.is_empty() => {
+                    depths.extend(rows.into_iter().map(|row| vec![row]))
+                }
+                _ => depths.push(own.iter().map(innermost).collect()),
+            }
+            threads.resize(depths.len(), own);
+        }
+        Self {
+            lanes: Lanes::grouped(threads.into_iter().map(<[u32]>::to_vec)),
+            depths: Some(Lanes::grouped(depths)),
+            ..self
+        }
+    }
+
+    /// The lanes with the rows of the signal that they show.
+    pub fn painted(&self) -> &Lanes {
+        self.depths.as_ref().unwrap_or(&self.lanes)
+    }
+
+    /// The lane that shows a row of [`Signal::call_stacks`].
+    pub fn lane_of_depth(&self, row: u32) -> Option<usize> {
+        let depths = self.depths.as_ref()?;
+        (0..depths.len()).find(|&lane| depths.rows(lane..lane + 1) == [row])
     }
 
     /// The thread that a lane unfolds into.
@@ -61,7 +103,7 @@ impl RowLayout {
         let hierarchy = &outline.hierarchy;
         let all = 0..hierarchy.rows(level);
         if level != Level::Thread {
-            return Self { lanes: Lanes::each(all), level, grouping: Grouping::Thread, is_stack: false };
+            return Self { lanes: Lanes::each(all), level, grouping: Grouping::Thread, is_stack: false, depths: None };
         }
         let filter = Filter::parse(&options.filter);
         let threads = all.filter(|&thread| filter.admits(outline, thread));
@@ -72,11 +114,20 @@ impl RowLayout {
         };
         let mut lanes: BTreeMap<Option<u32>, Vec<u32>> = BTreeMap::new();
         threads.for_each(|thread| lanes.entry(lane_of(thread)).or_default().push(thread));
-        Self { lanes: Lanes::grouped(lanes.into_values()), level, grouping: options.grouping, is_stack: false }
+        Self {
+            lanes: Lanes::grouped(lanes.into_values()),
+            level,
+            grouping: options.grouping,
+            is_stack: false,
+            depths: None,
+        }
     }
 
     pub fn name(&self, outline: &Outline, lane: usize) -> String {
         match self.stands_for(outline, lane) {
+            Some(row) if lane > 0 && self.depths.is_some() && self.stands_for(outline, lane - 1) == Some(row) => {
+                String::new()
+            }
             Some((level, row)) => outline.row_name(level, row),
             None if self.is_stack => format!("Depth {lane}"),
             None => "Unknown node".to_owned(),
@@ -103,14 +154,16 @@ impl RowLayout {
         rank_filter(outline, self.lanes.rows(lanes).iter().copied())
     }
 
-    /// The lane that shows a row.
+    /// The lane that shows a row, or the last of them.
     pub fn lane_of(&self, row: u32) -> Option<usize> {
         let holds = |lane: &usize| self.lanes.rows(*lane..lane + 1).binary_search(&row).is_ok();
         if self.grouping == Grouping::Node {
             return (0..self.lanes.len()).find(holds);
         }
         // Mostly each row has the lane of its own number.
-        if let Some(lane) = Some(row as usize).filter(|lane| *lane < self.lanes.len() && holds(lane)) {
+        if let Some(lane) =
+            Some(row as usize).filter(|lane| self.depths.is_none() && *lane < self.lanes.len() && holds(lane))
+        {
             return Some(lane);
         }
         // Other lanes are in the order of their rows.

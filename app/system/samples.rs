@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use trace_core::output::Output;
 
-pub const CAVEAT: &str =
-    "In these Extrae traces, sleeping stands in for computing; in the loops samples, spinning does.";
+pub const CAVEAT: &str = "In the Extrae traces, sleeping stands in for computing; in the loops samples, spinning does.";
 
 pub struct Sample {
     pub name: &'static str,
     pub about: &'static str,
     /// Each file's extension and bytes, the trace first.
-    files: [(&'static str, &'static [u8]); 3],
+    files: &'static [(&'static str, &'static [u8])],
 }
 
 macro_rules! sample {
@@ -21,7 +20,7 @@ macro_rules! sample {
         Sample {
             name: $name,
             about: $about,
-            files: [
+            files: &[
                 ("prv.gz", include_bytes!(concat!("../../assets/samples/", $name, ".prv.gz"))),
                 ("pcf", include_bytes!(concat!("../../assets/samples/", $name, ".pcf"))),
                 ("row", include_bytes!(concat!("../../assets/samples/", $name, ".row"))),
@@ -31,7 +30,7 @@ macro_rules! sample {
 }
 
 /// The labs ask what is wrong with these runs, so the descriptions do not say.
-pub static SAMPLES: [Sample; 11] = [
+pub static SAMPLES: [Sample; 12] = [
     sample!("matmul", "A matrix product with MPI, on 16 ranks"),
     sample!("matmul_again", "A second run of the same"),
     sample!("matmul_32", "The same on 32 ranks"),
@@ -43,6 +42,11 @@ pub static SAMPLES: [Sample; 11] = [
     sample!("loops_static", "Three OpenMP loops, scheduled statically"),
     sample!("loops_dynamic_1", "The same, in dynamic chunks of 1"),
     sample!("loops_dynamic_100", "The same, in dynamic chunks of 100"),
+    Sample {
+        name: "gpu_training",
+        about: "Training on 4 GPUs, simulated and not recorded",
+        files: &[("tgz", include_bytes!("../../assets/samples/gpu_training.tgz"))],
+    },
 ];
 
 impl Sample {
@@ -54,7 +58,7 @@ impl Sample {
     pub fn unpack(&self, cache_folder: &Path) -> Result<PathBuf> {
         let folder = cache_folder.join("samples");
         let path = |extension: &str| folder.join(format!("{}.{extension}", self.name));
-        for (extension, bytes) in self.files {
+        for &(extension, bytes) in self.files {
             let path = path(extension);
             if fs::read(&path).ok().as_deref() != Some(bytes) {
                 Output::write_private(&path, bytes).context("cannot write the sample")?;

@@ -7,6 +7,7 @@ pub mod calls;
 pub mod common;
 pub mod cube;
 pub mod curve;
+pub mod devices;
 pub mod difference;
 pub mod editor;
 pub mod efficiency;
@@ -25,6 +26,7 @@ pub mod paraver;
 pub mod profile;
 pub mod runs;
 pub mod scaling;
+pub mod slices;
 pub mod timeline;
 pub mod tools;
 pub mod waits;
@@ -54,6 +56,8 @@ pub static VIEWS: &[Class] = &[
     Class::of::<openmp::OpenMpView>(),
     Class::of::<messages::MessagesView>(),
     Class::of::<iterations::IterationsView>(),
+    Class::of::<devices::DevicesView>(),
+    Class::of::<slices::SlicesView>(),
 ];
 
 pub fn class_of(options: &AnyOptions) -> &'static Class {

@@ -9,6 +9,14 @@ use crate::workspace::{Dock, ViewSetup, Workspace};
 
 /// The views that suit what the trace holds.
 pub fn workspace_for(outline: &Outline) -> Workspace {
+    if outline.hands_work_over() || outline.is_of_a_profiler() {
+        let names = ["stacks", "gpu-activity", "mpi-calls", "gpu", "function-summary", "waits"].into_iter();
+        let suited = names.filter_map(preset_named).filter(|it| (it.lacks)(outline).is_none());
+        let views: Vec<ViewSetup> = suited.map(|it| it.view(outline)).collect();
+        if views.iter().any(|view| view.options.runs_in_time()) {
+            return Workspace::of_views(views, None, outline);
+        }
+    }
     let mut views: Vec<ViewSetup> =
         presets_in(Section::Main).filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
     if outline.holds.whole_stacks {

@@ -2,7 +2,7 @@
 
 use egui::emath::GuiRounding;
 use egui::{Align2, CursorIcon, Rangef, Rect, Role, Sense, Ui, WidgetInfo, vec2};
-use trace_core::model::{Lanes, Level, TimeRange, units};
+use trace_core::model::{Lanes, TimeRange, units};
 use trace_core::query::{CategoriesQuery, Colouring, TimelineQuery};
 use trace_core::signal::Signal;
 
@@ -63,11 +63,15 @@ impl Overview {
     }
 
     fn draw_activity(&mut self, drawing: &mut Drawing, strip: Rect, size: [u32; 2], scene: &Scene) {
-        let signal = if scene.outline.has_mpi_calls() { Signal::mpi_calls() } else { Signal::states() };
+        let signal = match scene.outline {
+            outline if outline.has_devices() => Signal::device_activity(),
+            outline if outline.has_mpi_calls() => Signal::mpi_calls(),
+            _ => Signal::states(),
+        };
         let Some(categories) = self.categories.ask(scene.worker, CategoriesQuery(signal.clone())) else { return };
         let lanes = self
             .all_threads
-            .get_or_insert_with(|| Lanes::grouped(std::iter::once(0..scene.outline.hierarchy.rows(Level::Thread))));
+            .get_or_insert_with(|| Lanes::grouped(std::iter::once(0..scene.outline.hierarchy.rows(signal.level()))));
         let colouring = Colouring::Categories(scene.palette.colours(&categories.answer));
         let mut query = TimelineQuery::new(signal, scene.outline.range(), lanes.clone(), size, colouring);
         query.background = theme::rgb(scene.colours.canvas);

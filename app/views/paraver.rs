@@ -30,7 +30,7 @@ fn of_timeline(config: &TimelineConfig) -> ViewSetup {
         let gradient = Paint::Gradient { scale: config.scale, logarithmic: config.logarithmic };
         let paint = if config.style == Style::Names { Paint::Categories } else { gradient };
         let (arrows, flags, heights) = (config.shows_messages, config.shows_events, config.style == Style::Line);
-        TimelineView { signal, paint, arrows, flags, heights }.into()
+        TimelineView { arrows, flags, heights, ..TimelineView::new(signal, paint) }.into()
     };
     ViewSetup::new(&config.name, options)
 }

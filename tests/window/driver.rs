@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Theme, vec2};
-use egui_kittest::{Harness, TestRenderer};
 use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, TestRenderer};
 use trace_core::model::TimeRange;
 use weft::shell::{Places, Window};
 
@@ -36,8 +36,7 @@ impl Driver {
             notes_folder: Some(settings.unwrap_or(folder.path()).join("notes")),
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0)).with_step_dt(0.05).with_render_cursor(false);
-        let harness =
-            builder.renderer(renderer).build_eframe(|creation| Window::new(&creation.egui_ctx, places));
+        let harness = builder.renderer(renderer).build_eframe(|creation| Window::new(&creation.egui_ctx, places));
         harness.ctx.set_theme(theme);
         let mut driver = Self { harness, folder, mismatches: Mismatches::default() };
         driver.settle();

@@ -9,6 +9,7 @@ mod diagnosing;
 mod driver;
 mod figures;
 mod functions;
+mod gpu;
 mod inspecting;
 mod iterating;
 mod keeping;

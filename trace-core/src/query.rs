@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-pub use crate::analysis::graph::{Collective, CollectiveMember};
+pub use crate::analysis::graph::{Collective, CollectiveMember, WorkKind};
 pub use crate::analysis::iterations::{
     Iteration, IterationCluster, IterationMap, IterationMetric, IterationSource, Iterations, IterationsQuery,
 };
@@ -27,6 +27,8 @@ pub use crate::analysis::{
     DetailsQuery, EventDetail, Flush, FlushesQuery, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
     ScalascaReport, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
+pub use crate::analysis::{Device, DeviceFactors, Devices, DevicesQuery, Gap, Idleness, Kernel};
+pub use crate::analysis::{FoundSlices, Link, LinksQuery, SliceAt, SliceSearchQuery};
 pub use crate::analysis::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Severity};
 pub use crate::context::Cost;
 use crate::context::{Answerable, Cx};
@@ -37,7 +39,7 @@ use crate::model::TimeRange;
 pub use crate::model::function_time::FunctionTime;
 pub use crate::summary::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
-    PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, ValueExtent, ValueExtentQuery,
+    PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, UsedRowsQuery, ValueExtent, ValueExtentQuery,
 };
 pub use crate::summary::table::{
     Arrangement, Binning, Bins, Cell, Histogram, HistogramQuery, HistogramSpec, Plane, Profile, ProfileCell,
@@ -117,6 +119,7 @@ queries! {
     CriticalPath: CriticalPathQuery,
     Curve: CurveQuery,
     Details: DetailsQuery,
+    Devices: DevicesQuery,
     Efficiency: EfficiencyQuery,
     EfficiencyCurve: EfficiencyCurveQuery,
     Findings: FindingsQuery,
@@ -126,6 +129,7 @@ queries! {
     Histogram: HistogramQuery,
     Instance: InstanceQuery,
     Iterations: IterationsQuery,
+    Links: LinksQuery,
     Matrix: MatrixQuery,
     Messages: MessagesQuery,
     Moment: MomentQuery,
@@ -135,8 +139,10 @@ queries! {
     RowCount: RowCountQuery,
     SavePart: SavePartQuery,
     Scalasca: ScalascaQuery,
+    SliceSearch: SliceSearchQuery,
     Timeline: TimelineQuery,
     Topology: TopologyQuery,
+    UsedRows: UsedRowsQuery,
     UsefulCounters: UsefulCountersQuery,
     ValueExtent: ValueExtentQuery,
     WaitSummary: WaitSummaryQuery,

@@ -98,7 +98,7 @@ pub fn store_of(text: &str, chunk_bytes: usize) -> Store {
     let path = folder.path().join("test.prv");
     std::fs::write(&path, text).unwrap();
     let (source, file) = (Source::locate(&path).unwrap(), tempfile::tempfile().unwrap());
-    let read = |sink: crate::model::Sink, _: &_| paraver::read(&source.file, chunk_bytes, sink, &Progress::default());
+    let read = |sink: crate::model::Sink| paraver::read(&source.file, chunk_bytes, sink, &Progress::default());
     store::import(&file, &path, String::new(), read).unwrap();
     crate::format::open_store(&file, &path).unwrap()
 }

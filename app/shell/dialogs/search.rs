@@ -12,6 +12,7 @@ use crate::shell::tabs::Tab;
 use crate::shell::widgets::text_box;
 use crate::system::samples::SAMPLES;
 use crate::views::presets;
+use crate::views::slices::SlicesView;
 use crate::views::timeline::event_timeline;
 use crate::views::widgets::key_text;
 use crate::workspace::Pick;
@@ -86,6 +87,11 @@ impl Search {
             found.insert(0, Found { label: format!("Go to {text}"), note: "time".into(), command });
         }
         found.truncate(MOST_SHOWN);
+        if !text.is_empty() && session.is_some_and(|it| it.outline.has_arguments()) {
+            found.truncate(MOST_SHOWN - 1);
+            let command = Command::Put(SlicesView::searching(&text));
+            found.push(Found { label: format!("Find {text} in names and arguments"), note: "calls".into(), command });
+        }
         found
     }
 }

@@ -71,7 +71,7 @@ impl Inspector {
                 return self.findings.show(ui, None, scene);
             };
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                details::show_full(ui, &selected, scene.outline, scene.commands);
+                details::show_full(ui, &selected, scene.links, scene.outline, scene.commands);
                 match &selected.answer.source {
                     Some(_) if hidden.source => drop(ui.weak("The lab keeps the source for a later step.")),
                     Some(place) => show_source(ui, place),

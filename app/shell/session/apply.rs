@@ -51,6 +51,7 @@ impl Session {
             Command::Predict(view, end) => self.show_prediction(view, end),
             Command::ExplainWorst(query) => self.explain_worst(query),
             Command::Unfold(thread) => self.unfold(thread),
+            Command::GoToSlice(thread, range) => self.go_to_slice(thread, range),
             Command::Measure(range) => self.measured = Some(range),
             Command::Act(action, view) => self.act(action, view.or(self.working_view()), clock_s),
             _ => {}
@@ -247,11 +248,8 @@ impl Session {
                 .find(|it| it.sender == thread)
                 .map(|it| (it.receiver, (it.physical_receive - 1).max(it.logical_receive)))?
         };
-        let signal = selected
-            .query
-            .signal
-            .unfolded_thread()
-            .map_or_else(|| selected.query.signal.clone(), |_| Signal::functions());
+        let signal =
+            Some(&selected.query.signal).filter(|it| !it.is_unfolded()).map_or_else(Signal::functions, Signal::clone);
         self.selection = Some(DetailsQuery::new(signal, row, time));
 
         let mut viewport = self.workspace.zoom_of(view).viewport();

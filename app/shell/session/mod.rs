@@ -18,8 +18,8 @@ use egui::Context;
 use trace_core::Trace;
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{
-    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, MomentQuery, SavePartQuery, WaitSummaryQuery,
-    WorstWaitsQuery,
+    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, LinksQuery, MomentQuery, SavePartQuery,
+    WaitSummaryQuery, WorstWaitsQuery,
 };
 
 use self::compared::Compared;
@@ -83,6 +83,7 @@ pub struct Session {
     pub worker: Worker,
     analysis: Slot<WaitSummaryQuery>,
     details: Slot<DetailsQuery>,
+    links: Slot<LinksQuery>,
     saving: Vec<Slot<SavePartQuery>>,
     finding: Option<Slot<InstanceQuery>>,
     source_code: SourceCode,
@@ -120,6 +121,7 @@ impl Session {
             pending_trail: None,
             analysis: Slot::default(),
             details: Slot::default(),
+            links: Slot::default(),
             saving: Vec::new(),
             finding: None,
             source_code: SourceCode::default(),

@@ -1,6 +1,7 @@
 //! Shows one trace: its views, with the panels around them.
 
 use egui::{CentralPanel, Event, Panel, Rangef, Ui};
+use trace_core::query::LinksQuery;
 
 use super::{Part, Session};
 use crate::command::Command;
@@ -41,6 +42,9 @@ impl Session {
             self.go_to_call(call);
         }
         self.selected = self.selection.clone().and_then(|query| self.details.ask(&self.worker, query));
+        let slice =
+            self.selected.as_ref().and_then(|it| Some(LinksQuery { thread: it.answer.row, range: it.answer.slice? }));
+        let links = slice.and_then(|query| self.links.ask_exactly(&self.worker, query));
         let in_sight = self.workspace.dock.in_sight();
         let mut dock = std::mem::take(&mut self.workspace.dock);
         let colours = Colours::of(ui.visuals());
@@ -52,6 +56,7 @@ impl Session {
             colours,
             palette: Palette { theme: colours, trace_colours: settings.trace_colours.then_some(&self.outline.labels) },
             selected: self.selected.clone(),
+            links: links.as_ref().map_or(&[], |it| &it.answer),
             measured: self.measured,
             trail: self.detour.as_ref().and_then(|detour| detour.trail.as_ref()),
             detour: self.detour.as_ref(),

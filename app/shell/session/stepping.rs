@@ -7,10 +7,21 @@ use trace_core::signal::Signal;
 use super::Session;
 use crate::command::Action;
 use crate::views::timeline::call_stack_timeline;
+use crate::workspace::Viewport;
 
 impl Session {
     pub fn unfold(&mut self, thread: u32) {
         self.show_view(call_stack_timeline(&self.outline, thread), false);
+    }
+
+    pub fn go_to_slice(&mut self, thread: u32, range: TimeRange) {
+        self.selection = Some(DetailsQuery::new(Signal::functions(), thread, range.start));
+        let shown = self.workspace.zoom.viewport().time;
+        // Much less than this of the width is too thin to see.
+        if range.intersect(shown).duration() < shown.duration() / 200 {
+            let around = TimeRange::new(range.start - 4 * range.duration(), range.end + 4 * range.duration());
+            self.workspace.zoom.set(Viewport::whole(around), self.outline.range(), None);
+        }
     }
 
     /// From the selection or, without one, from the edge of what is in sight.

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use egui::{Button, TextEdit, Ui};
 use serde::{Deserialize, Serialize};
 use trace_core::cfg::Config;
-use trace_core::model::Outline;
+use trace_core::model::{Level, Outline};
 use trace_core::query::{CallTree, CallTreeQuery, Highlight};
 use trace_core::signal::{Filter, Signal, ThreadFunction};
 
@@ -25,6 +25,8 @@ use crate::command::{Action, Command};
 use crate::jobs::worker::Slot;
 use crate::workspace::saved::is_default;
 use crate::workspace::{Options, Pick, ViewId};
+
+const MOST_STACKS: u32 = 10_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -76,6 +78,17 @@ impl View for CallsView {
             options: |_| {
                 TimelineView { arrows: true, ..TimelineView::new(Signal::functions(), Paint::Categories) }.into()
             },
+        },
+        Preset {
+            name: "stacks",
+            title: "Stacks and streams",
+            about: "Each rank's call stacks above its GPU's streams. Click a row's name to fold it to one line, or to unfold it",
+            section: Section::Gallery,
+            lacks: |outline| {
+                let is_wide = outline.hierarchy.rows(Level::Thread) > MOST_STACKS;
+                lacks_functions(outline).or(is_wide.then_some("the trace has too many threads to unfold them all"))
+            },
+            options: |_| TimelineView::new(Signal::call_stacks(), Paint::Categories).into(),
         },
         Preset {
             name: "function-groups",

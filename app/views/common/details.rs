@@ -1,8 +1,8 @@
 //! What the records say about one step, as a tooltip and in full.
 
-use egui::{CollapsingHeader, Grid, Label, RichText, Ui};
+use egui::{Button, CollapsingHeader, Grid, Label, RichText, Ui};
 use trace_core::model::{Level, Message, Outline, TimeRange, units};
-use trace_core::query::Collective;
+use trace_core::query::{Collective, Link};
 use trace_core::signal::Meaning;
 
 use super::amounts::amount;
@@ -11,6 +11,10 @@ use super::widgets::action_button;
 use crate::command::{Action, Command};
 
 const MESSAGES_IN_TOOLTIP: usize = 3;
+const MOST_LINKS: usize = 8;
+
+/// A kernel's name can fill a screen.
+const MOST_TITLE_CHARACTERS: usize = 200;
 
 /// A name and its value.
 type Fact = (&'static str, String);
@@ -21,11 +25,14 @@ pub fn show_brief(ui: &mut Ui, selected: &Selected, outline: &Outline) {
     show_facts(ui, &facts(selected, outline, MESSAGES_IN_TOOLTIP));
 }
 
-pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: &mut Vec<Command>) {
+pub fn show_full(ui: &mut Ui, selected: &Selected, links: &[Link], outline: &Outline, commands: &mut Vec<Command>) {
     let details = &selected.answer;
     ui.label(RichText::new(title(selected)).strong().size(15.0));
     show_facts(ui, &facts(selected, outline, usize::MAX));
-    if details.call.is_some() && ui.button("Why did it wait?").on_hover_text(Action::ToCause.info().about).clicked() {
+    show_links(ui, links, commands);
+    if (details.call.is_some() || outline.hands_work_over())
+        && ui.button("Why did it wait?").on_hover_text(Action::ToCause.info().about).clicked()
+    {
         commands.push(Action::ToCause.into());
     }
     if details.messages.iter().any(|message| message.receiver == selected.answer.row) {
@@ -33,6 +40,12 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: 
     }
     if details.messages.iter().any(|message| message.sender == selected.answer.row) {
         action_button(ui, Action::ToReceiver, None, commands);
+    }
+    for (name, value) in &details.arguments {
+        ui.horizontal_wrapped(|ui| {
+            ui.label(RichText::new(name).weak().size(11.0));
+            ui.add(Label::new(value).wrap().selectable(true));
+        });
     }
     if !details.events.is_empty() {
         CollapsingHeader::new(format!("{} at its start", units::counted(details.events.len() as u64, "event")))
@@ -44,6 +57,22 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, outline: &Outline, commands: 
                 }
             });
     }
+}
+
+fn show_links(ui: &mut Ui, links: &[Link], commands: &mut Vec<Command>) {
+    for link in links.iter().take(MOST_LINKS) {
+        let name = &link.other.name;
+        let text = match (link.is_launch, link.is_cause, &link.caller) {
+            (true, true, Some(caller)) => format!("Launched in {caller}"),
+            (true, true, None) => format!("Launched by {name}"),
+            (true, false, _) => format!("Launches {name}"),
+            (false, true, _) => format!("Follows from {name}"),
+            (false, false, _) => format!("Leads to {name}"),
+        };
+        let clicked = ui.add(Button::new(text).truncate()).on_hover_text("Go there").clicked();
+        commands.extend(clicked.then_some(Command::GoToSlice(link.other.thread, link.other.range)));
+    }
+    (links.len() > MOST_LINKS).then(|| ui.weak("and more"));
 }
 
 fn show_facts(ui: &mut Ui, facts: &[Fact]) {
@@ -58,7 +87,10 @@ fn show_facts(ui: &mut Ui, facts: &[Fact]) {
 
 fn title(selected: &Selected) -> String {
     let value = selected.answer.value;
-    selected.answer.label.clone().unwrap_or_else(|| match selected.query.signal.meaning() {
+    let short = |label: &String| {
+        label.char_indices().nth(MOST_TITLE_CHARACTERS).map_or(label.clone(), |(end, _)| format!("{}…", &label[..end]))
+    };
+    selected.answer.label.as_ref().map(short).unwrap_or_else(|| match selected.query.signal.meaning() {
         Meaning::Duration(unit) => units::exact_time((value * unit.nanoseconds()).round() as i64),
         Meaning::Bytes => exact_bytes(value as i64),
         Meaning::Bandwidth(_) => amount(&selected.query.signal, value),
@@ -68,7 +100,7 @@ fn title(selected: &Selected) -> String {
 
 fn facts(selected: &Selected, outline: &Outline, most_messages: usize) -> Vec<Fact> {
     let (details, level, row) = (&selected.answer, selected.query.signal.level(), selected.answer.row);
-    let TimeRange { start, end } = details.range;
+    let TimeRange { start, end } = details.slice.unwrap_or(details.range);
     let mut facts = vec![
         ("Row", format!("{} ({})", outline.row_name(level, row), outline.paraver_row_name(level, row))),
         ("Start", units::exact_time(start)),

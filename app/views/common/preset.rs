@@ -57,5 +57,6 @@ pub fn lacks_parallel_work(outline: &Outline) -> Option<&'static str> {
 }
 
 pub fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {
-    (!outline.has_mpi_calls() && !outline.has_openmp()).then_some("the trace has no MPI calls or OpenMP regions")
+    (!outline.has_mpi_calls() && !outline.has_openmp() && !outline.hands_work_over())
+        .then_some("the trace has no MPI calls or OpenMP regions")
 }

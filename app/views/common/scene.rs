@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{ProgressBar, Rangef, Rect, Response, Sense, Ui, WidgetInfo, vec2};
 use trace_core::model::{Outline, Time, TimeRange};
-use trace_core::query::{Details, DetailsQuery, WaitSummaryQuery};
+use trace_core::query::{Details, DetailsQuery, Link, WaitSummaryQuery};
 
 use super::asker::{Asker, NoAnswer};
 use super::scales::Scales;
@@ -35,6 +35,8 @@ pub struct Scene<'a> {
     pub colours: Colours,
     pub palette: Palette<'a>,
     pub selected: Option<Selected>,
+    /// What the selection is joined to.
+    pub links: &'a [Link],
     pub measured: Option<TimeRange>,
     pub detour: Option<&'a Detour>,
     pub trail: Option<&'a Trail>,

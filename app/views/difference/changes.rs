@@ -48,6 +48,7 @@ pub fn part_name(part: &Part) -> &str {
         Part::OpenMpOverhead => "OpenMP overhead",
         Part::StartUp => "Start-up (not judged)",
         Part::Flushes => "Trace flushes (not judged)",
+        Part::GpuOverhead => "GPU calls",
         Part::MpiOverhead => "MPI overhead",
         Part::Io => "I/O",
         Part::Unexplained => "Unexplained",

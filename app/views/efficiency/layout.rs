@@ -12,6 +12,15 @@ use crate::drawing::{Drawing, keys};
 
 /// The parallel efficiency first, and then the factors whose product it is.
 pub fn lines(efficiency: &Efficiency) -> Vec<(&'static str, Option<f64>)> {
+    if let Some(it) = efficiency.devices {
+        let all = [
+            ("GPUs", it.parallel),
+            ("Load balance", it.load_balance),
+            ("Communication", it.communication),
+            ("Orchestration", it.orchestration),
+        ];
+        return all.map(|(name, value)| (name, Some(value))).to_vec();
+    }
     let parts = match efficiency.mpi.zip(efficiency.openmp) {
         Some((mpi, openmp)) => vec![("MPI", Some(mpi.parallel)), ("OpenMP", Some(openmp.parallel))],
         None => vec![

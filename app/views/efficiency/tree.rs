@@ -41,7 +41,7 @@ fn branch(name: &'static str, about: &'static str, it: Factors) -> [Factor; 5] {
 }
 
 pub fn factors(efficiency: &Efficiency) -> Vec<Factor> {
-    let overall = branch(
+    let mut overall = branch(
         "Parallel efficiency",
         "The share of all threads' time that is useful computation",
         efficiency.overall(),
@@ -52,6 +52,32 @@ pub fn factors(efficiency: &Efficiency) -> Vec<Factor> {
     let openmp = efficiency
         .openmp
         .map(|it| branch("OpenMP efficiency", "The parallel efficiency over MPI's; so are the factors beneath", it));
+    let devices = efficiency.devices.map(|it| {
+        overall[0].name = "Host efficiency";
+        [
+            (0, "GPU efficiency", "The share of all GPUs' time in which they compute", it.parallel),
+            (
+                1,
+                "Load balance",
+                "The mean GPU's computing time, over that of the one that computes most",
+                it.load_balance,
+            ),
+            (
+                1,
+                "Communication",
+                "That computing time over the busiest GPU's time with any work: collectives and copies lower it",
+                it.communication,
+            ),
+            (1, "Orchestration", "The share of the time in which the busiest GPU has any work", it.orchestration),
+        ]
+        .map(|(depth, name, about, value)| Factor { depth, name, about, value: Some(value) })
+    });
     // The network is MPI's alone.
-    overall.into_iter().chain(mpi.into_iter().flatten()).chain(openmp.into_iter().flatten().take(3)).collect()
+    devices
+        .into_iter()
+        .flatten()
+        .chain(overall)
+        .chain(mpi.into_iter().flatten())
+        .chain(openmp.into_iter().flatten().take(3))
+        .collect()
 }

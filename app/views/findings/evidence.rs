@@ -7,7 +7,13 @@ use crate::drawing::rows::rank_filter;
 use crate::workspace::Place;
 
 fn timeline(outline: &Outline) -> &'static str {
-    if outline.has_mpi_calls() { "mpi-calls" } else { "states" }
+    if outline.hands_work_over() {
+        "stacks"
+    } else if outline.has_mpi_calls() {
+        "mpi-calls"
+    } else {
+        "states"
+    }
 }
 
 /// Work and waiting have views of their own. Any other heading leads to its longest stretch, which is explained.
@@ -55,6 +61,8 @@ pub fn of_finding(outline: &Outline, finding: &Finding) -> Place {
             ranks: of_first().filter(|_| outline.hierarchy.rows(Level::Task) > 1),
             ..shown(&["states", "openmp"])
         },
+        Problem::Straggler { .. } => Place { wait: finding.wait, views: vec![timeline], ..Place::default() },
+        Problem::Exposed { .. } | Problem::TinyLaunches { .. } => shown(&[timeline, "gpu"]),
         Problem::SerialCode => shown(&["states", "openmp"]),
         Problem::Io | Problem::Idle | Problem::Flushes { .. } => shown(&["states"]),
         Problem::TinyMessages { .. } => shown(&[timeline, "messages"]),

@@ -17,7 +17,13 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, s
     }
     let details = &selected.answer;
     let row = if layout.rows.is_stack { selected.query.row } else { details.row };
-    if let Some(rect) = layout.area(row, details.range) {
+    let own_depth = layout.rows.lane_of_depth(selected.query.row).filter(|_| selected.query.signal == *signal);
+    let area = |rect: Rect| {
+        own_depth.map_or(rect, |lane| Rect::from_x_y_ranges(rect.x_range(), layout.lanes.span_of(lane..lane + 1)))
+    };
+    if let Some(rect) =
+        layout.area(row, details.slice.filter(|_| own_depth.is_some()).unwrap_or(details.range)).map(area)
+    {
         drawing.frame(rect, 4.0, layout.colours.canvas);
         drawing.frame(rect, 2.0, layout.colours.text);
     }
@@ -33,6 +39,17 @@ pub fn draw_selection(drawing: &mut Drawing, layout: &Layout, signal: &Signal, s
     for rect in members.iter().step_by(stride).filter_map(|member| layout.area(member.thread, member.range)) {
         drawing.fill(rect, layout.colours.text.gamma_multiply(0.15));
         drawing.frame(rect, 1.0, layout.colours.text);
+    }
+    for link in scene.links {
+        if let Some((own, other)) = layout.rows.lane_of(details.row).zip(layout.rows.lane_of(link.other.thread)) {
+            let [own, other] = [(link.time, own), (link.other.range.start, other)];
+            layout.draw_arrow(
+                drawing,
+                if link.is_cause { [other, own] } else { [own, other] },
+                1.5,
+                layout.colours.text,
+            );
+        }
     }
     for message in &details.messages {
         if let Some((from, to)) = layout.rows.lane_of(message.sender).zip(layout.rows.lane_of(message.receiver)) {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use trace_core::model::{Lanes, Level};
+use trace_core::model::{Lanes, Level, TrackKind};
 use trace_core::query::{
     ArrowsQuery, CategoriesQuery, Category, Colouring, CriticalPathQuery, FlagsQuery, FlushesQuery, RowCountQuery,
-    TimelineQuery, ValueExtentQuery,
+    TimelineQuery, UsedRowsQuery, ValueExtentQuery,
 };
 use trace_core::signal::Meaning;
 
@@ -26,9 +26,13 @@ use crate::workspace::Pick;
 /// Flags need this many points between them, and lanes this tall.
 const FLAG_SPACING: f32 = 7.0;
 
+/// With more in the timeline, their stacks would be too thin to read, so they start folded.
+const MOST_UNFOLDED_PROCESSES: usize = 4;
+
 #[derive(Default)]
 pub struct Slots {
     depths: Slot<RowCountQuery>,
+    used_depths: Slot<UsedRowsQuery>,
     pub categories: Slot<CategoriesQuery>,
     extent: Slot<ValueExtentQuery>,
     pub picture: Slot<TimelineQuery, Painted>,
@@ -66,7 +70,21 @@ impl Slots {
             let depths = sight.asker.ask_exactly(&mut self.depths, RowCountQuery(view.signal.clone()))?.answer;
             return Ok((RowLayout::of_stack(depths), 0..depths as usize));
         }
-        let rows = sight.rows(view.signal.level());
+        let mut rows = sight.rows(view.signal.level());
+        if view.signal.is_of_all_stacks() {
+            let is_used = sight.asker.ask_exactly(&mut self.used_depths, UsedRowsQuery(view.signal.clone()))?;
+            let (outline, threads) = (sight.outline, rows.lanes.all_rows());
+            let processes = threads.chunk_by(|&one, &next| {
+                outline.hierarchy.parent(Level::Thread, one) == outline.hierarchy.parent(Level::Thread, next)
+            });
+            let has_room = processes.count() <= MOST_UNFOLDED_PROCESSES;
+            let by_rule = |thread: u32| {
+                has_room
+                    && outline.track_kind(thread) == TrackKind::Thread
+                    && outline.hierarchy.is_first_of_task(thread)
+            };
+            rows = rows.with_depths(&is_used.answer, |thread| by_rule(thread) != view.toggled.contains(&thread));
+        }
         let visible = sight.viewport.lanes(rows.lanes.len());
         Ok((rows, visible))
     }
@@ -100,7 +118,7 @@ impl Slots {
         size: [u32; 2],
         sight: &mut Sight,
     ) -> Fetched<Image> {
-        let (range, lanes) = (layout.time.range, layout.lanes_in_sight());
+        let (range, lanes) = (layout.time.range, layout.rows.painted().slice(layout.lanes.visible.clone()));
         let mut query = TimelineQuery::new(view.signal.clone(), range, lanes, size, key.colouring.clone());
         query.background = theme::rgb(layout.colours.canvas);
         query.highlight = sight.pick.and_then(|pick| pick.highlight_on(&view.signal));

@@ -26,7 +26,7 @@ pub fn draw(view: &TimelineView, slots: &mut Slots, sight: &mut Sight, figure: &
     let key = slots.fetch_key(view, &rows.lanes, sight)?;
     let (plot, time) = match &key.colouring {
         Colouring::Categories(colours) => {
-            let shares = slots.fetch_shares(view, &key, rows.lanes.slice(visible.clone()), sight)?;
+            let shares = slots.fetch_shares(view, &key, rows.painted().slice(visible.clone()), sight)?;
             figure.frame_with_legend(sight.range(), legend_entries(key.categories(), colours, shares))
         }
         amounts => frame_with_colour_bar(figure, sight.range(), &view.signal, amounts),

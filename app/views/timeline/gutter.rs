@@ -3,20 +3,21 @@
 use egui::{Rect, Role, Sense, Ui, WidgetInfo, lerp};
 
 use super::layout::Layout;
-use crate::command::Command;
 use crate::drawing::axes::{GUTTER_WIDTH, RIGHT_MARGIN};
 use crate::views::common::gestures::{Surface, dragged_area};
 use crate::views::common::scene::Scene;
 use crate::workspace::Viewport;
 
-pub fn show(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
-    names(ui, surface, layout, scene);
+/// Returns the thread whose name is clicked.
+pub fn show(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) -> Option<u32> {
+    let clicked = names(ui, surface, layout, scene);
     if layout.lanes.visible.len() < layout.rows.lanes.len() {
         scroll_bar(ui, surface, scene);
     }
+    clicked
 }
 
-fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
+fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) -> Option<u32> {
     let (plot, lanes, all) = (surface.rect, &layout.lanes, layout.rows.lanes.len());
     let rect = plot.with_min_x(plot.left() - GUTTER_WIDTH).with_max_x(plot.left());
     let response = ui.interact(rect, ui.scope_id().with("names"), Sense::CLICK | Sense::DRAG);
@@ -31,7 +32,7 @@ fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
     } else if let Some(pointer) =
         response.interact_pointer_pos().filter(|_| response.clicked() && scene.outline.has_functions())
     {
-        scene.commands.extend(layout.rows.thread_of(lanes.lane_at(pointer.y)).map(Command::Unfold));
+        return layout.rows.thread_of(lanes.lane_at(pointer.y));
     } else if response.secondary_clicked() {
         surface.zoom_to(Viewport::whole(surface.viewport.time), false, scene);
     } else if let Some(pointer) = response.hover_pos() {
@@ -48,6 +49,7 @@ fn names(ui: &Ui, surface: &Surface, layout: &Layout, scene: &mut Scene) {
             ui.weak("Click for its call stack. Drag to zoom the rows, scroll to move them, right-click for all");
         });
     }
+    None
 }
 
 fn scroll_bar(ui: &Ui, surface: &Surface, scene: &mut Scene) {

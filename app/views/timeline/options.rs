@@ -1,5 +1,7 @@
 //! What a timeline shows, and how that is saved.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use trace_core::cfg::{Config, Style, TimelineConfig};
 use trace_core::query::ValueExtent;
@@ -20,6 +22,8 @@ pub struct TimelineView {
     pub flags: bool,
     /// On a gradient, values are heights too.
     pub heights: bool,
+    /// With every thread's stack: the threads that the user has folded or unfolded, against the rule.
+    pub toggled: BTreeSet<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +38,7 @@ pub enum Paint {
 
 impl TimelineView {
     pub fn new(signal: Signal, paint: Paint) -> Self {
-        Self { signal, paint, arrows: false, flags: false, heights: false }
+        Self { signal, paint, arrows: false, flags: false, heights: false, toggled: BTreeSet::new() }
     }
 }
 
@@ -85,6 +89,8 @@ struct Saved {
     flags: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     heights: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    toggled: BTreeSet<u32>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -97,23 +103,23 @@ struct SavedGradient {
 }
 
 impl From<TimelineView> for Saved {
-    fn from(TimelineView { signal, paint, arrows, flags, heights }: TimelineView) -> Self {
+    fn from(TimelineView { signal, paint, arrows, flags, heights, toggled }: TimelineView) -> Self {
         let gradient = match paint {
             Paint::Categories => None,
             Paint::Gradient { scale, logarithmic } => {
                 Some(SavedGradient { scale: scale.map(|it| [it.least, it.most].map(Number)), logarithmic })
             }
         };
-        Self { signal: StoredSignal::of(&signal), gradient, arrows, flags, heights }
+        Self { signal: StoredSignal::of(&signal), gradient, arrows, flags, heights, toggled }
     }
 }
 
 impl From<Saved> for TimelineView {
-    fn from(Saved { signal, gradient, arrows, flags, heights }: Saved) -> Self {
+    fn from(Saved { signal, gradient, arrows, flags, heights, toggled }: Saved) -> Self {
         let paint = gradient.map_or(Paint::Categories, |SavedGradient { scale, logarithmic }| Paint::Gradient {
             scale: scale.map(|[least, most]| ValueExtent { least: least.0, most: most.0 }),
             logarithmic,
         });
-        Self { signal: signal.signal(), paint, arrows, flags, heights }
+        Self { signal: signal.signal(), paint, arrows, flags, heights, toggled }
     }
 }

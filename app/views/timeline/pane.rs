@@ -88,8 +88,11 @@ impl TimelinePane {
 
         self.fit_scale(view, &layout, scene);
         surface.navigate(ui, scene);
-        if !rows.is_stack {
-            gutter::show(ui, &surface, &layout, scene);
+        match (!rows.is_stack).then(|| gutter::show(ui, &surface, &layout, scene)).flatten() {
+            Some(thread) if view.signal.is_of_all_stacks() => {
+                _ = view.toggled.remove(&thread) || view.toggled.insert(thread)
+            }
+            clicked => scene.commands.extend(clicked.map(Command::Unfold)),
         }
         self.inspect(&surface, view, &rows, &layout.lanes, scene);
         surface.response.context_menu(|ui| menu(ui, &surface, view, scene));
@@ -162,7 +165,7 @@ impl TimelinePane {
             return;
         };
         let lane = lanes.lane_at(pointer.y);
-        let Some(&row) = rows.lanes.rows(lane..lane + 1).first() else { return };
+        let Some(&row) = rows.painted().rows(lane..lane + 1).first() else { return };
         let query = DetailsQuery::new(view.signal.clone(), row, surface.time.time_at(pointer.x));
         if response.clicked() {
             scene.commands.push(Command::Select(surface.view, query.clone()));

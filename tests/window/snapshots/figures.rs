@@ -92,6 +92,8 @@ fn every_view_by_name() {
             "openmp" | "openmp-functions" | "function-groups" => "hybrid.prv.gz",
             "iterations" | "function-summary" => "halo_small.prv.gz",
             "functions" | "user-functions" => "halo_small.prv.gz --from 340ms --to 400ms",
+            "gpu" | "gpu-activity" | "find-calls" => "gpu_training.tgz",
+            "stacks" => "gpu_training.tgz --from 30ms --to 56ms --ranks 1-2",
             "messages" => "pingpong.prv.gz",
             "profile" | "matrix" | "call-tree" | "findings" | "duration-histogram" => "matmul.prv.gz",
             _ => "waits.prv.gz",

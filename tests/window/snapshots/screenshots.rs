@@ -181,3 +181,10 @@ fn cube_profile() {
 fn lab() {
     labs::at_a_wrong_answer().screenshot("lab");
 }
+
+#[test]
+fn gpu() {
+    let mut driver = after_clicks(Theme::Light, &["gpu_training"]);
+    driver.search("50ms to 108ms");
+    driver.screenshot("gpu");
+}

@@ -113,6 +113,7 @@ fn main() {
     add("prv", &gzip(PRV));
     add_store_of(&path("../tests/files/run.prv"));
     add_samples();
+    add("chrome", include_bytes!("chrome.json"));
     add_configurations();
     add_profiles();
     std::env::args().skip(1).for_each(|anchor| add_archive(Path::new(&anchor)));

@@ -70,7 +70,9 @@ fn ask(trace: &Trace) {
         let _ = trace.ask(DetailsQuery::new(signal.clone(), 0, range.end / 2));
         let _ = trace.ask(ProfileQuery::new(signal, range));
     }
-    let requests: [Request; 8] = [
+    let requests: [Request; 10] = [
+        DevicesQuery(Scope::Within(range)).into(),
+        LinksQuery { thread: 0, range }.into(),
         CountsQuery(range).into(),
         CallTreeQuery(range).into(),
         ArrowsQuery::new(range, lanes.clone(), 0..lanes.len(), 10).into(),

@@ -50,6 +50,8 @@ pub enum Part {
     OpenMpOverhead,
     /// In calls of MPI that move no data.
     MpiOverhead,
+    /// In launches and other calls of a GPU's runtime.
+    GpuOverhead,
     Io,
     Unexplained,
     /// A thread has not started, has ended, or is a device with nothing to do.
@@ -90,6 +92,7 @@ fn account(cx: &Cx, range: TimeRange) -> Result<Account> {
         (Heading::Useful, _) => Part::Computation(None),
         (Heading::Transfer, _) => Part::Transfer,
         (Heading::Overhead, _) if paths.group(outline, path) == FunctionGroup::Mpi => Part::MpiOverhead,
+        (Heading::Overhead, _) if paths.group(outline, path) == FunctionGroup::Gpu => Part::GpuOverhead,
         (Heading::Overhead, _) => Part::OpenMpOverhead,
         (Heading::Io, _) => Part::Io,
         (Heading::Tracer, _) => Part::Flushes,
@@ -108,8 +111,10 @@ fn account(cx: &Cx, range: TimeRange) -> Result<Account> {
             .filter(|it| it.1 > 0.0)
             .for_each(|(heading, time)| add(part_of(path, heading), time));
     }
+    let is_counted = |thread: u32| analysis.run.threads.binary_search(&thread).is_ok();
     for &part in &ledger.judged.parts {
-        for (pattern, total) in waits::summary(outline, analysis, part).patterns.into_iter().filter(|it| it.0.adds_up())
+        for (pattern, total) in
+            waits::summary_of(outline, analysis, part, is_counted).patterns.into_iter().filter(|it| it.0.adds_up())
         {
             add(Part::Waiting(pattern), total.total_ns.saturating_sub(total.measurement_ns) as f64);
             add(Part::Flushes, total.measurement_ns as f64);

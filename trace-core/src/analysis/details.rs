@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::graph::Collective;
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::{Event, FunctionId, Level, Message, Outline, SourceLine, Time, TimeRange};
+use crate::model::{Event, FunctionId, Key, Level, Message, Outline, SourceLine, Time, TimeRange, Wanted};
 use crate::store::Store;
 use crate::summary::lod::Reading;
 use crate::summary::signal::{Meaning, Signal, Steps};
@@ -53,6 +53,9 @@ pub struct Details {
     pub message_count: u64,
     /// The events at the start of the call or step.
     pub events: Vec<EventDetail>,
+    /// The whole call of the function, and its arguments by name.
+    pub slice: Option<TimeRange>,
+    pub arguments: Vec<(String, String)>,
     /// Where the function is defined, or else where the call was made.
     pub source: Option<SourceLine>,
 }
@@ -85,7 +88,7 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         Ok((steps.range(step), steps.values[step], signal.label(outline, steps.values[step])))
     };
     let (range, value, label) = step_of(&query.signal, query.row, Reading::Steps)?;
-    let row = query.signal.unfolded_thread().unwrap_or(query.row);
+    let row = query.signal.folded_row(query.row);
     let mut details = Details {
         row,
         source: None,
@@ -96,6 +99,8 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         messages: Vec::new(),
         message_count: 0,
         events: Vec::new(),
+        slice: None,
+        arguments: Vec::new(),
     };
     if query.signal.level() != Level::Thread || query.signal.meaning() == Meaning::Operation {
         return Ok(details);
@@ -118,6 +123,20 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         let task = outline.hierarchy.parent(Level::Thread, thread);
         let collective = if is_collective { cx.collectives()?.entered_at(task, thread, focus.start) } else { None };
         details.call = Some(Call { name: name.unwrap_or_default(), range: focus, callers: origin.callers, collective });
+    }
+    if is_function && (outline.has_arguments() || outline.hands_work_over()) {
+        store.for_each_log(thread..thread + 1, Wanted::Everything, range, |_, log| {
+            let slice = log
+                .slices
+                .iter()
+                .rfind(|it| it.function == FunctionId::of_value(value) && it.range.intersect(range) == range);
+            let arguments = slice
+                .and_then(|it| log.argument(it, Key::Text))
+                .into_iter()
+                .flat_map(|it| outline.program.arguments(it));
+            details.arguments = arguments.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+            details.slice = slice.map(|it| it.range);
+        })?;
     }
     let defined = outline.program.source(FunctionId::of_value(value)).filter(|_| is_function);
     details.source = defined.cloned().or(origin.line);

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::devices::{DeviceFactors, DeviceWork};
 use super::ledger::{Judged, Ledger, LeftOut, Scope};
 use super::replay::{self, Change, Network};
 use super::waits::Analysis;
@@ -83,6 +84,8 @@ pub struct Efficiency {
     /// With both MPI and OpenMP: the factors from the masters' time outside MPI, and the overall ones over those.
     pub mpi: Option<Factors>,
     pub openmp: Option<Factors>,
+    /// With GPUs. The other factors are then those of the hosts' threads.
+    pub devices: Option<DeviceFactors>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,6 +154,7 @@ impl Efficiency {
             let outside = |&master: &u32| parts.iter().map(|&part| time_outside_mpi(analysis, master, part)).sum();
             Factors::new(&masters.map(outside).collect::<Vec<Time>>(), length_ns, ideal_ns)
         });
+        let devices = Vec::from_iter(DeviceWork::all(outline, analysis).iter().map(|it| it.measure(analysis, range)));
         let Factors { parallel, load_balance, communication, serialisation, transfer } = overall;
         Some(Self {
             range,
@@ -165,6 +169,7 @@ impl Efficiency {
             ideal_ns,
             mpi,
             openmp: mpi.map(|mpi| overall.over(mpi)),
+            devices: DeviceFactors::of(&devices, length_ns),
         })
     }
 }

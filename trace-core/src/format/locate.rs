@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{FORMATS, Format};
+use super::{FORMATS, Format, files_of_run};
 use crate::platform::files::{self, File, Kind};
 use crate::platform::input::{Bundle, BundleKind, InputPath, Packing, has_ending};
 use crate::{Error, Progress, Result};
@@ -22,7 +22,7 @@ pub enum SourceKind {
     Bundle(BundleKind),
 }
 
-/// A trace's main file.
+/// A trace's main file, or the folder of its ranks' files.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub file: InputPath,
@@ -74,7 +74,7 @@ impl Source {
     fn among(files: &[InputPath], holder: &Path, noun: &str) -> Option<Result<Self>> {
         // A store or an archive beside a trace is that trace again.
         let tests: [&dyn Fn(&InputPath) -> bool; 4] = [
-            &|file| FORMATS.iter().any(|format| has_ending(file.path(), &[format.ending()])),
+            &|file| FORMATS.iter().any(|it| !it.has_a_file_for_each_rank() && has_ending(file.path(), &[it.ending()])),
             &|file| has_ending(file.path(), &[STORE_ENDING]),
             &|file| Some(file.head()).is_some_and(|head| FORMATS.iter().any(|format| format.recognises(&head))),
             &|file| has_ending(file.path(), &BUNDLE_ENDINGS),
@@ -83,6 +83,7 @@ impl Source {
             |is_trace| match files.iter().filter(|file| is_trace(file)).collect::<Vec<_>>()[..] {
                 [] => None,
                 [only] => Some(Self::of_file(only)),
+                ref all if let Some(run) = Self::of_ranks(all) => Some(Ok(run)),
                 ref all @ [first, ..] => {
                     let advice = if noun == "folder" { "name one" } else { "unpack it and name one" };
                     let why =
@@ -91,6 +92,17 @@ impl Source {
                 }
             },
         )
+    }
+
+    /// The folder of files that are the ranks of one run.
+    fn of_ranks(files: &[&InputPath]) -> Option<Self> {
+        let folder = files.first()?.folder();
+        let is_rank = |format: &dyn Format, file: &InputPath| {
+            format.recognises(&file.head()) && file.folder().path() == folder.path()
+        };
+        let format =
+            FORMATS.iter().find(|it| it.has_a_file_for_each_rank() && files.iter().all(|file| is_rank(**it, file)))?;
+        Some(Self { file: folder, kind: SourceKind::Imported(*format) })
     }
 
     /// A folder that may have the other files of a trace, itself or one folder further down.
@@ -130,6 +142,9 @@ impl Source {
     /// Every file that the trace is read from.
     pub fn files(&self) -> Vec<PathBuf> {
         let others = match self.kind {
+            SourceKind::Imported(format) if format.has_a_file_for_each_rank() => {
+                return files_of_run(format, &self.file).iter().map(|file| file.path().to_owned()).collect();
+            }
             SourceKind::Imported(format) => format.other_files(&self.file),
             SourceKind::Store | SourceKind::Bundle(_) => Vec::new(),
         };

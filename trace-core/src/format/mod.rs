@@ -1,15 +1,18 @@
 //! File formats, a folder for each. Only these know a tracer's numbers, or classify a call by its name.
 
 mod calls;
+mod capture;
+mod chrome;
 pub mod cube;
+mod devices;
 mod locate;
+#[cfg(feature = "sqlite")]
+mod nsight;
 pub(crate) mod otf2;
 pub mod output;
 pub(crate) mod paraver;
 #[cfg(feature = "export")]
 pub mod parquet;
-#[cfg(test)]
-mod tests;
 mod track_writer;
 
 use std::path::Path;
@@ -17,14 +20,20 @@ use std::path::Path;
 pub(crate) use self::locate::{Source, SourceKind};
 pub use self::locate::{is_trace_name, trace_endings};
 use self::output::Content;
-use crate::model::{Discovery, Outline, Sink};
+use crate::model::{Outline, Sink};
 use crate::platform::files::File;
-use crate::platform::input::InputPath;
+use crate::platform::input::{InputPath, Packing};
 use crate::store::Store;
 use crate::{Progress, Result};
 
 /// Every format that is imported. The first also takes the files that none recognises, and says what is wrong with them.
-const FORMATS: &[&dyn Format] = &[&paraver::Paraver, &otf2::Otf2];
+const FORMATS: &[&dyn Format] = &[
+    &paraver::Paraver,
+    &otf2::Otf2,
+    &chrome::Chrome,
+    #[cfg(feature = "sqlite")]
+    &nsight::Nsight,
+];
 
 /// A format of traces. Every `head` is a file's first bytes, unpacked if it is packed.
 pub(crate) trait Format: Sync + std::fmt::Debug {
@@ -33,6 +42,11 @@ pub(crate) trait Format: Sync + std::fmt::Debug {
 
     /// Whether this is a trace's main file, whatever its name.
     fn recognises(&self, head: &[u8]) -> bool;
+
+    /// Whether a folder of such files is one run. Their ending is then a common one, which alone makes no file a trace.
+    fn has_a_file_for_each_rank(&self) -> bool {
+        false
+    }
 
     /// Delivers every record. The outline comes back without what the store counts itself.
     fn read(&self, main: &InputPath, import: &Import) -> Result<Outline>;
@@ -61,13 +75,28 @@ pub(crate) trait Format: Sync + std::fmt::Debug {
 /// Where a reader puts what it reads.
 pub(crate) struct Import<'a> {
     pub sink: Sink<'a>,
-    /// For a format that does not list its tracks first.
-    #[cfg_attr(not(test), expect(dead_code, reason = "Paraver and OTF2 list their tracks first"))]
-    pub discovery: &'a Discovery,
     pub progress: &'a Progress,
 }
 
 /// Opens a store, which errors call `path`. The raw records of every store are in Extrae's numbers.
 pub(crate) fn open_store(file: &File, path: &Path) -> Result<Store> {
-    Store::new(file, path, paraver::describe)
+    paraver::with_streams(Store::new(file, path, paraver::describe)?)
+}
+
+/// A file itself, or those in a folder that a format recognises.
+fn files_of_run(format: &dyn Format, main: &InputPath) -> Vec<InputPath> {
+    if main.is_file() {
+        return vec![main.clone()];
+    }
+    let mut files = main.entries().unwrap_or_default();
+    files.retain(|file| format.recognises(&file.head()));
+    // A packed copy beside a file is that file again.
+    files.dedup_by_key(|file| Packing::strip_suffix(file.path()));
+    files
+}
+
+/// For a process that has no rank, in one of so many files.
+fn name_of_process(file: &InputPath, files: usize) -> String {
+    let stem = Packing::strip_suffix(file.path()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    if files == 1 { "Process".to_owned() } else { stem }
 }

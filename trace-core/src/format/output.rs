@@ -88,7 +88,12 @@ fn guarded(path: &Path) -> Option<(Option<Content>, &'static str)> {
     }
     Some(match () {
         () if !file.is_file() => return None,
-        () if FORMATS.iter().any(|it| has_ending(path, &[it.ending()]) || it.recognises(&head)) => (None, "a trace"),
+        () if FORMATS
+            .iter()
+            .any(|it| !it.has_a_file_for_each_rank() && has_ending(path, &[it.ending()]) || it.recognises(&head)) =>
+        {
+            (None, "a trace")
+        }
         () if ends_in(&[".weft"]) || store::is_store(&head) => (Some(Content::Store), "a Weft store"),
         () if ends_in(&[".weftspace"]) => (Some(Content::Workspace), "a workspace"),
         () if ends_in(&[".cubex", "trace.stat"]) => (None, "a report of Score-P or Scalasca"),

@@ -33,7 +33,8 @@ struct Frame {
     callee: Callee,
     entered: Entered,
     function: FunctionId,
-    event_type: EventType,
+    /// The event that enters it.
+    event: (EventType, i64),
     /// Inside an MPI call, that call's.
     role_of_state: Role,
 }
@@ -68,6 +69,7 @@ pub struct TrackWriter<'a> {
     /// How many barriers are open, and since when.
     barriers: (u32, Time),
     lock_requested: Option<Time>,
+    copying_since: Option<Time>,
     /// What the thread does outside further functions, and from which depth: a fork, or its part in a team.
     phases: Vec<(usize, Doing)>,
     /// The tasks that have frames on the stack, and the depth at which each starts.
@@ -93,6 +95,7 @@ impl<'a> TrackWriter<'a> {
             regions: OpenRegions::default(),
             barriers: (0, 0),
             lock_requested: None,
+            copying_since: None,
             phases: Vec::new(),
             tasks: Vec::new(),
             suspended: FxHashMap::default(),
@@ -134,12 +137,12 @@ impl<'a> TrackWriter<'a> {
     }
 
     #[inline]
-    pub fn enter(&mut self, callee: Callee) {
+    pub fn enter(&mut self, callee: Callee) -> Entered {
         let (function, event) = callee.entered(self.mpi_call.is_some());
         let role_of_state = self.mpi_call.and(self.stack.last()).map_or(callee.role, |caller| caller.role_of_state);
         self.edges += 1;
         let entered = Entered { start: self.now, role: callee.role, opened: self.edges };
-        self.stack.push(Frame { callee, entered, function, event_type: event.0, role_of_state });
+        self.stack.push(Frame { callee, entered, function, event, role_of_state });
         self.live_until(self.now);
         self.projection.event(self.batch, self.now, event);
         match callee.role {
@@ -156,9 +159,10 @@ impl<'a> TrackWriter<'a> {
             }
             _ => {}
         }
+        entered
     }
 
-    /// Leaves the innermost call of a function, and with it every call above.
+    /// Leaves the innermost call of a function, and with it every call above. On a stream, those go on: kernels overlap.
     #[inline]
     pub fn leave(&mut self, callee: Callee) -> Result<(), BadExit> {
         let mut frames = self.stack.iter().rev().take(MOST_SEARCHED);
@@ -167,15 +171,31 @@ impl<'a> TrackWriter<'a> {
             return if callee.role == Role::Tracer { Ok(()) } else { Err(BadExit::NotOpen) };
         };
         let place = self.stack.len() - above - 1;
+        if self.place.kind == TrackKind::Stream {
+            self.leave_alone(self.stack[place].entered.opened);
+            return Ok(());
+        }
         let is_in_order = self.stack[place + 1..].iter().all(|frame| frame.callee.role == Role::Tracer);
         self.unwind_to(place);
         if is_in_order { Ok(()) } else { Err(BadExit::NotInnermost) }
     }
 
+    /// Leaves one slice, by its [`Entered::opened`], and none above it.
+    #[inline]
+    pub fn leave_alone(&mut self, opened: u64) {
+        let Some(place) = self.stack.iter().rposition(|frame| frame.entered.opened == opened) else { return };
+        // Paraver's events can only nest, so those above are left and entered again.
+        let above = self.stack.split_off(place + 1);
+        above.iter().rev().for_each(|frame| self.projection.event(self.batch, self.now, (frame.event.0, 0)));
+        self.unwind_to(place);
+        above.iter().for_each(|frame| self.projection.event(self.batch, self.now, frame.event));
+        self.stack.extend(above);
+    }
+
     #[inline]
     pub fn unwind_to(&mut self, depth: usize) {
         while self.stack.len() > depth {
-            let Some(Frame { callee, entered, function, event_type, .. }) = self.stack.pop() else { return };
+            let Some(Frame { callee, entered, function, event, .. }) = self.stack.pop() else { return };
             match callee.role {
                 _ if function.is_mpi_call() => self.mpi_call = None,
                 Role::Parallel => {
@@ -197,7 +217,7 @@ impl<'a> TrackWriter<'a> {
             let range = TimeRange::new(entered.start, self.now);
             self.batch.add_slice(self.place.thread, &Slice::new(function, range, [entered.opened, self.edges]));
             self.live_until(self.now);
-            self.projection.event(self.batch, self.now, (event_type, 0));
+            self.projection.event(self.batch, self.now, (event.0, 0));
         }
     }
 
@@ -214,7 +234,7 @@ impl<'a> TrackWriter<'a> {
         let shared = self.stack.iter().zip(path).take_while(|(frame, it)| frame.callee.number == it.number).count();
         let kept = shared.min(path.len().saturating_sub(new));
         self.unwind_to(kept);
-        path[kept..].iter().for_each(|&callee| self.enter(callee));
+        path[kept..].iter().for_each(|&callee| _ = self.enter(callee));
     }
 
     /// Gives the open MPI call an argument or, outside any, the innermost slice.
@@ -224,7 +244,7 @@ impl<'a> TrackWriter<'a> {
         }
     }
 
-    fn argument_of(&mut self, slice: Entered, key: Key, value: i64) {
+    pub fn argument_of(&mut self, slice: Entered, key: Key, value: i64) {
         self.batch.add_argument(self.place.thread, Argument { slice: slice.opened, time: self.now, key, value });
     }
 
@@ -296,7 +316,7 @@ impl<'a> TrackWriter<'a> {
             None => {
                 self.tasks.push((task, self.stack.len()));
                 match self.suspended.remove(&task) {
-                    Some(callees) => callees.into_iter().for_each(|callee| self.enter(callee)),
+                    Some(callees) => callees.into_iter().for_each(|callee| _ = self.enter(callee)),
                     None => self.argument(Key::Ends(FlowKind::Task), task.1),
                 }
                 return;
@@ -313,6 +333,15 @@ impl<'a> TrackWriter<'a> {
     pub fn complete(&mut self, task: Task) {
         self.tasks.pop_if(|(running, _)| *running == task);
         self.suspended.remove(&task);
+    }
+
+    /// Score-P records a copy on a stream as a one-sided operation, from its start to its completion.
+    pub fn set_copying(&mut self, is_copying: bool) {
+        let since = std::mem::replace(&mut self.copying_since, is_copying.then_some(self.now));
+        if let Some(since) = since.filter(|_| !is_copying && self.place.kind == TrackKind::Stream) {
+            self.live_until(self.now);
+            self.add_until_now(ConstructKind::Copy, since);
+        }
     }
 
     pub fn mark_program(&mut self, begins: bool) {
@@ -340,6 +369,7 @@ impl<'a> TrackWriter<'a> {
         let doing = match (self.phases.last(), self.stack.last()) {
             _ if !self.is_measuring => Doing::In(Role::TracingOff),
             (Some(&(depth, doing)), _) if depth >= self.stack.len() => doing,
+            (_, None) if self.copying_since.is_some() && self.place.kind == TrackKind::Stream => Doing::In(Role::Copy),
             (_, Some(frame)) => Doing::In(frame.role_of_state),
             (_, None) => Doing::In(if self.place.is_master { Role::Compute } else { Role::Idle }),
         };

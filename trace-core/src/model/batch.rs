@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Argument, Construct, Entry, EntryKind, EventType, Message, Slice, State, Time, TrackId};
+use super::{Argument, Construct, Entry, EntryKind, EventType, Message, Slice, State, Time};
 
 /// Where a reader delivers its records. It is called from several threads, and in any order.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&mut Batch) -> crate::Result<()> + Sync);
@@ -77,18 +77,12 @@ pub(crate) struct Batch {
     /// The stretch's place in the source, from 0.
     pub index: u32,
     pub groups: Vec<GroupRecords>,
-    /// The only track that it holds, if that has no row yet.
-    pub track: Option<TrackId>,
 }
 
 impl Batch {
     pub fn new(layout: ThreadGroups) -> Self {
         let groups = (0..layout.count()).map(|_| GroupRecords::default()).collect();
-        Self { layout, messages: 0, index: 0, groups, track: None }
-    }
-
-    pub fn of_track(track: TrackId, index: u32) -> Self {
-        Self { index, track: Some(track), ..Self::new(ThreadGroups::new(1)) }
+        Self { layout, messages: 0, index: 0, groups }
     }
 
     /// Empties the batch for another stretch, and keeps its memory.

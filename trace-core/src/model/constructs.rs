@@ -45,6 +45,8 @@ pub(crate) enum ConstructKind {
     Polling,
     /// The tracer writes its buffer out.
     Flush,
+    /// A stream moves data, where the tracer has no function for that.
+    Copy,
 }
 
 /// Which region of the program a team runs.

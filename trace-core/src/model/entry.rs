@@ -29,7 +29,7 @@ impl EntryKind {
 }
 
 /// A key's code is its place here. Add to the end only.
-const KEYS: [Key; 13] = [
+const KEYS: [Key; 18] = [
     Key::Line,
     Key::Communicator,
     Key::IsRoot,
@@ -43,6 +43,11 @@ const KEYS: [Key; 13] = [
     Key::Starts(FlowKind::Task),
     Key::Ends(FlowKind::Task),
     Key::Inferred,
+    Key::Text,
+    Key::Starts(FlowKind::Launch),
+    Key::Ends(FlowKind::Launch),
+    Key::Starts(FlowKind::Other),
+    Key::Ends(FlowKind::Other),
 ];
 
 /// A named key's code is this plus its event type.
@@ -108,6 +113,7 @@ impl Entry {
             ConstructKind::Task => (11, (0, 0)),
             ConstructKind::TaskWait => (12, (0, 0)),
             ConstructKind::Polling => (13, (0, 0)),
+            ConstructKind::Copy => (14, (0, 0)),
         };
         Self { thread, start: range.start, end: range.end, code: i64::from(depth) << KIND_BITS | kind, first, second }
     }
@@ -132,6 +138,7 @@ impl Entry {
             11 => ConstructKind::Task,
             12 => ConstructKind::TaskWait,
             13 => ConstructKind::Polling,
+            14 => ConstructKind::Copy,
             _ => return None,
         };
         Some(Construct { range: self.range(), kind, depth: (self.code >> KIND_BITS) as u32 })

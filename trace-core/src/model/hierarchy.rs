@@ -164,7 +164,7 @@ impl Hierarchy {
     }
 
     /// Whether a thread is its task's master.
-    pub(crate) fn is_first_of_task(&self, thread: u32) -> bool {
+    pub fn is_first_of_task(&self, thread: u32) -> bool {
         self.task_threads.of(self.task_threads.parent_of(thread)).start == thread
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventType, Hierarchy, Labels, Level, Message, Program, StateKind, Time, TimeRange, TrackKind};
+use super::{EventType, Hierarchy, Labels, Level, Message, Program, StateKind, StreamId, Time, TimeRange, TrackKind};
 
 /// How many records a trace has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,8 @@ pub(crate) struct Vocabulary {
     pub states: Vec<StateKind>,
     /// The event types whose value is the number of the MPI call that a thread enters, or 0. They follow one another.
     pub mpi_calls: Vec<EventType>,
+    /// Its value is the number of the step that starts, where the trace itself says what its steps are.
+    pub steps: Option<EventType>,
     /// Not 0 when a thread asks for a loop's next chunk.
     pub chunk_requests: Option<EventType>,
     /// Each reading is the growth since the last.
@@ -147,6 +149,10 @@ pub struct Outline {
     pub(crate) grid: Option<Grid>,
     /// The tracks that are no threads.
     pub(crate) track_kinds: BTreeMap<u32, TrackKind>,
+    /// By their rows. A stream that is not here is on its process's device 0.
+    pub(crate) streams: BTreeMap<u32, StreamId>,
+    /// Whether its format has no way to tell a slice that waits from one that works, but for the calls that are known by name.
+    pub(crate) may_hide_waits: bool,
 }
 
 impl Outline {
@@ -171,6 +177,26 @@ impl Outline {
 
     pub(crate) fn set_track_kind(&mut self, row: u32, kind: TrackKind) {
         self.track_kinds.extend((kind != TrackKind::Thread).then_some((row, kind)));
+    }
+
+    /// Whether it has the streams of any GPU.
+    pub fn has_devices(&self) -> bool {
+        self.track_kinds.values().any(|&kind| kind == TrackKind::Stream)
+    }
+
+    /// Whether its threads hand work to streams or queues.
+    pub fn hands_work_over(&self) -> bool {
+        self.track_kinds.values().any(|kind| matches!(kind, TrackKind::Stream | TrackKind::Queue))
+    }
+
+    /// Whether it comes from a profiler, whose slices say more than the states that are made from them.
+    pub fn is_of_a_profiler(&self) -> bool {
+        self.may_hide_waits
+    }
+
+    /// Whether its slices have arguments in words.
+    pub fn has_arguments(&self) -> bool {
+        self.program.arguments.len() > 1
     }
 
     #[inline]
@@ -241,8 +267,14 @@ impl Outline {
     /// Like [`Self::row_name`], in the middle of a sentence. A name that the trace gave keeps its capital.
     pub fn row_in_sentence(&self, level: Level, row: u32) -> String {
         let name = self.row_name(level, row);
-        let is_ours = ["Rank ", "Thread ", "App "].iter().any(|word| name.starts_with(word));
-        if is_ours { name[..1].to_lowercase() + &name[1..] } else { name }
+        let is_ours = ["Rank ", "Thread ", "App ", "Stream "].iter().any(|word| name.starts_with(word));
+        if name == "Host" {
+            "the host".to_owned()
+        } else if is_ours {
+            name[..1].to_lowercase() + &name[1..]
+        } else {
+            name
+        }
     }
 
     /// A row as Paraver names it: by the trace's own label, or like `THREAD 1.2.1`.

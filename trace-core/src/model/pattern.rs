@@ -81,6 +81,16 @@ patterns! {
         "A thread waits for a mutex",
     ThreadWait = "thread_wait", "Joins and conditions", "pthread_lock_contention_conditional":
         "A thread waits for another to end, or to signal a condition",
+    DeviceSync = "device_sync", "Waiting for a device", "":
+        "A host waits for a kernel or a copy to end",
+    GpuCollective = "gpu_collective", "NCCL and Gloo", "":
+        "A collective of NCCL, RCCL or Gloo has started, and waits for its last rank",
+    WaitForHelper = "wait_for_helper", "Handed-over work", "":
+        "A thread waits for work that it has handed to another, such as a backward pass or a collective of Gloo",
+    WaitForLaunch = "wait_for_launch", "No launch", "":
+        "A stream or a helper has nothing to do until its host launches more",
+    WaitForStream = "wait_for_stream", "Another stream", "":
+        "Work has been launched, and waits for work on another stream",
 }
 
 impl Pattern {
@@ -98,9 +108,14 @@ impl Pattern {
         matches!(self, Self::BarrierCompletion | Self::NxnCompletion)
     }
 
-    /// Whether it counts towards all waiting: it is no completion, and no part of another pattern.
+    /// Most streams are unused most of the time, which is no loss in itself. Such waits only pass blame on.
+    pub fn is_unused_stream(self) -> bool {
+        matches!(self, Self::WaitForLaunch | Self::WaitForStream)
+    }
+
+    /// Whether it counts towards all waiting: it is no completion, no unused stream and no part of another pattern.
     pub fn adds_up(self) -> bool {
-        !self.is_completion() && self != Self::LateSenderWrongOrder
+        !self.is_completion() && !self.is_unused_stream() && self != Self::LateSenderWrongOrder
     }
 
     /// Its value in [`Signal::waits`](crate::summary::signal::Signal::waits).

@@ -126,6 +126,8 @@ pub(crate) struct Program {
     pub region_lines: BTreeMap<i64, SourceLine>,
     /// By address.
     pub lock_names: BTreeMap<i64, String>,
+    /// Each different set of arguments that slices have: a line for each, with a tab between its name and its value.
+    pub arguments: Vec<String>,
 }
 
 impl Program {
@@ -157,6 +159,14 @@ impl Program {
 
     pub fn is_sampled(&self, id: FunctionId) -> bool {
         self.families.get(id.family()).is_some_and(|family| family.is_sampled)
+    }
+
+    pub fn arguments(&self, place: i64) -> impl Iterator<Item = (&str, &str)> {
+        self.arguments
+            .get(place as usize)
+            .into_iter()
+            .flat_map(|text| text.lines())
+            .filter_map(|it| it.split_once('\t'))
     }
 
     pub fn is_whole_life(&self, id: FunctionId) -> bool {

@@ -51,9 +51,15 @@ pub enum Role {
     /// Creates a task or a thread.
     Spawn,
 
+    /// Hands work to a device or to a queue, and returns without waiting for it.
+    Launch,
+    /// A collective of NCCL, RCCL or Gloo. Its members are known by their group and their times.
+    GroupCollective,
+    /// A send or a receive of Gloo's.
+    GroupMessage,
     /// Waits for a device.
     DeviceSync,
-    /// Moves data to or from a device.
+    /// Moves data to or from a device. On a host, it waits until that is done.
     Copy,
     /// Stands for the time in which a device has nothing to do.
     Idle,
@@ -143,6 +149,8 @@ pub enum StateKind {
     NotCreated,
     Io,
     TracingOff,
+    /// Moving data to or from a device.
+    Copy,
     #[default]
     Other,
 }

@@ -34,10 +34,6 @@ impl Sketcher {
     }
 
     pub fn add(&mut self, batch: &Batch, kind_of: impl Fn(i64) -> StateKind) {
-        // A track that has no row yet has no place in the picture.
-        if batch.track.is_some() {
-            return;
-        }
         let Sketch { range, columns, threads_per_row, ref mut cells } = self.sketch;
         for (thread, state) in batch.groups.iter().flat_map(|group| &group.states) {
             let part = TimeRange::new(state.start, state.end).intersect(range);

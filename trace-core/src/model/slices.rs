@@ -36,13 +36,15 @@ pub(crate) enum Key {
     IsRoot,
     SentBytes,
     ReceivedBytes,
-    /// The rank that a one-sided call reaches into.
+    /// The rank that a one-sided call reaches into, or the number of the stream that a host waits for.
     Target,
     /// The value is an id, which a later slice gives with [`Self::Ends`].
     Starts(FlowKind),
     Ends(FlowKind),
     /// The tracer did not record which messages this call completes, and the reader has inferred them.
     Inferred,
+    /// A place in [`Program::arguments`](super::Program::arguments).
+    Text,
     /// One of the program's own. The trace's labels for this event type name it and its values.
     Named(EventType),
 }
@@ -56,6 +58,10 @@ pub(crate) enum FlowKind {
     SendRequest,
     /// From where a task is created to where it runs.
     Task,
+    /// From a call on a host to the work on a device that it launches, which may be several kernels.
+    Launch,
+    /// One that a profiler has drawn, and that holds nothing up.
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -116,14 +116,17 @@ impl Store {
         let all_series: Vec<Series> = types.iter().map(|&event_type| Series::Events(event_type)).collect();
         let mut rows = self.rows_with_room(&all_series, &threads, during);
         let mut stored: Vec<(StoredEvent, EventType)> = Vec::new();
+        let of_type =
+            |&event_type| self.blocks(Series::Events(event_type), &threads, during).map(move |it| (it, event_type));
+        let mut all: Vec<(&BlockEntry, EventType)> = types.iter().flat_map(of_type).collect();
+        all.sort_by_key(|(entry, _)| (entry.group, entry.segment));
         for stamps in self.blocks(Series::Stamps, &threads, during) {
             stored.clear();
-            for &event_type in types {
-                let key = (Series::Events(event_type).id(), stamps.group, stamps.segment);
-                if let Ok(index) = self.directory.binary_search_by_key(&key, BlockEntry::key) {
-                    let events = self.decode(&self.directory[index], blocks::read_events)?;
-                    stored.extend(events.map(|event| (event, event_type)));
-                }
+            let key = |it: &(&BlockEntry, EventType)| (it.0.group, it.0.segment).cmp(&(stamps.group, stamps.segment));
+            for &(entry, event_type) in
+                all[all.partition_point(|it| key(it).is_lt())..].iter().take_while(|it| key(it).is_eq())
+            {
+                stored.extend(self.decode(entry, blocks::read_events)?.map(|event| (event, event_type)));
             }
             if stored.is_empty() {
                 continue;
@@ -211,8 +214,9 @@ impl Store {
     ) -> impl Iterator<Item = &BlockEntry> + use<'_> {
         let groups = self.groups.covering(threads);
         let place = |group: u32| self.directory.partition_point(|entry| entry.key() < (series.id(), group, 0));
-        let entries = &self.directory[place(groups.start)..place(groups.end)];
-        entries.iter().filter(move |entry| during.touches(entry.first, entry.last))
+        let entries =
+            self.directory[place(groups.start)..].iter().take_while(move |it| it.key() < (series.id(), groups.end, 0));
+        entries.filter(move |entry| during.touches(entry.first, entry.last))
     }
 
     /// An empty list for each thread, with room for a little more than an even share of the all_series' records.

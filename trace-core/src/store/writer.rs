@@ -1,7 +1,6 @@
 //! Writes a store. Segments go to disk as soon as they are made, so memory does not grow with the trace.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
 
 use parking_lot::Mutex;
@@ -9,48 +8,31 @@ use parking_lot::Mutex;
 use super::layout::{BlockEntry, Contents, Header, MAGIC, Trailer, VERSION};
 use super::segment::{self, Segment};
 use crate::model::Sink;
-use crate::model::{Counts, Discovery, EventType, Level, Outline, ThreadGroups, TrackId, units};
+use crate::model::{Counts, EventType, Outline, units};
 use crate::platform::files::File;
 use crate::{Error, Result};
 
 /// Writes the records that `read` delivers into the empty `file`, which errors call `path`.
-pub fn import(
-    file: &File,
-    path: &Path,
-    fingerprint: String,
-    read: impl FnOnce(Sink, &Discovery) -> Result<Outline>,
-) -> Result<()> {
+pub fn import(file: &File, path: &Path, fingerprint: String, read: impl FnOnce(Sink) -> Result<Outline>) -> Result<()> {
     let writer = Mutex::new(Writer::start(file).map_err(Error::io(path))?);
-    let discovery = Discovery::default();
     let sink: Sink = &|batch| {
         let segment = segment::encode(batch);
-        writer.lock().append(segment, batch.track).map_err(Error::io(path))
+        writer.lock().append(segment).map_err(Error::io(path))
     };
-    let mut outline = read(sink, &discovery)?;
-    let (mut writer, rows) = (writer.into_inner(), discovery.lay_out(&mut outline));
-    let groups = ThreadGroups::new(outline.hierarchy.rows(Level::Thread));
-    for (entries, track) in std::mem::take(&mut writer.without_rows) {
-        let first_row = rows[track.0 as usize];
-        writer.directory[entries]
-            .iter_mut()
-            .for_each(|it| (it.first_row, it.group) = (first_row, groups.group_of(first_row)));
-    }
-    writer.finish(Contents { fingerprint, outline }).map_err(Error::io(path))
+    let outline = read(sink)?;
+    writer.into_inner().finish(Contents { fingerprint, outline }).map_err(Error::io(path))
 }
 
 struct Writer<'a> {
     file: &'a File,
     offset: u64,
     directory: Vec<BlockEntry>,
-    /// The entries of tracks that were discovered on the way.
-    without_rows: Vec<(Range<usize>, TrackId)>,
     counts: Counts,
 }
 
 impl<'a> Writer<'a> {
     fn start(file: &'a File) -> io::Result<Self> {
-        let mut writer =
-            Self { file, offset: 0, directory: Vec::new(), without_rows: Vec::new(), counts: Counts::default() };
+        let mut writer = Self { file, offset: 0, directory: Vec::new(), counts: Counts::default() };
         writer.write(bytemuck::bytes_of(&Header { magic: MAGIC, version: VERSION }))?;
         Ok(writer)
     }
@@ -60,9 +42,8 @@ impl<'a> Writer<'a> {
         self.file.write_all(bytes)
     }
 
-    fn append(&mut self, segment: Segment, track: Option<TrackId>) -> io::Result<()> {
-        let (start, place) = (self.offset, self.directory.len());
-        self.without_rows.extend(track.map(|track| (place..place + segment.entries.len(), track)));
+    fn append(&mut self, segment: Segment) -> io::Result<()> {
+        let start = self.offset;
         self.directory
             .extend(segment.entries.iter().map(|entry| BlockEntry { offset: start + entry.offset, ..*entry }));
         self.counts = self.counts.plus(segment.counts);

@@ -108,7 +108,7 @@ impl Trace {
         drop(analysis);
         let (task_of, folder) = (outline.hierarchy.task_of_each_thread(), scratch::folder());
         let file = scratch::file().map_err(Error::io(&folder))?;
-        store::import(&file, &folder, String::new(), |sink, _| {
+        store::import(&file, &folder, String::new(), |sink| {
             let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
             Ok(Outline {
                 clock_correction: Some(correction.summary(violations)),
@@ -283,7 +283,7 @@ impl SourceWatch {
     pub fn has_changed(&self) -> bool {
         match &self.0 {
             Watched::Local(watch) => {
-                files::is_file(watch.source.path()) && watch.source.fingerprint() != watch.fingerprint
+                files::kind(watch.source.path()).is_ok() && watch.source.fingerprint() != watch.fingerprint
             }
             Watched::Remote(watch) => watch.has_changed(),
         }

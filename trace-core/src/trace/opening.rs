@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::format::output::{Content, Inputs, Output};
 use crate::format::{self, Source, SourceKind, open_store, paraver};
-use crate::model::{Batch, Discovery, Outline, Sink};
+use crate::model::{Batch, Outline, Sink};
 use crate::platform::cache::{Cache, CachedStore};
 use crate::platform::files::{self, File, folder_of};
 use crate::platform::scratch;
@@ -107,25 +107,20 @@ impl Import<'_> {
             if files::kind(path).is_ok_and(|kind| kind == files::Kind::Folder) { path } else { folder_of(path) };
         let scratch = || Ok((scratch::file_in(folder).map_err(Error::io(path))?, path));
         let trace = self.source.unpacked(scratch, self.progress)?;
-        store::import(file, path, stored_fingerprint.to_owned(), |sink, discovery| match trace.kind {
-            SourceKind::Imported(format) => self.read(sink, discovery, |import| format.read(&trace.file, import)),
+        store::import(file, path, stored_fingerprint.to_owned(), |sink| match trace.kind {
+            SourceKind::Imported(format) => self.read(sink, |import| format.read(&trace.file, import)),
             SourceKind::Store | SourceKind::Bundle(_) => {
                 Err(Error::bad_input(trace.path(), "this is no trace to import"))
             }
         })
     }
 
-    fn read(
-        &self,
-        sink: Sink,
-        discovery: &Discovery,
-        read: impl FnOnce(&format::Import) -> Result<Outline>,
-    ) -> Result<Outline> {
+    fn read(&self, sink: Sink, read: impl FnOnce(&format::Import) -> Result<Outline>) -> Result<Outline> {
         let sink = &|batch: &mut Batch| {
             self.progress.add_to_sketch(batch, paraver::extrae::state_kind);
             sink(batch)
         };
-        let outcome = read(&format::Import { sink, discovery, progress: self.progress });
+        let outcome = read(&format::Import { sink, progress: self.progress });
         self.progress.check()?;
         // Otherwise the records are of two files, and an error may be about neither.
         self.source.check_unchanged(self.fingerprint)?;
@@ -159,8 +154,7 @@ fn a_source_that_changes_between_two_segments_is_refused() {
             once.call_once(|| change().unwrap());
             Ok(())
         };
-        let outcome =
-            import.read(sink, &Discovery::default(), |it| paraver::read(&source.file, 200, it.sink, it.progress));
+        let outcome = import.read(sink, |it| paraver::read(&source.file, 200, it.sink, it.progress));
         let is_refused = outcome.is_err_and(|error| error.to_string().contains("t.prv: it changed while it was read"));
         assert_eq!(is_refused, place > 0, "change {place}");
     }
@@ -174,10 +168,8 @@ fn a_store_from_another_version_of_the_readers_is_not_served() {
     let source = Source::locate(&path).unwrap();
     let (earlier, current) = (source.fingerprint_for("earlier"), source.fingerprint());
     let partial = cache.create_partial(&cache.path_for(&path)).unwrap();
-    store::import(partial.file(), &path, earlier.clone(), |_, _| {
-        Ok(Outline { source_unit_ns: 1, ..Outline::default() })
-    })
-    .unwrap();
+    store::import(partial.file(), &path, earlier.clone(), |_| Ok(Outline { source_unit_ns: 1, ..Outline::default() }))
+        .unwrap();
     partial.finish().unwrap();
     let states = |fingerprint| open(&source, &cache, fingerprint, &Progress::default()).unwrap().outline.counts.states;
     assert_eq!([states(&earlier), states(&current)], [0, 1]);

@@ -114,7 +114,8 @@ mod kept {
         assert_eq!((&rough.shares, &rough.bars), (&exact.shares, &exact.bars));
         assert!(!exact.bars.is_empty() && rough.pixels != exact.pixels, "the overview was not used");
         // A quarter of a column, between the darkest colour and the brightest.
-        let brightness = |it: &Timeline, column| it.pixels[column..].iter().step_by(300).map(|it| it & 0xff).sum::<u32>();
+        let brightness =
+            |it: &Timeline, column| it.pixels[column..].iter().step_by(300).map(|it| it & 0xff).sum::<u32>();
         assert!((0..300).all(|column| brightness(&rough, column).abs_diff(brightness(&exact, column)) <= 40 * 100 / 4));
     }
 
@@ -123,7 +124,8 @@ mod kept {
         let folder = tempfile::tempdir().unwrap();
         let path = write_trace(folder.path());
         let part = TimeRange::new(5_000_000, 5_100_000);
-        let ask = |trace: &Trace| (trace.ask(FindingsQuery(Scope::Within(TimeRange::ALL))).unwrap(), picture(trace, part));
+        let ask =
+            |trace: &Trace| (trace.ask(FindingsQuery(Scope::Within(TimeRange::ALL))).unwrap(), picture(trace, part));
         let right = ask(&open(&path, false));
         assert!(kept_files(&path).is_empty());
         ask(&open(&path, true));

@@ -10,6 +10,7 @@ mod cubex;
 mod cutting;
 mod difference;
 mod findings;
+mod gpu;
 mod iterations;
 mod messages;
 mod paraver_answers;

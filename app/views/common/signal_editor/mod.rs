@@ -88,7 +88,9 @@ fn own_fields(ui: &mut Ui, signal: &mut Signal) {
     };
     match signal {
         Signal::Thread { call, unit, .. } => {
-            fields::call(ui, "Thread function", call, |function| function != ThreadFunction::CallStack);
+            fields::call(ui, "Thread function", call, |function| {
+                !matches!(function, ThreadFunction::CallStack | ThreadFunction::CallStacks)
+            });
             gives_times.then(|| unit_menu(ui, unit));
         }
         Signal::Compose { call, unit, .. } => {

@@ -17,6 +17,17 @@ impl Findings {
         let Some(efficiency) = self.efficiency.as_ref().map(|it| units::whole_percent(it.parallel)) else {
             return "There is nothing to judge: the trace does not say when its threads work.".to_owned();
         };
+        if let Some(devices) =
+            self.efficiency.as_ref().and_then(|it| it.devices).map(|it| units::whole_percent(it.parallel))
+        {
+            return match self.is_healthy {
+                Some(true) => format!("This run is healthy and efficient: the GPUs compute for {devices} of it."),
+                _ if self.findings.is_empty() => {
+                    format!("The GPUs compute for {devices} of the run, but no single cause stands out.")
+                }
+                _ => format!("The GPUs compute for {devices} of the run, and there is time to be won."),
+            };
+        }
         match self.is_healthy {
             Some(true) => format!("This run is healthy and efficient: its parallel efficiency is {efficiency}."),
             None => {
@@ -197,6 +208,39 @@ impl Advice {
                 },
                 if *chunks == 0 { "Merge small regions into one." } else { "Use a larger chunk size." }.into(),
             ),
+            Problem::Straggler { share } => (
+                if names.len() > 1 { format!("Stragglers: {blamed}") } else { format!("{first} is a straggler") },
+                format!("{} of the waiting between ranks is for {blamed}. {first} spends longer than the others most of all in {place}.", units::whole_percent(*share)),
+                "Look at what it loads or computes that the others do not, and at the cores and the GPU that it has.".into(),
+            ),
+            Problem::StarvedDevice => (
+                "The host starves its GPU".into(),
+                format!("The GPU idles until the host launches more. Meanwhile the host is most of all in {place}. The gain is that of hiding all such work."),
+                "Prepare the next input while the GPU works, use larger batches, or record the launches in a graph.".into(),
+            ),
+            Problem::DeviceSynchronisation { count } => (
+                "The host synchronises between launches".into(),
+                format!("It waits for the GPU {}, most of all in {place}, and the GPU then waits for it. The gain holds if the host does not need those results at once.", units::counted(*count, "time")),
+                "Keep values on the GPU, read them less often, and copy asynchronously from pinned memory.".into(),
+            ),
+            Problem::Exposed { is_copying: false } => (
+                "Communication is not hidden".into(),
+                format!("The run would be this much shorter if computation hid the collectives. {}", in_call(place)).trim_end().into(),
+                "Start each collective earlier, on a stream of its own, or send less, as with larger batches or smaller types.".into(),
+            ),
+            Problem::Exposed { .. } => (
+                "Copies are not hidden".into(),
+                format!("The run would be this much shorter if computation hid the copies. {}", in_call(place)).trim_end().into(),
+                "Keep the data on the GPU, or copy it ahead from pinned memory, on a stream of its own.".into(),
+            ),
+            Problem::TinyLaunches { count, is_copying } => {
+                let noun = if *is_copying { "copies" } else { "kernels" };
+                (
+                    format!("A flood of tiny {noun}"),
+                    format!("{} {noun} take under 10 µs each, which is about what it takes to launch one. {}", units::count(*count), in_call(place)).trim_end().into(),
+                    if *is_copying { "Gather the data, and copy it at once." } else { "Fuse them, or record them in a graph." }.into(),
+                )
+            }
             Problem::Slowdown { factor, work_ns } => (
                 "The iterations drift slower".into(),
                 format!("The last iterations take {} times as long as the first, which adds {} in all.", units::number(*factor), units::duration(*work_ns as f64)),

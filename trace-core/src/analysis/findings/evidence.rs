@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Candidate, Finding};
+use crate::analysis::Efficiency;
 use crate::analysis::graph::{Op, PathId};
 use crate::analysis::ledger::{Heading, Ledger, Piece};
 use crate::analysis::replay::{self, Change};
@@ -28,12 +29,14 @@ pub struct Evidence<'a> {
     pub tasks: u32,
     /// How many count in the ledger.
     pub threads: f64,
+    /// The most that any change can win: what the mean thread loses, or the mean device.
+    pub lost_ns: f64,
     /// The critical path's time under each heading.
     critical: [f64; Heading::ALL.len()],
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(cx: &'a Cx<'a>, analysis: &'a Analysis, ledger: &'a Ledger) -> Self {
+    pub fn new(cx: &'a Cx<'a>, analysis: &'a Analysis, ledger: &'a Ledger, efficiency: &Efficiency) -> Self {
         let (outline, range, threads) = (&*cx.store.outline, ledger.judged.range, f64::from(ledger.threads.max(1)));
         let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
         let mut critical = [0.0; Heading::ALL.len()];
@@ -41,7 +44,19 @@ impl<'a> Evidence<'a> {
             let steps = analysis.books[segment.thread as usize].steps(segment.range);
             steps.for_each(|(part, heading)| critical[heading as usize] += part.duration() as f64);
         }
-        Self { cx, outline, analysis, ledger, range, task_of, tasks, threads, critical }
+        let of_devices = efficiency.devices.map_or(0.0, |it| (1.0 - it.parallel) * ledger.judged.length_ns as f64);
+        Self {
+            cx,
+            outline,
+            analysis,
+            ledger,
+            range,
+            task_of,
+            tasks,
+            threads,
+            lost_ns: ledger.lost_ns().max(of_devices),
+            critical,
+        }
     }
 
     /// About the most that removing a heading can win: the critical path is then still there, less that heading's part.
@@ -63,7 +78,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn gain_at(&self, new_length: Time) -> f64 {
-        ((self.range.duration() - new_length) as f64).clamp(0.0, self.ledger.lost_ns())
+        ((self.range.duration() - new_length) as f64).clamp(0.0, self.lost_ns)
     }
 
     pub fn candidate(&self, finding: Finding, change: Change) -> Candidate {

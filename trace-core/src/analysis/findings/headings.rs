@@ -10,7 +10,7 @@ use crate::Result;
 use crate::analysis::Flush;
 use crate::analysis::graph::{NeedKind, PathId};
 use crate::analysis::ledger::{Heading, NOTABLE_SHARE};
-use crate::model::{Level, Pattern, Time};
+use crate::model::{Level, Pattern, Time, TrackKind};
 
 pub fn candidates(evidence: &Evidence, flushes: &[Flush]) -> Result<Vec<Candidate>> {
     let headings = [Heading::Transfer, Heading::Overhead, Heading::Io, Heading::Tracer, Heading::Unexplained];
@@ -41,7 +41,8 @@ pub fn add_missing(
         };
         let is_explained = findings.iter().any(|it| it.problem.headings().contains(&heading))
             || (is_effect && findings.iter().map(beyond_its_own).sum::<f64>() >= ledger.mean_ns(heading) / 2.0);
-        if ledger.share(heading) <= NOTABLE_SHARE || is_explained {
+        // A host that waits for its device, or idles meanwhile, has lost nothing.
+        if ledger.share(heading) <= NOTABLE_SHARE || is_explained || is_effect && evidence.outline.has_devices() {
             continue;
         }
         let total = |pattern: &&Pattern| {
@@ -58,7 +59,7 @@ pub fn add_missing(
             }
             _ => candidate(evidence, flushes, heading)?.map(|it| it.finding),
         };
-        let left = (ledger.lost_ns() - won).max(0.0) as u64;
+        let left = (evidence.lost_ns - won).max(0.0) as u64;
         findings.extend(found.map(|it| Finding { gain_ns: it.gain_ns.min(left), ..it }));
     }
     Ok(())
@@ -80,12 +81,16 @@ fn candidate(evidence: &Evidence, flushes: &[Flush], heading: Heading) -> Result
     };
     let (place, tasks) = where_it_lies(evidence, heading);
     let finding = Finding { tasks, ..Finding::new(problem, place, evidence.around(longest)) };
+    let is_device = |thread: u32| evidence.outline.track_kind(thread) != TrackKind::Thread;
     Ok(Some(match heading {
         // The trace does not say what an idle thread could do, so this is the most that giving it work can win.
         Heading::Idle => {
             Candidate { finding: Finding { gain_ns: evidence.ledger.mean_ns(heading) as u64, ..finding }, change: None }
         }
-        _ => evidence.candidate(finding, evidence.saving(|_, piece| f64::from(piece.heading == heading))),
+        _ => evidence.candidate(
+            finding,
+            evidence.saving(|thread, piece| f64::from(piece.heading == heading && !is_device(thread))),
+        ),
     }))
 }
 
@@ -155,6 +160,9 @@ impl Problem {
             Self::HandMadeCollective { .. } | Self::TinyMessages { .. } | Self::Transfer { .. } => &[Heading::Transfer],
             Self::Overhead | Self::FineChunks { .. } => &[Heading::Overhead],
             Self::SerialCode | Self::Idle => &[Heading::Idle],
+            Self::Straggler { .. } | Self::DeviceSynchronisation { .. } => &[Heading::Waiting, Heading::Idle],
+            Self::Exposed { .. } => &[Heading::Transfer, Heading::Waiting],
+            Self::StarvedDevice | Self::TinyLaunches { .. } => &[Heading::Overhead, Heading::Useful],
             Self::Io => &[Heading::Io],
             Self::Flushes { .. } => &[Heading::Tracer],
             Self::Unexplained => &[Heading::Unexplained],

@@ -3,6 +3,7 @@
 
 mod advice;
 mod delays;
+mod devices;
 mod evidence;
 mod headings;
 mod iterations;
@@ -46,9 +47,10 @@ impl Answerable for FindingsQuery {
         let Some(efficiency) = Efficiency::of(outline, analysis, &ledger) else {
             return Ok(Findings { ledger, efficiency: None, is_healthy: None, findings: Vec::new() });
         };
-        let findings = findings(&Evidence::new(cx, analysis, &ledger))?;
+        let findings = findings(&Evidence::new(cx, analysis, &ledger, &efficiency))?;
         let is_notable = |it: &Finding| it.gain_ns as f64 >= NOTABLE_SHARE * ledger.judged.length_ns as f64;
-        let is_healthy = efficiency.parallel >= HEALTHY_EFFICIENCY && !findings.iter().any(is_notable);
+        let is_healthy = efficiency.devices.map_or(efficiency.parallel, |it| it.parallel) >= HEALTHY_EFFICIENCY
+            && !findings.iter().any(is_notable);
         // Missing calls can only hide problems.
         let is_healthy = Some(is_healthy).filter(|&it| !(it && analysis.execution.lacks_window_calls));
         Ok(Findings { ledger, efficiency: Some(efficiency), is_healthy, findings })
@@ -57,7 +59,7 @@ impl Answerable for FindingsQuery {
 
 fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    if evidence.is_worth_telling(evidence.ledger.lost_ns()) {
+    if evidence.is_worth_telling(evidence.lost_ns) {
         let flushes = evidence.cx.flushes()?;
         let (delays, traffic) = rayon::join(|| Delays::new(evidence), || Traffic::new(evidence));
         let mut work = work::Functions::new(evidence, &delays);
@@ -74,13 +76,15 @@ fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
         };
         let (of_work, of_calls) = rayon::join(|| work.candidates(), of_calls);
         candidates.extend(of_work.into_iter().chain(of_calls?));
+        candidates
+            .extend(evidence.outline.hands_work_over().then(|| devices::candidates(evidence)).into_iter().flatten());
         let lesser;
         (findings, lesser) = ranking::rank(evidence, candidates)?;
         headings::add_missing(evidence, &delays, &flushes, lesser, &mut findings)?;
     }
     // These lie in the useful time, so they can only be credited with the loss that nothing else explains.
     for extra in tiny::functions(evidence).into_iter().chain(iterations::slowdown(evidence, &findings)?) {
-        let left = (evidence.ledger.lost_ns() as u64).saturating_sub(findings.iter().map(|it| it.gain_ns).sum());
+        let left = (evidence.lost_ns as u64).saturating_sub(findings.iter().map(|it| it.gain_ns).sum());
         findings.push(Finding { gain_ns: extra.gain_ns.min(left), ..extra });
     }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.gain_ns));
@@ -164,6 +168,25 @@ pub enum Problem {
     LoopImbalance,
     FineChunks {
         chunks: u64,
+    },
+    /// A few ranks cause this `share` of the waiting between ranks.
+    Straggler {
+        share: f64,
+    },
+    /// A device idles until its host launches more.
+    StarvedDevice,
+    /// A host waits for its device `count` times, and then launches more.
+    DeviceSynchronisation {
+        count: u64,
+    },
+    /// Collectives or copies that no kernel hides.
+    Exposed {
+        is_copying: bool,
+    },
+    /// Kernels or copies that are shorter than their launches.
+    TinyLaunches {
+        count: u64,
+        is_copying: bool,
     },
     /// The last iterations take `factor` times as long as the first, which adds `work_ns` in all.
     Slowdown {

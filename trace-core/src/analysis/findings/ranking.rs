@@ -12,6 +12,10 @@ pub const NEARLY_ALL: f64 = 0.8;
 /// and then the others with what is left of their gains.
 pub fn rank(evidence: &Evidence, mut candidates: Vec<Candidate>) -> Result<(Vec<Finding>, Vec<Finding>)> {
     let weight = |Candidate { finding, .. }: &Candidate| match finding.problem {
+        // Most other problems leave a device idle too, and it gets what they do not explain.
+        Problem::StarvedDevice => 0.0,
+        Problem::Straggler { .. } => f64::MAX,
+        Problem::Overhead if evidence.outline.has_devices() => 1.0,
         ref problem if problem.is_symptom() => finding.gain_ns as f64 * NEARLY_ALL,
         // These explain a part of the transfer, which then gets only the rest, if they explain half of it.
         Problem::Master { .. } | Problem::HandMadeCollective { .. } | Problem::TinyMessages { .. } => {

@@ -12,7 +12,7 @@ use super::{Candidate, Evidence, Finding, Problem, Spread};
 use crate::analysis::graph::PathId;
 use crate::analysis::ledger::Heading;
 use crate::analysis::replay::{Change, Work};
-use crate::model::{Level, TimeRange};
+use crate::model::{Level, TrackKind};
 
 /// Each function that is tried takes a few replays, so only so many of the most uneven are.
 const MOST_TRIED: usize = 5;
@@ -47,7 +47,13 @@ impl<'a> Functions<'a> {
             .chunk_by(|&one, &next| evidence.task_of[one as usize] == evidence.task_of[next as usize]);
         let mut parties: Vec<Range<u32>> =
             processes.map(|own| hierarchy.children(Level::Task, evidence.task_of[own[0] as usize])).collect();
-        if parties.len() == 1 && analysis.execution.regions.is_empty() {
+        if evidence.outline.hands_work_over() {
+            let hosts = |rows: &Range<u32>| {
+                rows.clone().take_while(|&it| evidence.outline.track_kind(it) == TrackKind::Thread).count()
+            };
+            parties.iter_mut().for_each(|rows| rows.end = rows.start + hosts(rows).max(1) as u32);
+        }
+        if parties.len() == 1 && !evidence.outline.hands_work_over() && analysis.execution.regions.is_empty() {
             parties = analysis.run.threads.iter().map(|&thread| thread..thread + 1).collect();
         }
         let mut firsts: FxHashMap<String, PathId> = FxHashMap::default();
@@ -140,8 +146,7 @@ impl<'a> Functions<'a> {
         let (evidence, is_chosen, whole) = (self.evidence, self.chosen(functions), self.by_party(functions));
         let is_meant = |cause: &Cause| !cause.is_in_team() && is_chosen[cause.path as usize];
         let cost = self.delays.sum(is_meant);
-        let windows: Vec<Vec<f64>> =
-            evidence.range.parts(WINDOWS).into_iter().map(|it| self.within(it, &is_chosen)).collect();
+        let windows = self.by_window(&is_chosen);
         // The waiting is a measure of the surplus at each step, however short the steps are.
         let at_a_time = windows.iter().map(|it| surplus(it)).sum::<f64>().max(cost.total / evidence.threads);
         let (spread, extra) = match () {
@@ -192,12 +197,25 @@ impl<'a> Functions<'a> {
         sums
     }
 
-    /// Like [`Self::by_party`], for a part of the run.
-    fn within(&self, window: TimeRange, is_chosen: &[bool]) -> Vec<f64> {
-        let (work, parts) = (self.work(is_chosen), self.evidence.ledger.judged.within(window).parts);
-        let of_party =
-            |own: &Range<u32>| own.clone().map(|it| work.time_of(it, &parts) as f64).sum::<f64>() / own.len() as f64;
-        self.parties.par_iter().map(of_party).collect()
+    /// Like [`Self::by_party`], for each of some equal parts of the run.
+    fn by_window(&self, is_chosen: &[bool]) -> Vec<Vec<f64>> {
+        let (work, windows) = (self.work(is_chosen), self.evidence.range.parts(WINDOWS));
+        let of_party = |own: &Range<u32>| {
+            let mut times = [0.0; WINDOWS as usize];
+            for thread in own.clone() {
+                work.for_each(thread, &self.evidence.ledger.judged.parts, |piece| {
+                    let first = windows.partition_point(|it| it.end <= piece.range.start);
+                    for (window, time) in
+                        windows.iter().zip(&mut times).skip(first).take_while(|it| it.0.start < piece.range.end)
+                    {
+                        *time += piece.range.intersect(*window).duration() as f64 / own.len() as f64;
+                    }
+                });
+            }
+            times
+        };
+        let times: Vec<_> = self.parties.par_iter().map(of_party).collect();
+        (0..windows.len()).map(|window| times.iter().map(|own| own[window]).collect()).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::by_path::ByPath;
 use super::{PathId, Paths};
-use crate::model::{Time, TimeRange};
+use crate::model::{Time, TimeRange, partition_near};
 use crate::platform::memory::Column;
 
 /// Set in a step's path while the thread waits.
@@ -140,6 +140,11 @@ impl Activity {
         self.paths[self.step_at(time)] & !WAITING
     }
 
+    /// From the last entry or exit up to `time`, to the next.
+    pub fn step_around(&self, time: Time) -> TimeRange {
+        self.part(self.step_at(time), TimeRange::ALL).0
+    }
+
     /// The parts of `range`, each with its path and whether the thread waits.
     pub fn steps(&self, range: TimeRange) -> impl Iterator<Item = (TimeRange, PathId, bool)> {
         let steps = (self.step_at(range.start)..self.paths.len()).map(move |step| self.part(step, range));
@@ -171,7 +176,10 @@ impl Activity {
     /// Adds `sign` times the time on each path in `range`, but for waiting. It equals a sum over [`Self::steps`],
     /// at a cost that does not grow with the range.
     pub fn add_work(&self, range: TimeRange, sign: Time, tally: &mut Tally) {
-        let (first, stride) = (self.step_at(range.start), self.stride());
+        let mut hint = tally.hints[Tally::place_of(self)];
+        let (first, stride) =
+            (partition_near(&self.starts[1..], &mut hint, |&start| start <= range.start), self.stride());
+        tally.hints[Tally::place_of(self)] = first;
         let mut add_steps = |steps: Range<usize>| {
             let parts = steps.map(|step| self.part(step, range)).take_while(|(part, _)| part.duration() > 0);
             parts.filter(|(_, path)| is_work(*path)).for_each(|(part, path)| tally.add(path, sign * part.duration()));
@@ -179,7 +187,10 @@ impl Activity {
         if self.sums.is_empty() || self.starts.get(first + 2 * stride + 1).is_none_or(|&start| start >= range.end) {
             return add_steps(first..self.paths.len());
         }
-        let (from, to) = (first / stride + 1, (self.step_at(range.end) - 1) / stride);
+        let (from, to) = (
+            first / stride + 1,
+            (partition_near(&self.starts[1..], &mut hint, |&start| start <= range.end) - 1) / stride,
+        );
         add_steps(first..from * stride);
         add_steps(to * stride..self.paths.len());
         let sums = |checkpoint: usize| &self.sums[checkpoint * self.worked.len()..];
@@ -197,11 +208,19 @@ fn is_work(path: PathId) -> bool {
 pub(crate) struct Tally {
     times: Vec<Time>,
     touched: Vec<PathId>,
+    /// The step at which some threads were last looked at.
+    hints: [usize; Self::HINTS],
 }
 
 impl Tally {
+    const HINTS: usize = 251;
+
+    fn place_of(activity: &Activity) -> usize {
+        std::ptr::from_ref(activity).addr() % Self::HINTS
+    }
+
     pub fn new(paths: &Paths) -> Self {
-        Self { times: vec![0; paths.len()], touched: Vec::new() }
+        Self { times: vec![0; paths.len()], touched: Vec::new(), hints: [0; _] }
     }
 
     #[inline]

@@ -200,8 +200,11 @@ impl Group {
 /// Which of another member's calls belongs with `call`: the one at the same place if that is known, since MPI
 /// orders a communicator's collectives, and else the nearest in time.
 fn counterpart(call: &CollectiveCall, place: Option<usize>, theirs: &[CollectiveCall]) -> Option<usize> {
-    let next = theirs.partition_point(|other| other.range.end < call.range.end);
-    let near = place.map_or(next.saturating_sub(2)..(next + 2).min(theirs.len()), |place| place..place + 1);
+    let by_time = || {
+        let next = theirs.partition_point(|other| other.range.end < call.range.end);
+        next.saturating_sub(2)..(next + 2).min(theirs.len())
+    };
+    let near = place.map_or_else(by_time, |place| place..place + 1);
     near.filter(|&place| theirs[place].call == call.call)
         .min_by_key(|&place| theirs[place].range.end.abs_diff(call.range.end))
 }

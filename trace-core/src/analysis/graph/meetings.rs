@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::collectives::CollectiveCall;
 use super::{Collectives, Execution, Mark, Need, NeedKind, OpKind, OpRef, latest_cause};
 use crate::Result;
-use crate::model::{Construct, Exchange, FunctionId, Level, Outline, Role, TimeRange};
+use crate::model::{Construct, Exchange, FunctionId, Level, Outline, Role, TimeRange, partition_near};
 use crate::store::Store;
 
 /// The call that completes a request is looked for among so many.
@@ -26,6 +26,8 @@ pub(crate) enum MeetingKind {
     Finalize,
     Fork,
     TeamBarrier,
+    /// One of NCCL, RCCL or Gloo.
+    Group,
 }
 
 impl MeetingKind {
@@ -130,8 +132,11 @@ impl Execution {
 
     /// A collective that lacks a member is left without a meeting.
     pub(super) fn add_collectives(&mut self, store: &Store) -> Result<()> {
+        let mut hints = vec![0; self.threads.len()];
         for group in Collectives::find(store)?.groups() {
-            group.whole_operations().for_each(|calls| _ = self.add_collective(&calls, group.is_between_groups));
+            group
+                .whole_operations()
+                .for_each(|calls| _ = self.add_collective(&calls, group.is_between_groups, &mut hints));
         }
         self.add_by_occurrence(&store.outline, OpKind::Init, MeetingKind::Init);
         self.add_by_occurrence(&store.outline, OpKind::Finalize, MeetingKind::Finalize);
@@ -140,13 +145,19 @@ impl Execution {
         Ok(())
     }
 
-    fn add_collective(&mut self, calls: &[(u32, &CollectiveCall)], is_between_groups: bool) -> Option<()> {
+    fn add_collective(
+        &mut self,
+        calls: &[(u32, &CollectiveCall)],
+        is_between_groups: bool,
+        hints: &mut [usize],
+    ) -> Option<()> {
         let mut kind = MeetingKind::of(calls[0].1.role.exchange()?);
         let member = |(_, call): &(u32, &CollectiveCall)| {
             let own = &self.threads[call.thread as usize];
-            let op =
-                own.op_entered_at(call.range.start, |op| op.call == call.call.0 as u16 && op.meeting().is_none())?;
-            Some(OpRef { thread: call.thread, op })
+            let first = partition_near(&own.ops, &mut hints[call.thread as usize], |op| op.enter < call.range.start);
+            let mut entered = own.ops[first..].iter().take(MOST_SEARCHED).take_while(|op| op.enter == call.range.start);
+            let skipped = entered.position(|op| op.call == call.call.0 as u16 && op.meeting().is_none())?;
+            Some(OpRef { thread: call.thread, op: (first + skipped) as u32 })
         };
         let members: Vec<OpRef> = calls.iter().map(member).collect::<Option<_>>()?;
         let root = calls.iter().position(|(task, call)| call.root == Some(*task)).map(|place| members[place]);

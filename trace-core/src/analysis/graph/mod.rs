@@ -4,6 +4,7 @@
 mod activity;
 mod by_path;
 mod collectives;
+mod devices;
 mod meetings;
 mod messages;
 mod ops;
@@ -22,6 +23,8 @@ use rayon::prelude::*;
 pub(crate) use self::activity::{Activity, Tally};
 pub(crate) use self::collectives::Collectives;
 pub use self::collectives::{Collective, CollectiveMember};
+pub use self::devices::WorkKind;
+pub(crate) use self::devices::{Launched, Stream};
 pub(crate) use self::meetings::{Awaited, Meeting, MeetingKind};
 pub(crate) use self::messages::EAGER_LIMIT_BYTES;
 use self::ops::latest_cause;
@@ -102,6 +105,8 @@ pub(crate) struct Execution {
     members: Column<OpRef>,
     /// Task by task, and then by time.
     pub regions: Vec<Region>,
+    /// Those that do any work, and the queues, in the order of their rows.
+    pub streams: Vec<Stream>,
     pub paths: Paths,
     /// The records of messages that are accounted for: both ends lie in a call, or it is no MPI message.
     pub linked_messages: u64,
@@ -117,11 +122,13 @@ impl Execution {
     pub fn read(store: &Store, progress: &Progress) -> Result<Self> {
         let (mut threads, constructs, paths) = threads::read(store, progress)?;
         let teams = teams::add_ops(&store.outline, &mut threads, constructs);
-        let (meetings, members, regions) = Default::default();
+        let devices = devices::add_ops(store, &mut threads)?;
+        let (meetings, members, regions, streams) = Default::default();
         let mut execution =
-            Self { threads, meetings, members, regions, paths, linked_messages: 0, lacks_window_calls: false };
+            Self { threads, meetings, members, regions, streams, paths, linked_messages: 0, lacks_window_calls: false };
         execution.add_messages(store, progress)?;
         execution.add_collectives(store)?;
+        execution.link_devices(&store.outline, devices);
         execution.link_windows(&store.outline);
         teams.into_iter().for_each(|team| team.link(&mut execution));
         execution.threads.par_iter_mut().for_each(|thread| {
@@ -137,7 +144,10 @@ impl Execution {
 
     pub fn weight(&self) -> usize {
         let of_thread = |it: &Thread| size_of::<Thread>() + it.ops.weight() + it.needs.weight() + it.activity.weight();
-        self.threads.iter().map(of_thread).sum::<usize>() + self.members.weight() + self.meetings.weight()
+        self.threads.iter().map(of_thread).sum::<usize>()
+            + self.members.weight()
+            + self.meetings.weight()
+            + self.streams.iter().map(|it| it.work.weight()).sum::<usize>()
     }
 
     pub fn op(&self, at: OpRef) -> &Op {

@@ -45,6 +45,17 @@ pub(crate) enum OpKind {
     Start,
     /// An instant that another thread depends on: a thread is created, or ends.
     Mark,
+    /// A host hands work to a stream or a queue.
+    Launch,
+    /// A host has data copied, and waits for that.
+    Copy,
+    DeviceSync,
+    /// A thread waits for work that it has handed to another.
+    AwaitHelper,
+    /// A stream, a queue or a helper has nothing to do.
+    Gap,
+    /// A collective or a message of NCCL, RCCL or Gloo.
+    GroupCollective,
 }
 
 impl OpKind {
@@ -77,6 +88,10 @@ impl OpKind {
 
     pub fn is_mpi(self) -> bool {
         self as u8 <= Self::OtherMpi as u8
+    }
+
+    pub fn is_of_team(self) -> bool {
+        !self.is_mpi() && self as u8 <= Self::Mark as u8
     }
 
     pub fn communicates(self) -> bool {
@@ -158,12 +173,16 @@ impl Op {
 
     /// Whether it may have waited, but for whom is not known.
     pub fn is_unexplained(&self) -> bool {
-        !self.has(Mark::HasPartner) && (self.kind.communicates() && self.kind.blocks() || self.has(Mark::Loop))
+        !self.has(Mark::HasPartner)
+            && (self.kind.communicates() && self.kind.blocks()
+                || self.has(Mark::Loop)
+                || self.kind == OpKind::GroupCollective)
     }
 
     /// Whether what is left of it after any waiting is the network's time. A test that completes nothing moves nothing.
     pub fn transfers(&self) -> bool {
         self.kind.communicates() && (self.has(Mark::HasPartner) || self.kind.posts() || self.kind == OpKind::OneSided)
+            || self.kind == OpKind::GroupCollective && self.has(Mark::HasPartner)
     }
 }
 
@@ -185,8 +204,10 @@ pub(crate) enum NeedKind {
     Progress,
     /// This thread's own start of a non-blocking collective. It stands for the members that this one waits for.
     Collective,
-    /// What lets this one go on: a lock's release, a window's exposure, or the start or end of a task or a thread.
+    /// What lets this one go on: a lock's release, a window's exposure, or the start or end of a task, a thread or a kernel.
     Release,
+    /// The call that launches the work after this gap.
+    Launch,
     /// The last thread's arrival in the barrier that this is a part of. It names a cause, and holds nothing up.
     Arrival,
 }

@@ -34,6 +34,8 @@ pub(crate) struct Ready<'a> {
 struct Attendance {
     /// For each of the first members, which have all entered: the latest recorded and new entry up to it.
     lasts: Vec<(Time, Time)>,
+    /// So many of the last members have entered.
+    entered_last: usize,
     /// How many have gone on.
     gone: usize,
 }
@@ -205,7 +207,12 @@ impl<'a> Sweep<'a> {
             Awaited::Root => return Ok(Some((execution.op(meeting.root).enter, entry(&self.cursors, meeting.root)?))),
             Awaited::First(count) => count,
         };
-        let lasts = &mut self.attendances.entry(number).or_default().lasts;
+        let Attendance { lasts, entered_last, .. } = self.attendances.entry(number).or_default();
+        // Members that come one by one would each wake all who wait, if those waited for the next and not for the last.
+        while !for_data && count == members.len() && lasts.len() + *entered_last < count {
+            entry(&self.cursors, members[count - 1 - *entered_last])?;
+            *entered_last += 1;
+        }
         while let Some(&next) = members[..count].get(lasts.len()) {
             let (op, (then, now)) = (execution.op(next), lasts.last().copied().unwrap_or_default());
             let counts = !for_data || op.has(Mark::GivesData);

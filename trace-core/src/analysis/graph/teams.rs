@@ -272,7 +272,7 @@ fn hand_out(uses: &[LockUse], regions: &mut [Region]) {
 }
 
 /// A construct that overlaps another operation is left out. The wait that closes a region belongs to its function.
-fn merge(thread: &mut Thread, mut constructs: Column<Op>) {
+pub fn merge(thread: &mut Thread, mut constructs: Column<Op>) {
     constructs.sort_by_key(|op| (op.enter, op.leave));
     let mut free_from = 0;
     constructs.retain(|op| {

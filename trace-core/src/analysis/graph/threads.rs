@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Frame, Mark, Op, OpKind, PathId, Paths, Thread, polling};
 use crate::model::{
     CallSite, Change, Construct, ConstructKind, FlowKind, FunctionId, Key, Outline, State, StateKind, TimeRange,
-    TrackLog, Wanted,
+    TrackKind, TrackLog, Wanted,
 };
 use crate::platform::memory::Column;
 use crate::store::Store;
@@ -58,6 +58,8 @@ impl Reader<'_> {
     fn thread(&mut self, number: u32, log: &TrackLog) -> Thread {
         let (program, whole) = (&self.outline.program, TimeRange::new(0, self.outline.duration));
         let life = log.ranges_of(ConstructKind::Life).reduce(TimeRange::union).unwrap_or(whole);
+        let no_work = TrackLog::default();
+        let log = if self.outline.track_kind(number) == TrackKind::Annotations { &no_work } else { log };
         let mut thread = Thread { life, last_event: log.last_record, ..Thread::default() };
         thread.ops.reserve_exact(log.slices.iter().filter(|slice| slice.function.is_mpi_call()).count());
         let (mut stack, mut site): (Vec<(PathId, FunctionId)>, CallSite) = (Vec::new(), CallSite(0));

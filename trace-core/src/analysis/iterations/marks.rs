@@ -14,7 +14,7 @@ use crate::store::Store;
 
 const LEAST_MARKS: usize = 3;
 
-/// The types that count up alike on most of the threads that have them: first those on the most threads, and then
+/// The trace's own steps, and then the types that count up alike on most of the threads that have them: first those on the most threads, and then
 /// those with the most marks.
 pub fn counting_types(store: &Store) -> Result<Vec<EventType>> {
     let of_run = |run: Range<u32>| {
@@ -40,7 +40,7 @@ pub fn counting_types(store: &Store) -> Result<Vec<EventType>> {
         found.extend((alike * 2 > counts.len()).then_some((Reverse((alike, marks)), event_type)));
     }
     found.sort_unstable();
-    Ok(found.into_iter().map(|(_, event_type)| event_type).collect())
+    Ok(store.outline.vocabulary.steps.into_iter().chain(found.into_iter().map(|(_, event_type)| event_type)).collect())
 }
 
 /// What `read` makes of each thread that has events of a type.

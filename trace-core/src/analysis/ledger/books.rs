@@ -97,8 +97,8 @@ impl Keeper<'_> {
                 .fold(Time::MAX, Time::min);
             let heading = match (op, wait) {
                 // A nested team works where the outer one sees its threads wait.
-                (Some(op), _) if !op.kind.is_mpi() && kind == Some(StateKind::Work) => Heading::Useful,
-                (_, Some(wait)) if wait.pattern == Pattern::OmpIdle => Heading::Idle,
+                (Some(op), _) if op.kind.is_of_team() && kind == Some(StateKind::Work) => Heading::Useful,
+                (_, Some(wait)) if wait.pattern == Pattern::OmpIdle || wait.pattern.is_unused_stream() => Heading::Idle,
                 (_, Some(_)) => Heading::Waiting,
                 _ if flush.is_some() => Heading::Tracer,
                 (Some(op), _) => of_op(op),
@@ -116,7 +116,11 @@ impl Keeper<'_> {
     fn extent(&self, states: &[State]) -> Book {
         let (thread, kind) = (self.thread, |state: &State| self.outline.state_kind(state.value));
         let busy = || states.iter().filter(|it| !matches!(kind(it), StateKind::Idle | StateKind::NotCreated));
-        let mut calls = thread.ops.iter().filter(|op| !matches!(op.kind, OpKind::Idle | OpKind::Start)).map(Op::range);
+        let mut calls = thread
+            .ops
+            .iter()
+            .filter(|op| !matches!(op.kind, OpKind::Idle | OpKind::Start | OpKind::Gap))
+            .map(Op::range);
         let ends = [busy().next().map(span), busy().next_back().map(span), calls.clone().next(), calls.next_back()];
         let last_event = (thread.last_event > 0).then(|| match states {
             [] => TimeRange::new(thread.life.start, thread.last_event),
@@ -139,6 +143,7 @@ impl Keeper<'_> {
     fn outside_ops(&self, kind: Option<StateKind>, time: Time, end: &mut Time) -> Heading {
         match kind {
             Some(StateKind::Work) => Heading::Useful,
+            Some(StateKind::Copy) => Heading::Transfer,
             Some(StateKind::Io) => Heading::Io,
             Some(StateKind::Scheduling) => Heading::Overhead,
             Some(StateKind::TracingOff) => Heading::Tracer,
@@ -157,7 +162,10 @@ impl Keeper<'_> {
                 let function = self.outline.program.function(function);
                 match (function.group, function.role) {
                     (FunctionGroup::Tracing, _) => Heading::Tracer,
-                    (_, Role::Runtime | Role::Lock | Role::Mutex | Role::Condition) => Heading::Overhead,
+                    (
+                        _,
+                        Role::Runtime | Role::Launch | Role::DeviceSync | Role::Lock | Role::Mutex | Role::Condition,
+                    ) => Heading::Overhead,
                     (_, Role::Copy | Role::OneSided) => Heading::Transfer,
                     _ => Heading::Unexplained,
                 }
@@ -172,7 +180,8 @@ fn of_op(op: &Op) -> Heading {
         _ if op.is_unexplained() => Heading::Unexplained,
         _ if op.transfers() => Heading::Transfer,
         OpKind::File | OpKind::FileCollective => Heading::Io,
-        OpKind::Start => Heading::Idle,
+        OpKind::Start | OpKind::Gap => Heading::Idle,
+        OpKind::Copy => Heading::Transfer,
         _ => Heading::Overhead,
     }
 }

@@ -74,10 +74,15 @@ impl Run {
         let start = lasts(MeetingKind::Init, |op| op.leave).min().unwrap_or(0);
         let end = lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end);
         let proper = recorded.intersect(TimeRange::new(start, end));
+        let hands_work_over = outline.hands_work_over();
         // Extrae can be told to trace only some ranks.
         let is_traced = |thread: &u32| {
             let off: Time = books[*thread as usize].off.iter().map(|off| off.intersect(proper).duration()).sum();
-            let is_host = outline.track_kind(*thread) == TrackKind::Thread;
+            // Beside streams, a further thread that neither launches nor waits is a library's watchdog.
+            let takes_part = !hands_work_over
+                || outline.hierarchy.is_first_of_task(*thread)
+                || !execution.threads[*thread as usize].ops.is_empty();
+            let is_host = outline.track_kind(*thread) == TrackKind::Thread && takes_part;
             is_host && books[*thread as usize].recorded.is_some() && off <= proper.duration() - proper.duration() / 100
         };
         // EZTrace notes the life of each thread, also of a library's helpers, and of workers whose runtime it does not see.

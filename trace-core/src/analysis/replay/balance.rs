@@ -100,7 +100,7 @@ impl Work<'_> {
         piece.heading == Heading::Useful && self.is_chosen[piece.path as usize]
     }
 
-    fn for_each(&self, thread: u32, parts: &[TimeRange], mut visit: impl FnMut(Piece)) {
+    pub fn for_each(&self, thread: u32, parts: &[TimeRange], mut visit: impl FnMut(Piece)) {
         self.analysis.for_each_piece(thread, parts, |piece| {
             if self.is_meant(&piece) {
                 visit(piece)
@@ -109,7 +109,7 @@ impl Work<'_> {
     }
 
     /// How much of it a thread does in `parts`.
-    pub fn time_of(&self, thread: u32, parts: &[TimeRange]) -> Time {
+    fn time_of(&self, thread: u32, parts: &[TimeRange]) -> Time {
         let mut sum = 0;
         self.for_each(thread, parts, |piece| sum += piece.range.duration());
         sum
@@ -119,6 +119,7 @@ impl Work<'_> {
         let (own, range) = (&self.analysis.execution.threads[threads.start as usize], self.judged.range);
         let is_stop = |op: &Op| {
             op.kind.blocks()
+                || matches!(op.kind, OpKind::GroupCollective | OpKind::AwaitHelper)
                 || op.kind.polls() && op.has(Mark::HasPartner)
                 || threads.len() == 1 && matches!(op.kind, OpKind::Barrier | OpKind::Join)
         };

@@ -65,12 +65,16 @@ impl WhatIf {
                 let is_chosen = &paths.beneath(|path| paths.name(outline, path) == name);
                 match effect {
                     Effect::Balanced => {
-                        let parties: Vec<_> = analysis.run.threads.iter().map(|&thread| thread..thread + 1).collect();
+                        let streams = analysis.execution.streams.iter().map(|it| it.thread);
+                        let mut parties: Vec<_> =
+                            analysis.run.threads.iter().copied().chain(streams).map(|it| it..it + 1).collect();
+                        parties.sort_unstable_by_key(|it| it.start);
                         Work { outline, analysis, judged, is_chosen, parties: &parties }.balanced().0
                     }
                     Effect::Faster(times) => Change::saving(analysis, &judged.parts, |_, piece| {
-                        let is_own =
-                            matches!(piece.heading, Heading::Useful | Heading::Io) && is_chosen[piece.path as usize];
+                        let is_copy = piece.heading == Heading::Transfer && piece.slot % 2 == 0;
+                        let is_own = (matches!(piece.heading, Heading::Useful | Heading::Io) || is_copy)
+                            && is_chosen[piece.path as usize];
                         if is_own { 1.0 - 1.0 / times } else { 0.0 }
                     }),
                 }
@@ -117,7 +121,9 @@ pub(crate) fn duration(outline: &Outline, analysis: &Analysis, change: &Change, 
     let decides = |&thread: &u32| {
         outline.hierarchy.is_first_of_task(thread) || !analysis.execution.threads[thread as usize].ops.is_empty()
     };
-    let threads = analysis.run.threads.iter().copied().filter(decides);
+    let launched =
+        analysis.execution.streams.iter().filter(|it| it.work.last().is_some_and(|work| work.launch.is_some()));
+    let threads = analysis.run.threads.iter().copied().filter(decides).chain(launched.map(|it| it.thread));
     let both = threads.map(|thread| (end_of(analysis, thread, range), ends[thread as usize]));
     // What follows the end of the last thread stays.
     let (then, now) = both.reduce(|one, other| (one.0.max(other.0), one.1.max(other.1))).unwrap_or_default();
@@ -137,8 +143,13 @@ pub(crate) fn predicted_steps(outline: &Outline, analysis: &Analysis, what_if: W
     let change = what_if.change(outline, analysis, outline.range());
     let ends = replay(analysis, &change, outline.range(), |thread, op, range| {
         let construct = match op.kind {
-            OpKind::Idle | OpKind::Start => Operation::Idle,
-            OpKind::Barrier | OpKind::Join | OpKind::TaskWait | OpKind::JoinThread => Operation::Barrier,
+            OpKind::Idle | OpKind::Start | OpKind::Gap => Operation::Idle,
+            OpKind::Barrier
+            | OpKind::Join
+            | OpKind::TaskWait
+            | OpKind::JoinThread
+            | OpKind::DeviceSync
+            | OpKind::AwaitHelper => Operation::Barrier,
             kind if kind.takes_lock() => Operation::Lock,
             _ => Operation::Runtime,
         };

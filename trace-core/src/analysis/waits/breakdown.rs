@@ -38,6 +38,7 @@ impl Metric {
     pub(super) fn share_of(self, wait: &Wait) -> f64 {
         f64::from(match self {
             Self::Pattern(pattern) => f32::from(wait.is_of(pattern)),
+            _ if wait.pattern.is_unused_stream() => 0.0,
             Self::Direct => 1.0 - wait.indirect,
             Self::Indirect => wait.indirect,
             Self::Propagating => wait.propagating,

@@ -11,6 +11,9 @@ use crate::analysis::graph::{Execution, Tally};
 use crate::model::Time;
 use crate::platform::memory::Column;
 
+/// For so many causes, a thread remembers where among their waits it last looked.
+const HINTS: usize = 64;
+
 /// What happened on a wait's cause since the two threads were level.
 #[derive(Clone, Default)]
 struct Blame {
@@ -36,10 +39,14 @@ pub fn charge(execution: &Execution, found: &mut [ThreadWaits]) {
 fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Column<Blame>> {
     let waited_before: Vec<Column<Time>> = found.par_iter().map(|own| running_sums(&own.waits)).collect();
     let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Column<(Blame, Time)> {
+        let mut hints = [0; HINTS];
         let of_wait = |wait: &Wait| {
             let Some(cause) = wait.cause else { return Default::default() };
             let [delay, in_flushes] = whole_delay(execution, thread as u32, wait, tally);
-            let (places, sums) = (found[cause as usize].places_in(wait.interval), &waited_before[cause as usize]);
+            let (places, sums) = (
+                found[cause as usize].places_in(wait.interval, &mut hints[cause as usize % HINTS]),
+                &waited_before[cause as usize],
+            );
             let whole = (delay + sums[places.end] - sums[places.start]) as f64;
             let rate = if whole > 0.0 { (wait.range.duration() as f64 / whole).min(1.0) as f32 } else { 0.0 };
             (
@@ -59,7 +66,8 @@ fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Column<Blame>>
     let note = |(own, blames): (&mut ThreadWaits, Column<(Blame, Time)>)| {
         let note_one = |(wait, (blame, delay)): (&mut Wait, (Blame, Time))| {
             let indirect = f64::from(blame.rate) * (blame.whole - delay as f64) / wait.range.duration() as f64;
-            (wait.rates[0], wait.delay, wait.indirect) = (blame.rate, delay as f32, indirect.min(1.0) as f32);
+            let own_rate = if wait.pattern.is_unused_stream() { 0.0 } else { blame.rate };
+            (wait.rates[0], wait.delay, wait.indirect) = (own_rate, delay as f32, indirect.min(1.0) as f32);
             blame
         };
         Column::from_iter(own.waits.iter_mut().zip(blames).map(note_one)).settled()

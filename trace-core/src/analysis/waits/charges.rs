@@ -135,14 +135,18 @@ fn charges_in_bulk_equal_the_delays_of_each_wait() {
     let analysis = super::Analysis::run(&crate::testing::store_of(&text, 1 << 20), &Default::default()).unwrap();
     let (execution, mut left) = (&analysis.execution, 0);
     let (mut charges, mut differences) = (Charges::new(execution), FxHashMap::<(u32, PathId), f64>::default());
-    for (wait, thread) in analysis.threads.iter().zip(0..).flat_map(|(own, it)| own.waits.iter().map(move |wait| (wait, it))) {
+    for (wait, thread) in
+        analysis.threads.iter().zip(0..).flat_map(|(own, it)| own.waits.iter().map(move |wait| (wait, it)))
+    {
         let (cause, rate, mut whole) = (wait.cause.unwrap(), random.f64(), 0);
         delays(execution, thread, wait, &mut charges.tally, |path, time| {
             *differences.entry((cause, path)).or_default() -= rate * time as f64;
             whole += time;
         });
         assert_eq!(whole_delay(execution, thread, wait, &mut charges.tally), [whole, 0]);
-        left += u32::from(charges.add((), thread, wait, rate, |path, it| *differences.entry((cause, path)).or_default() += it));
+        left += u32::from(
+            charges.add((), thread, wait, rate, |path, it| *differences.entry((cause, path)).or_default() += it),
+        );
     }
     charges.finish(|(), cause, path, amount| *differences.entry((cause, path)).or_default() += amount);
     assert!(left > 2 && differences.values().all(|it| it.abs() < 1e-6), "{left} in bulk: {differences:?}");

@@ -69,6 +69,14 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Colu
                 (OpKind::JoinThread, _) => _ = search.until(Pattern::ThreadWait, op, needs, NeedKind::Release),
                 (OpKind::TaskWait, _) => _ = search.until(Pattern::TaskWait, op, needs, NeedKind::Release),
                 (OpKind::OneSided, _) => _ = search.until(Pattern::OneSided, op, needs, NeedKind::Release),
+                (OpKind::Launch | OpKind::Copy | OpKind::DeviceSync, _) => {
+                    _ = search.until(Pattern::DeviceSync, op, needs, NeedKind::Release)
+                }
+                (OpKind::AwaitHelper, _) => _ = search.until(Pattern::WaitForHelper, op, needs, NeedKind::Release),
+                (OpKind::Gap, _) => {
+                    search.until(Pattern::WaitForLaunch, op, needs, NeedKind::Launch);
+                    search.until(Pattern::WaitForStream, op, needs, NeedKind::Release);
+                }
                 (OpKind::Barrier | OpKind::Join, _) => search.between_tasks(op, needs),
                 _ => search.for_messages(op, needs),
             }
@@ -183,6 +191,7 @@ impl Search<'_> {
             }
             MeetingKind::Uneven if op.kind == OpKind::SendReceive => (None, Some(Pattern::LateSender)),
             MeetingKind::ToRoot | MeetingKind::Uneven => (None, Some(Pattern::WaitAtCollective)),
+            MeetingKind::Group => (None, Some(Pattern::GpuCollective)),
             MeetingKind::Init => (None, None),
         };
         if let Some((pattern, cause)) = usual {

@@ -118,7 +118,7 @@ fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, ta
     };
     let cause = wait.cause.map(|cause| {
         let theirs = &analysis.threads[cause as usize];
-        let waits = theirs.waits[theirs.places_in(wait.interval)].iter().map(|wait| wait.range);
+        let waits = theirs.waits[theirs.places_in(wait.interval, &mut 0)].iter().map(|wait| wait.range);
         let waited: Time = waits.clone().map(TimeRange::duration).sum();
         let delay = |&(Reverse(time), path): &(Reverse<Time>, u32)| {
             let steps = execution.threads[cause as usize].activity.steps(wait.interval);

@@ -22,11 +22,11 @@ pub use self::critical_path::{CriticalPathQuery, PathSegment};
 pub(crate) use self::instances::nearest_wait;
 pub use self::instances::{Cause, ChainQuery, Delay, WaitInstance, WorstWaitsQuery};
 pub(crate) use self::portions::portions;
-pub(crate) use self::summary::summary;
+pub(crate) use self::summary::summary_of;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
 use crate::analysis::graph::{Execution, PathId};
 use crate::analysis::ledger::{Book, Run, keep_books};
-use crate::model::{Level, Pattern, Time, TimeRange};
+use crate::model::{Level, Pattern, Time, TimeRange, partition_near};
 use crate::platform::memory::{Column, Weighed};
 use crate::store::Store;
 use crate::{Progress, Result};
@@ -94,9 +94,9 @@ impl ThreadWaits {
     }
 
     /// The places of those that lie wholly in `interval`.
-    fn places_in(&self, interval: TimeRange) -> Range<usize> {
-        let first = self.waits.partition_point(|wait| wait.range.start < interval.start);
-        first..first + self.waits[first..].partition_point(|wait| wait.range.end <= interval.end)
+    fn places_in(&self, interval: TimeRange, hint: &mut usize) -> Range<usize> {
+        let first = partition_near(&self.waits, hint, |wait| wait.range.start < interval.start);
+        first..first + partition_near(&self.waits[first..], &mut 0, |wait| wait.range.end <= interval.end)
     }
 }
 

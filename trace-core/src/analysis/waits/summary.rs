@@ -132,7 +132,7 @@ impl Sums {
         for op in thread.ops_within(range).iter().filter(|op| op.is_unexplained()) {
             let time = op.range().intersect(range).duration() as f64;
             if time > 0.0 {
-                let is_collective = op.kind == OpKind::Collective;
+                let is_collective = matches!(op.kind, OpKind::Collective | OpKind::GroupCollective);
                 add(&mut self.unanalysed, if is_collective { [0.0, 0.0, 1.0, time] } else { [1.0, time, 0.0, 0.0] });
             }
         }
@@ -148,7 +148,24 @@ impl Sums {
 }
 
 pub(crate) fn summary(outline: &Outline, analysis: &Analysis, range: TimeRange) -> WaitSummary {
-    let threads = analysis.execution.threads.par_iter().zip(&analysis.threads);
+    summary_of(outline, analysis, range, |_| true)
+}
+
+/// Only the waits of the threads that `counts` are summed.
+pub(crate) fn summary_of(
+    outline: &Outline,
+    analysis: &Analysis,
+    range: TimeRange,
+    counts: impl Fn(u32) -> bool + Sync,
+) -> WaitSummary {
+    let threads = analysis
+        .execution
+        .threads
+        .par_iter()
+        .zip(&analysis.threads)
+        .enumerate()
+        .filter(|it| counts(it.0 as u32))
+        .map(|it| it.1);
     let sums = threads.fold(Sums::default, |sums, (thread, found)| sums.with_thread(thread, found, range));
     let sums = sums.reduce(Sums::default, Sums::plus);
     let whole = |sum: f64| sum.round() as u64;

@@ -15,7 +15,9 @@ impl WaitInstance {
     pub fn explanation(&self, outline: &Outline) -> String {
         let (waiter, length) = (outline.row_name(Level::Thread, self.thread), time(self.range.duration() as u64));
         let what = match self.pattern {
-            Pattern::OmpIdle => format!("{waiter} idled for {length}"),
+            Pattern::OmpIdle | Pattern::WaitForLaunch | Pattern::WaitForStream => {
+                format!("{waiter} idled for {length}")
+            }
             _ => format!("{waiter} waited {length} in {}", self.place),
         };
         let Some(cause) = &self.cause else {
@@ -33,6 +35,10 @@ impl WaitInstance {
             Pattern::TaskWait => format!("{other} was still running a task"),
             Pattern::ThreadWait => format!("{other} was late to end or to signal"),
             Pattern::OmpLock | Pattern::ThreadLock => format!("{other} held the lock"),
+            Pattern::DeviceSync | Pattern::WaitForHelper | Pattern::WaitForStream => {
+                format!("{other} had not finished")
+            }
+            Pattern::WaitForLaunch => format!("{other} had not launched more"),
             Pattern::OmpIdle => format!("{other} ran serial code"),
             _ => format!("{other} came last"),
         };

@@ -71,9 +71,9 @@ impl Values {
         for (sign, rows) in self.parts.iter().map(|part| (-1.0, part)).chain([(1.0, &self.whole)]) {
             match rows.scope {
                 Scope::Inclusive => (0..calls.len()).for_each(|path| visit(path, sign, &rows.by_call_path[path])),
-                Scope::Exclusive => {
-                    calls.roots().for_each(|root| _ = rows.with_callees(calls, root, |path, row| visit(path, sign, row)))
-                }
+                Scope::Exclusive => calls
+                    .roots()
+                    .for_each(|root| _ = rows.with_callees(calls, root, |path, row| visit(path, sign, row))),
             }
         }
     }

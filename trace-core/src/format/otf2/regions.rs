@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, Region, paradigm};
-use crate::format::calls;
 use crate::format::paraver::projection::{Callee, FunctionTable};
+use crate::format::{calls, devices};
 use crate::model::{Exchange, Function, FunctionGroup, Outline, Role, SourceLine};
 
 /// The roles of regions that matter here, by OTF2's numbers.
@@ -57,7 +57,13 @@ impl Regions {
                 let (group, role) = of_eztrace(name).filter(|_| is_eztrace).unwrap_or_else(|| classify(name, region));
                 let source = (!file.is_empty()).then(|| SourceLine { file: file.to_owned(), line: region.line });
                 let shown = calls::call_name(name).filter(|_| group == FunctionGroup::Mpi).unwrap_or(name);
-                let name = if name.is_empty() { format!("Region {id}") } else { shown.to_owned() };
+                let name = if name.is_empty() {
+                    format!("Region {id}")
+                } else if group == FunctionGroup::Gpu {
+                    devices::demangled(shown)
+                } else {
+                    shown.to_owned()
+                };
                 let is_whole_life = is_eztrace && name == "Working";
                 let function = Function { name, group, role, source, is_whole_life, ..Function::default() };
                 // Only Score-P marks MPI's regions as such, so the name decides, unless the compiler saw the function.
@@ -100,7 +106,7 @@ fn classify(name: &str, region: &Region) -> (FunctionGroup, Role) {
             (FunctionGroup::OpenMp, in_threading(&lower, role))
         }
         (_, role::FILE_IO | role::FILE_IO_METADATA) => (FunctionGroup::Io, Role::Io),
-        (model, role) if paradigm::is_accelerator(model) => (FunctionGroup::Gpu, in_accelerator(&lower, role)),
+        (model, role) if paradigm::is_accelerator(model) => (FunctionGroup::Gpu, in_accelerator(name, role)),
         (model, role) if paradigm::is_one_sided(model) => (FunctionGroup::Mpi, in_one_sided_library(role)),
         _ if name == "TRACE BUFFER FLUSH" => (FunctionGroup::Tracing, Role::Flush),
         _ if name == "MEASUREMENT OFF" => (FunctionGroup::Tracing, Role::TracingOff),
@@ -140,11 +146,11 @@ fn in_threading(name: &str, role: u8) -> Role {
 
 fn in_accelerator(name: &str, role: u8) -> Role {
     match role {
-        role::ARTIFICIAL if name.contains("idle") => Role::Idle,
+        role::ARTIFICIAL if name.to_ascii_lowercase().contains("idle") => Role::Idle,
+        _ if role == role::WRAPPER || devices::is_call(name) => devices::role_of_call(name),
         role::DATA_TRANSFER => Role::Copy,
-        _ if name.contains("memcpy") => Role::Copy,
-        _ if name.contains("synchronize") => Role::DeviceSync,
-        _ => Role::Runtime,
+        // The roles do not tell a kernel from a runtime's own work, but on a stream either counts as a kernel.
+        _ => Some(devices::role_of_kernel(name)).filter(|&it| it != Role::Compute).unwrap_or(Role::Runtime),
     }
 }
 

@@ -6,7 +6,7 @@ use std::iter::successors;
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, Location, Scope, paradigm};
-use crate::model::{Level, Outline, TrackKind};
+use crate::model::{Level, Outline, StreamId, TrackKind};
 
 /// How far parents are followed, so that a cycle ends.
 const MOST_ANCESTORS: usize = 64;
@@ -79,6 +79,9 @@ impl Rows {
                 if place < threads {
                     outline.set_track_kind(first_thread + place, location.kind);
                     let own = definitions.string(location.name);
+                    outline.streams.extend(
+                        (location.kind == TrackKind::Stream).then(|| (first_thread + place, StreamId::in_name(own))),
+                    );
                     name(Level::Thread, thread_name(process, own, is_master, processes.len() == 1));
                 }
                 let within = if place < threads { place } else { 0 };

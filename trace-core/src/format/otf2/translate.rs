@@ -24,6 +24,9 @@ const ROOT_IS_SELF: u32 = UNDEFINED - 1;
 const FIRST_NO_RANK: u32 = -2_i32 as u32;
 const ANY_TAG: u32 = -1_i32 as u32;
 
+/// The records that complete a one-sided operation, blocking or not.
+const ONE_SIDED_COMPLETIONS: [u8; 2] = [49, 50];
+
 /// What a worker has learnt besides records.
 #[derive(Default)]
 pub struct Findings {
@@ -141,6 +144,7 @@ impl<'a> Translator<'a> {
             }
             Event::Collective(collective) => self.collective(collective),
             Event::OneSided(kind, target, bytes) => {
+                track.set_copying(true);
                 let arguments = [(Key::Target, target.into()), (Key::SentBytes, amount(bytes))];
                 track.arguments_and_events(Some((types::MARK, kind.into())), Role::OneSided, &arguments);
             }
@@ -177,7 +181,10 @@ impl<'a> Translator<'a> {
             Event::Flush(end) => track.flush_until(self.context.clock.time(end).unwrap_or(0)),
             Event::Measurement(is_on) => track.set_measuring(is_on),
             Event::Program(begins) => track.mark_program(begins),
-            Event::Mark(kind) => track.events([(types::MARK, kind.into())]),
+            Event::Mark(kind) => {
+                ONE_SIDED_COMPLETIONS.contains(&kind).then(|| track.set_copying(false));
+                track.events([(types::MARK, kind.into())]);
+            }
             Event::Skipped => {}
         }
         Ok(())

@@ -102,11 +102,17 @@ pub mod pthread {
     pub const BARRIER_WAIT: i64 = 13;
 }
 
+/// The types of CUDA's calls, kernels and copies start here, and HIP's half a million further. Which is which has
+/// changed from version to version.
+pub const DEVICE_TYPES: [EventType; 2] = [63_000_000, 63_500_000];
+
 /// The functions on the stack at an MPI call, innermost first, and the lines that they are at.
 pub const CALLERS: RangeInclusive<EventType> = 70_000_001..=70_000_099;
 pub const CALLER_LINES: RangeInclusive<EventType> = 80_000_001..=80_000_099;
 
-// Extrae has no numbers for these two.
+// Extrae has no numbers for these three.
+/// The number of the step that starts, or 0 at its end.
+pub const STEP: EventType = 91_000_010;
 /// A non-blocking send is complete. The value says how many MPI calls ago it was started.
 pub const SEND_COMPLETED: EventType = 91_000_008;
 /// A thread's place along one dimension of a grid. Each type is named `Coordinate DIMENSION in GRID`.
@@ -130,6 +136,9 @@ pub const FAMILIES: [EventType; 4] = [MPI_POINT_TO_POINT, USER_FUNCTION, OPENMP_
 pub mod family {
     pub const USER: usize = 1;
     pub const OPENMP: usize = 2;
+    /// These two come after the callers.
+    pub const DEVICE_CALL: usize = 103;
+    pub const KERNEL: usize = 104;
 }
 
 /// The type of every family: those, and then each level of callers.
@@ -148,7 +157,11 @@ pub fn function_families() -> Vec<Family> {
         let unlisted = Function { name: name.unwrap_or("Caller").to_owned(), group, role, ..Function::default() };
         Family { unlisted, is_sampled: CALLERS.contains(&event_type) }
     };
-    families().map(family).collect()
+    let of_device = |name: &str, role| {
+        let unlisted = Function { name: name.to_owned(), group: FunctionGroup::Gpu, role, ..Function::default() };
+        Family { unlisted, is_sampled: false }
+    };
+    families().map(family).chain([of_device("GPU call", Role::Runtime), of_device("Kernel", Role::Compute)]).collect()
 }
 
 pub fn mpi_function(name: &str) -> Function {
@@ -165,6 +178,7 @@ pub fn state_kind(value: i64) -> StateKind {
         state::FORK_JOIN => StateKind::Scheduling,
         state::IO => StateKind::Io,
         state::TRACING_DISABLED => StateKind::TracingOff,
+        state::MEMORY_TRANSFER => StateKind::Copy,
         _ => StateKind::Other,
     }
 }

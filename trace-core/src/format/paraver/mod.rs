@@ -22,7 +22,7 @@ pub mod write;
 use self::chunks::Chunks;
 pub use self::files::{Files, path_beside, traces_named_by};
 pub use self::format::Paraver;
-pub use self::interpreter::describe;
+pub use self::interpreter::{describe, with_streams};
 pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
 use crate::model::Sink;
 use crate::model::{Labels, Level, Outline};

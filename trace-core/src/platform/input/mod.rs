@@ -60,6 +60,11 @@ impl InputPath {
         self.size().is_some()
     }
 
+    #[cfg(feature = "sqlite")]
+    pub fn is_on_disk(&self) -> bool {
+        self.bundle.is_none()
+    }
+
     pub fn exists(&self) -> bool {
         if self.bundle.is_some() { self.is_file() } else { self.path.exists() }
     }

@@ -54,6 +54,24 @@ impl Answerable for RowCountQuery {
     }
 }
 
+/// Asks, for each row of a signal, whether it is ever anything but 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UsedRowsQuery(pub Signal);
+
+impl Answerable for UsedRowsQuery {
+    type Answer = Vec<bool>;
+    const COST: Cost = Cost::Picture;
+
+    fn needs_analysis(&self) -> bool {
+        self.0.is_analysed()
+    }
+
+    fn run(&self, cx: &Cx) -> Result<Self::Answer> {
+        let signal = cx.signal(&self.0, Reading::Categories)?;
+        Ok(signal.rows.iter().map(|row| row.steps.values.iter().any(|&value| value != 0.0)).collect())
+    }
+}
+
 /// One value of a signal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Category {

@@ -18,7 +18,7 @@ mod timeline;
 
 pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
 pub use flags::{Flag, FlagsQuery};
-pub use indexed::{CategoriesQuery, Category, RowCountQuery};
+pub use indexed::{CategoriesQuery, Category, RowCountQuery, UsedRowsQuery};
 pub(crate) use indexed::{Indexed, Reading};
 pub use paint::{Colouring, Gradient, Rgb};
 pub use timeline::{Bar, Highlight, PixelRule, Timeline, TimelineQuery};

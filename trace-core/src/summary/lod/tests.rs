@@ -191,7 +191,8 @@ fn rows_that_are_blended_straight_into_pixels_equal_their_sums() {
             let mut blender = blend::Blender::new(range, 50, &colours, totals.len(), [250; 3]);
             let with_steps: Vec<_> = signal.rows.iter().map(|row| (row, row.steps.within(range))).collect();
             blender.blend(&with_steps, rows.len(), &mut fast);
-            let (mut canvas, per_ns) = (Canvas::new(&signal, &columns), Vec::from_iter(columns.widths.iter().map(|it| it.recip())));
+            let (mut canvas, per_ns) =
+                (Canvas::new(&signal, &columns), Vec::from_iter(columns.widths.iter().map(|it| it.recip())));
             canvas.sum(&Vec::from_iter(0..rows.len() as u32));
             paint::Painter::new(&colouring, [250; 3], &per_ns).blend(&canvas, rows.len(), &mut slow);
             let mut channels = fast.as_flattened().iter().zip(slow.as_flattened());

@@ -75,7 +75,9 @@ impl Highlight {
 
     /// Whether its rows are those of `signal`.
     pub fn applies_to(&self, signal: &Signal) -> bool {
-        self.signal.level() == signal.level() && self.signal.unfolded_thread() == signal.unfolded_thread()
+        self.signal.level() == signal.level()
+            && self.signal.unfolded_thread() == signal.unfolded_thread()
+            && self.signal.is_of_all_stacks() == signal.is_of_all_stacks()
     }
 }
 

@@ -157,7 +157,7 @@ impl<'a> Evaluator<'a> {
 
 fn check_levels(signal: &Signal) -> Result<()> {
     let why = match signal {
-        _ if signal.parts()[1..].iter().any(|part| part.unfolded_thread().is_some()) => {
+        _ if signal.parts()[1..].iter().any(|part| part.is_unfolded()) => {
             "a call stack cannot be part of another view".to_owned()
         }
         Signal::Combine { level, input, .. } if level.below() != Some(input.level()) => {

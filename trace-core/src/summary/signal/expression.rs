@@ -138,6 +138,33 @@ impl Signal {
         }
     }
 
+    /// In [`Self::call_stacks`]: one for the innermost function, and then one for each depth.
+    pub const ROWS_OF_A_STACK: u32 = 13;
+
+    /// The functions of every thread, each in [`Self::ROWS_OF_A_STACK`] rows.
+    pub fn call_stacks() -> Self {
+        Self::thread(ThreadFunction::CallStacks, Filter::default())
+    }
+
+    pub fn is_of_all_stacks(&self) -> bool {
+        matches!(self, Self::Thread { call, .. } if call.function == ThreadFunction::CallStacks)
+    }
+
+    /// Whether its rows are depths, and not those of its level.
+    pub fn is_unfolded(&self) -> bool {
+        self.unfolded_thread().is_some() || self.is_of_all_stacks()
+    }
+
+    /// The row of its level that one of its own rows belongs to.
+    pub fn folded_row(&self, row: u32) -> u32 {
+        self.unfolded_thread().unwrap_or(if self.is_of_all_stacks() { row / Self::ROWS_OF_A_STACK } else { row })
+    }
+
+    /// For each process, the most useful thing that any of its streams does.
+    pub fn device_activity() -> Self {
+        Self::thread(ThreadFunction::DeviceWork, Filter::default()).combined(Level::Task, CombineFunction::Maximum)
+    }
+
     /// The [pattern](crate::model::Pattern::value) that each thread waits in, and 0 between waits.
     pub fn waits() -> Self {
         Self::thread(ThreadFunction::Wait, Filter::default())

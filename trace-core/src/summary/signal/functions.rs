@@ -112,6 +112,8 @@ functions! {
         Function = "Function": "The innermost function that the thread is in. Paraver lacks this function",
         FunctionGroup = "Function Group": "The kind of work that this function does. Paraver lacks this function",
         CallStack = "Call Stack" ("Thread, from 0" = [0.0]): "A row for each depth of one thread's calls. Paraver lacks this function",
+        CallStacks = "Call Stacks": "Rows for the depths of every thread's calls. Paraver lacks this function",
+        DeviceWork = "GPU Work": "3 while a stream computes, 2 while it communicates, 1 while it copies. Paraver lacks this function",
         Wait = "Wait State": "The kind of wait that the thread is in. Paraver lacks this function",
         CriticalPath = "Critical Path": "1 while the thread is on the critical path. Paraver lacks this function",
         Predicted = "Predicted Call" ("Latency and bandwidth" = [0.0], "Path and speed-up" = []): "The call that the thread is in, in a replay. Paraver lacks this function",

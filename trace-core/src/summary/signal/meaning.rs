@@ -14,6 +14,7 @@ pub enum Meaning {
     CallSite,
     Function,
     FunctionGroup,
+    DeviceWork,
     Pattern,
     /// An MPI call or an OpenMP construct.
     Operation,
@@ -103,7 +104,8 @@ impl Signal {
                 CallSite => Meaning::CallSite,
                 Wait => Meaning::Pattern,
                 Predicted => Meaning::Operation,
-                Function | CallStack => Meaning::Function,
+                Function | CallStack | CallStacks => Meaning::Function,
+                DeviceWork => Meaning::DeviceWork,
                 FunctionGroup => Meaning::FunctionGroup,
                 UsefulDuration | StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => {
                     Meaning::Duration(unit)
@@ -166,6 +168,11 @@ pub(super) fn kept_input(signal: &Signal) -> Option<&Signal> {
     let is_amount =
         |input: &Signal| matches!(input.meaning(), Meaning::Duration(_) | Meaning::Bytes | Meaning::Bandwidth(_));
     match signal {
+        Signal::Combine { call, input, .. }
+            if call.function == CombineFunction::Maximum && input.meaning() == Meaning::DeviceWork =>
+        {
+            Some(input)
+        }
         Signal::Combine { call, input, .. } => {
             (matches!(call.function, CombineFunction::Add | CombineFunction::Average) && is_amount(input))
                 .then_some(input)
@@ -234,6 +241,9 @@ impl<'a> Namer<'a> {
             Meaning::Function => Some(program.name(FunctionId::of_value(value))),
             Meaning::FunctionGroup => {
                 crate::model::FunctionGroup::ALL.get(whole as usize - 1).map(|group| group.name().to_owned())
+            }
+            Meaning::DeviceWork => {
+                ["Idle", "Copies", "Collectives", "Kernels"].get(whole as usize).map(|&it| it.to_owned())
             }
             Meaning::Row(level) => {
                 let row = u32::try_from(whole)

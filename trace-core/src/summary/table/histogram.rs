@@ -53,7 +53,7 @@ impl HistogramSpec {
         if [&self.control, &self.data]
             .into_iter()
             .chain(self.planes.iter().map(|(signal, _)| signal))
-            .any(|it| it.unfolded_thread().is_some())
+            .any(|it| it.is_unfolded())
         {
             return Err("a call stack has no histogram; the call tree sums it up".to_owned());
         }

@@ -62,7 +62,7 @@ pub struct ProfileCell {
 }
 
 fn profile(outline: &Outline, signal: &Indexed, query: &ProfileQuery) -> Result<Profile> {
-    if query.signal.level() != Level::Thread || query.signal.unfolded_thread().is_some() {
+    if query.signal.level() != Level::Thread || query.signal.is_unfolded() {
         return Err(Error::BadQuery("a profile needs a signal with a row for each thread".to_owned()));
     }
     let task_row = |cells: &mut Vec<ProfileCell>, task: u32| {

@@ -44,7 +44,7 @@ impl Written {
 
     fn try_import(&self) -> Result<Store> {
         let (anchor, file) = (self.path("t.otf2"), tempfile::tempfile().unwrap());
-        store::import(&file, &anchor, String::new(), |sink, _| {
+        store::import(&file, &anchor, String::new(), |sink| {
             super::read(&crate::platform::input::InputPath::on_disk(&anchor), sink, &Progress::default())
         })?;
         crate::format::open_store(&file, &anchor)

@@ -82,6 +82,7 @@ impl<'a> BinLabels<'a> {
             Meaning::CallSite
             | Meaning::Function
             | Meaning::FunctionGroup
+            | Meaning::DeviceWork
             | Meaning::Pattern
             | Meaning::Operation
             | Meaning::Number => number,

@@ -227,7 +227,7 @@ impl WindowDraft {
                 .unwrap_or(Level::Thread);
             Signal::Thread { call: self.thread.clone(), filter: Box::new(filter), unit }
         };
-        if signal.unfolded_thread().is_some() {
+        if signal.is_unfolded() {
             return Err("a call stack cannot come from a file".to_owned());
         }
         let base = signal.level();

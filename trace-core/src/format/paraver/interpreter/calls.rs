@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::new_openmp;
 use super::places::without_long_form;
+use super::{devices, new_openmp};
 use crate::format::paraver::extrae::{self, FAMILIES, family};
 use crate::model::{Argument, Event, EventType, FlowKind, FunctionId, Key, Outline, Slice, Time, TimeRange};
 use crate::model::{TrackLog, Wanted};
@@ -16,6 +16,8 @@ pub struct Calls {
     /// Extrae gives one line a new value for each address that it has in some process.
     first_of_line: FxHashMap<i64, i64>,
     has_user_functions: bool,
+    /// The event type and the family of each kind of function that is entered and left.
+    kinds: Vec<(EventType, usize)>,
 }
 
 /// A slice that is open, and the family of the event that ends it. Callers end with their MPI call.
@@ -29,7 +31,7 @@ struct Stack<'a> {
     log: &'a mut TrackLog,
     frames: Vec<Frame>,
     /// How many frames each family ends.
-    open: [usize; FAMILIES.len()],
+    open: [usize; family::KERNEL + 1],
     edges: u64,
     /// The slice of a region whose function has been named again, and how often it may still be left again.
     repeated: Option<(usize, usize)>,
@@ -55,7 +57,8 @@ impl Calls {
         let lines = line_type.and_then(|it| labels.value_table(it)).into_iter().flatten();
         let first_of_line = lines.map(|(&line, label)| (line, *firsts.entry(without_long_form(label)).or_insert(line)));
         let has_user_functions = outline.has_events(extrae::USER_FUNCTION);
-        Self { first_of_name, line_type, first_of_line: first_of_line.collect(), has_user_functions }
+        let kinds = FAMILIES.into_iter().zip(0..).chain(devices::types(outline)).collect();
+        Self { first_of_name, line_type, first_of_line: first_of_line.collect(), has_user_functions, kinds }
     }
 
     /// Without instrumented functions, the callers that were recorded at an MPI call stand in for them during it.
@@ -64,7 +67,7 @@ impl Calls {
     }
 
     pub fn event_types(&self, wanted: Wanted) -> impl Iterator<Item = EventType> {
-        let functions = FAMILIES.into_iter().filter(move |_| wanted != Wanted::CallSites);
+        let functions = self.kinds.iter().map(|it| it.0).filter(move |_| wanted != Wanted::CallSites);
         let callers = extrae::CALLERS.filter(move |_| self.uses_callers(wanted));
         let line = self.line_type.filter(|_| matches!(wanted, Wanted::CallSites | Wanted::Everything));
         let completions = (wanted == Wanted::Everything).then_some(extrae::SEND_COMPLETED);
@@ -84,7 +87,8 @@ impl Calls {
         for instant in events.chunk_by(|one, next| one.time == next.time) {
             for event in instant {
                 let is_mpi = extrae::MPI_CALLS.contains(&event.event_type);
-                let Some(family) = FAMILIES.iter().position(|&it| is_mpi || it == event.event_type) else {
+                let Some(family) = self.kinds.iter().find(|it| is_mpi || it.0 == event.event_type).map(|it| it.1)
+                else {
                     if event.event_type == extrae::SEND_COMPLETED {
                         complete_send(event, &mpi_calls, stack.log);
                     }

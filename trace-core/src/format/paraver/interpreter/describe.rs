@@ -17,7 +17,10 @@ const TRACER_TYPES: Range<EventType> = 30_000_000..93_000_000;
 pub fn vocabulary(outline: &mut Outline) {
     let has = |event_type: EventType| outline.has_events(recorded_as(outline, event_type));
     let mpi_calls = extrae::MPI_CALLS.into_iter().any(has);
-    let functions = mpi_calls || has(extrae::USER_FUNCTION) || has(extrae::OPENMP_FUNCTION);
+    let functions = mpi_calls
+        || has(extrae::USER_FUNCTION)
+        || has(extrae::OPENMP_FUNCTION)
+        || !super::devices::types(outline).is_empty();
     let whole_stacks = functions && (outline.has_slices || !outline.labels.functions.is_empty());
     let holds = Holds {
         mpi_calls,
@@ -39,6 +42,7 @@ pub fn vocabulary(outline: &mut Outline) {
         bytes_count_partners,
         states: (0..extrae::STATE_NAMES.len() as i64).map(extrae::state_kind).collect(),
         mpi_calls: extrae::MPI_CALLS.collect(),
+        steps: recorded(extrae::STEP),
         chunk_requests: recorded(extrae::OPENMP_NEXT_CHUNK),
         instructions: extrae::preset_counter("PAPI_TOT_INS").and_then(recorded),
         cycles: extrae::preset_counter("PAPI_TOT_CYC").and_then(recorded),
@@ -94,5 +98,6 @@ pub fn program(outline: &Outline, calls: &Calls) -> Program {
         call_lines: call_lines.map(|(&line, label)| (line, without_long_form(label).to_owned())).collect(),
         region_lines: region_lines.filter_map(|(&line, it)| Some((line, parse_line(without_long_form(it))?))).collect(),
         lock_names: table(extrae::OPENMP_LOCK_NAME).map(|(&address, name)| (address, name.clone())).collect(),
+        arguments: Vec::new(),
     }
 }

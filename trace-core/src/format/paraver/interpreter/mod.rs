@@ -4,11 +4,13 @@ mod calls;
 mod collectives;
 mod constructs;
 mod describe;
+mod devices;
 mod new_openmp;
 mod places;
 mod polling;
 
 use self::calls::Calls;
+pub use self::devices::with_streams;
 use super::extrae;
 use crate::Result;
 use crate::model::{Event, EventType, Grid, Outline, TrackLog, Wanted};
@@ -20,6 +22,7 @@ pub fn describe(outline: &mut Outline) -> Box<dyn Interpreter> {
     describe::vocabulary(outline);
     if !outline.has_slices {
         outline.program = describe::program(outline, &calls);
+        outline.program.functions.extend(devices::functions(outline));
     }
     Box::new(Extrae { calls })
 }

@@ -111,7 +111,7 @@ impl Projection {
     #[inline]
     fn change_state(&mut self, batch: &mut Batch, time: Time, state: i64) {
         if time > self.state_start {
-            if self.state != state::IDLE && self.kind != TrackKind::Counters {
+            if self.state != state::IDLE && !matches!(self.kind, TrackKind::Counters | TrackKind::Annotations) {
                 batch.add_state(
                     self.thread,
                     State { start: self.state_start, end: time, value: self.state, cpu: self.cpu },
@@ -139,8 +139,10 @@ fn state_of(role: Role) -> i64 {
         Role::OneSided | Role::Epoch(_) | Role::Joint(Joint::Window) => state::REMOTE_MEMORY,
         Role::TeamBarrier | Role::Lock | Role::Synchronise | Role::DeviceSync => state::SYNCHRONISATION,
         Role::Mutex | Role::Condition | Role::Join | Role::TaskWait => state::SYNCHRONISATION,
+        Role::GroupCollective | Role::GroupMessage => state::GROUP_COMMUNICATION,
         Role::Spawn => state::FORK_JOIN,
         Role::Copy => state::MEMORY_TRANSFER,
+        Role::Launch => state::OTHERS,
         Role::Idle => state::IDLE,
         Role::Io | Role::Joint(Joint::File) | Role::Flush => state::IO,
         Role::TracingOff => state::TRACING_DISABLED,

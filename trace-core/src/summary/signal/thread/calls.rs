@@ -3,7 +3,7 @@
 use super::Job;
 use crate::Result;
 use crate::model::{Change, FunctionId, Time, TimeRange, TrackLog, Wanted};
-use crate::summary::signal::{Steps, ThreadFunction};
+use crate::summary::signal::{Signal, Steps, ThreadFunction};
 
 /// A flame chart has no rows for frames deeper than this.
 const MOST_DEPTHS: usize = 128;
@@ -15,6 +15,10 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
     job.store.for_each_log(job.threads.clone(), wanted, TimeRange::ALL, |_, log| match function {
         ThreadFunction::CallSite => rows.push(call_sites(log, end)),
         ThreadFunction::CallStack => rows.extend(depths(log, end)),
+        ThreadFunction::CallStacks => {
+            rows.push(innermost(log, end, FunctionId::value));
+            rows.extend(first_depths(log, end));
+        }
         ThreadFunction::FunctionGroup => rows.push(innermost(log, end, |it| f64::from(program.group(it) as u8 + 1))),
         _ => rows.push(innermost(log, end, FunctionId::value)),
     })?;
@@ -57,6 +61,21 @@ fn depths(log: &TrackLog, end: Time) -> impl Iterator<Item = Steps> {
             rows.resize_with(rows.len().max(row + 1), || Steps::starting_at_zero(0));
             rows[row].push(time, value);
         }
+    });
+    rows.into_iter().map(move |steps| steps.finish(end))
+}
+
+/// Like [`depths`], in as many rows as [`Signal::call_stacks`] has. The last shows the innermost of all that are deeper.
+fn first_depths(log: &TrackLog, end: Time) -> impl Iterator<Item = Steps> {
+    let (mut rows, mut stack) = (vec![Steps::starting_at_zero(0); Signal::ROWS_OF_A_STACK as usize - 1], Vec::new());
+    log.walk(|time, change| {
+        let before = stack.len();
+        match change {
+            Change::Enter(slice) | Change::Resume(slice) => stack.push(slice.function.value()),
+            Change::Leave => drop(stack.pop()),
+        }
+        let row = (before.max(stack.len()) - 1).min(rows.len() - 1);
+        rows[row].push(time, stack.last().copied().filter(|_| stack.len() > row).unwrap_or(0.0));
     });
     rows.into_iter().map(move |steps| steps.finish(end))
 }

@@ -41,7 +41,16 @@ pub enum Records {
 impl ThreadFunction {
     /// Whether Paraver has it. The others choose their own events, and ignore the filter.
     pub fn is_paravers(self) -> bool {
-        !self.is_analysed() && !matches!(self, Self::Function | Self::FunctionGroup | Self::CallStack | Self::CallSite)
+        !self.is_analysed()
+            && !matches!(
+                self,
+                Self::Function
+                    | Self::FunctionGroup
+                    | Self::CallStack
+                    | Self::CallStacks
+                    | Self::DeviceWork
+                    | Self::CallSite
+            )
     }
 
     /// Whether it needs the wait analysis of the whole trace, and not only one thread's records.
@@ -64,6 +73,7 @@ impl ThreadFunction {
 impl Job<'_> {
     pub fn evaluate(&self) -> Result<Vec<Steps>> {
         let mut rows = match self.call.function.records() {
+            _ if self.call.function == ThreadFunction::DeviceWork => states::device_work(self)?,
             _ if !self.call.function.is_paravers() => calls::evaluate(self)?,
             Records::States => states::evaluate(self)?,
             Records::Events | Records::EventsAndMessages => events::evaluate(self)?,

@@ -2,12 +2,31 @@
 
 use super::Job;
 use crate::Result;
-use crate::model::{State, StateKind, Time, TimeRange};
+use crate::model::{State, StateKind, Time, TimeRange, TrackKind};
 use crate::platform::memory::Column;
 use crate::summary::signal::{Steps, ThreadFunction};
 
 /// Where a state starts or, without one, where a gap does.
 pub type Edge<'a> = (Time, Option<&'a State>);
+
+/// The most useful kind of work has the highest value, so that the largest over a device's streams stands for it.
+pub fn device_work(job: &Job) -> Result<Vec<Steps>> {
+    let outline = &job.store.outline;
+    let row = |(states, thread): (Column<State>, u32)| {
+        let mut steps = Steps::starting_at_zero(0);
+        for (time, state) in edges(&states).iter().filter(|_| outline.track_kind(thread) == TrackKind::Stream) {
+            let value = match state.map(|it| outline.state_kind(it.value)) {
+                Some(StateKind::Work) => 3.0,
+                Some(StateKind::Other) => 2.0,
+                Some(StateKind::Copy) => 1.0,
+                _ => 0.0,
+            };
+            steps.push(*time, value);
+        }
+        steps.finish(job.end())
+    };
+    Ok(job.store.states(job.threads.clone(), TimeRange::ALL)?.into_iter().zip(job.threads.clone()).map(row).collect())
+}
 
 pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
     let listed = |state: i64| job.call.list(0).contains(&(state as f64));

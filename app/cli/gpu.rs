@@ -1,0 +1,47 @@
+//! `weft gpu`
+
+use anyhow::{Result, bail};
+use trace_core::query::DevicesQuery;
+
+use super::report::{Format, Page};
+use super::source::Analysed;
+use crate::views::common::table::Table;
+use crate::views::devices::{List, lacks_devices};
+
+/// Kernels' names run to thousands of characters.
+const MOST_NAME_CHARACTERS: usize = 70;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Analysed,
+    /// How many kernels and gaps the tables list
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    top: u16,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (trace, range) = arguments.source.open()?;
+    if let Some(why) = lacks_devices(trace.outline()) {
+        bail!("{}: {why}", trace.path().display());
+    }
+    let (found, mut page) = (trace.ask(DevicesQuery(arguments.source.scope(range)))?, Page::default());
+    page.table(lines(&List::Devices.table(&found), usize::MAX));
+    page.paragraph([found.judged.sentence()]);
+    for table in [List::Kernels, List::Gaps].map(|list| list.table(&found)).iter().filter(|it| it.count > 0) {
+        page.table(lines(table, arguments.top.into()));
+    }
+    arguments.format.print_page(&found, page)
+}
+
+fn lines(table: &Table, most: usize) -> Vec<Vec<String>> {
+    let header = [&table.names].into_iter().chain(&table.columns).map(|column| column.title.clone()).collect();
+    let line = |place: usize| {
+        let row = (table.row)(place);
+        let cut = row.name.char_indices().nth(MOST_NAME_CHARACTERS).map(|(end, _)| format!("{}…", &row.name[..end]));
+        [cut.unwrap_or(row.name)].into_iter().chain((0..table.columns.len()).map(|it| (row.cell)(it).text)).collect()
+    };
+    [header].into_iter().chain((0..table.count.min(most)).map(line)).collect()
+}

@@ -1,0 +1,190 @@
+//! The problems of programs that hand their work to GPUs, or their collectives to NCCL or Gloo.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::evidence::most_blamed;
+use super::{Candidate, Evidence, Finding, Problem};
+use crate::analysis::devices::DeviceWork;
+use crate::analysis::graph::{Launched, OpKind, PathId, WorkKind};
+use crate::analysis::ledger::{Heading, Piece};
+use crate::analysis::replay::Change;
+use crate::model::{Level, Pattern, Time, TimeRange, TrackKind};
+
+/// Launching takes a host about so long, so shorter work cannot keep a device busy.
+const TINY_NS: Time = 10_000;
+const LEAST_FLOOD: usize = 200;
+
+pub fn candidates(evidence: &Evidence) -> Vec<Candidate> {
+    let devices = &DeviceWork::all(evidence.outline, evidence.analysis);
+    let rules: [&(dyn Fn() -> Option<Candidate> + Sync); 7] = [
+        &|| straggler(evidence),
+        &|| starved(evidence, devices),
+        &|| synchronisation(evidence),
+        &|| exposed(evidence, WorkKind::Communication),
+        &|| exposed(evidence, WorkKind::Copy),
+        &|| flood(evidence, devices, WorkKind::Compute),
+        &|| flood(evidence, devices, WorkKind::Copy),
+    ];
+    rules.into_par_iter().filter_map(|rule| rule()).collect()
+}
+
+fn is_own_work(piece: &Piece) -> bool {
+    matches!(piece.heading, Heading::Useful | Heading::Overhead | Heading::Io)
+}
+
+/// The name that has the most time.
+fn largest(evidence: &Evidence, times: impl IntoIterator<Item = (PathId, f64)>) -> Option<String> {
+    let mut by_name: FxHashMap<String, f64> = FxHashMap::default();
+    let mut by_path: FxHashMap<PathId, f64> = FxHashMap::default();
+    times.into_iter().for_each(|(path, time)| *by_path.entry(path).or_default() += time);
+    by_path.into_iter().for_each(|(path, time)| *by_name.entry(evidence.name(path)).or_default() += time);
+    by_name.into_iter().max_by(|one, other| one.1.total_cmp(&other.1).then(other.0.cmp(&one.0))).map(|it| it.0)
+}
+
+/// The few ranks that the others wait for take no longer in any function than the others' mean.
+fn straggler(evidence: &Evidence) -> Option<Candidate> {
+    let (analysis, range, task_of) = (evidence.analysis, evidence.range, &evidence.task_of);
+    let mut caused = vec![(0.0, None); evidence.tasks as usize];
+    for (own, thread) in analysis.threads.iter().zip(0_u32..) {
+        for wait in own.within(range) {
+            let Some(task) = wait.cause.map(|it| task_of[it as usize]).filter(|&it| it != task_of[thread as usize])
+            else {
+                continue;
+            };
+            let ((total, worst), part) = (&mut caused[task as usize], wait.range.intersect(range));
+            (*total, *worst) =
+                (*total + wait.time_in(range), (*worst).max(Some((part.duration(), thread, part.start))));
+        }
+    }
+    let late = Some(most_blamed((0..).zip(caused.iter().map(|it| it.0))))
+        .filter(|it| (1..=evidence.tasks as usize / 2).contains(&it.len()))?;
+    // Each late rank's time on each path, and then the mean of the others.
+    let paths = &analysis.execution.paths;
+    let mut times = vec![vec![0.0; paths.len()]; late.len() + 1];
+    let place_of = |thread: u32| late.iter().position(|&it| it == task_of[thread as usize]);
+    for thread in 0..task_of.len() as u32 {
+        let (own, weight) =
+            place_of(thread).map_or((late.len(), 1.0 / f64::from(evidence.tasks - late.len() as u32)), |it| (it, 1.0));
+        analysis.for_each_piece(thread, &evidence.ledger.judged.parts, |piece| {
+            times[own][piece.path as usize] += f64::from(is_own_work(&piece)) * weight * piece.range.duration() as f64;
+        });
+    }
+    let surplus = |own: usize, path: PathId| (times[own][path as usize] - times[late.len()][path as usize]).max(0.0);
+    let change = evidence.saving(|thread, piece| {
+        place_of(thread)
+            .filter(|_| is_own_work(piece))
+            .map_or(0.0, |own| surplus(own, piece.path) / times[own][piece.path as usize])
+    });
+    let place = largest(evidence, (0..paths.len() as PathId).map(|path| (path, surplus(0, path))))?;
+    let (length, thread, start) = caused[late[0] as usize].1?;
+    let share = late.iter().map(|&it| caused[it as usize].0).sum::<f64>() / caused.iter().map(|it| it.0).sum::<f64>();
+    let finding = Finding::new(Problem::Straggler { share }, place, TimeRange::new(start, start + length));
+    Some(evidence.candidate(Finding { tasks: late.clone(), wait: Some((thread, start)), ..finding }, change))
+}
+
+/// What a host does while its device has nothing takes no time.
+fn starved(evidence: &Evidence, devices: &[DeviceWork]) -> Option<Candidate> {
+    let (analysis, mut change, mut times) = (evidence.analysis, Change::nothing(evidence.analysis), Vec::new());
+    let (mut longest, mut by_task) = (None::<(u32, TimeRange)>, FxHashMap::<u32, f64>::default());
+    let mut seen: FxHashSet<(u32, Time)> = FxHashSet::default();
+    for device in devices {
+        for (gap, stream, next) in device.gaps(evidence.range) {
+            let Some(launch) = next.launch else { continue };
+            let unfed = TimeRange::new(gap.start, analysis.execution.op(launch).enter.min(gap.end));
+            if unfed.duration() == 0 {
+                continue;
+            }
+            longest = longest.into_iter().chain([(stream, unfed)]).max_by_key(|it| it.1.duration());
+            // The thread that launches may itself have waited for the process's first.
+            let first = evidence.outline.hierarchy.children(Level::Task, device.task).start;
+            for thread in [launch.thread, first] {
+                analysis.for_each_piece(thread, &[unfed], |piece| {
+                    if is_own_work(&piece) && seen.insert((thread, piece.range.end)) {
+                        change.threads[thread as usize].save(piece.slot, piece.range.duration() as f64);
+                        *by_task.entry(device.task).or_default() += piece.range.duration() as f64;
+                        times.push((piece.path, piece.range.duration() as f64));
+                    }
+                });
+            }
+        }
+    }
+    let ((stream, example), place) = (longest?, largest(evidence, times)?);
+    let tasks = Some(most_blamed(by_task)).filter(|few| 2 * few.len() <= evidence.tasks as usize).unwrap_or_default();
+    let finding =
+        Finding { tasks, wait: Some((stream, example.start)), ..Finding::new(Problem::StarvedDevice, place, example) };
+    Some(evidence.candidate(finding, change.settled()))
+}
+
+/// The host goes on past each synchronisation that more launches follow. One before an MPI call may be needed for that.
+fn synchronisation(evidence: &Evidence) -> Option<Candidate> {
+    let (analysis, range) = (evidence.analysis, evidence.range);
+    let (mut change, mut count, mut waits) = (Change::nothing(analysis), 0, Vec::new());
+    for &thread in &analysis.run.threads {
+        let own = &analysis.execution.threads[thread as usize];
+        let mut launches_next = false;
+        for (op, place) in own.ops.iter().zip(0..own.ops.len() as u32).rev() {
+            if op.kind == OpKind::DeviceSync && launches_next && range.contains(op.enter) {
+                change.threads[thread as usize].free(place);
+                count += 1;
+                waits.extend(analysis.threads[thread as usize].within(op.range()).iter().map(|wait| (thread, wait)));
+            }
+            launches_next = if op.kind == OpKind::DeviceSync { launches_next } else { op.kind == OpKind::Launch };
+        }
+    }
+    let &(thread, worst) =
+        waits.iter().filter(|it| it.1.pattern == Pattern::DeviceSync).max_by_key(|it| it.1.range.duration())?;
+    let paths = &analysis.execution.paths;
+    let place =
+        largest(evidence, waits.iter().map(|(_, it)| (paths.parent(it.path).unwrap_or(it.path), it.time_in(range))))?;
+    let finding = Finding::new(Problem::DeviceSynchronisation { count }, place, worst.range);
+    Some(evidence.candidate(Finding { wait: Some((thread, worst.range.start)), ..finding }, change.settled()))
+}
+
+/// Collectives or copies take no time, once all that they need has come.
+fn exposed(evidence: &Evidence, kind: WorkKind) -> Option<Candidate> {
+    let execution = &evidence.analysis.execution;
+    let all = execution.streams.iter().flat_map(|it| it.work.iter().map(|work| (it.thread, work)));
+    let own: Vec<(u32, &Launched)> =
+        all.filter(|it| it.1.kind == kind && evidence.range.contains(it.1.range.start)).collect();
+    let longest = own.iter().map(|it| it.1.range).max_by_key(|it| it.duration())?;
+    let change = evidence.saving(|thread, piece| {
+        let is_meant = match evidence.op_of(thread, piece) {
+            Some(op) => kind == WorkKind::Communication && op.kind == OpKind::GroupCollective,
+            None => kind == WorkKind::Copy && evidence.outline.track_kind(thread) == TrackKind::Stream,
+        };
+        f64::from(is_meant && matches!(piece.heading, Heading::Transfer | Heading::Unexplained))
+    });
+    let problem = Problem::Exposed { is_copying: kind == WorkKind::Copy };
+    Some(evidence.candidate(
+        Finding::new(problem, commonest(evidence, &own, |it| it.range.duration()), evidence.around(longest)),
+        change,
+    ))
+}
+
+/// Tiny work costs nothing to launch and to start.
+fn flood(evidence: &Evidence, devices: &[DeviceWork], kind: WorkKind) -> Option<Candidate> {
+    let (execution, mut change) = (&evidence.analysis.execution, Change::nothing(evidence.analysis));
+    let all = devices.iter().flat_map(|device| device.within(evidence.range)).map(|(_, thread, work)| (thread, work));
+    let tiny: Vec<(u32, &Launched)> = all.filter(|it| it.1.kind == kind && it.1.range.duration() < TINY_NS).collect();
+    (tiny.len() >= LEAST_FLOOD * devices.len().max(1)).then_some(())?;
+    let mut launches = FxHashSet::default();
+    for &(thread, work) in &tiny {
+        change.threads[thread as usize].save(2 * work.gap + 1, TINY_NS as f64);
+        if let Some(launch) = work.launch.filter(|it| launches.insert((it.thread, it.op))) {
+            change.threads[launch.thread as usize]
+                .save(2 * launch.op + 1, execution.op(launch).range().duration() as f64);
+        }
+    }
+    let middle = tiny[tiny.len() / 2].1.range.start;
+    let example = TimeRange::new(middle - 30 * TINY_NS, middle + 30 * TINY_NS).intersect(evidence.range);
+    let problem = Problem::TinyLaunches { count: tiny.len() as u64, is_copying: kind == WorkKind::Copy };
+    Some(evidence.candidate(Finding::new(problem, commonest(evidence, &tiny, |_| 1), example), change.settled()))
+}
+
+fn commonest(evidence: &Evidence, work: &[(u32, &Launched)], weight: impl Fn(&Launched) -> Time) -> String {
+    let mut sums = FxHashMap::default();
+    work.iter().for_each(|it| *sums.entry(it.1.function).or_insert(0) += weight(it.1));
+    let function = sums.into_iter().max_by_key(|&(function, sum)| (sum, function)).and_then(|it| it.0);
+    function.map_or(String::new(), |it| evidence.outline.program.name(it))
+}
