@@ -1,15 +1,13 @@
 //! `weft gpu`
 
 use anyhow::{Result, bail};
+use trace_core::model::units;
 use trace_core::query::DevicesQuery;
 
 use super::report::{Format, Page};
 use super::source::Analysed;
 use crate::views::common::table::Table;
 use crate::views::devices::{List, lacks_devices};
-
-/// Kernels' names run to thousands of characters.
-const MOST_NAME_CHARACTERS: usize = 70;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,8 +38,10 @@ fn lines(table: &Table, most: usize) -> Vec<Vec<String>> {
     let header = [&table.names].into_iter().chain(&table.columns).map(|column| column.title.clone()).collect();
     let line = |place: usize| {
         let row = (table.row)(place);
-        let cut = row.name.char_indices().nth(MOST_NAME_CHARACTERS).map(|(end, _)| format!("{}…", &row.name[..end]));
-        [cut.unwrap_or(row.name)].into_iter().chain((0..table.columns.len()).map(|it| (row.cell)(it).text)).collect()
+        [units::short_name(&row.name)]
+            .into_iter()
+            .chain((0..table.columns.len()).map(|it| (row.cell)(it).text))
+            .collect()
     };
     [header].into_iter().chain((0..table.count.min(most)).map(line)).collect()
 }

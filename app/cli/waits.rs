@@ -124,7 +124,10 @@ fn pattern_table(report: &Report) -> Vec<[String; 7]> {
         [
             format!("{indent}{}", pattern.map_or("All waiting", Pattern::title)),
             time(total.total_ns),
-            units::percent(total.total_ns as f64 / summary.time_ns.max(1) as f64),
+            // The time of unused streams is no part of all time.
+            Some(units::percent(total.total_ns as f64 / summary.time_ns.max(1) as f64))
+                .filter(|_| !pattern.is_some_and(Pattern::is_unused_stream))
+                .unwrap_or_default(),
             units::count(total.count),
             time(total.indirect_ns),
             time(total.propagating_ns),

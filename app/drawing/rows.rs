@@ -87,6 +87,10 @@ impl RowLayout {
         self.depths.as_ref().unwrap_or(&self.lanes)
     }
 
+    pub fn has_depths(&self) -> bool {
+        self.depths.is_some()
+    }
+
     /// The lane that shows a row of [`Signal::call_stacks`].
     pub fn lane_of_depth(&self, row: u32) -> Option<usize> {
         let depths = self.depths.as_ref()?;
@@ -125,9 +129,6 @@ impl RowLayout {
 
     pub fn name(&self, outline: &Outline, lane: usize) -> String {
         match self.stands_for(outline, lane) {
-            Some(row) if lane > 0 && self.depths.is_some() && self.stands_for(outline, lane - 1) == Some(row) => {
-                String::new()
-            }
             Some((level, row)) => outline.row_name(level, row),
             None if self.is_stack => format!("Depth {lane}"),
             None => "Unknown node".to_owned(),

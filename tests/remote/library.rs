@@ -62,6 +62,10 @@ fn requests(trace: &Trace) -> Vec<Request> {
         TimelineQuery::new(amounts.clone(), range, lanes.clone(), [333, 77], Colouring::Heights(gradient.clone()))
             .into(),
         TimelineQuery::new(amounts.clone(), range, lanes.clone(), [0, 0], Colouring::Gradient(gradient)).into(),
+        DevicesQuery(Scope::Within(range)).into(),
+        LinksQuery { thread: 1, range }.into(),
+        SliceSearchQuery("e".to_owned()).into(),
+        UsedRowsQuery(Signal::call_stacks()).into(),
         TopologyQuery.into(),
         UsefulCountersQuery(range).into(),
         ValueExtentQuery::new(amounts, range, lanes).into(),
@@ -94,6 +98,8 @@ fn every_kind_of_request_gets_the_local_answer() {
         let name = format!("{sample}.prv.gz");
         assert_same_answers(&host.open(&name), &open_here(&host, &format!("home/{name}")));
     }
+    let gpus = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/samples/gpu_training.tgz");
+    assert_same_answers(&host.open(gpus), &open_here(&host, gpus));
     // serde lists the kinds when it meets one that it does not know.
     let listing = serde_json::from_str::<Request>("\"?\"").unwrap_err().to_string();
     let kinds: BTreeSet<String> = listing.split('`').skip(3).step_by(2).map(str::to_owned).collect();

@@ -101,8 +101,9 @@ fn title(selected: &Selected) -> String {
 fn facts(selected: &Selected, outline: &Outline, most_messages: usize) -> Vec<Fact> {
     let (details, level, row) = (&selected.answer, selected.query.signal.level(), selected.answer.row);
     let TimeRange { start, end } = details.slice.unwrap_or(details.range);
+    let (name, paravers) = (outline.row_name(level, row), outline.paraver_row_name(level, row));
     let mut facts = vec![
-        ("Row", format!("{} ({})", outline.row_name(level, row), outline.paraver_row_name(level, row))),
+        ("Row", if name == paravers { name } else { format!("{name} ({paravers})") }),
         ("Start", units::exact_time(start)),
         ("Duration", units::exact_time(end - start)),
     ];

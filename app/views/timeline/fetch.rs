@@ -26,8 +26,8 @@ use crate::workspace::Pick;
 /// Flags need this many points between them, and lanes this tall.
 const FLAG_SPACING: f32 = 7.0;
 
-/// With more in the timeline, their stacks would be too thin to read, so they start folded.
-const MOST_UNFOLDED_PROCESSES: usize = 4;
+/// More would be too thin to read, so the stacks of several processes then start folded.
+const MOST_UNFOLDED_LANES: usize = 30;
 
 #[derive(Default)]
 pub struct Slots {
@@ -73,17 +73,15 @@ impl Slots {
         let mut rows = sight.rows(view.signal.level());
         if view.signal.is_of_all_stacks() {
             let is_used = sight.asker.ask_exactly(&mut self.used_depths, UsedRowsQuery(view.signal.clone()))?;
-            let (outline, threads) = (sight.outline, rows.lanes.all_rows());
-            let processes = threads.chunk_by(|&one, &next| {
-                outline.hierarchy.parent(Level::Thread, one) == outline.hierarchy.parent(Level::Thread, next)
-            });
-            let has_room = processes.count() <= MOST_UNFOLDED_PROCESSES;
-            let by_rule = |thread: u32| {
-                has_room
-                    && outline.track_kind(thread) == TrackKind::Thread
-                    && outline.hierarchy.is_first_of_task(thread)
+            let outline = sight.outline;
+            let is_main = |thread: u32| {
+                outline.track_kind(thread) == TrackKind::Thread && outline.hierarchy.is_first_of_task(thread)
             };
-            rows = rows.with_depths(&is_used.answer, |thread| by_rule(thread) != view.toggled.contains(&thread));
+            let unfolded = rows.clone().with_depths(&is_used.answer, is_main).lanes.len();
+            let has_room =
+                unfolded <= MOST_UNFOLDED_LANES || rows.lanes.all_rows().iter().filter(|&&it| is_main(it)).count() == 1;
+            rows = rows
+                .with_depths(&is_used.answer, |thread| (has_room && is_main(thread)) != view.toggled.contains(&thread));
         }
         let visible = sight.viewport.lanes(rows.lanes.len());
         Ok((rows, visible))

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use egui::{Align2, Color32, Rect, pos2, vec2};
-use trace_core::model::{Lanes, Outline, TimeRange, units};
+use trace_core::model::{Lanes, Level, Outline, TimeRange, units};
 use trace_core::query::{Arrows, Bar, Category, Colouring, Flag, FlagsQuery, PixelRule, TimelineQuery};
 
-use crate::drawing::axes::{LaneAxis, TimeAxis};
+use crate::drawing::axes::{GUTTER_WIDTH, LaneAxis, TimeAxis};
 use crate::drawing::rows::RowLayout;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
@@ -58,7 +58,42 @@ impl Layout<'_> {
     }
 
     pub fn draw_names(&self, drawing: &mut Drawing) {
+        if self.rows.has_depths() {
+            return self.draw_names_by_process(drawing);
+        }
         self.lanes.draw_names(drawing, self.time.x.min, |lane| self.rows.name(self.outline, lane), self.colours);
+    }
+
+    /// Each process is named under a line, and its other threads where there is room, without its name.
+    fn draw_names_by_process(&self, drawing: &mut Drawing) {
+        let (outline, right, mut lowest) = (self.outline, self.time.x.min, f32::MIN);
+        let threads = self.lanes.visible.clone().filter_map(|lane| Some((lane, self.rows.thread_of(lane)?)));
+        let mut threads =
+            Vec::from_iter(threads.map(|(lane, it)| (lane, it, outline.hierarchy.parent(Level::Thread, it))));
+        threads.dedup_by_key(|it| it.1);
+        for own in threads.chunk_by(|one, next| one.2 == next.2) {
+            let (top, prefix) =
+                (self.lanes.span_of(own[0].0..own[0].0 + 1).min, outline.row_name(Level::Task, own[0].2) + ", ");
+            for &(lane, ..) in own.iter().take(if self.lanes.lane_height() >= TEXT_SIZE { usize::MAX } else { 1 }) {
+                let (y, name) = (self.lanes.centre_of(lane).max(top + TEXT_SIZE / 2.0), self.rows.name(outline, lane));
+                if y - lowest >= TEXT_SIZE - 1.5 {
+                    let (name, colour) = match name.strip_prefix(&prefix).filter(|_| lane != own[0].0) {
+                        Some(rest) => (rest, self.colours.weak_text),
+                        None => (&*name, self.colours.text),
+                    };
+                    drawing.text(
+                        pos2(right - 6.0, y),
+                        Align2::RIGHT_CENTER,
+                        shortened(name, GUTTER_WIDTH).unwrap_or_default(),
+                        colour,
+                    );
+                    (lane == own[0].0).then(|| {
+                        drawing.line([pos2(right - GUTTER_WIDTH, top), pos2(right, top)], 1.0, self.colours.line)
+                    });
+                    lowest = y;
+                }
+            }
+        }
     }
 
     /// Where a thread's or a depth's `range` lies, if it is in sight.

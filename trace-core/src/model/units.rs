@@ -52,6 +52,12 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { plural })
 }
 
+/// A function's name for a sentence or a table. That of a kernel can run to thousands of characters.
+pub fn short_name(name: &str) -> String {
+    const MOST_CHARACTERS: usize = 80;
+    name.char_indices().nth(MOST_CHARACTERS).map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
+}
+
 /// A share from 0 to 1, like `12.34%`. One that is not zero never reads as zero.
 pub fn percent(share: f64) -> String {
     if share > 0.0 && share < 0.000_05 { "<0.01%".to_owned() } else { format!("{:.2}%", share * 100.0) }

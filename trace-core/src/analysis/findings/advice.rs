@@ -69,13 +69,15 @@ fn collective(replacement: Replacement) -> (&'static str, &'static str) {
 
 impl Advice {
     pub fn on(outline: &Outline, finding: &Finding) -> Self {
-        let place = &finding.place;
+        let place = &units::short_name(&finding.place);
         let names: Vec<String> = finding.tasks.iter().map(|&task| outline.row_in_sentence(Level::Task, task)).collect();
         let first = finding.tasks.first().map_or("Every rank".to_owned(), |&task| outline.row_name(Level::Task, task));
         let blamed = names.join(", ");
         // The work of one process is shared among its threads.
         let party = if outline.hierarchy.rows(Level::Task) > 1 { "rank" } else { "thread" };
-        let mostly = if names.is_empty() {
+        let mostly = if names.is_empty() && party == "thread" && outline.hands_work_over() {
+            String::new()
+        } else if names.is_empty() {
             format!("It is spread over the {party}s.")
         } else {
             format!("Most of it comes from {blamed}.")
@@ -134,7 +136,7 @@ impl Advice {
             }
             Problem::LatePartner { pattern, call } => {
                 let (title, who, remedy) = late_partner(*pattern);
-                let (word, why) = if call == place { ("in", "are held up in MPI themselves".to_owned()) } else { ("after", format!("are still in {place}")) };
+                let (word, why) = if *call == finding.place { ("in", "are held up in MPI themselves".to_owned()) } else { ("after", format!("are still in {place}")) };
                 (format!("{title} {word} {place}"), format!("{who} wait in {call}, because their partners {why}. {mostly}"), remedy.into())
             }
             Problem::HandMadeCollective { replacement } => (
@@ -153,7 +155,7 @@ impl Advice {
             ),
             Problem::Transfer { is_stalling: true } => (
                 "Messages stall, as if the ranks shared cores".into(),
-                format!("All ranks are on one node, yet messages take milliseconds longer than their data needs. {}", in_call(place)).trim_end().into(),
+                format!("All ranks are on one node, yet messages take milliseconds longer than their data needs. {}", in_call(place)),
                 "Give each rank a core of its own, and record again. Until then, the other gains are uncertain too.".into(),
             ),
             Problem::Transfer { .. } => (
@@ -184,7 +186,7 @@ impl Advice {
             ),
             Problem::Unexplained => (
                 "Time that the trace cannot explain".into(),
-                format!("The threads may wait in it, but the calls, or the partners that they wait for, are not recorded. {}", in_call(place)).trim_end().into(),
+                format!("The threads may wait in it, but the calls, or the partners that they wait for, are not recorded. {}", in_call(place)),
                 "Record the whole run in full detail, with a tracer that notes the completion of requests, such as Score-P or Extrae.".into(),
             ),
             Problem::Lock { lock } => (
@@ -225,19 +227,19 @@ impl Advice {
             ),
             Problem::Exposed { is_copying: false } => (
                 "Communication is not hidden".into(),
-                format!("The run would be this much shorter if computation hid the collectives. {}", in_call(place)).trim_end().into(),
+                format!("The run would be this much shorter if computation hid the collectives. {}", in_call(place)),
                 "Start each collective earlier, on a stream of its own, or send less, as with larger batches or smaller types.".into(),
             ),
             Problem::Exposed { .. } => (
                 "Copies are not hidden".into(),
-                format!("The run would be this much shorter if computation hid the copies. {}", in_call(place)).trim_end().into(),
+                format!("The run would be this much shorter if computation hid the copies. {}", in_call(place)),
                 "Keep the data on the GPU, or copy it ahead from pinned memory, on a stream of its own.".into(),
             ),
             Problem::TinyLaunches { count, is_copying } => {
                 let noun = if *is_copying { "copies" } else { "kernels" };
                 (
                     format!("A flood of tiny {noun}"),
-                    format!("{} {noun} take under 10 µs each, which is about what it takes to launch one. {}", units::count(*count), in_call(place)).trim_end().into(),
+                    format!("{} {noun} take under 10 µs each, which is about what it takes to launch one. {}", units::count(*count), in_call(place)),
                     if *is_copying { "Gather the data, and copy it at once." } else { "Fuse them, or record them in a graph." }.into(),
                 )
             }
@@ -268,7 +270,7 @@ impl Advice {
                 "Leave them out of the measurement; `weft filter` writes a filter for Score-P.".into(),
             ),
         };
-        Self { title, what, remedy }
+        Self { title, what: what.trim_end().to_owned(), remedy }
     }
 }
 

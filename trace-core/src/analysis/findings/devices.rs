@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::evidence::most_blamed;
 use super::{Candidate, Evidence, Finding, Problem};
 use crate::analysis::devices::DeviceWork;
-use crate::analysis::graph::{Launched, OpKind, PathId, WorkKind};
-use crate::analysis::ledger::{Heading, Piece};
+use crate::analysis::graph::{Launched, OpKind, OpRef, PathId, WorkKind};
+use crate::analysis::ledger::{Heading, NOTABLE_SHARE, Piece};
 use crate::analysis::replay::Change;
 use crate::model::{Level, Pattern, Time, TimeRange, TrackKind};
 
@@ -77,10 +77,20 @@ fn straggler(evidence: &Evidence) -> Option<Candidate> {
             .map_or(0.0, |own| surplus(own, piece.path) / times[own][piece.path as usize])
     });
     let place = largest(evidence, (0..paths.len() as PathId).map(|path| (path, surplus(0, path))))?;
+    let waited = late.iter().map(|&it| caused[it as usize].0).sum::<f64>();
+    (waited / f64::from(evidence.tasks) >= NOTABLE_SHARE * range.duration() as f64).then_some(())?;
     let (length, thread, start) = caused[late[0] as usize].1?;
-    let share = late.iter().map(|&it| caused[it as usize].0).sum::<f64>() / caused.iter().map(|it| it.0).sum::<f64>();
+    let share = waited / caused.iter().map(|it| it.0).sum::<f64>();
     let finding = Finding::new(Problem::Straggler { share }, place, TimeRange::new(start, start + length));
     Some(evidence.candidate(Finding { tasks: late.clone(), wait: Some((thread, start)), ..finding }, change))
+}
+
+/// For a change in which a launch takes no time: its work then need not wait for the call to get that far.
+pub fn start_with_launch(evidence: &Evidence, stream: u32, work: &Launched, change: &mut Change) {
+    let execution = &evidence.analysis.execution;
+    let gap = execution.op(OpRef { thread: stream, op: work.gap }).range();
+    let during = work.launch.map_or(0, |launch| execution.op(launch).range().intersect(gap).duration());
+    change.threads[stream as usize].save(2 * work.gap + 1, during as f64);
 }
 
 /// What a host does while its device has nothing takes no time.
@@ -91,11 +101,12 @@ fn starved(evidence: &Evidence, devices: &[DeviceWork]) -> Option<Candidate> {
     for device in devices {
         for (gap, stream, next) in device.gaps(evidence.range) {
             let Some(launch) = next.launch else { continue };
-            let unfed = TimeRange::new(gap.start, analysis.execution.op(launch).enter.min(gap.end));
+            let unfed = TimeRange::new(gap.start, analysis.execution.op(launch).leave.min(gap.end));
             if unfed.duration() == 0 {
                 continue;
             }
             longest = longest.into_iter().chain([(stream, unfed)]).max_by_key(|it| it.1.duration());
+            start_with_launch(evidence, stream, next, &mut change);
             // The thread that launches may itself have waited for the process's first.
             let first = evidence.outline.hierarchy.children(Level::Task, device.task).start;
             for thread in [launch.thread, first] {

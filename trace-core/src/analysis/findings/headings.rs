@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::delays::Delays;
 use super::evidence::most_blamed;
-use super::{Candidate, Evidence, Finding, Problem, partners};
+use super::{Candidate, Evidence, Finding, Problem, devices, partners};
 use crate::Result;
 use crate::analysis::Flush;
 use crate::analysis::graph::{NeedKind, PathId};
@@ -31,6 +31,8 @@ pub fn add_missing(
     lesser: Vec<Finding>,
     findings: &mut Vec<Finding>,
 ) -> Result<()> {
+    // The ledger is of hosts, and so has no heading for the collectives' waiting that a straggler causes.
+    findings.extend(lesser.iter().filter(|it| matches!(it.problem, Problem::Straggler { .. })).cloned());
     for heading in Heading::ALL.into_iter().filter(|&it| it != Heading::Useful) {
         let won = findings.iter().map(|it| it.gain_ns as f64).sum::<f64>();
         let (ledger, is_effect) = (evidence.ledger, matches!(heading, Heading::Waiting | Heading::Idle));
@@ -87,10 +89,16 @@ fn candidate(evidence: &Evidence, flushes: &[Flush], heading: Heading) -> Result
         Heading::Idle => {
             Candidate { finding: Finding { gain_ns: evidence.ledger.mean_ns(heading) as u64, ..finding }, change: None }
         }
-        _ => evidence.candidate(
-            finding,
-            evidence.saving(|thread, piece| f64::from(piece.heading == heading && !is_device(thread))),
-        ),
+        _ => {
+            let mut change = evidence.saving(|thread, piece| f64::from(piece.heading == heading && !is_device(thread)));
+            for stream in evidence.analysis.execution.streams.iter().filter(|_| heading == Heading::Overhead) {
+                stream
+                    .work
+                    .iter()
+                    .for_each(|work| devices::start_with_launch(evidence, stream.thread, work, &mut change));
+            }
+            evidence.candidate(finding, change)
+        }
     }))
 }
 

@@ -18,7 +18,7 @@ impl WaitInstance {
             Pattern::OmpIdle | Pattern::WaitForLaunch | Pattern::WaitForStream => {
                 format!("{waiter} idled for {length}")
             }
-            _ => format!("{waiter} waited {length} in {}", self.place),
+            _ => format!("{waiter} waited {length} in {}", units::short_name(&self.place)),
         };
         let Some(cause) = &self.cause else {
             return format!("{what} for a lock that no other thread was seen to hold.");
@@ -67,9 +67,9 @@ fn work(other: &str, cause: &Cause) -> Option<String> {
     Some(if delay.is_measurement {
         format!("the tracer took {} to flush its buffer on {other}", time(delay.longer_ns))
     } else if is_whole_story {
-        format!("{other} spent {} longer in {}", time(delay.longer_ns), delay.name)
+        format!("{other} spent {} longer in {}", time(delay.longer_ns), units::short_name(&delay.name))
     } else {
-        format!("{other} worked {} longer, most of all in {}", time(cause.longer_ns), delay.name)
+        format!("{other} worked {} longer, most of all in {}", time(cause.longer_ns), units::short_name(&delay.name))
     })
 }
 

@@ -62,8 +62,17 @@ fn offset(other: &[Call], own: &[Call]) -> Option<Time> {
     let least = (other.len().min(own.len()) / 2).max(3);
     let skips = (1..=MOST_SKIPPED)
         .flat_map(|skip| [other.get(skip..).zip(Some(&own[..])), Some(&other[..]).zip(own.get(skip..))]);
-    let fits = fit((&other, &own), 1).into_iter().chain(skips.flatten().filter_map(|it| fit(it, least)));
-    fits.min().map(|(is_off, _, apart)| if is_off { apart } else { 0 })
+    let in_step = fit((&other, &own), 1);
+    let fits: Vec<_> = in_step.into_iter().chain(skips.flatten().filter_map(|it| fit(it, least))).collect();
+    let best = |is_off: bool| fits.iter().copied().filter(|it| it.0 == is_off).min_by_key(|it| it.1);
+    // In a regular loop, clocks that are whole steps apart look level, but for the scatter.
+    let is_surer = |off: Time, level: Time| {
+        off.saturating_mul(10) < level || off <= level && best(true) == in_step && other.len() == own.len()
+    };
+    match (best(true), best(false)) {
+        (Some(off), level) if level.is_none_or(|level| is_surer(off.1, level.1)) => Some(off.2),
+        (_, level) => level.map(|_| 0),
+    }
 }
 
 fn median(times: impl Iterator<Item = Time>) -> Time {

@@ -55,12 +55,16 @@ impl Functions {
         let (mut is_used, launching) = (vec![false; capture.names.iter().len()], launching_names(capture));
         capture.tracks.iter().flat_map(|track| &track.spans).for_each(|span| is_used[span.name as usize] = true);
         let has_queues = capture.tracks.iter().any(|track| track.key.kind == TrackKind::Queue);
+        // Horovod names a stage `MPI_ALLREDUCE`, in a process that stands for a tensor.
+        let has_mpi = capture.processes.iter().any(|it| it.rank.is_some())
+            || capture.names.iter().any(|it| it.get(1..).is_some_and(|it| it.starts_with(b"MPI_Init")));
         let mut table = FunctionTable::default();
         let callees = capture.names.iter().zip(0..).map(|(name, number)| {
             is_used[number as usize].then(|| {
                 let (class, name) = Class::split(name);
                 let function = function(class, &String::from_utf8_lossy(name), launching.contains(&number), has_queues);
-                let call = (class == Class::Function).then(|| table.define_mpi_call(&function, false)).flatten();
+                let call =
+                    (class == Class::Function && has_mpi).then(|| table.define_mpi_call(&function, false)).flatten();
                 (class, call.unwrap_or_else(|| table.define(function)))
             })
         });

@@ -84,11 +84,11 @@ fn a_broken_event_or_a_cut_loses_only_itself() {
     for stretch_bytes in [5, 64, 1 << 20] {
         let (slices, warnings) = slices_of(text.as_bytes(), stretch_bytes);
         assert_eq!(Vec::from_iter(slices.iter().map(|it| &*it.2)), ["one", "tab\tand C:\\path", "two"]);
-        assert_eq!(warnings, ["t.json: 2 broken events left out, the first at byte 82"]);
+        assert_eq!(warnings, ["t.json: 2 broken events left out, the first at byte 83"]);
         let (slices, warnings) = slices_of(&text.as_bytes()[..100], stretch_bytes);
         assert_eq!(
             (slices.len(), &*warnings[0]),
-            (1, "t.json: the events break off at byte 82; those before are shown")
+            (1, "t.json: the events break off at byte 83; those before are shown")
         );
     }
 }

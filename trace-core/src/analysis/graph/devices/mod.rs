@@ -226,7 +226,7 @@ impl Linker<'_> {
             let last = over.clone().map(|it| it.0).max();
             found.extend(
                 over.filter(|it| it.0 > call.range.start || Some(it.0) == last)
-                    .map(|it| (at, it.1, call.stream.is_none())),
+                    .map(|it| (at, it.1, call.stream.is_none() && self.links.streams.len() > 1)),
             );
         }
         found.into_iter().for_each(|(at, of, is_inferred)| self.add_need(at, of, NeedKind::Release, is_inferred));
