@@ -39,6 +39,9 @@ pub struct Arguments {
     /// Also draw the waterfall, as a .png or an .svg
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Take each run from its first iteration to its last
+    #[arg(long, conflicts_with_all = ["from", "to"])]
+    iterations: bool,
     #[command(flatten)]
     span: Span,
     #[command(flatten)]
@@ -76,18 +79,26 @@ struct Report<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let range = arguments.span.range()?.unwrap_or(TimeRange::ALL);
+    let interest = arguments.span.interest(arguments.iterations)?;
+    let range = |trace: &Trace| {
+        if arguments.iterations {
+            source::region_of(trace, interest)
+        } else {
+            Ok(arguments.span.range()?.unwrap_or(TimeRange::ALL))
+        }
+    };
     let open = |first: &PathBuf, more: &[PathBuf]| {
-        let analysed = |path: &PathBuf| clocks::analysed(source::open_from(path, range)?, arguments.clocks.choice());
+        let analysed = |path: &PathBuf| clocks::analysed(arguments.span.open(path)?, arguments.clocks.choice());
         [first].into_iter().chain(more).map(analysed).collect::<Result<Vec<Trace>>>()
     };
     let sides = [open(&arguments.before, &arguments.more_before)?, open(&arguments.after, &arguments.more_after)?];
-    let accounts: [Vec<Account>; 2] = ask_all(&sides, |trace| trace.ask(AccountQuery(range)))?;
+    let accounts: [Vec<Account>; 2] = ask_all(&sides, |trace| Ok(trace.ask(AccountQuery(range(trace)?))?))?;
     let names = || format!("{} and {}", arguments.before.display(), arguments.after.display());
     let difference = Difference::between(&each(&accounts[0]), &each(&accounts[1])).with_context(names)?;
     let ranks = sides.iter().flatten().map(|trace| trace.outline().hierarchy.rows(Level::Task)).max().unwrap_or(0);
     let matrix = |layer: MatrixLayer| -> Result<MatrixChange> {
-        let matrices: [Vec<Matrix>; 2] = ask_all(&sides, |trace| trace.ask(matrix_change::query(layer, ranks, range)))?;
+        let matrices: [Vec<Matrix>; 2] =
+            ask_all(&sides, |trace| Ok(trace.ask(matrix_change::query(layer, ranks, range(trace)?))?))?;
         Ok(MatrixChange::new(&each(&matrices[0]), &each(&matrices[1])))
     };
     let report = Report {
@@ -120,7 +131,7 @@ fn each<T>(items: &[T]) -> Vec<&T> {
     items.iter().collect()
 }
 
-fn ask_all<T>([before, after]: &[Vec<Trace>; 2], ask: impl Fn(&Trace) -> trace_core::Result<T>) -> Result<[Vec<T>; 2]> {
+fn ask_all<T>([before, after]: &[Vec<Trace>; 2], ask: impl Fn(&Trace) -> Result<T>) -> Result<[Vec<T>; 2]> {
     Ok([before.iter().map(&ask).collect::<Result<_, _>>()?, after.iter().map(&ask).collect::<Result<_, _>>()?])
 }
 

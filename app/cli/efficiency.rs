@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use trace_core::model::units;
-use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery};
+use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery, UsefulCountersQuery};
 
 use super::report::{Format, Page};
 use super::source::Analysed;
@@ -24,6 +24,9 @@ pub struct Arguments {
 struct Report {
     #[serde(flatten)]
     whole: Efficiency,
+    instructions: Option<f64>,
+    ipc: Option<f64>,
+    frequency_ghz: Option<f64>,
     windows: Vec<Efficiency>,
 }
 
@@ -32,11 +35,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.source.warn_of_gaps(&trace, range)?;
     let scope = arguments.source.scope(range);
     let windows = arguments.windows.map(|windows| trace.ask(EfficiencyCurveQuery { scope, windows }));
-    let report =
-        Report { whole: trace.ask(EfficiencyQuery(scope))?, windows: windows.transpose()?.unwrap_or_default() };
+    let whole = trace.ask(EfficiencyQuery(scope))?;
+    let counters = trace.ask(UsefulCountersQuery(whole.range))?;
+    let report = Report {
+        instructions: counters.map(|it| it.instructions),
+        ipc: counters.and_then(|it| it.ipc()),
+        frequency_ghz: counters.and_then(|it| it.frequency_ghz(whole.useful_ns as f64)),
+        windows: windows.transpose()?.unwrap_or_default(),
+        whole,
+    };
     let mut page = Page::default();
     let line = |it: tree::Factor| [format!("{}{}", "  ".repeat(it.depth as usize), it.name), tree::percent(it.value)];
-    page.table(tree::factors(&report.whole).into_iter().map(line));
+    let counted = tree::counters(&report.whole, counters).into_iter().map(|(name, value, _)| [name.to_owned(), value]);
+    page.table(tree::factors(&report.whole).into_iter().map(line).chain(counted));
     page.paragraph([report.whole.judged().sentence()]);
     if !report.windows.is_empty() {
         let header = ["From", "Parallel", "Load balance", "Serialisation", "Transfer"].map(str::to_owned).to_vec();

@@ -11,8 +11,9 @@ use trace_core::model::units;
 
 use super::clocks::{self, ClockFlags};
 use super::report::Format;
-use super::source::{Source, gaps, with_bar, with_last_instant};
+use super::source::{Source, with_bar, with_last_instant};
 use crate::system::terminal;
+use crate::views::report::gaps;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,12 +1,10 @@
 //! `weft gpu`
 
 use anyhow::{Result, bail};
-use trace_core::model::units;
 use trace_core::query::DevicesQuery;
 
 use super::report::{Format, Page};
 use super::source::Analysed;
-use crate::views::common::table::Table;
 use crate::views::devices::{List, lacks_devices};
 
 #[derive(clap::Args)]
@@ -26,22 +24,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         bail!("{}: {why}", trace.path().display());
     }
     let (found, mut page) = (trace.ask(DevicesQuery(arguments.source.scope(range)))?, Page::default());
-    page.table(lines(&List::Devices.table(&found), usize::MAX));
+    page.table(List::Devices.table(&found).lines());
     page.paragraph([found.judged.sentence()]);
     for table in [List::Kernels, List::Gaps].map(|list| list.table(&found)).iter().filter(|it| it.count > 0) {
-        page.table(lines(table, arguments.top.into()));
+        page.table(table.lines().take(usize::from(arguments.top) + 1));
     }
     arguments.format.print_page(&found, page)
-}
-
-fn lines(table: &Table, most: usize) -> Vec<Vec<String>> {
-    let header = [&table.names].into_iter().chain(&table.columns).map(|column| column.title.clone()).collect();
-    let line = |place: usize| {
-        let row = (table.row)(place);
-        [units::short_name(&row.name)]
-            .into_iter()
-            .chain((0..table.columns.len()).map(|it| (row.cell)(it).text))
-            .collect()
-    };
-    [header].into_iter().chain((0..table.count.min(most)).map(line)).collect()
 }

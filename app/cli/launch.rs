@@ -80,8 +80,8 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
         ranks: arguments.ranks,
         views: arguments.view.iter().filter_map(|name| Some(preset_named(name)?.name)).collect(),
         pattern: arguments.pattern.as_deref().and_then(Pattern::named),
-        call_path: Vec::new(),
         wait: arguments.explain,
+        ..Place::default()
     };
     let mut traces: Vec<PathBuf> = arguments.traces.into_iter().map(trace_or_profile).collect();
     let lab = traces.extract_if(.., |path| labs::is_lab(path)).last();

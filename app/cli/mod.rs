@@ -3,6 +3,7 @@
 mod bench;
 mod cache;
 mod clocks;
+mod clusters;
 mod diff;
 mod efficiency;
 mod export;
@@ -27,6 +28,7 @@ mod replay;
 mod report;
 mod serve;
 mod source;
+mod tasks;
 mod waits;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
@@ -65,10 +67,14 @@ enum Command {
     Profile(profile::Arguments),
     /// Say what is wrong with a run, ranked by the time to be won
     Findings(findings::Arguments),
-    /// Write the findings and their pictures as one web page
+    /// Write the audit of a run or of a series, with its pictures, as one web page
     Report(html_report::Arguments),
     /// Give the POP efficiencies
     Efficiency(efficiency::Arguments),
+    /// Group the bursts of computation by their instructions and IPC, or by their durations
+    Clusters(clusters::Arguments),
+    /// Say how long each type of task runs, what it depends on, and how long it lies ready
+    Tasks(tasks::Arguments),
     /// Predict the run on another network, or with a function changed
     Replay(replay::Arguments),
     /// Find the wait states and their causes
@@ -132,6 +138,8 @@ pub fn run() -> ExitCode {
         Some(Command::Findings(arguments)) => findings::run(&arguments),
         Some(Command::Report(arguments)) => html_report::run(&arguments),
         Some(Command::Efficiency(arguments)) => efficiency::run(&arguments),
+        Some(Command::Clusters(arguments)) => clusters::run(&arguments),
+        Some(Command::Tasks(arguments)) => tasks::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Waits(arguments)) => waits::run(&arguments),
         Some(Command::Regions(arguments)) => regions::run(&arguments),

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use egui::{Pos2, Rect, vec2};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
-use trace_core::model::{TimeRange, units};
+use trace_core::model::units;
 use trace_core::output::{Content, Inputs, Output};
-use trace_core::query::Scope;
-use trace_core::runs::{Factor, Measure, Modelled, Point, Run, Scaling, ScalingOptions};
+use trace_core::query::{Interest, Scope};
+use trace_core::runs::{Measure, Modelled, Run, Scaling, ScalingOptions};
 
 use super::clocks::{self, ClockFlags};
 use super::render::{parse_size, write_image};
@@ -22,8 +22,8 @@ use crate::drawing::theme::Colours;
 use crate::system::inputs::trace_or_profile;
 use crate::system::terminal;
 use crate::views::runs::words;
-use crate::views::scaling::{ScalingView, heat_map, plots};
-use crate::workspace::{Clocks, InSeries};
+use crate::views::scaling::{self, ScalingView, heat_map, plots, tracking};
+use crate::workspace::{InSeries, Region};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,6 +66,9 @@ pub struct Arguments {
     /// Open the runs in the window, on the Scaling tab
     #[arg(long, conflicts_with_all = ["json", "output", "extra_p", "from", "to"])]
     window: bool,
+    /// Take each run from its first iteration to its last
+    #[arg(long, conflicts_with_all = ["from", "to"])]
+    iterations: bool,
     #[command(flatten)]
     span: Span,
     #[command(flatten)]
@@ -91,7 +94,7 @@ fn parse_positive(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let paths: Vec<PathBuf> = arguments.traces.iter().cloned().map(trace_or_profile).collect();
-    let (given, range) = (&arguments.parameters, arguments.span.range()?);
+    let given = &arguments.parameters;
     if !given.is_empty() && given.len() != paths.len() {
         return Err(bad_usage(format!("--parameters needs a value for each of the {} runs", paths.len())));
     }
@@ -100,11 +103,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.window {
         let file = |path: &PathBuf| if is_cubex(path) { Ok(path.clone()) } else { Trace::locate(path) };
         let files = paths.iter().map(file).collect::<trace_core::Result<Vec<_>>>()?;
-        let in_series = given.iter().map(|&parameter| InSeries { parameter: Some(parameter), is_left_out: false });
+        let region = if arguments.iterations { Region::Iterations } else { Region::WholeRun };
+        let in_series =
+            (0..).map(|place| InSeries { parameter: given.get(place).copied(), is_left_out: false, region });
         let mut then: Vec<Command> =
             files.into_iter().zip(in_series).map(|(file, it)| Command::SetInSeries(file, it)).collect();
         let ScalingOptions { measure, is_weak, target } = options;
-        let view = ScalingView { measure, is_weak, target, shows_call_paths: arguments.call_paths, selected: None };
+        let page =
+            if target.is_some() || arguments.call_paths { scaling::Page::Models } else { scaling::Page::Efficiency };
+        let view =
+            ScalingView { page, measure, is_weak, target, shows_call_paths: arguments.call_paths, selected: None };
         then.push(Command::ShowTool(view.into()));
         return launch::run_with(&paths, then);
     }
@@ -112,8 +120,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let inputs = paths.iter().fold(Inputs::default(), |inputs, path| inputs.with_trace(path));
     arguments.extra_p.iter().chain(&arguments.output).try_for_each(|path| inputs.check(path, Content::Other))?;
     // One at a time, so that memory does not grow with the series.
-    let runs =
-        paths.iter().map(|path| summarise(path, range, arguments.clocks.choice())).collect::<Result<Vec<Run>>>()?;
+    let runs = paths.iter().map(|path| summarise(path, arguments)).collect::<Result<Vec<Run>>>()?;
     let parameter = |(place, run): (usize, &Run)| given.get(place).copied().unwrap_or(run.ranks().into());
     let series: Vec<(&Run, f64)> = runs.iter().zip(runs.iter().enumerate().map(parameter)).collect();
     let scaling = Scaling::of(&series, options)?;
@@ -128,15 +135,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.format.print_page(&scaling, page(arguments, &scaling, ranked))
 }
 
-fn summarise(path: &Path, range: Option<TimeRange>, choice: Clocks) -> Result<Run> {
+fn summarise(path: &Path, arguments: &Arguments) -> Result<Run> {
+    let interest = arguments.span.interest(arguments.iterations)?;
     if is_cubex(path) {
-        if range.is_some() {
-            return Err(bad_usage("a Cube profile has no time axis, so --from and --to do not apply"));
+        if interest != Interest::WholeRun {
+            return Err(bad_usage("a Cube profile has no time axis, so --from, --to and --iterations do not apply"));
         }
         return Ok(Run::of_profile(&source::open_profile(path)?)?);
     }
-    let trace = clocks::analysed(source::open_from(path, range.unwrap_or(TimeRange::ALL))?, choice)?;
-    Ok(Run::of_trace(&trace, range.map_or(Scope::Within(TimeRange::ALL), Scope::Exactly))?)
+    let trace = clocks::analysed(arguments.span.open(path)?, arguments.clocks.choice())?;
+    let run = match interest {
+        Interest::Range(range) => Run::of_trace(&trace, Scope::Exactly(range)),
+        _ => Run::of_interest(&trace, interest),
+    };
+    run.with_context(|| path.display().to_string())
 }
 
 fn draw(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Drawing {
@@ -153,21 +165,6 @@ fn draw(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Drawin
 }
 
 fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
-    let row = |title: &str, cell: &dyn Fn(&Point) -> String| -> Vec<String> {
-        [title.to_owned()].into_iter().chain(scaling.points.iter().map(cell)).collect()
-    };
-    let mut rows = vec![
-        row(words::parameter(scaling), &|point| units::number(point.parameter)),
-        row("Runs", &|point| point.runs.len().to_string()),
-        row("Run time", &|point| units::duration(point.runtime_ns)),
-        row(if scaling.is_weak { "Scaled speed-up" } else { "Speed-up" }, &|point| format!("{:.2}", point.speed_up)),
-    ];
-    let known = Factor::ALL.iter().filter(|it| scaling.points.iter().any(|point| point.efficiency.contains_key(it)));
-    rows.extend(known.map(|factor| {
-        let title = format!("{}{}", "  ".repeat(factor.depth()), factor.title());
-        row(&title, &|point| point.efficiency.get(factor).copied().map(words::share).unwrap_or_default())
-    }));
-
     let largest = units::number(scaling.points.last().map_or(0.0, |point| point.parameter));
     let target = units::number(scaling.target);
     let header = [
@@ -191,11 +188,16 @@ fn page(arguments: &Arguments, scaling: &Scaling, ranked: &[Modelled]) -> Page {
         ]
     };
     let mut page = Page::default();
-    page.table(rows);
+    page.table(heat_map::lines(scaling));
+    if !scaling.clusters.is_empty() {
+        page.table(tracking::table(scaling, None).lines());
+        page.paragraph([tracking::verdict(scaling)]);
+    }
     page.table([header].into_iter().chain(ranked.iter().take(arguments.top).chain([&scaling.whole_run]).map(line)));
     let total = words::amount(scaling.measure)(scaling.projected_total_ns);
     let judged = match arguments.span.range() {
         Ok(Some(_)) => "Each run is judged from --from to --to.",
+        _ if arguments.iterations => "Each run is judged from its first iteration to its last.",
         _ => "Each trace is judged without its start-up and shut-down.",
     };
     page.paragraph([&format!("At {target}, all functions add up to {total}."), judged]);

@@ -11,7 +11,7 @@ use trace_core::{Progress, Trace};
 use super::{bad_usage, clocks, source};
 use crate::drawing::Drawing;
 use crate::drawing::page::Page;
-use crate::stored::{Origin, StoredTrace, StoredWorkspace};
+use crate::stored::{Origin, StoredTrace, StoredViews, StoredWorkspace};
 use crate::system::inputs::trace_or_profile;
 use crate::views::cube::CubeView;
 use crate::views::difference::DifferenceView;
@@ -76,5 +76,6 @@ fn open(run: &StoredTrace, other_trace: Option<&Path>) -> Result<OpenRun<'static
     } else {
         Source::Trace(Arc::new(clocks::analysed(source::open(&path)?, run.clocks())?))
     };
-    Ok(OpenRun { source, role: run.role, in_series: run.in_series, worker: None })
+    let interest = run.in_series.region.interest(run.shown.as_ref().and_then(StoredViews::zoomed_time));
+    Ok(OpenRun { role: run.role, in_series: run.in_series, interest, ..OpenRun::alone(source) })
 }

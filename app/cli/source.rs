@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use trace_core::cfg::Config;
 use trace_core::cube::{Profile, is_cubex};
 use trace_core::model::{Time, TimeRange, units};
-use trace_core::query::{Scope, WaitSummaryQuery};
+use trace_core::query::{Interest, InterestQuery, Scope};
 use trace_core::{Progress, Trace};
 
 use super::bad_usage;
@@ -16,6 +16,7 @@ use super::clocks::{self, ClockFlags};
 use crate::jobs;
 use crate::system::{hosts, inputs, terminal};
 use crate::views::paraver::{is_cfg, views_of_config};
+use crate::views::report::gaps;
 use crate::views::{preset_named, presets};
 use crate::workspace::settings::Settings;
 use crate::workspace::{Place, ViewSetup};
@@ -47,6 +48,19 @@ impl Span {
         }
         Ok(self.from.or(self.to).map(|_| range))
     }
+
+    pub fn interest(&self, takes_iterations: bool) -> Result<Interest> {
+        Ok(if takes_iterations {
+            Interest::Iterations
+        } else {
+            self.range()?.map_or(Interest::WholeRun, Interest::Range)
+        })
+    }
+
+    /// Refuses a trace that has none of the range.
+    pub fn open(&self, path: &Path) -> Result<Trace> {
+        open_from(path, self.range()?.unwrap_or(TimeRange::ALL))
+    }
 }
 
 /// The source of a command that needs the wait analysis.
@@ -66,9 +80,8 @@ impl Analysed {
         Ok((trace, range))
     }
 
-    /// What is judged of the range: all of it if the user has given it, and else the run proper.
     pub fn scope(&self, range: TimeRange) -> Scope {
-        if self.source.has_range() { Scope::Exactly(range) } else { Scope::Within(range) }
+        self.source.scope(range)
     }
 
     pub fn warn_of_gaps(&self, trace: &Trace, range: TimeRange) -> Result<()> {
@@ -86,9 +99,14 @@ impl Source {
         self.span.from.or(self.span.to).is_some()
     }
 
+    /// What is judged of the range: all of it if the user has given it, and else the run proper.
+    pub fn scope(&self, range: TimeRange) -> Scope {
+        if self.has_range() { Scope::Exactly(range) } else { Scope::Within(range) }
+    }
+
     /// The trace, and the range within it.
     pub fn open(&self) -> Result<(Trace, TimeRange)> {
-        let trace = open_from(&self.trace, self.span.range()?.unwrap_or(TimeRange::ALL))?;
+        let trace = self.span.open(&self.trace)?;
         let range = self.range_in(&trace)?;
         Ok((trace, range))
     }
@@ -98,11 +116,8 @@ impl Source {
     }
 }
 
-/// What may make an analysis of the range wrong, a sentence each.
-pub fn gaps(trace: &Trace, range: TimeRange) -> Result<Vec<String>> {
-    let summary = trace.ask(WaitSummaryQuery(range))?;
-    let is_violated = summary.clock_violations > 0 && trace.outline().clock_correction.is_none();
-    Ok(is_violated.then(|| summary.violations_in_words()).into_iter().chain(summary.gaps_in_words()).collect())
+pub fn region_of(trace: &Trace, interest: Interest) -> Result<TimeRange> {
+    Ok(trace.ask(InterestQuery(interest)).with_context(|| trace.path().display().to_string())?.range)
 }
 
 /// A range that reaches the trace's end also holds the records at that very time.

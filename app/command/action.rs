@@ -11,6 +11,7 @@ pub enum Action {
     ReopenWorkspace,
     ExportFigure,
     CopyFigure,
+    ExportReport,
     LoadViews,
     SaveView,
     ExportCsv,
@@ -31,6 +32,7 @@ pub enum Action {
     PasteTime,
     CloneView,
     NextView,
+    Maximise,
     CloseView,
     EditView,
     MakeHistogram,
@@ -105,6 +107,7 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::ReopenWorkspace, "Reopen last workspace", None, "Bring back what was open when Weft last closed, or opened another workspace"),
     info(Action::ExportFigure, "Export figure…", ctrl(Key::E), "Write this view as a PNG or an SVG, with its axes and legend"),
     info(Action::CopyFigure, "Copy figure", None, "Put this view on the clipboard, with its axes and legend"),
+    info(Action::ExportReport, "Export report…", None, "Write the audit of this run, or of the series in the Scaling tab, as one web page"),
     info(Action::LoadViews, "Load views…", ctrl(Key::L), "Open the views of a Paraver .cfg"),
     info(Action::SaveView, "Save view…", None, "Write this view as a .cfg that Paraver loads"),
     info(Action::ExportCsv, "Export as CSV…", None, "Write this histogram for a spreadsheet"),
@@ -125,6 +128,7 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::PasteTime, "Paste time", ctrl(Key::V), "Show the time range that was copied"),
     info(Action::CloneView, "Clone", None, "Add a copy of this view"),
     info(Action::NextView, "Next view", key(Key::V), "Bring the next view to the front, and let the keys act on it"),
+    info(Action::Maximise, "Maximise", key(Key::Z), "Give this view all the room, or bring the others back"),
     info(Action::CloseView, "Close view", ctrl(Key::F4), "Close this view"),
     info(Action::EditView, "Edit view…", key(Key::E), "Change the expression that this view shows"),
     info(Action::MakeHistogram, "Histogram of this", key(Key::H), "Add a table of how this view's time divides among its values"),
@@ -163,7 +167,7 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::DarkTheme, "Dark theme", None, "Light on dark"),
     info(Action::LargerText, "Larger text", ctrl(Key::Plus), "Enlarge everything, as for a projector"),
     info(Action::SmallerText, "Smaller text", ctrl(Key::Minus), "Make everything smaller"),
-    info(Action::NormalText, "Normal text", ctrl(Key::Num0), "Go back to the usual size"),
+    info(Action::NormalText, "Normal text", ctrl(Key::Num0), "Go back to the usual size, and to the usual panels"),
     info(Action::ToggleSidePanels, "Side panels", key(Key::F9), "Show the panels on the left and right, or give their room to the views"),
     info(Action::GoToLab, "Go to the lab", key(Key::F6), "Move the keyboard to the lab's question, or choose a lab"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
@@ -181,7 +185,7 @@ impl Action {
         let of_files = [OpenDialog, SaveWorkspace, SaveWorkspaceAs, ReopenWorkspace, Reload, CloseTrace, Quit];
         let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys];
         let of_looks = [ToggleTraceColours, SystemTheme, LightTheme, DarkTheme, LargerText, SmallerText, NormalText];
-        let of_figures = [ExportFigure, CopyFigure];
+        let of_figures = [ExportFigure, CopyFigure, ExportReport];
         ![&of_files[..], &of_tabs, &of_looks, &of_figures].iter().any(|actions| actions.contains(&self))
     }
 }

@@ -9,6 +9,8 @@ pub enum Export {
     Table(ViewId),
     VisiblePart,
     Workspace,
+    /// Of the trace in sight, or of the series.
+    Report,
     /// These two are of the tool in sight, not of a trace.
     ExtraP,
     Filter,
@@ -21,6 +23,7 @@ impl Export {
             Self::Table(_) => "Export the table as",
             Self::VisiblePart => "Save the time and rows in sight as",
             Self::Workspace => "Save the workspace as",
+            Self::Report => "Export the report as",
             Self::ExtraP => "Export the measurements for Extra-P as",
             Self::Filter => "Save the Score-P filter as",
         }
@@ -32,6 +35,7 @@ impl Export {
             Self::Table(_) => "csv",
             Self::VisiblePart => "prv",
             Self::Workspace => crate::workspace::EXTENSION,
+            Self::Report => "html",
             Self::ExtraP => "txt",
             Self::Filter => "filter",
         }

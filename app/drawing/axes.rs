@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Align2, Pos2, Rangef, Rect, pos2};
 use trace_core::model::{Time, TimeRange, units};
 
-use super::{Drawing, TEXT_SIZE, shortened, text_width};
+use super::{Drawing, TEXT_SIZE, short_name, text_width};
 use crate::drawing::theme::Colours;
 
 /// The width of the names left of a timeline. It is the same for all, so that their times line up.
@@ -126,7 +126,7 @@ impl LaneAxis {
                 drawing.text(
                     at,
                     Align2::RIGHT_CENTER,
-                    shortened(&name(lane), GUTTER_WIDTH).unwrap_or_default(),
+                    short_name(&name(lane), GUTTER_WIDTH).unwrap_or_default(),
                     colours.text,
                 );
                 lowest = at.y;

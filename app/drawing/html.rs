@@ -12,6 +12,8 @@ small, .note { color: #545b66; font-weight: normal; font-size: 14px }
 .warning { color: #a34200 }
 .number { text-align: right; padding: 0 1.2em; font-variant-numeric: tabular-nums }
 td { vertical-align: baseline } td:first-child { white-space: nowrap }
+.sheet { font-size: 14px; border-collapse: collapse; margin: .6em 0 } .sheet tr { border-bottom: 1px solid #dde1e7 }
+.sheet td, .sheet th { padding: .15em .5em } .sheet .number { white-space: nowrap } .sheet td:first-child { white-space: pre }
 img { max-width: 100%; margin-top: .6em }
 pre { background: #f4f5f7; padding: .5em 1em; border-radius: 6px; white-space: pre-wrap; overflow-wrap: anywhere; font-size: 13px }";
 
@@ -32,6 +34,20 @@ pub fn page(title: &str, body: &str) -> String {
 {body}</html>
 "#
     )
+}
+
+/// The first line is the headings. A cell that starts with a digit is a number.
+pub fn table(lines: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = "<table class=\"sheet\">\n".to_owned();
+    for (place, line) in lines.into_iter().enumerate() {
+        let cell = |text: &String| match text.starts_with(|first: char| first.is_ascii_digit()) {
+            _ if place == 0 => format!("<th>{}", escape(text)),
+            true => format!("<td class=\"number\">{}", escape(text)),
+            false => format!("<td>{}", escape(text)),
+        };
+        table += &format!("<tr>{}\n", line.iter().map(cell).collect::<String>());
+    }
+    table + "</table>\n"
 }
 
 pub fn image(svg: &str, description: &str) -> String {

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Pos2, Rect, pos2, vec2};
 use trace_core::query::{Gradient, Rgb};
 
-use super::{Drawing, shortened, text_width};
+use super::{Drawing, short_name, text_width};
 use crate::drawing::theme::{self, Colours};
 
 pub const COLOUR_BAR_WIDTH: f32 = 230.0;
@@ -55,7 +55,7 @@ fn shades(gradient: &Gradient) -> impl Iterator<Item = (f32, Color32)> {
 pub fn flow_swatches(labels: impl Iterator<Item = String>, width: f32) -> Vec<(Pos2, String)> {
     let mut at = Pos2::ZERO;
     let place = |label: String| {
-        let label = shortened(&label, width - 30.0).unwrap_or_default();
+        let label = short_name(&label, width - 30.0).unwrap_or_default();
         // Names of calls are rich in capitals, and a browser's font may be wider than ours.
         let room = text_width(&label) * 1.1 + 26.0;
         if at.x > 0.0 && at.x + room > width {

@@ -15,6 +15,7 @@ pub mod theme;
 use std::sync::{Arc, OnceLock};
 
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, Stroke, TextureHandle};
+use trace_core::model::units;
 
 /// The size of text on views, in points.
 pub const TEXT_SIZE: f32 = 11.5;
@@ -103,6 +104,12 @@ impl Drawing {
 
 pub fn text_width(text: &str) -> f32 {
     text.chars().count() as f32 * LETTER_WIDTH
+}
+
+/// Like [`shortened`], for a name, which keeps both its ends.
+pub fn short_name(name: &str, width: f32) -> Option<String> {
+    let room = (width / LETTER_WIDTH) as usize;
+    (room > 3 || name.chars().count() <= room).then(|| units::without_middle(name, room))
 }
 
 /// As much of `text` as fits in `width`, or nothing if that would be under three letters.

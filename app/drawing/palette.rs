@@ -1,8 +1,15 @@
 //! The colours of the data. They come from the schemes of Okabe and Ito and of Paul Tol, which colour-blind
-//! people can tell apart, and they follow names, so a function has one colour in every trace.
+//! people can tell apart, and they follow names, so a function mostly has one colour in every trace.
 
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use egui::Color32;
+use egui::ecolor::HsvaGamma;
 use trace_core::model::Labels;
 use trace_core::query::{Category, Heading, Rgb};
+use trace_core::signal::cluster_name;
 
 use crate::drawing::theme::Colours;
 
@@ -34,29 +41,91 @@ pub struct Palette<'a> {
     pub trace_colours: Option<&'a Labels>,
 }
 
+/// So many of a signal's largest categories each get a hue of their own, where that can be done.
+const LEADING: u16 = 10;
+/// Hues that are this far apart, as a share of the circle, are told apart at a glance.
+const HUE_STEP: f32 = 0.07;
+
 impl Palette<'_> {
+    /// A name has its own colour, unless another of `categories` that is larger has one too much like it.
     pub fn colours(&self, categories: &[Category]) -> Vec<Rgb> {
-        categories.iter().map(|category| self.colour(category)).collect()
+        let mut colours: Vec<Option<Rgb>> = categories.iter().map(|category| self.fixed(category)).collect();
+        let mut by_rank: Vec<usize> = (0..categories.len()).collect();
+        by_rank.sort_by_key(|&place| categories[place].rank);
+        let mut order: Vec<usize> = (0..by_rank.len()).filter(|&it| colours[by_rank[it]].is_none()).collect();
+        // The leading ones choose in the order of their names, which two runs of a program have in common.
+        order.sort_by_key(|&it| (it.max(LEADING.into()), it >= LEADING.into(), &categories[by_rank[it]].name));
+        let mut taken: HashSet<Rgb> = colours.iter().flatten().copied().collect();
+        for position in order {
+            let near = position.saturating_sub(1)..position + 2;
+            let hues = |places: Range<usize>| Vec::from_iter(places.filter_map(|it| hue(colours[*by_rank.get(it)?]?)));
+            let rivals = [hues(near.clone()), hues(if position < LEADING.into() { 0..LEADING.into() } else { near })];
+            let merit = |colour: &Rgb| {
+                let distance =
+                    |other: &f32| hue(*colour).map_or(1.0, |own| (own - other).abs().min(1.0 - (own - other).abs()));
+                let [near, leading] =
+                    rivals.each_ref().map(|hues| (100.0 * hues.iter().map(distance).fold(HUE_STEP, f32::min)) as u32);
+                Reverse((near, !taken.contains(colour), leading))
+            };
+            let colour = candidates(&categories[by_rank[position]].name).min_by_key(merit).unwrap_or(SLATE);
+            taken.insert(colour);
+            colours[by_rank[position]] = Some(colour);
+        }
+        colours.into_iter().flatten().collect()
     }
 
-    pub fn colour(&self, category: &Category) -> Rgb {
+    /// Those of `categories`, each as it is among `all`, if it is there.
+    pub fn colours_among(&self, categories: &[Category], all: &[Category]) -> Vec<Rgb> {
+        let known: HashMap<&str, Rgb> = all.iter().map(|it| it.name.as_str()).zip(self.colours(all)).collect();
+        let colour =
+            |it: &Category| self.fixed(it).or(known.get(&*it.name).copied()).unwrap_or_else(|| of_name(&it.name));
+        categories.iter().map(colour).collect()
+    }
+
+    /// The colour of a category that has the same one wherever it is.
+    fn fixed(&self, category: &Category) -> Option<Rgb> {
         let from_trace = self.trace_colours.zip(category.value).and_then(|(labels, value)| labels.colour(value as i64));
         // A call site has the colour of its call.
         let call = category.name.split_once(" at ").filter(|_| category.name.starts_with("MPI"));
-        let name = call.map_or(category.name.as_str(), |(call, _)| call);
         let quiet = if self.theme.dark { [52, 57, 68] } else { [225, 229, 235] };
-        from_trace.unwrap_or_else(|| match category.value {
-            Some(0.0) => quiet,
-            _ if name == "Not created" => quiet,
-            None => SLATE,
-            Some(_) => of_name(name),
+        from_trace.or(match (category.value, call) {
+            (Some(0.0), _) => Some(quiet),
+            _ if category.name == "Not created" => Some(quiet),
+            (None, _) => Some(SLATE),
+            (Some(value), _) if category.name == cluster_name(value as u8) => Some(cluster(value as u8)),
+            (_, Some((call, _))) => Some(of_name(call)),
+            (_, None) => of_common_name(&category.name),
         })
     }
 }
 
-/// The names that meet most often are kept apart. Any other gets a colour by chance, but always the same.
+/// From 0 to 1. A grey has none.
+fn hue([red, green, blue]: Rgb) -> Option<f32> {
+    let colour = HsvaGamma::from(Color32::from_rgb(red, green, blue));
+    (colour.s > 0.4).then_some(colour.h)
+}
+
+/// Lighter or darker than those of the common names, from one that the name chooses by chance.
+fn candidates(name: &str) -> impl Iterator<Item = Rgb> {
+    const SHADES: [fn(u8) -> u8; 4] =
+        [|it| it + (255 - it) / 5 * 2, |it| it / 3 * 2, |it| it + (255 - it) / 6, |it| it / 6 * 5];
+    let hash = name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521);
+    let colour = move |step: usize| ALL[(hash / 2 + step) % ALL.len()].map(SHADES[(hash % 2) ^ (step / ALL.len())]);
+    (0..ALL.len() * SHADES.len()).map(colour)
+}
+
 pub fn of_name(name: &str) -> Rgb {
-    match name {
+    of_common_name(name).or_else(|| candidates(name).next()).unwrap_or(SLATE)
+}
+
+pub fn cluster(number: u8) -> Rgb {
+    let all = [BLUE, ORANGE, SEA, PURPLE, YELLOW, VERMILION, SKY, GREEN, PINK, INDIGO, OLIVE, WINE];
+    all.get(usize::from(number).wrapping_sub(1)).copied().unwrap_or(SLATE)
+}
+
+/// The names that meet most often are kept apart.
+fn of_common_name(name: &str) -> Option<Rgb> {
+    Some(match name {
         "MPI_Send" | "Running" | "Application" | "One-sided" | "Kernels" => BLUE,
         "MPI_Isend" | "Immediate Send" | "Other collectives" => SKY,
         "MPI_Recv" | "Waiting a message" | "MPI" | "Late sender" => VERMILION,
@@ -74,14 +143,8 @@ pub fn of_name(name: &str) -> Rgb {
         "MPI_Scatter" | "MPI_Scatterv" | "I/O" | "Non-blocking collectives" => OLIVE,
         "MPI_Init" | "Others" | "Tracing" | "Idle threads" => SLATE,
         "MPI_Finalize" | "Wait at finalize" => SAND,
-        _ => {
-            let hash = name.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521);
-            // Lighter or darker, so that it is never the very colour of a name above.
-            let shade =
-                |channel: u8| if hash.is_multiple_of(2) { channel + (255 - channel) / 5 * 2 } else { channel / 3 * 2 };
-            ALL[hash / 2 % ALL.len()].map(shade)
-        }
-    }
+        _ => return None,
+    })
 }
 
 /// Viridis, from low to high: even in brightness, also for colour-blind readers. Its darkest part is left out,
@@ -123,4 +186,20 @@ pub fn diverging(middle: Rgb) -> Vec<Rgb> {
         })
     };
     (-127..=127).map(shade).collect()
+}
+
+#[test]
+fn a_few_names_get_hues_apart_and_many_get_colours_of_their_own() {
+    let colours = |count: u16| {
+        let category = |rank: u16| Category { value: Some(f64::from(rank + 1)), name: format!("S{rank}"), rank };
+        Palette { theme: Colours::DARK, trace_colours: None }.colours(&Vec::from_iter((0..count).map(category)))
+    };
+    let is_apart = |one: Rgb, other: Rgb| {
+        hue(one).zip(hue(other)).is_none_or(|(one, other)| (0.06..0.94).contains(&(one - other).abs()))
+    };
+    let few = colours(5);
+    assert!((0..5).all(|one| (0..one).all(|other| is_apart(few[one], few[other]))), "{few:?}");
+    let many = colours(40);
+    assert!(many.array_windows().all(|&[one, next]| is_apart(one, next)), "{many:?}");
+    assert_eq!(HashSet::<Rgb>::from_iter(many).len(), 40);
 }

@@ -28,7 +28,8 @@ impl<Q: PartialEq, T: Send + 'static> Latest<Q, T> {
         question: Q,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> bool {
-        let ended = Job::take_ended(&mut self.job).map(|outcome| outcome.map(Arc::new).map_err(|why| why.to_string()));
+        let ended =
+            Job::take_ended(&mut self.job).map(|outcome| outcome.map(Arc::new).map_err(|why| format!("{why:#}")));
         let has_come = ended.map(|answer| self.answer = Some(answer)).is_some();
         if self.job.is_none() && self.asked.as_ref() != Some(&question) {
             (self.asked, self.job) = (Some(question), Some(Job::start(waker, |_| work())));
@@ -38,7 +39,7 @@ impl<Q: PartialEq, T: Send + 'static> Latest<Q, T> {
 
     /// Does the work on the calling thread.
     pub fn answer_now(&mut self, question: Q, work: impl FnOnce() -> Result<T>) {
-        let answer = work().map(Arc::new).map_err(|why| why.to_string());
+        let answer = work().map(Arc::new).map_err(|why| format!("{why:#}"));
         *self = Self { asked: Some(question), job: None, answer: Some(answer) };
     }
 

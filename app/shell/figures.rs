@@ -1,10 +1,11 @@
-//! Makes a figure of a view in the background, for a file or for the clipboard.
+//! Makes a figure of a view in the background, for a file or for the clipboard, and likewise a report.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use egui::{ColorImage, Context};
-use trace_core::output::Inputs;
+use trace_core::output::{Content, Inputs, Output};
+use trace_core::query::Scope;
 
 use super::notice::Notice;
 use super::session::Session;
@@ -15,7 +16,9 @@ use crate::drawing::page::{Format, Page};
 use crate::jobs::Job;
 use crate::system::terminal;
 use crate::views::export::{Setting, draw_figure};
+use crate::views::report::{self, Reported};
 use crate::views::runs::OpenRun;
+use crate::views::scaling::ScalingView;
 use crate::views::tools;
 use crate::workspace::ViewId;
 
@@ -66,6 +69,31 @@ impl Figures {
             }
             None => draw(page)?.to_image(page.size, page.scale).map(Made::Image),
         }));
+    }
+
+    /// Of the trace in sight, over the time that it shows, or else of the series.
+    pub fn make_report(&mut self, context: &Context, path: PathBuf, tabs: &Tabs) -> Result<()> {
+        let series = tabs.tool_in_sight().and_then(|tool| tool.options.get::<ScalingView>()).cloned();
+        let write: Box<dyn FnOnce() -> Result<String> + Send> = match (tabs.session(), series) {
+            (Some(session), _) => {
+                let (trace, clocks, shown) =
+                    (session.worker.trace().clone(), session.clocks(), session.workspace.zoom.viewport().time);
+                let scope =
+                    Scope::Within(session.detour.as_ref().map_or(shown, |detour| detour.range_for_lists(shown)));
+                Box::new(move || report::of_trace(&Reported { trace: &trace, scope, path: trace.path(), clocks }))
+            }
+            (None, Some(view)) => {
+                let runs: Vec<OpenRun> = tabs.runs_of_tool().iter().map(OpenRun::detached).collect();
+                Box::new(move || report::of_series(&runs, &view))
+            }
+            (None, None) => bail!("a report is of a trace or of a series; go to a trace's tab, or to the Scaling tab"),
+        };
+        let inputs = tabs.inputs();
+        self.making.push(Job::start(context, move |_| {
+            Output::write(&path, Content::Other, &inputs, write()?)?;
+            Ok(Made::File(path))
+        }));
+        Ok(())
     }
 
     /// Call it in each frame.

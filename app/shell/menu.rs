@@ -60,7 +60,7 @@ fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, c
     });
     actions(ui, true, &[Action::ReopenWorkspace], commands);
     actions(ui, has_tab, &[Action::SaveWorkspace, Action::SaveWorkspaceAs], commands);
-    actions(ui, has_tab, &[Action::ExportFigure, Action::CopyFigure], commands);
+    actions(ui, has_tab, &[Action::ExportFigure, Action::CopyFigure, Action::ExportReport], commands);
     actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
     actions(ui, has_tab, &[Action::Reload, Action::CloseTrace], commands);
     action_button(ui, Action::Quit, None, commands);
@@ -74,7 +74,7 @@ fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut V
         &[UndoZoom, RedoZoom, FitTime, FitSelection, GoToDialog, CopyTime, PasteTime, CopyLink],
         commands,
     );
-    actions(ui, has_trace, &[ReadableRows, FitRows, NextView, CloseView], commands);
+    actions(ui, has_trace, &[ReadableRows, FitRows, NextView, Maximise, CloseView], commands);
     actions(ui, has_trace, &[Mark, ClearMarks, AddBookmark, NextBookmark, EditNotes], commands);
     actions(ui, true, &[LargerText, SmallerText, NormalText], commands);
     action_toggle(ui, ToggleSidePanels, !settings.hides_side_panels, commands);

@@ -96,6 +96,11 @@ enum StoredPick {
 }
 
 impl StoredViews {
+    /// There is none if the whole run is in sight.
+    pub fn zoomed_time(&self) -> Option<TimeRange> {
+        self.zoom.time_ns.map(|span| span.0)
+    }
+
     pub fn of(workspace: &Workspace, names: Names) -> Self {
         let outline = names.outline;
         let zoom = |zoom: &Zoom| StoredZoom::of(zoom.viewport(), outline.range());

@@ -4,6 +4,7 @@
 //! draws any as a figure.
 
 pub mod calls;
+pub mod clusters;
 pub mod common;
 pub mod cube;
 pub mod curve;
@@ -24,9 +25,11 @@ pub mod overview;
 pub mod panes;
 pub mod paraver;
 pub mod profile;
+pub mod report;
 pub mod runs;
 pub mod scaling;
 pub mod slices;
+pub mod tasks;
 pub mod timeline;
 pub mod tools;
 pub mod waits;
@@ -51,11 +54,13 @@ pub static VIEWS: &[Class] = &[
     Class::of::<histogram::HistogramView>(),
     Class::of::<findings::FindingsView>(),
     Class::of::<efficiency::EfficiencyView>(),
+    Class::of::<clusters::ClustersView>(),
     Class::of::<what_if::WhatIfView>(),
     Class::of::<waits::WaitsView>(),
     Class::of::<openmp::OpenMpView>(),
     Class::of::<messages::MessagesView>(),
     Class::of::<iterations::IterationsView>(),
+    Class::of::<tasks::TasksView>(),
     Class::of::<devices::DevicesView>(),
     Class::of::<slices::SlicesView>(),
 ];

@@ -17,6 +17,18 @@ pub fn workspace_for(outline: &Outline) -> Workspace {
             return Workspace::of_views(views, None, outline);
         }
     }
+    if outline.holds.tasks {
+        // The states of some runtimes say that every thread always works, and their messages only join tasks.
+        let others = ["mpi-calls", "states", "parallelism", "profile"]
+            .into_iter()
+            .filter(|&it| !outline.holds.work_between_tasks || ["mpi-calls", "profile"].contains(&it));
+        let suited = ["tasks", "task-summary"].into_iter().chain(others).filter_map(preset_named);
+        return Workspace::of_views(
+            suited.filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect(),
+            None,
+            outline,
+        );
+    }
     let mut views: Vec<ViewSetup> =
         presets_in(Section::Main).filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect();
     if outline.holds.whole_stacks {

@@ -9,6 +9,7 @@ use trace_core::signal::Signal;
 use super::common::gestures::{dragged_area, show_ruler};
 use super::common::legend::Painted;
 use super::common::scene::{Scene, pixel_size};
+use super::common::swatches::Swatches;
 use crate::command::Command;
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis, plot_area};
 use crate::drawing::{Drawing, theme};
@@ -32,13 +33,16 @@ enum Hold {
 pub struct Overview {
     all_threads: Option<Lanes>,
     categories: Slot<CategoriesQuery>,
+    swatches: Swatches,
     picture: Slot<TimelineQuery, Painted>,
 }
 
 impl Overview {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let (rect, _) =
-            ui.allocate_exact_size(vec2(ui.available_width(), STRIP_HEIGHT + RULER_HEIGHT + 6.0), Sense::hover());
+    pub const HEIGHT: f32 = STRIP_HEIGHT + RULER_HEIGHT + 6.0;
+
+    /// `margin` is what the views below lose on their right to a scroll bar.
+    pub fn show(&mut self, ui: &mut Ui, margin: f32, scene: &mut Scene) {
+        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - margin, Self::HEIGHT), Sense::hover());
         let (strip, ruler) =
             plot_area(rect).with_min_y(rect.top() + 4.0).split_top_bottom_at_y(rect.bottom() - RULER_HEIGHT - 2.0);
         let strip = strip.round_to_pixels(ui.pixels_per_point());
@@ -62,17 +66,22 @@ impl Overview {
         show_ruler(ui, ruler.with_min_y(ruler.top() + 2.0), TimeAxis { range: shown, ..whole }, scene);
     }
 
-    fn draw_activity(&mut self, drawing: &mut Drawing, strip: Rect, size: [u32; 2], scene: &Scene) {
+    fn draw_activity(&mut self, drawing: &mut Drawing, strip: Rect, size: [u32; 2], scene: &mut Scene) {
         let signal = match scene.outline {
             outline if outline.has_devices() => Signal::device_activity(),
+            outline if outline.holds.work_between_tasks => Signal::tasks(),
             outline if outline.has_mpi_calls() => Signal::mpi_calls(),
             _ => Signal::states(),
         };
         let Some(categories) = self.categories.ask(scene.worker, CategoriesQuery(signal.clone())) else { return };
+        let Ok(colours) = self.swatches.fetch(&signal, &categories.answer, &scene.sight(None)).map(<[_]>::to_vec)
+        else {
+            return;
+        };
         let lanes = self
             .all_threads
             .get_or_insert_with(|| Lanes::grouped(std::iter::once(0..scene.outline.hierarchy.rows(signal.level()))));
-        let colouring = Colouring::Categories(scene.palette.colours(&categories.answer));
+        let colouring = Colouring::Categories(colours);
         let mut query = TimelineQuery::new(signal, scene.outline.range(), lanes.clone(), size, colouring);
         query.background = theme::rgb(scene.colours.canvas);
         if let Some(painted) = self.picture.ask(scene.worker, query) {

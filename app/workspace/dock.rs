@@ -23,6 +23,8 @@ impl Default for Dock {
 }
 
 impl Dock {
+    pub const TAB_HEIGHT: f32 = 22.0;
+
     pub fn arranged(views: &BTreeMap<ViewId, ViewSetup>) -> Self {
         let mut tiles = Tiles::default();
         let mut column: Vec<(Vec<TileId>, f32)> = Vec::new();
@@ -144,6 +146,32 @@ impl Dock {
 
     pub fn bring_to_front(&mut self, id: ViewId) {
         self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if *pane == id));
+    }
+
+    /// The height at which each view in sight has room to be read. With less, the dock scrolls.
+    pub fn least_height(&self, views: &BTreeMap<ViewId, ViewSetup>) -> f32 {
+        self.tree.root.map_or(0.0, |root| self.least_height_of(root, views))
+    }
+
+    fn least_height_of(&self, tile: TileId, views: &BTreeMap<ViewId, ViewSetup>) -> f32 {
+        let of = |tile: &TileId| self.least_height_of(*tile, views);
+        match self.tree.tiles.get(tile) {
+            Some(Tile::Pane(id)) => match views.get(id).map(|view| view.options.placement()) {
+                Some(Placement::LowRow) => 30.0,
+                Some(Placement::TopTabs | Placement::Row) => 70.0,
+                _ => 130.0,
+            },
+            Some(Tile::Container(Container::Tabs(tabs))) => Self::TAB_HEIGHT + tabs.active.as_ref().map_or(0.0, of),
+            Some(Tile::Container(Container::Linear(column))) if column.dir == LinearDir::Vertical => {
+                let shares: f32 = column.children.iter().map(|&child| column.shares[child]).sum();
+                let needed =
+                    column.children.iter().map(|child| of(child) * shares / column.shares[*child]).fold(0.0, f32::max);
+                // A view that the user has made very low is not meant to be read.
+                needed.min(1.3 * column.children.iter().map(of).sum::<f32>())
+            }
+            Some(Tile::Container(others)) => others.children().map(of).fold(0.0, f32::max),
+            None => 0.0,
+        }
     }
 
     /// All views, from the top left.

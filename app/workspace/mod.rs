@@ -16,7 +16,7 @@ mod view;
 mod zoom;
 
 pub use clocks::Clocks;
-pub use comparison::{InSeries, Link, LinkBy, Role};
+pub use comparison::{InSeries, Link, LinkBy, Region, Role};
 pub use contents::Workspace;
 pub use detour::Detour;
 pub use dock::Dock;

@@ -15,10 +15,13 @@ pub struct Place {
     pub views: Vec<&'static str>,
     /// Without a range, this leads to the pattern's worst wait.
     pub pattern: Option<Pattern>,
-    /// The functions, outermost first, that end the call path of that wait.
+    /// The functions, outermost first, that end the call path of that wait. Without a pattern, this leads to the longest
+    /// call of the last.
     pub call_path: Vec<String>,
     /// The thread and the time of a wait to explain.
     pub wait: Option<(u32, Time)>,
+    /// A place among the instances that Scalasca lists beside the trace.
+    pub listed: Option<usize>,
 }
 
 impl Place {

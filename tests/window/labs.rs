@@ -232,7 +232,7 @@ fn the_lab_on_wait_states_is_played_to_its_end() {
     driver.number_step("100", "0.3s");
     driver.text_step("In MPI_Waitall, because of boundary.");
     driver.click("I have none");
-    driver.number_step("0", "1");
+    driver.number_step("0", "2");
     assert!(driver.shows("Marked questions right: 8 of 8"));
 }
 

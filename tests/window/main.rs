@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "tests wait for the program with threads and clocks of their own")]
 
+mod auditing;
 mod comparing;
 mod configuring;
 mod cube;

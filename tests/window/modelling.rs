@@ -40,7 +40,9 @@ fn the_open_runs_are_modelled_and_projected() {
     driver.click("Scaling");
     assert!(driver.shows("choose weak scaling"));
     driver.click("Weak");
-    assert!(driver.shows("µs · p², good") && driver.count("takes over") == 1 && driver.shows("Transfer: 100.0%"));
+    assert!(driver.shows("Transfer: 100.0%"));
+    driver.click("Models");
+    assert!(driver.shows("µs · p², good") && driver.count("takes over") == 1);
     driver.click("Target");
     replace_text(&mut driver, "512");
     assert!(driver.shows("Share at 512") && driver.shows("16 times the largest run"));

@@ -27,8 +27,11 @@ pub use crate::analysis::{
     DetailsQuery, EventDetail, Flush, FlushesQuery, FunctionsQuery, Instance, InstanceQuery, ScalascaInstance,
     ScalascaReport, Topology, TopologyQuery, UsefulCounters, UsefulCountersQuery, Which,
 };
+pub use crate::analysis::{Basis, BurstSums, Cluster, Clusters, ClustersQuery, Dot};
+pub use crate::analysis::{Dependency, TaskType, Tasks, TasksQuery};
 pub use crate::analysis::{Device, DeviceFactors, Devices, DevicesQuery, Gap, Idleness, Kernel};
 pub use crate::analysis::{FoundSlices, Link, LinksQuery, SliceAt, SliceSearchQuery};
+pub use crate::analysis::{Interest, InterestQuery, RegionOfInterest};
 pub use crate::analysis::{Matrix, MatrixCell, MatrixLayer, MatrixQuery, Severity};
 pub use crate::context::Cost;
 use crate::context::{Answerable, Cx};
@@ -39,7 +42,8 @@ use crate::model::TimeRange;
 pub use crate::model::function_time::FunctionTime;
 pub use crate::summary::lod::{
     Bar, CategoriesQuery, Category, Colouring, Curve, CurveColumn, CurveQuery, Flag, FlagsQuery, Gradient, Highlight,
-    PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, UsedRowsQuery, ValueExtent, ValueExtentQuery,
+    PixelRule, Rgb, RowCountQuery, Timeline, TimelineQuery, UsedRowsQuery, UsualExtentQuery, ValueExtent,
+    ValueExtentQuery,
 };
 pub use crate::summary::table::{
     Arrangement, Binning, Bins, Cell, Histogram, HistogramQuery, HistogramSpec, Plane, Profile, ProfileCell,
@@ -115,6 +119,7 @@ queries! {
     Categories: CategoriesQuery,
     Chain: ChainQuery,
     ClockViolations: ClockViolationsQuery,
+    Clusters: ClustersQuery,
     Counts: CountsQuery,
     CriticalPath: CriticalPathQuery,
     Curve: CurveQuery,
@@ -128,6 +133,7 @@ queries! {
     Functions: FunctionsQuery,
     Histogram: HistogramQuery,
     Instance: InstanceQuery,
+    Interest: InterestQuery,
     Iterations: IterationsQuery,
     Links: LinksQuery,
     Matrix: MatrixQuery,
@@ -140,10 +146,12 @@ queries! {
     SavePart: SavePartQuery,
     Scalasca: ScalascaQuery,
     SliceSearch: SliceSearchQuery,
+    Tasks: TasksQuery,
     Timeline: TimelineQuery,
     Topology: TopologyQuery,
     UsedRows: UsedRowsQuery,
     UsefulCounters: UsefulCountersQuery,
+    UsualExtent: UsualExtentQuery,
     ValueExtent: ValueExtentQuery,
     WaitSummary: WaitSummaryQuery,
     WorstWaits: WorstWaitsQuery,

@@ -5,19 +5,23 @@
 
 mod link;
 
-use egui::{CentralPanel, Frame, Panel, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{CentralPanel, Frame, Panel, Rangef, RichText, Ui, UiBuilder, vec2};
 use trace_core::model::{Level, TimeRange, units};
 
+use super::panels::dock;
 use super::session::{Part, Session};
 use crate::command::{Action, Command};
+use crate::drawing::axes::RULER_HEIGHT;
 use crate::views::Scales;
 use crate::views::difference::DifferenceView;
+use crate::views::runs::choose_region;
 use crate::views::tools::OpenTool;
 use crate::views::widgets::{choice, toolbar};
 use crate::workspace::settings::Settings;
-use crate::workspace::{AnyOptions, Link, Role, Viewport};
+use crate::workspace::{AnyOptions, Dock, Link, LinkBy, Role, Viewport};
 
-const LEAST_RUN_HEIGHT: f32 = 130.0;
+const LEAST_RUN_HEIGHT: f32 = 84.0;
+const BAR_HEIGHT: f32 = Dock::TAB_HEIGHT + RULER_HEIGHT;
 
 pub struct Comparison {
     pub link: Link,
@@ -38,7 +42,14 @@ impl Comparison {
         commands: &mut Vec<Command>,
     ) {
         let remarks = self.follow(sessions, leader, ui.input(|input| input.time));
-        sessions[leader].show(ui, settings, Part::Panels, commands);
+        let mut legends = Vec::new();
+        for (tab, session) in sessions.iter().enumerate() {
+            for mut section in session.legends() {
+                (section.title, section.tab) = (session.name(), Some(tab));
+                legends.push(section);
+            }
+        }
+        sessions[leader].show(ui, settings, Part::Panels(&legends), commands);
         let frame = Frame::new().fill(ui.visuals().panel_fill);
         Panel::top("link").frame(frame).show(ui, |ui| {
             toolbar(ui, |ui| {
@@ -47,14 +58,24 @@ impl Comparison {
                 commands.extend(ui.button("Stop comparing").clicked().then_some(Action::Compare.into()));
             })
         });
-        let changes = Panel::bottom("changes").frame(frame).resizable(true).default_size(ui.available_height() * 0.36);
+        let changes = Panel::bottom("changes")
+            .frame(frame)
+            .resizable(true)
+            .default_size(ui.available_height() * if sessions.len() > 3 { 0.28 } else { 0.36 });
         changes.show(ui, |ui| {
             self.difference.show(ui, &sessions.iter().map(Session::as_run).collect::<Vec<_>>(), commands)
+        });
+        let scrolls = sessions.len() as f32 * LEAST_RUN_HEIGHT > ui.available_height() - BAR_HEIGHT;
+        let (mut ruler_x, margin) = (Rangef::NOTHING, if scrolls { dock::SCROLL_BAR_WIDTH } else { 0.0 });
+        Panel::top("shared tabs").frame(frame).show_separator_line(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let ruler_x = (self.link.by == LinkBy::Time).then_some(&mut ruler_x);
+            sessions[leader].show(ui, settings, Part::Bar { margin, ruler_x }, commands);
         });
         let mut show_run = |ui: &mut Ui, place: usize, session: &mut Session| {
             show_heading(ui, session, place == leader, remarks[place].as_deref());
             let mut own = Vec::new();
-            session.show(ui, settings, Part::Views(&mut self.scales), &mut own);
+            session.show(ui, settings, Part::Views { scales: &mut self.scales, ruler_x }, &mut own);
             let is_engaged = ui.ctx().dragged_id().is_some() || ui.ctx().text_edit_focused();
             if place == leader {
                 commands.append(&mut own);
@@ -65,7 +86,7 @@ impl Comparison {
         };
         CentralPanel::no_frame().frame(frame).show(ui, |ui| {
             let height = (ui.available_height() / sessions.len() as f32).floor().max(LEAST_RUN_HEIGHT);
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let mut show_runs = |ui: &mut Ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for (place, session) in sessions.iter_mut().enumerate() {
                     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
@@ -73,7 +94,8 @@ impl Comparison {
                         show_run(&mut ui.new_child(UiBuilder::new().id_salt(place).max_rect(rect)), place, session);
                     }
                 }
-            });
+            };
+            if scrolls { dock::scrolling(ui, show_runs) } else { show_runs(ui) }
         });
         if self.scales.next_frame() {
             ui.ctx().request_repaint();
@@ -94,6 +116,8 @@ fn show_heading(ui: &mut Ui, session: &mut Session, leads: bool, remark: Option<
             &mut session.compared.role,
             &[(Role::Before, "Before", about), (Role::After, "After", about), (Role::Neither, "Neither", about)],
         );
+        ui.add_space(8.0);
+        session.in_series.region = choose_region(ui, &session.as_run(), &session.name());
         remark.map(|remark| ui.colored_label(ui.visuals().warn_fg_color, remark));
     });
 }

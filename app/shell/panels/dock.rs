@@ -1,6 +1,8 @@
 //! Shows the views in their tabs and splits.
 
-use egui::{Color32, Id, Rangef, Stroke, Style, Ui, Visuals, WidgetText};
+use egui::scroll_area::{ScrollBarVisibility, ScrollSource};
+use egui::style::ScrollStyle;
+use egui::{Color32, Id, Rangef, ScrollArea, Stroke, Style, Ui, UiBuilder, Visuals, WidgetText, vec2};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
@@ -9,6 +11,7 @@ use crate::views::widgets::action_button;
 use crate::views::{Scene, figure_menu};
 use crate::workspace::{Dock, ViewId};
 
+pub const SCROLL_BAR_WIDTH: f32 = 8.0;
 const ARROW_WIDTH: f32 = 36.0;
 
 pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Panes, scene: &mut Scene) {
@@ -22,8 +25,43 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Pa
         };
         ui.centered_and_justified(|ui| ui.weak(text));
     } else {
-        dock.tree.ui(&mut Host { dock: dock.tree.id(), front: None, room: Rangef::NOTHING, active, panes, scene }, ui);
+        let height = dock.least_height(&scene.workspace.views);
+        let mut host = Host::new(dock, active, panes, scene);
+        if height <= ui.available_height() {
+            return dock.tree.ui(&mut host, ui);
+        }
+        scrolling(ui, |ui| {
+            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+            dock.tree.ui(&mut host, &mut ui.new_child(UiBuilder::new().max_rect(rect)));
+        });
     }
+}
+
+/// Only the tabs, for views that are shown elsewhere.
+pub fn show_tabs(ui: &mut Ui, dock: &mut Dock, panes: &mut Panes, scene: &mut Scene) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), Dock::TAB_HEIGHT));
+    let mut host = Host { has_only_tabs: true, ..Host::new(dock, None, panes, scene) };
+    dock.tree.ui(&mut host, &mut ui.new_child(UiBuilder::new().max_rect(rect)));
+}
+
+/// Only by its bar, since the wheel zooms.
+pub fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let bar = ScrollStyle {
+        bar_width: SCROLL_BAR_WIDTH,
+        bar_inner_margin: 0.0,
+        foreground_color: true,
+        ..ScrollStyle::solid()
+    };
+    let usual = std::mem::replace(&mut ui.spacing_mut().scroll, bar);
+    let area = ScrollArea::vertical()
+        .id_salt("views")
+        .scroll_source(ScrollSource::SCROLL_BAR)
+        .animated(false)
+        .content_margin(0);
+    area.scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible).auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().scroll = usual;
+        contents(ui);
+    });
 }
 
 struct Host<'a, 'b> {
@@ -33,11 +71,16 @@ struct Host<'a, 'b> {
     room: Rangef,
     /// The view that keys act on.
     active: Option<ViewId>,
+    has_only_tabs: bool,
     panes: &'a mut Panes,
     scene: &'a mut Scene<'b>,
 }
 
-impl Host<'_, '_> {
+impl<'a, 'b> Host<'a, 'b> {
+    fn new(dock: &Dock, active: Option<ViewId>, panes: &'a mut Panes, scene: &'a mut Scene<'b>) -> Self {
+        Self { dock: dock.tree.id(), front: None, room: Rangef::NOTHING, active, has_only_tabs: false, panes, scene }
+    }
+
     /// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames
     /// to settle.
     fn keep_in_sight(&self, tile: TileId, tab: &egui::Response) {
@@ -56,7 +99,10 @@ impl Host<'_, '_> {
 
 impl Behavior<ViewId> for Host<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, id: &mut ViewId) -> UiResponse {
-        if let Some(view) = self.scene.workspace.views.get(id) {
+        if let Some(view) = self.scene.workspace.views.get(id).filter(|_| !self.has_only_tabs) {
+            if self.active == Some(*id) && self.panes.get(*id).is_none() {
+                ui.scroll_to_rect(ui.max_rect(), None);
+            }
             ui.spacing_mut().item_spacing.y = 3.0;
             self.panes.show(ui, *id, view, self.scene);
         }
@@ -86,6 +132,10 @@ impl Behavior<ViewId> for Host<'_, '_> {
         self.room = ui.available_rect_before_wrap().x_range().shrink(ARROW_WIDTH);
     }
 
+    fn is_tile_draggable(&self, _: &Tiles<ViewId>, _: TileId) -> bool {
+        !self.has_only_tabs
+    }
+
     fn is_tab_closable(&self, tiles: &Tiles<ViewId>, tile: TileId) -> bool {
         tiles.get_pane(&tile).is_some()
     }
@@ -99,9 +149,11 @@ impl Behavior<ViewId> for Host<'_, '_> {
         if let Some(&id) = tiles.get_pane(&tile) {
             tab.context_menu(|ui| {
                 figure_menu::entries(ui, id, self.scene.commands);
+                action_button(ui, Action::Maximise, Some(id), self.scene.commands);
                 action_button(ui, Action::CloneView, Some(id), self.scene.commands);
                 action_button(ui, Action::CloseView, Some(id), self.scene.commands);
             });
+            self.scene.commands.extend(tab.double_clicked().then_some(Command::Act(Action::Maximise, Some(id))));
             self.keep_in_sight(tile, &tab);
         }
         tab
@@ -112,7 +164,7 @@ impl Behavior<ViewId> for Host<'_, '_> {
     }
 
     fn tab_bar_height(&self, _: &Style) -> f32 {
-        22.0
+        Dock::TAB_HEIGHT
     }
 
     fn tab_bar_color(&self, _: &Visuals) -> Color32 {

@@ -3,6 +3,7 @@
 pub mod dock;
 mod hidden;
 pub mod inspector;
+pub mod legends;
 pub mod notes;
 pub mod reload_bar;
 pub mod sidebar;

@@ -1,6 +1,6 @@
 //! Carries out the commands that are about one trace's views.
 
-use trace_core::model::{Level, Time, TimeRange};
+use trace_core::model::{Time, TimeRange};
 use trace_core::query::{Binning, DetailsQuery, HistogramSpec};
 use trace_core::signal::{DerivedFunction, Signal};
 
@@ -56,6 +56,10 @@ impl Session {
             Command::Act(action, view) => self.act(action, view.or(self.working_view()), clock_s),
             _ => {}
         }
+        // A view that has been asked for must not stay hidden.
+        self.maximised.take_if(|id| {
+            self.active_view.is_some_and(|active| active != *id) || !self.workspace.views.contains_key(id)
+        });
     }
 
     fn act(&mut self, action: Action, view: Option<ViewId>, clock_s: f64) {
@@ -106,6 +110,7 @@ impl Session {
             Action::NextBookmark => self.go_to_next_bookmark(),
             Action::EditNotes => self.inspector.notes.edit(Field::Text),
             Action::NextView => self.activate_view_after(view),
+            Action::Maximise => (self.maximised, self.active_view) = (view.filter(|_| self.maximised.is_none()), view),
             Action::CloseView => view.into_iter().for_each(|id| self.close_view(id)),
             Action::ToSender | Action::ToReceiver => drop(self.follow_message(action == Action::ToSender, view)),
             Action::ToCause | Action::ToEffect | Action::ToRootCause => self.step(action),
@@ -188,8 +193,7 @@ impl Session {
 
     fn show_readable_rows(&mut self, view: Option<ViewId>, viewport: Viewport) {
         let mut candidates = view.into_iter().chain(self.workspace.dock.in_sight());
-        let Some(height) = candidates.find_map(|id| self.panes.get(id)?.rows_height()) else { return };
-        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
+        let Some((rows, height)) = candidates.find_map(|id| self.panes.get(id)?.rows()).cloned() else { return };
         let count = ((height / READABLE_LANE_HEIGHT) as usize).max(1);
         let selected = self.selection.as_ref().and_then(|query| rows.lane_of(query.row));
         let first = selected.map_or(viewport.lanes(rows.lanes.len()).start, |lane| lane.saturating_sub(count / 2));
@@ -256,7 +260,7 @@ impl Session {
         if !viewport.time.contains(time) {
             viewport = viewport.centred_on(time);
         }
-        let rows = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows);
+        let rows = self.rows_of(view.or(self.working_view()));
         let shown = viewport.lanes(rows.lanes.len());
         if let Some(lane) = rows.lane_of(row).filter(|lane| !shown.contains(lane)) {
             let first = lane.saturating_sub(shown.len() / 2);

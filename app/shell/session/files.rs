@@ -62,7 +62,9 @@ impl Session {
                 self.save_visible_part(path.to_owned());
                 Ok(())
             }
-            Export::Workspace | Export::ExtraP | Export::Filter => Err(anyhow!("a trace has no such file")),
+            Export::Workspace | Export::Report | Export::ExtraP | Export::Filter => {
+                Err(anyhow!("a trace has no such file"))
+            }
         }
     }
 }

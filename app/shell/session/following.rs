@@ -1,15 +1,20 @@
 //! Goes to a place, and follows a wait to its cause.
 
-use trace_core::model::Level;
-use trace_core::query::{ChainQuery, Metric, Moment, MomentQuery, WaitInstance, WorstWaitsQuery};
+use trace_core::model::{Level, TimeRange};
+use trace_core::query::{
+    ChainQuery, FunctionsQuery, Highlight, Metric, Moment, MomentQuery, ScalascaInstance, ScalascaQuery, WaitInstance,
+    WorstWaitsQuery,
+};
+use trace_core::signal::Signal;
 
 use super::{PendingTrail, Session};
 use crate::command::{Action, Command};
 use crate::drawing::rows::{Grouping, RowLayout, RowOptions};
 use crate::jobs::worker::Slot;
+use crate::views::common::asker::Askable;
 use crate::views::waits::WaitsView;
 use crate::views::{preset_named, presets};
-use crate::workspace::{Detour, Place, Trail, ViewSetup, Viewport};
+use crate::workspace::{Detour, Pick, Place, Trail, ViewSetup, Viewport};
 
 impl Session {
     pub fn visit(&mut self, place: Place) {
@@ -41,6 +46,13 @@ impl Session {
                 query.functions = place.call_path;
                 self.explain_worst(query);
             }
+            _ if let Some(listed) = place.listed => {
+                self.pending_trail = Some(PendingTrail::Listed(self.asking(ScalascaQuery), listed))
+            }
+            (None, None) if let Some(name) = place.call_path.last() => {
+                self.pending_trail =
+                    Some(PendingTrail::Function(self.asking(FunctionsQuery(TimeRange::ALL)), name.clone()))
+            }
             _ => {}
         }
     }
@@ -54,7 +66,7 @@ impl Session {
             Metric::Pattern(pattern) => Some(pattern),
             _ => None,
         };
-        let rows = RowLayout::new(&self.outline, Level::Thread, &workspace.rows);
+        let rows = self.rows_of(self.working_view());
         let ranks = match viewport.rows == Viewport::ALL_ROWS {
             true => workspace.rows.filter.trim().to_owned(),
             false => rows.filter_for(&self.outline, viewport.lanes(rows.lanes.len())),
@@ -65,20 +77,23 @@ impl Session {
             views: views.clone().filter_map(|view| Some(presets().find(|it| it.title == view.title)?.name)).collect(),
             pattern: views.filter_map(pattern).next(),
             call_path: Vec::new(),
+            listed: None,
             wait: self.trail().map(|trail| (trail.wait().thread, trail.wait().range.start)),
         }
     }
 
-    pub fn explain_worst(&mut self, query: WorstWaitsQuery) {
+    fn asking<Q: Askable<Answer: Send + Sync>>(&self, query: Q) -> Slot<Q> {
         let mut slot = Slot::default();
         slot.ask(&self.worker, query);
-        self.pending_trail = Some(PendingTrail::Worst(slot));
+        slot
+    }
+
+    pub fn explain_worst(&mut self, query: WorstWaitsQuery) {
+        self.pending_trail = Some(PendingTrail::Worst(self.asking(query)));
     }
 
     fn follow(&mut self, query: ChainQuery, moves: bool) {
-        let mut slot = Slot::default();
-        slot.ask(&self.worker, query);
-        self.pending_trail = Some(PendingTrail::Chain { slot, moves });
+        self.pending_trail = Some(PendingTrail::Chain { slot: self.asking(query), moves });
     }
 
     /// Starts the trail that was asked for, once the answer has come.
@@ -92,8 +107,7 @@ impl Session {
             },
             PendingTrail::Chain { slot, moves } if let Some(chain) = slot.latest() => match chain.answer[..] {
                 [] => {
-                    let mut slot = Slot::default();
-                    slot.ask(&self.worker, MomentQuery { thread: chain.query.thread, time: chain.query.time });
+                    let slot = self.asking(MomentQuery { thread: chain.query.thread, time: chain.query.time });
                     self.pending_trail = Some(PendingTrail::Moment(slot));
                 }
                 _ => self.start_trail(chain.answer.clone(), *moves),
@@ -102,6 +116,29 @@ impl Session {
                 let tell = |it: &Moment| Command::Tell(it.heading.title(), it.sentence(&self.outline));
                 commands.push(moment.answer.as_ref().map_or_else(nothing, tell));
             }
+            PendingTrail::Listed(slot, place) if let Some(report) = slot.latest() => {
+                let instance = report.answer.as_ref().and_then(|report| report.instances.get(*place));
+                match instance.and_then(|it| Some((it.listed.pattern, it.found?))) {
+                    Some((pattern, (thread, range))) => self.visit(Place::of_instance(pattern, thread, range)),
+                    None => commands.push(Command::Tell(
+                        "That instance is not in this trace",
+                        ScalascaInstance::NO_MATCH.to_owned(),
+                    )),
+                }
+            }
+            PendingTrail::Function(slot, name) if let Some(all) = slot.latest() => {
+                match all.answer.iter().find(|it| it.name == *name) {
+                    Some(it) => {
+                        let highlight = Highlight::new(Signal::functions(), it.value, None);
+                        self.workspace.pick = Some(Pick::Value { highlight, name: name.clone() });
+                        self.find_call(Action::LongestCall);
+                    }
+                    None => commands
+                        .push(Command::Tell("It is not in this trace", format!("The trace has no call of {name}."))),
+                }
+            }
+            PendingTrail::Listed(slot, _) if let Some(error) = slot.error() => commands.push(Command::Report(error)),
+            PendingTrail::Function(slot, _) if let Some(error) = slot.error() => commands.push(Command::Report(error)),
             PendingTrail::Worst(slot) if let Some(error) = slot.error() => commands.push(Command::Report(error)),
             PendingTrail::Chain { slot, .. } if let Some(error) = slot.error() => commands.push(Command::Report(error)),
             PendingTrail::Moment(slot) if let Some(error) = slot.error() => commands.push(Command::Report(error)),

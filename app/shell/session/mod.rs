@@ -14,18 +14,19 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::Context;
+use egui::{Context, Rangef};
 use trace_core::Trace;
 use trace_core::model::{Level, Outline, TimeRange};
 use trace_core::query::{
-    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, InstanceQuery, LinksQuery, MomentQuery, SavePartQuery,
-    WaitSummaryQuery, WorstWaitsQuery,
+    Breakdown, BreakdownQuery, ChainQuery, DetailsQuery, FunctionsQuery, InstanceQuery, LinksQuery, MomentQuery,
+    SavePartQuery, ScalascaQuery, WaitSummaryQuery, WorstWaitsQuery,
 };
 
 use self::compared::Compared;
 use self::note_keeper::NoteKeeper;
 use super::panels::Hidden;
 use super::panels::inspector::Inspector;
+use super::panels::legends::Section;
 use super::panels::reload_bar::ReloadBar;
 use super::panels::source_code::SourceCode;
 use crate::drawing::rows::{RowLayout, trace_name};
@@ -38,11 +39,20 @@ use crate::views::runs::{OpenRun, Source};
 use crate::views::{Pointer, RowLayouts, Scales, Selected};
 use crate::workspace::{Clocks, Detour, InSeries, Notebook, ViewId, Workspace};
 
-/// What of a session is shown. In a comparison, one run has the panels and each has its views.
+/// What of a session is shown. In a comparison, one run has the panels and the bar, and each has its views.
 pub enum Part<'a> {
     Whole,
-    Panels,
-    Views(&'a mut Scales),
+    /// With the legends of all the runs.
+    Panels(&'a [Section]),
+    /// The tabs and, if the runs' times line up, a ruler for them all. It is told where that has gone.
+    Bar {
+        margin: f32,
+        ruler_x: Option<&'a mut Rangef>,
+    },
+    Views {
+        scales: &'a mut Scales,
+        ruler_x: Rangef,
+    },
 }
 
 /// A query whose answer will start a trail. With `moves`, the zoom goes there too.
@@ -54,6 +64,10 @@ enum PendingTrail {
     },
     /// The thread did not wait, so this asks what it did.
     Moment(Slot<MomentQuery>),
+    /// The instance at this place in Scalasca's list.
+    Listed(Slot<ScalascaQuery>, usize),
+    /// The longest call of the function of this name.
+    Function(Slot<FunctionsQuery>, String),
 }
 
 pub struct Session {
@@ -71,6 +85,8 @@ pub struct Session {
     /// The view that keys act on: the last one that the pointer moved over, or that a key chose.
     pub active_view: Option<ViewId>,
     pub edited_view: Option<ViewId>,
+    /// The view that has all the room for now.
+    maximised: Option<ViewId>,
     pub detour: Option<Detour>,
     pub compared: Compared,
     pub in_series: InSeries,
@@ -108,6 +124,7 @@ impl Session {
             pointer: None,
             active_view: None,
             edited_view: None,
+            maximised: None,
             reload_bar: ReloadBar::watching(trace.watch(), context),
             worker: Worker::start(trace, context),
             detour: None,
@@ -174,14 +191,16 @@ impl Session {
     pub fn swap_workspace(&mut self, mut new: Workspace) -> Workspace {
         new.notebook = std::mem::take(&mut self.workspace.notebook);
         self.end_detour();
-        (self.panes, self.selection, self.active_view, self.edited_view) = Default::default();
+        (self.panes, self.selection, self.active_view, self.edited_view, self.maximised) = Default::default();
         std::mem::replace(&mut self.workspace, new)
     }
 
     /// The trace as the tools see it.
     pub fn as_run(&self) -> OpenRun<'_> {
         let source = Source::Trace(Arc::clone(self.worker.trace()));
-        OpenRun { source, role: self.compared.role, in_series: self.in_series, worker: Some(&self.worker) }
+        let (in_series, bookmarks) = (self.in_series, &self.workspace.notebook.bookmarks);
+        let interest = in_series.region.interest(Some(self.workspace.zoom.viewport().time));
+        OpenRun { source, role: self.compared.role, in_series, interest, bookmarks, worker: Some(&self.worker) }
     }
 
     pub fn name(&self) -> String {
@@ -195,23 +214,30 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.worker.is_busy() || self.pending_trail.is_some() || self.notes.is_busy()
+        self.worker.is_busy()
+            || self.pending_trail.is_some()
+            || self.finding.as_ref().is_some_and(|it| it.error().is_none())
+            || self.notes.is_busy()
     }
 
     pub fn in_sight(&self, title: &str) -> Option<(TimeRange, Range<usize>)> {
         let id = self.workspace.titled(title)?;
         let viewport = self.workspace.zoom_of(Some(id)).viewport();
-        Some((
-            viewport.time,
-            viewport.lanes(RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows).lanes.len()),
-        ))
+        Some((viewport.time, viewport.lanes(self.rows_of(Some(id)).lanes.len())))
+    }
+
+    /// The lanes that a view has, which are more than the threads if it unfolds stacks.
+    fn rows_of(&self, view: Option<ViewId>) -> RowLayout {
+        let shown = view.and_then(|id| self.panes.get(id)?.rows()).map(|(rows, _)| rows.clone());
+        shown.unwrap_or_else(|| RowLayout::new(&self.outline, Level::Thread, &self.workspace.rows))
     }
 
     /// Starts writing what the shared zoom shows; `show` reports the outcome.
     pub fn save_visible_part(&mut self, output: PathBuf) {
         let viewport = self.workspace.zoom.viewport();
-        let lanes = self.layouts.get(&self.outline, Level::Thread, &self.workspace.rows).lanes;
-        let threads = lanes.rows(viewport.lanes(lanes.len())).to_vec();
+        let lanes = self.rows_of(self.working_view()).lanes;
+        let mut threads = lanes.rows(viewport.lanes(lanes.len())).to_vec();
+        threads.dedup();
         let mut slot = Slot::default();
         slot.ask(&self.worker, SavePartQuery { range: viewport.time, threads, output });
         self.saving.push(slot);

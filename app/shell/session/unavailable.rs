@@ -27,7 +27,9 @@ impl Session {
             MakeHistogram => {
                 (options.is_some_and(|it| it.runs_in_time()), "Only a timeline or a curve has a histogram")
             }
-            CloneView | CloseView | NextView | EditView | ToggleLink => (options.is_some(), "No view is open"),
+            CloneView | Maximise | CloseView | NextView | EditView | ToggleLink => {
+                (options.is_some(), "No view is open")
+            }
             _ => return None,
         };
         (!is_possible).then_some(why)

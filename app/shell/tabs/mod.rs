@@ -29,7 +29,7 @@ impl ProfileTab {
 
     fn as_run(&self) -> OpenRun<'static> {
         let source = Source::Profile(Arc::clone(&self.opened));
-        OpenRun { source, role: Role::Neither, in_series: self.in_series, worker: None }
+        OpenRun { in_series: self.in_series, ..OpenRun::alone(source) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use egui::{Context, ThemePreference, ViewportCommand};
+use egui::{Context, PanelState, ThemePreference, ViewportCommand};
 use trace_core::model::units;
 
 use super::Window;
@@ -14,6 +14,7 @@ use crate::shell::lab::Host;
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::views::filter::FilterView;
+use crate::views::runs::save_as;
 use crate::views::scaling::ScalingView;
 use crate::workspace::Clocks;
 use crate::workspace::ViewId;
@@ -54,12 +55,13 @@ impl Window {
             Command::Export(export, path) => {
                 let outcome = match export {
                     Export::Workspace => self.save_workspace(&path),
+                    Export::Report => self.figures.make_report(context, path.clone(), &self.tabs),
                     Export::ExtraP | Export::Filter => self.tabs.export_tool(&path),
                     _ => self.tabs.session_mut().map_or(Ok(()), |session| session.export(export, &path)),
                 };
                 match outcome {
-                    // The part is written in the background, and its session reports the outcome.
-                    Ok(()) if export == Export::VisiblePart => {}
+                    // These are written in the background, which reports the outcome.
+                    Ok(()) if matches!(export, Export::VisiblePart | Export::Report) => {}
                     Ok(()) => self.notice.say(context, format!("Saved {}", path.display())),
                     failure => self.report(failure),
                 }
@@ -135,6 +137,7 @@ impl Window {
                     Some(view) => self.make_figure(context, FigureOrder { view, page: self.figures.page, file: None }),
                 }
             }
+            (Action::ExportReport, _) => self.apply(context, save_as(Export::Report, "report")),
             (_, None) => {}
             (Action::LoadViews, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: true }),
             (Action::SaveView | Action::ExportCsv | Action::SaveVisiblePart, Some(session)) => {
@@ -196,7 +199,11 @@ impl Window {
             Action::DarkTheme => settings.theme = ThemePreference::Dark,
             Action::LargerText => settings.enlarge_text(1),
             Action::SmallerText => settings.enlarge_text(-1),
-            Action::NormalText => settings.text_steps = 0,
+            Action::NormalText => {
+                (settings.text_steps, settings.hides_side_panels) = (0, false);
+                // Larger text has squeezed the panels, and they would stay so.
+                context.data_mut(|data| data.remove_by_type::<PanelState>());
+            }
             _ => return false,
         }
         if matches!(action, Action::SystemTheme | Action::LightTheme | Action::DarkTheme) {

@@ -8,7 +8,7 @@ mod opening;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 
-use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, Vec2, ViewportCommand};
 use trace_core::model::TimeRange;
 
 use super::dialogs::Dialog;
@@ -44,6 +44,7 @@ pub struct Window {
     copied_range: Option<TimeRange>,
     /// The one in the title bar.
     title: String,
+    knows_screen: bool,
     commands: Vec<Command>,
 }
 
@@ -68,6 +69,7 @@ impl Window {
             labs: Labs::default(),
             copied_range: None,
             title: String::new(),
+            knows_screen: false,
             commands: Vec::new(),
         }
     }
@@ -140,6 +142,7 @@ impl Window {
         }
         self.keep_work(context);
         self.update_title(context);
+        self.fit_screen(context);
     }
 
     fn take_ended_work(&mut self, context: &Context) {
@@ -197,6 +200,22 @@ impl Window {
         }
         self.keep_notes(context);
         self.workspaces.autosave(&self.tabs);
+    }
+
+    /// Under Wayland, a window learns the size of its screen only once it is shown.
+    fn fit_screen(&mut self, context: &Context) {
+        /// For a title bar and the desktop's own bars.
+        const MARGIN: Vec2 = Vec2::new(0.0, 80.0);
+        let Some(screen) = context.input(|input| input.viewport().monitor_size).filter(|_| !self.knows_screen) else {
+            return;
+        };
+        self.knows_screen = true;
+        let size = context.viewport_rect().size();
+        let fitting = size.min(screen - MARGIN / context.zoom_factor());
+        if fitting != size && fitting.min_elem() > 0.0 {
+            context.send_viewport_cmd(ViewportCommand::InnerSize(fitting));
+            context.send_viewport_cmd(ViewportCommand::Maximized(true));
+        }
     }
 
     fn update_title(&mut self, context: &Context) {

@@ -17,6 +17,7 @@ use super::common::figure::Figure;
 use super::common::preset::{Preset, Section};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
+use super::common::swatches::Swatches;
 use super::common::table::{Table, Touch};
 use super::common::view::{Pane, View};
 use super::common::widgets::{choice, key_text, named, toolbar};
@@ -47,6 +48,7 @@ impl Options for CallsView {
 #[derive(Default)]
 pub struct CallsPane {
     tree: Slot<CallTreeQuery>,
+    swatches: Swatches,
     /// The paths that the user has folded, by a hash of their functions, so that they stay so during a zoom.
     folded: HashSet<u64>,
 }
@@ -133,8 +135,10 @@ impl View for CallsView {
             ui.centered_and_justified(|ui| ui.weak(why));
             return Ok(());
         }
-        let table = table::of(&lines, scene.workspace.picked_function(), scene.outline);
-        match (Table { is_tree: self.as_tree, ..table }).show(ui, "calls") {
+        let colours = pane.swatches.fetch(&Signal::functions(), &table::categories(&lines), &scene.sight(id))?;
+        let table = table::of(&lines, colours, scene.workspace.picked_function(), scene.outline);
+        let touch = (Table { is_tree: self.as_tree, ..table }).show(ui, "calls");
+        match touch {
             Some(Touch::Fold(place)) if !pane.folded.remove(&lines[place].path) => {
                 _ = pane.folded.insert(lines[place].path)
             }
@@ -151,8 +155,9 @@ impl View for CallsView {
     fn figure(&self, pane: &mut CallsPane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
         let tree = pane.fetch(sight)?;
         let lines = self.lines(&tree.answer, &pane.folded);
-        table::of(&lines, None, sight.outline).draw(&mut figure.drawing, figure.body, figure.colours);
-        Ok("least, mean and most: a rank's inclusive time".to_owned())
+        let colours = pane.swatches.fetch(&Signal::functions(), &table::categories(&lines), sight)?;
+        table::of(&lines, colours, None, sight.outline).draw(&mut figure.drawing, figure.body, figure.colours);
+        Ok("least, mean and most: a rank's exclusive time".to_owned())
     }
 }
 

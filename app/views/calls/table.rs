@@ -4,18 +4,22 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use trace_core::model::{Level, Outline, units};
-use trace_core::query::{CallTree, FunctionTime};
+use trace_core::query::{CallTree, Category, FunctionTime, Rgb};
 
-use crate::drawing::{palette, theme};
+use crate::drawing::theme;
 use crate::views::common::table::{Cell, Column, Row, Table};
 
-const COLUMNS: [(&str, &str); 6] = [
+const COLUMNS: [(&str, &str); 7] = [
     ("Exclusive", "The time in the function itself, over all threads"),
     ("Inclusive", "That, and the time in the functions that it calls"),
     ("Visits", "How many calls reach into the time in sight"),
-    ("Least", "The inclusive time of the rank that has the least"),
-    ("Mean", "The inclusive time for each rank"),
-    ("Most", "The inclusive time of the rank that has the most. Far above the mean, the ranks are out of balance"),
+    ("Least", "The exclusive time of the rank that has the least"),
+    ("Mean", "The exclusive time for each rank"),
+    ("Most", "The exclusive time of the rank that has the most. Far above the mean, the ranks are out of balance"),
+    (
+        "Each thread",
+        "The exclusive time of each thread, from the first. Past 32, a bar has the least and the most of some",
+    ),
 ];
 
 pub struct Line<'a> {
@@ -44,8 +48,19 @@ pub fn unfolded_lines<'a>(tree: &'a CallTree, folded: &HashSet<u64>) -> Vec<Line
     lines
 }
 
-/// `picked` is the value of the highlighted function.
-pub fn of<'a>(lines: &'a [Line], picked: Option<f64>, outline: &Outline) -> Table<'a> {
+fn spread(by_thread: &[[u64; 2]]) -> Cell {
+    let [least, most] = by_thread.iter().fold([u64::MAX, 0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+    let bars = by_thread.iter().map(|own| own.map(|ns| ns as f32 / most.max(1) as f32)).collect();
+    let [least, most] = [least, most].map(|ns| units::duration(ns as f64));
+    Cell { bars, about: format!("A thread has from {least} to {most}"), ..Cell::default() }
+}
+
+pub fn categories(lines: &[Line]) -> Vec<Category> {
+    lines.iter().map(|line| Category { value: Some(line.time.value), name: line.time.name.clone(), rank: 0 }).collect()
+}
+
+/// `colours` are those of the lines, and `picked` is the value of the highlighted function.
+pub fn of<'a>(lines: &'a [Line], colours: &'a [Rgb], picked: Option<f64>, outline: &Outline) -> Table<'a> {
     let most_ns = lines.iter().map(|line| line.time.inclusive_ns).max().unwrap_or(0).max(1) as f64;
     let ranks = u64::from(outline.hierarchy.rows(Level::Task).max(1));
     let row = move |place: usize| {
@@ -56,20 +71,23 @@ pub fn of<'a>(lines: &'a [Line], picked: Option<f64>, outline: &Outline) -> Tabl
             with_bar(time.exclusive_ns),
             with_bar(time.inclusive_ns),
             units::count(time.calls).into(),
-            plain(time.least_ns),
-            plain(time.inclusive_ns / ranks),
-            plain(time.most_ns),
+            plain(time.least_exclusive_ns),
+            plain(time.exclusive_ns / ranks),
+            plain(time.most_exclusive_ns),
+            spread(&time.exclusive_ns_by_thread),
         ];
         Row {
             depth,
             is_open,
-            swatch: Some(theme::colour(palette::of_name(&time.name))),
+            swatch: Some(theme::colour(colours[place])),
             is_selected: picked == Some(time.value),
             about: format!("{}. Click to highlight it, and to step through its calls", time.group.name()),
             ..Row::new(&time.name, cells)
         }
     };
     let names = Column::left("Function", 190.0, "").shrinking_to(130.0);
-    let columns = COLUMNS.map(|(title, about)| Column::right(title, 70.0, about).shrinking_to(60.0));
+    let mut columns = COLUMNS.map(|(title, about)| Column::right(title, 70.0, about).shrinking_to(60.0));
+    let [.., threads] = &mut columns;
+    *threads = Column::left(&threads.title, 140.0, &threads.about).shrinking_to(80.0);
     Table { is_sheet: true, ..Table::new(names, columns, lines.len(), row) }
 }

@@ -47,6 +47,14 @@ pub fn show_full(ui: &mut Ui, selected: &Selected, links: &[Link], outline: &Out
             ui.add(Label::new(value).wrap().selectable(true));
         });
     }
+    for counter in &details.counters {
+        ui.horizontal_wrapped(|ui| {
+            // Extrae follows a counter's name with what it is.
+            let name = counter.type_name.split_once(" [").map_or(&*counter.type_name, |it| it.0);
+            ui.label(RichText::new(name).weak().size(11.0)).on_hover_text(&counter.type_name);
+            ui.add(Label::new(&counter.value_name).selectable(true));
+        });
+    }
     if !details.events.is_empty() {
         CollapsingHeader::new(format!("{} at its start", units::counted(details.events.len() as u64, "event")))
             .id_salt("events")
@@ -91,10 +99,17 @@ fn title(selected: &Selected) -> String {
         label.char_indices().nth(MOST_TITLE_CHARACTERS).map_or(label.clone(), |(end, _)| format!("{}…", &label[..end]))
     };
     selected.answer.label.as_ref().map(short).unwrap_or_else(|| match selected.query.signal.meaning() {
+        // A timeline of amounts is empty where its signal is 0.
+        _ if value == 0.0
+            && let Some(call) = &selected.answer.call =>
+        {
+            call.name.clone()
+        }
+        Meaning::Duration(_) | Meaning::Bytes | Meaning::Bandwidth(_) if value == 0.0 => "None".to_owned(),
         Meaning::Duration(unit) => units::exact_time((value * unit.nanoseconds()).round() as i64),
         Meaning::Bytes => exact_bytes(value as i64),
         Meaning::Bandwidth(_) => amount(&selected.query.signal, value),
-        _ => value.to_string(),
+        _ => units::digits(value),
     })
 }
 
@@ -107,13 +122,14 @@ fn facts(selected: &Selected, outline: &Outline, most_messages: usize) -> Vec<Fa
         ("Start", units::exact_time(start)),
         ("Duration", units::exact_time(end - start)),
     ];
+    facts.extend(details.ipc.map(|ipc| ("IPC", format!("{ipc:.2}"))));
     if let Some(source) =
         details.source.as_ref().filter(|_| details.call.as_ref().is_none_or(|call| call.callers.is_empty()))
     {
         facts.push(("Source", format!("{}:{}", source.file, source.line)));
     }
     if let Some(call) = &details.call {
-        if details.label.as_ref() != Some(&call.name) {
+        if title(selected) != call.name {
             facts.push(("In", call.name.clone()));
         }
         facts.extend(

@@ -14,6 +14,7 @@ pub mod scales;
 pub mod scene;
 pub mod sight;
 pub mod signal_editor;
+pub mod swatches;
 pub mod table;
 pub mod view;
 pub mod widgets;

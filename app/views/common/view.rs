@@ -15,6 +15,7 @@ use super::preset::Preset;
 use super::scene::Scene;
 use super::sight::Sight;
 use super::signal_editor::SignalEditor;
+use crate::drawing::rows::RowLayout;
 use crate::jobs::worker::Slot;
 use crate::workspace::{AnyOptions, Options, ViewId};
 
@@ -77,8 +78,8 @@ pub trait Pane: Any {
     /// Starts fitting the colour scale to the values in sight.
     fn fit_colour_scale(&mut self) {}
 
-    /// The height that the rows had in the last frame, if the view has a lane for each.
-    fn rows_height(&self) -> Option<f32> {
+    /// The lanes of threads that the view had in the last frame, and their height together.
+    fn rows(&self) -> Option<&(RowLayout, f32)> {
         None
     }
 

@@ -6,7 +6,7 @@ use trace_core::model::units;
 
 use super::answers::{Answer, Selection};
 use super::details;
-use crate::views::runs::MetricTotals;
+use crate::views::runs::{MetricTotals, OpenedProfile};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +30,11 @@ pub trait Cells {
     fn value(&self, node: usize, scope: Scope) -> Option<f64>;
     /// The value that is 100%.
     fn whole(&self, node: usize) -> f64;
+
+    /// Whether the node can be hidden as a zero.
+    fn is_empty(&self, node: usize) -> bool {
+        self.value(node, Scope::Inclusive) == Some(0.0)
+    }
 
     /// The value at the top of the colour scale.
     fn most_severe(&self, _node: usize, largest_listed: f64) -> f64 {
@@ -57,7 +62,7 @@ pub fn share(value: f64, whole: f64) -> f64 {
     if whole == 0.0 { 0.0 } else { value / whole }
 }
 
-fn amount(value: f64, metric: &Metric) -> String {
+pub fn amount(value: f64, metric: &Metric) -> String {
     match metric.unit.as_str() {
         "sec" if value == 0.0 => "0 s".to_owned(),
         "sec" if value.abs() >= 1e3 => format!("{} s", units::number(value)),
@@ -110,7 +115,7 @@ impl Cells for MetricCells<'_> {
         self.total(node, scope).as_ref().ok().copied()
     }
 
-    /// Scalasca's waiting times are roots beside the time that they are part of.
+    /// Delay costs and the critical path are roots beside the time that they are measured against.
     fn whole(&self, node: usize) -> f64 {
         let is_time = self.metric(node).unit == "sec" && self.metric(node).aggregation == Aggregation::Sum;
         let time = self.profile.metric_named("time").filter(|_| is_time);
@@ -129,7 +134,7 @@ impl Cells for MetricCells<'_> {
 }
 
 pub struct CallCells<'a> {
-    pub profile: &'a Profile,
+    pub opened: &'a OpenedProfile,
     pub answer: &'a Answer,
 }
 
@@ -138,7 +143,7 @@ impl Cells for CallCells<'_> {
     const TITLE: &'static str = "Call paths";
 
     fn tree(&self) -> &Tree<CallPath> {
-        self.profile.call_tree()
+        self.answer.question.calls(self.opened)
     }
 
     fn subject(&self) -> String {
@@ -154,11 +159,11 @@ impl Cells for CallCells<'_> {
     }
 
     fn metric(&self, _: usize) -> &Metric {
-        &self.profile.metrics()[self.answer.question.metric.node]
+        &self.opened.profile.metrics()[self.answer.question.metric.node]
     }
 
     fn value(&self, node: usize, scope: Scope) -> Option<f64> {
-        Some(self.answer.values.of_call_path(node, scope))
+        Some(self.answer.of_call(self.opened, node, scope))
     }
 
     fn whole(&self, _: usize) -> f64 {
@@ -167,7 +172,7 @@ impl Cells for CallCells<'_> {
 }
 
 pub struct SystemCells<'a> {
-    pub profile: &'a Profile,
+    pub opened: &'a OpenedProfile,
     pub answer: &'a Answer,
 }
 
@@ -176,12 +181,12 @@ impl Cells for SystemCells<'_> {
     const TITLE: &'static str = "Processes";
 
     fn tree(&self) -> &Tree<SystemNode> {
-        self.profile.system()
+        self.opened.profile.system()
     }
 
     fn subject(&self) -> String {
         let call_path = self.answer.question.call_path;
-        with_scope(&self.profile.call_tree()[call_path.node].region.name, call_path)
+        with_scope(&self.answer.question.calls(self.opened)[call_path.node].region.name, call_path)
     }
 
     fn name(&self, node: usize) -> String {
@@ -193,7 +198,7 @@ impl Cells for SystemCells<'_> {
     }
 
     fn metric(&self, _: usize) -> &Metric {
-        &self.profile.metrics()[self.answer.question.metric.node]
+        &self.opened.profile.metrics()[self.answer.question.metric.node]
     }
 
     /// Only locations are measured, so an expanded node has no value of its own.
@@ -201,9 +206,14 @@ impl Cells for SystemCells<'_> {
         (scope == Scope::Inclusive).then(|| self.answer.by_system_node[node])
     }
 
+    /// That a process has none of it is worth seeing.
+    fn is_empty(&self, _: usize) -> bool {
+        false
+    }
+
     fn whole(&self, _: usize) -> f64 {
         let Selection { node, scope } = self.answer.question.call_path;
-        self.answer.values.of_call_path(node, scope)
+        self.answer.of_call(self.opened, node, scope)
     }
 }
 

@@ -1,14 +1,15 @@
 //! The bar under the trees: the selected metric and region, and the colour scale.
 
 use egui::{Align, Label, Layout, Rect, RichText, Sense, Ui, vec2};
-use trace_core::cube::{Profile, Region};
+use trace_core::cube::Region;
 
 use super::answers::Question;
 use crate::drawing::{palette, theme};
+use crate::views::runs::OpenedProfile;
 
-pub fn show(ui: &mut Ui, profile: &Profile, question: Question, is_busy: bool) {
-    let metric = &profile.metrics()[question.metric.node];
-    let region = &profile.call_tree()[question.call_path.node].region;
+pub fn show(ui: &mut Ui, opened: &OpenedProfile, question: Question, is_busy: bool) {
+    let metric = &opened.profile.metrics()[question.metric.node];
+    let region = &question.calls(opened)[question.call_path.node].region;
     ui.add_space(2.0);
     ui.horizontal(|ui| line(ui, &metric.title, &metric.description));
     ui.horizontal(|ui| {

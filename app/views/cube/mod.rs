@@ -4,8 +4,10 @@
 mod answers;
 mod cells;
 mod details;
+mod instances;
 mod outline;
 mod pane;
+mod spread;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use trace_core::model::Pattern;
 
 use self::answers::{Answer, Answers, Question};
 use self::cells::{CallCells, Cells, MetricCells, Notation, SystemCells, call_name};
-use self::outline::{Change, Outline, SavedRow};
+use self::outline::{Change, Listing, Outline, SavedRow};
 use super::common::asker::{Fetched, NoAnswer};
 use super::common::figure::Figure;
 use super::common::view::{Pane, View};
@@ -33,9 +35,12 @@ use crate::workspace::{Options, Place, ViewId};
 pub struct CubeView {
     notation: Notation,
     largest_first: bool,
+    shows_zeros: bool,
+    is_flat: bool,
     /// A tree without saved rows is as it opens. They are shared, since the options are copied in each frame.
     metrics: Option<Arc<Vec<SavedRow>>>,
     call_paths: Option<Arc<Vec<SavedRow>>>,
+    functions: Option<Arc<Vec<SavedRow>>>,
     processes: Option<Arc<Vec<SavedRow>>>,
 }
 
@@ -54,6 +59,8 @@ struct Trees {
     opened: Arc<OpenedProfile>,
     metrics: Outline,
     calls: Outline,
+    functions: Outline,
+    is_flat: bool,
     system: Outline,
     has_trace: bool,
     answers: Answers,
@@ -71,16 +78,31 @@ impl View<Runs> for CubeView {
         let (profile, bar) = (&opened.profile, Frame::new().fill(ui.visuals().panel_fill));
         Panel::top("cube options").frame(bar).show(ui, |ui| self.options(ui, trees, scene.commands));
         Panel::bottom("cube details")
-            .show(ui, |ui| details::show(ui, profile, trees.question(), trees.answers.is_busy()));
+            .show(ui, |ui| details::show(ui, &opened, trees.question(), trees.answers.is_busy()));
         let width = ui.available_width();
         let frame = Frame::new().fill(Colours::of(ui.visuals()).canvas);
         let side = |panel: Panel, share: f32| {
             panel.frame(frame).resizable(true).default_size(width * share).size_range(120.0..=(width * 0.45).max(120.0))
         };
-        let (file, notation, largest_first) = (profile.path(), self.notation, self.largest_first);
+        let (file, notation, listing) = (profile.path(), self.notation, self.listing());
+        if !opened.instances.is_empty() {
+            let height = ui.available_height();
+            let panel = Panel::bottom("cube instances")
+                .frame(frame)
+                .resizable(true)
+                .default_size(height * 0.22)
+                .size_range(48.0..=(height * 0.6).max(48.0));
+            let listed =
+                panel.show(ui, |ui| instances::show(ui, &opened, trees.metrics.selected, trees.has_trace)).inner;
+            scene
+                .commands
+                .extend(listed.map(|_| Command::VisitBeside(file.to_owned(), Place { listed, ..Place::default() })));
+        }
         let cells = MetricCells { profile, totals: &opened.totals };
         if side(Panel::left("cube metrics"), 0.29)
-            .show(ui, |ui| show_tree(ui, file, &mut trees.metrics, &cells, notation, false))
+            .show(ui, |ui| {
+                show_tree(ui, file, &mut trees.metrics, &cells, notation, Listing { largest_first: false, ..listing })
+            })
             .inner
         {
             self.metrics = Some(Arc::new(trees.metrics.saved(profile.metrics(), metric_name)));
@@ -95,28 +117,41 @@ impl View<Runs> for CubeView {
                 return Ok(());
             }
         };
-        let cells = SystemCells { profile, answer };
-        let show_system = |ui: &mut Ui| show_tree(ui, file, &mut trees.system, &cells, notation, largest_first);
+        let cells = SystemCells { opened: &opened, answer };
+        let show_system = |ui: &mut Ui| {
+            Panel::bottom("cube spread").frame(frame).resizable(false).show(ui, |ui| spread::show(ui, &cells));
+            show_tree(ui, file, &mut trees.system, &cells, notation, listing)
+        };
         if side(Panel::right("cube system"), 0.28).show(ui, show_system).inner {
             self.processes = Some(Arc::new(trees.system.saved(profile.system(), system_name)));
         }
-        let cells = CallCells { profile, answer };
-        if middle.show(ui, |ui| show_tree(ui, file, &mut trees.calls, &cells, notation, largest_first)).inner {
-            self.call_paths = Some(Arc::new(trees.calls.saved(profile.call_tree(), call_name)));
+        let (cells, is_flat) = (CallCells { opened: &opened, answer }, answer.question.is_flat);
+        let (outline, listing) = trees.middle(is_flat, listing);
+        if middle.show(ui, |ui| show_tree(ui, file, outline, &cells, notation, listing)).inner {
+            *(if is_flat { &mut self.functions } else { &mut self.call_paths }) =
+                Some(Arc::new(outline.saved(cells.tree(), call_name)));
         }
         Ok(())
     }
 
     fn figure(&self, pane: &mut CubePane, sight: &mut RunsSight, figure: &mut Figure) -> Fetched<String> {
         let trees = self.trees(pane, sight)?;
-        let (answer, profile) = (&trees.fetch(sight)?, &trees.opened.profile);
+        let (answer, opened, listing) = (&trees.fetch(sight)?, &*Arc::clone(&trees.opened), self.listing());
         let (metrics, rest) = figure.body.split_left_right_at_fraction(0.29);
         let (calls, system) = rest.split_left_right_at_fraction(0.6);
-        let (call_cells, system_cells) = (CallCells { profile, answer }, SystemCells { profile, answer });
-        let metric_cells = MetricCells { profile, totals: &trees.opened.totals };
-        draw_tree(figure, metrics, &mut trees.metrics, &metric_cells, self.notation, false);
-        draw_tree(figure, calls, &mut trees.calls, &call_cells, self.notation, self.largest_first);
-        draw_tree(figure, system, &mut trees.system, &system_cells, self.notation, self.largest_first);
+        let (call_cells, system_cells) = (CallCells { opened, answer }, SystemCells { opened, answer });
+        let metric_cells = MetricCells { profile: &opened.profile, totals: &opened.totals };
+        draw_tree(
+            figure,
+            metrics,
+            &mut trees.metrics,
+            &metric_cells,
+            self.notation,
+            Listing { largest_first: false, ..listing },
+        );
+        let (middle, order) = trees.middle(self.is_flat, listing);
+        draw_tree(figure, calls, middle, &call_cells, self.notation, order);
+        draw_tree(figure, system, &mut trees.system, &system_cells, self.notation, listing);
         Ok("An expanded row shows only its own part".to_owned())
     }
 }
@@ -128,7 +163,13 @@ impl CubeView {
             return Err(failure("this view needs a Cube profile"));
         };
         pane.0.take_if(|trees| !Arc::ptr_eq(&trees.opened, opened));
-        Ok(pane.0.get_or_insert_with(|| Trees::new(self, opened)))
+        let trees = pane.0.get_or_insert_with(|| Trees::new(self, opened));
+        trees.is_flat = self.is_flat;
+        Ok(trees)
+    }
+
+    fn listing(&self) -> Listing {
+        Listing { largest_first: self.largest_first, shows_zeros: self.shows_zeros }
     }
 
     fn options(&mut self, ui: &mut Ui, trees: &mut Trees, commands: &mut Vec<Command>) {
@@ -139,21 +180,27 @@ impl CubeView {
             ];
             choice(ui, &mut self.notation, &notations);
             ui.separator();
-            let order = ui.checkbox(&mut self.largest_first, "Largest first");
-            if order.on_hover_text("Sort call paths and processes by their inclusive values").changed() {
+            let lists = [
+                (false, "Tree", "A row for each call path"),
+                (true, "Flat", "A row for each function, whoever calls it"),
+            ];
+            choice(ui, &mut self.is_flat, &lists);
+            ui.separator();
+            let order = ui
+                .checkbox(&mut self.largest_first, "Largest first")
+                .on_hover_text("Sort call paths and processes by their inclusive values");
+            let zeros = ui
+                .checkbox(&mut self.shows_zeros, "Zeros")
+                .on_hover_text("List the metrics and call paths that are 0 too");
+            if order.changed() || zeros.changed() {
+                trees.metrics.forget_rows();
                 trees.forget_rows();
             }
             ui.separator();
-            let place = trees.place().filter(|_| trees.has_trace);
-            let why_not =
-                if trees.has_trace { "Select a kind of waiting" } else { "There is no trace beside this file" };
-            let button = ui.add_enabled(place.is_some(), egui::Button::new("Show on the timeline"));
-            if button
-                .on_hover_text("Go to the worst wait of this pattern and call path")
-                .on_disabled_hover_text(why_not)
-                .clicked()
-            {
-                commands.extend(place.map(|place| Command::VisitBeside(trees.opened.profile.path().to_owned(), place)));
+            let button = ui.add_enabled(trees.has_trace, egui::Button::new("Show on the timeline"));
+            let about = "Go to the worst wait of this pattern and call path or, for another metric, to the function's longest call";
+            if button.on_hover_text(about).on_disabled_hover_text("There is no trace beside this file").clicked() {
+                commands.push(Command::VisitBeside(trees.opened.profile.path().to_owned(), trees.place()));
             }
             ui.separator();
             ui.weak("A collapsed row includes all below it. An expanded row shows only its own part.");
@@ -174,6 +221,12 @@ impl Trees {
         Self {
             metrics: view.metrics.as_ref().map_or_else(on_time, |rows| Outline::restored(metrics, metric_name, rows)),
             calls: Outline::restored(calls, call_name, view.call_paths.as_deref().map_or(&[], Vec::as_slice)),
+            functions: Outline::restored(
+                &opened.functions,
+                call_name,
+                view.functions.as_deref().map_or(&[], Vec::as_slice),
+            ),
+            is_flat: view.is_flat,
             system: view
                 .processes
                 .as_ref()
@@ -186,7 +239,17 @@ impl Trees {
     }
 
     fn question(&self) -> Question {
-        Question { metric: self.metrics.selection(), call_path: self.calls.selection() }
+        let middle = if self.is_flat { &self.functions } else { &self.calls };
+        Question { metric: self.metrics.selection(), call_path: middle.selection(), is_flat: self.is_flat }
+    }
+
+    /// A flat profile is always sorted.
+    fn middle(&mut self, is_flat: bool, listing: Listing) -> (&mut Outline, Listing) {
+        if is_flat {
+            (&mut self.functions, Listing { largest_first: true, ..listing })
+        } else {
+            (&mut self.calls, listing)
+        }
     }
 
     fn fetch(&mut self, sight: &RunsSight) -> Fetched<Arc<Answer>> {
@@ -198,21 +261,23 @@ impl Trees {
         Ok(answer)
     }
 
-    /// Of the two trees whose order and colours follow the answer.
+    /// Of the trees whose order and colours follow the answer.
     fn forget_rows(&mut self) {
         self.calls.forget_rows();
+        self.functions.forget_rows();
         self.system.forget_rows();
     }
 
-    /// The worst wait of the selected pattern and call path.
-    fn place(&self) -> Option<Place> {
-        let (metrics, calls) = (self.opened.profile.metrics(), self.opened.profile.call_tree());
-        let pattern = metrics.ancestry(self.metrics.selected).find_map(|it| Pattern::of_scalasca(&metrics[it].name))?;
+    fn place(&self) -> Place {
+        let (question, metrics) = (self.question(), self.opened.profile.metrics());
+        let calls = question.calls(&self.opened);
+        let pattern = metrics.ancestry(self.metrics.selected).find_map(|it| Pattern::of_scalasca(&metrics[it].name));
         // The root may stand for the whole program, and have no function in the trace.
-        let below_root = calls.ancestry(self.calls.selected).filter(|&path| calls.parent(path).is_some());
+        let below_root =
+            calls.ancestry(question.call_path.node).filter(|&path| self.is_flat || calls.parent(path).is_some());
         let mut call_path: Vec<String> = below_root.map(|path| calls[path].region.name.clone()).collect();
         call_path.reverse();
-        Some(Place { pattern: Some(pattern), call_path, ..Place::default() })
+        Place { pattern, call_path, ..Place::default() }
     }
 }
 
@@ -230,9 +295,9 @@ fn draw_tree<C: Cells>(
     outline: &mut Outline,
     cells: &C,
     notation: Notation,
-    largest_first: bool,
+    listing: Listing,
 ) {
-    outline.list_rows(cells, largest_first);
+    outline.list_rows(cells, listing);
     pane::table(outline, cells, notation, figure.colours).draw(
         &mut figure.drawing,
         rect.shrink2(egui::vec2(3.0, 0.0)),
@@ -247,9 +312,9 @@ fn show_tree(
     outline: &mut Outline,
     cells: &impl Cells,
     notation: Notation,
-    largest_first: bool,
+    listing: Listing,
 ) -> bool {
-    outline.list_rows(cells, largest_first);
+    outline.list_rows(cells, listing);
     let mut changes: Vec<Change> = Vec::new();
     // Each file keeps its own scroll positions.
     ui.push_id(file, |ui| pane::show(ui, outline, cells, notation, &mut changes));

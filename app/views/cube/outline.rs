@@ -37,6 +37,12 @@ pub struct Outline {
     expanded: Vec<bool>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Listing {
+    pub largest_first: bool,
+    pub shows_zeros: bool,
+}
+
 /// What the user can do to a node.
 #[derive(Clone, Copy)]
 pub enum Change {
@@ -114,12 +120,14 @@ impl Outline {
         self.rows.clear();
     }
 
-    pub fn list_rows(&mut self, cells: &impl Cells, largest_first: bool) {
+    pub fn list_rows(&mut self, cells: &impl Cells, Listing { largest_first, shows_zeros }: Listing) {
         if !self.rows.is_empty() {
             return;
         }
         let tree = cells.tree();
         let last_first = |mut siblings: Vec<usize>| {
+            siblings
+                .retain(|&node| shows_zeros || !cells.is_empty(node) || tree.subtree(node).contains(&self.selected));
             if largest_first {
                 let value = |node: usize| cells.value(node, Scope::Inclusive).unwrap_or(0.0);
                 siblings.sort_by(|&left, &right| value(right).total_cmp(&value(left)));

@@ -10,7 +10,7 @@ use egui::{RichText, Role as Widget, Sense, Ui, WidgetInfo};
 use serde::{Deserialize, Serialize};
 use trace_core::Trace;
 use trace_core::model::{Level, TimeRange};
-use trace_core::query::{AccountQuery, MatrixLayer, MatrixQuery, Part};
+use trace_core::query::{AccountQuery, Interest, InterestQuery, MatrixLayer, MatrixQuery, Part};
 use trace_core::runs::Difference;
 
 use self::matrix_change::MatrixChange;
@@ -22,6 +22,7 @@ use super::common::widgets::{choice, toolbar};
 use super::runs::{Identity, OpenRun, Runs, RunsScene, RunsSight, failure};
 use crate::command::Command;
 use crate::drawing::Drawing;
+use crate::drawing::rows::trace_name;
 use crate::drawing::theme::Colours;
 use crate::jobs::worker::Slot;
 use crate::workspace::{Options, Place, Role, ViewId};
@@ -68,6 +69,7 @@ type Sides<T> = [Vec<T>; 2];
 
 #[derive(Default)]
 struct Slots {
+    region: Slot<InterestQuery>,
     account: Slot<AccountQuery>,
     matrix: Slot<MatrixQuery>,
 }
@@ -89,7 +91,9 @@ impl View<Runs> for DifferenceView {
     fn show(&mut self, pane: &mut DifferencePane, ui: &mut Ui, _: ViewId, scene: &mut RunsScene) -> Fetched<()> {
         ui.take_available_height();
         toolbar(ui, |ui| {
-            ui.label(RichText::new("DIFFERENCE OF THE WHOLE RUNS  ").size(11.0).weak());
+            let is_whole = compared(scene.sight.runs).all(|it| it.0.interest == Interest::WholeRun);
+            let title = if is_whole { "DIFFERENCE OF THE WHOLE RUNS  " } else { "DIFFERENCE OF THEIR REGIONS  " };
+            ui.label(RichText::new(title).size(11.0).weak());
             choice(ui, &mut self.shown, &CHOICES);
         });
         let difference = pane.fetch_difference(scene.sight.runs);
@@ -135,8 +139,7 @@ impl DifferenceView {
 
 impl DifferencePane {
     fn fetch_difference(&mut self, runs: &[OpenRun]) -> Fetched<Arc<Difference>> {
-        let accounts =
-            self.ask_each(runs, |asker, slots| asker.ask(&mut slots.account, AccountQuery(TimeRange::ALL)))?;
+        let accounts = self.ask_each(runs, |asker, slots, range| asker.ask(&mut slots.account, AccountQuery(range)))?;
         let addresses = |sides: &Sides<Reply<AccountQuery>>| {
             sides.each_ref().map(|side| side.iter().map(Arc::as_ptr).collect::<Vec<_>>())
         };
@@ -153,21 +156,36 @@ impl DifferencePane {
 
     fn fetch_matrix(&mut self, runs: &[OpenRun], layer: MatrixLayer) -> Fetched<MatrixChange> {
         let ranks = compared(runs).map(|(_, trace, _)| trace.outline().hierarchy.rows(Level::Task));
-        let query = matrix_change::query(layer, ranks.max().unwrap_or(0), TimeRange::ALL);
-        let matrices = self.ask_each(runs, |asker, slots| asker.ask_exactly(&mut slots.matrix, query.clone()))?;
+        let ranks = ranks.max().unwrap_or(0);
+        let matrices = self.ask_each(runs, |asker, slots, range| {
+            asker.ask_exactly(&mut slots.matrix, matrix_change::query(layer, ranks, range))
+        })?;
         let [before, after] = matrices.each_ref().map(|side| side.iter().map(|it| &it.answer).collect::<Vec<_>>());
         Ok(MatrixChange::new(&before, &after))
     }
 
-    /// Every run is asked before any is waited for, so that they work at the same time.
-    fn ask_each<T>(&mut self, runs: &[OpenRun], ask: impl Fn(Asker, &mut Slots) -> Fetched<T>) -> Fetched<Sides<T>> {
+    /// Every run is asked before any is waited for, so that they work at the same time. `ask` is given its region.
+    fn ask_each<T>(
+        &mut self,
+        runs: &[OpenRun],
+        ask: impl Fn(Asker, &mut Slots, TimeRange) -> Fetched<T>,
+    ) -> Fetched<Sides<T>> {
         let mut earlier = std::mem::take(&mut self.slots);
         let mut sides: Sides<Fetched<T>> = Default::default();
         for (run, _, asker) in compared(runs) {
             let identity = run.source.identity();
             let known = earlier.iter().position(|(other, _)| *other == identity);
             let mut slots = known.map(|place| earlier.swap_remove(place).1).unwrap_or_default();
-            sides[usize::from(run.role == Role::After)].push(ask(asker, &mut slots));
+            let range = match run.interest {
+                Interest::WholeRun => Ok(TimeRange::ALL),
+                interest => asker.ask_exactly(&mut slots.region, InterestQuery(interest)).map(|it| it.answer.range),
+            };
+            let named = |no_answer| match no_answer {
+                NoAnswer::Failed(why) => failure(&format!("{}: {why}", trace_name(run.source.path()))),
+                pending => pending,
+            };
+            sides[usize::from(run.role == Role::After)]
+                .push(range.map_err(named).and_then(|range| ask(asker, &mut slots, range)));
             self.slots.push((identity, slots));
         }
         let [before, after] = sides.map(|side| side.into_iter().collect::<Fetched<Vec<T>>>());

@@ -9,7 +9,7 @@ use super::changes::{amount, part_name, sample, signed};
 use crate::drawing::axes::{RULER_HEIGHT, TimeAxis};
 use crate::drawing::palette;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, shortened};
+use crate::drawing::{Drawing, short_name};
 
 const LEAST_BAR_HEIGHT: f32 = 14.0;
 const NAME_WIDTH: f32 = 210.0;
@@ -98,7 +98,7 @@ pub fn draw(drawing: &mut Drawing, rect: Rect, difference: &Difference, colours:
             let end = axis.x_of(bar.to as i64);
             drawing.line([pos2(end, line.center().y), pos2(end, line.center().y + height)], 1.0, colours.weak_text);
         }
-        let name = shortened(&bar.name, NAME_WIDTH).unwrap_or_default();
+        let name = short_name(&bar.name, NAME_WIDTH).unwrap_or_default();
         drawing.text(pos2(x.min - 8.0, line.center().y), Align2::RIGHT_CENTER, name, colours.text);
         drawing.text(pos2(span.max + 6.0, line.center().y), Align2::LEFT_CENTER, bar.label.clone(), colours.text);
         (line, bar)

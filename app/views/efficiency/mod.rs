@@ -5,7 +5,9 @@ pub mod tree;
 
 use egui::{RichText, Role, Sense, Ui, WidgetInfo};
 use serde::{Deserialize, Serialize};
-use trace_core::query::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Scope};
+use trace_core::query::{
+    Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Scope, UsefulCounters, UsefulCountersQuery,
+};
 
 use super::common::asker::{Fetched, Reply};
 use super::common::columns;
@@ -39,6 +41,7 @@ impl Options for EfficiencyView {
 pub struct EfficiencyPane {
     whole: Slot<EfficiencyQuery>,
     windows: Slot<EfficiencyCurveQuery>,
+    counters: Slot<UsefulCountersQuery>,
 }
 
 impl Pane for EfficiencyPane {}
@@ -49,6 +52,11 @@ impl EfficiencyPane {
         let whole = sight.asker.ask(&mut self.whole, EfficiencyQuery(scope));
         let windows = sight.asker.ask(&mut self.windows, EfficiencyCurveQuery { scope, windows: WINDOWS });
         Ok((whole?, windows?))
+    }
+
+    fn fetch_counters(&mut self, whole: &Efficiency, sight: &Sight) -> Fetched<Option<UsefulCounters>> {
+        let reply = sight.asker.ask_extra(&mut self.counters, Some(UsefulCountersQuery(whole.range)))?;
+        Ok(reply.filter(|it| it.query.0 == whole.range).and_then(|it| it.answer))
     }
 }
 
@@ -66,8 +74,9 @@ impl View for EfficiencyView {
 
     fn show(&mut self, pane: &mut EfficiencyPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
         let (whole, windows) = pane.fetch(&scene.sight(id))?;
+        let counters = pane.fetch_counters(&whole.answer, &scene.sight(id))?;
         columns::show(ui, [1.0, 2.6], |ui, place| match place {
-            0 => show_tree(ui, &whole.answer, scene),
+            0 => show_tree(ui, &whole.answer, counters, scene),
             _ => show_curves(ui, &windows.answer, scene),
         });
         Ok(())
@@ -80,9 +89,12 @@ impl View for EfficiencyView {
             figure.paragraph(&whole.answer.judged().sentence(), figure.colours.weak_text);
         }
         if !figure.is_beside_table && figure.body.width() > 2.0 * FACTORS_WIDTH {
-            let factors = tree::factors(&whole.answer);
             let (left, right) = figure.body.split_left_right_at_x(figure.body.left() + FACTORS_WIDTH);
-            table(&factors).draw(&mut figure.drawing, left, figure.colours);
+            table(&whole.answer, pane.fetch_counters(&whole.answer, sight)?).draw(
+                &mut figure.drawing,
+                left,
+                figure.colours,
+            );
             figure.body = right.with_min_x(right.left() + MARGIN);
         }
         layout::draw(&mut figure.drawing, figure.body, &windows.answer, figure.colours);
@@ -90,9 +102,14 @@ impl View for EfficiencyView {
     }
 }
 
-fn table(factors: &[tree::Factor]) -> Table<'_> {
+fn table(efficiency: &Efficiency, counters: Option<UsefulCounters>) -> Table<'static> {
+    let (factors, counters) = (tree::factors(efficiency), tree::counters(efficiency, counters));
+    let count = factors.len() + counters.len();
     let row = move |place: usize| {
-        let factor = &factors[place];
+        let Some(factor) = factors.get(place) else {
+            let (name, value, about) = &counters[place - factors.len()];
+            return Row { about: format!("{about}.\nClick for its clusters"), ..Row::new(*name, [value.clone()]) };
+        };
         Row {
             depth: factor.depth,
             share: factor.value.unwrap_or(0.0),
@@ -101,10 +118,10 @@ fn table(factors: &[tree::Factor]) -> Table<'_> {
             ..Row::new(factor.name, [tree::percent(factor.value)])
         }
     };
-    Table::list(&["Factor", "Value"], factors.len(), row)
+    Table::list(&["Factor", "Value"], count, row)
 }
 
-fn show_tree(ui: &mut Ui, efficiency: &Efficiency, scene: &mut Scene) {
+fn show_tree(ui: &mut Ui, efficiency: &Efficiency, counters: Option<UsefulCounters>, scene: &mut Scene) {
     columns::title(
         ui,
         "Time in sight",
@@ -113,8 +130,9 @@ fn show_tree(ui: &mut Ui, efficiency: &Efficiency, scene: &mut Scene) {
     );
     ui.label(RichText::new(efficiency.judged().sentence()).size(11.0).weak());
     let factors = tree::factors(efficiency);
-    if let Some(Touch::Click(place)) = table(&factors).show(ui, "factors") {
-        let view = match factors[place].name {
+    if let Some(Touch::Click(place)) = table(efficiency, counters).show(ui, "factors") {
+        let view = match factors.get(place).map_or("", |it| it.name) {
+            "" => "clusters",
             "Load balance" => "useful-duration",
             "Communication" | "Serialisation" | "MPI efficiency" => "waits",
             "Transfer" => "what-if",

@@ -1,7 +1,7 @@
 //! The POP efficiencies as a tree, in which each factor is the product of those beneath it.
 
 use trace_core::model::units;
-use trace_core::query::{Efficiency, Factors};
+use trace_core::query::{Efficiency, Factors, UsefulCounters};
 
 pub struct Factor {
     pub depth: u32,
@@ -80,4 +80,22 @@ pub fn factors(efficiency: &Efficiency) -> Vec<Factor> {
         .chain(mpi.into_iter().flatten())
         .chain(openmp.into_iter().flatten().take(3))
         .collect()
+}
+
+/// What the hardware counted during the useful work: each with its name, its value and what it is.
+pub fn counters(
+    efficiency: &Efficiency,
+    counters: Option<UsefulCounters>,
+) -> Vec<(&'static str, String, &'static str)> {
+    let Some(counters) = counters else { return Vec::new() };
+    let all = [
+        ("Instructions", Some(units::large_count(counters.instructions)), "Of the useful work, over all threads"),
+        ("IPC", counters.ipc().map(|it| format!("{it:.2}")), "Instructions for each cycle of the useful work"),
+        (
+            "Frequency",
+            counters.frequency_ghz(efficiency.useful_ns as f64).map(|it| format!("{it:.2} GHz")),
+            "Cycles for each nanosecond of the useful work",
+        ),
+    ];
+    all.into_iter().filter_map(|(name, value, about)| Some((name, value?, about))).collect()
 }

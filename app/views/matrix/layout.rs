@@ -59,13 +59,15 @@ impl MatrixMeasure {
 pub fn layer_text(layer: MatrixLayer) -> &'static str {
     match layer {
         MatrixLayer::Collectives => "Collectives, as if sent directly",
-        _ => "Point-to-point messages",
+        MatrixLayer::OneSided => "One-sided transfers",
+        MatrixLayer::Messages => "Point-to-point messages",
     }
 }
 
 fn empty_text(layer: MatrixLayer, outline: &Outline) -> &'static str {
     match layer {
         MatrixLayer::Collectives => "No collective starts in this range",
+        MatrixLayer::OneSided => "No put or get starts in this range",
         _ if outline.has_collectives() => "No messages here; see Collectives",
         _ => "No message is sent in this range",
     }

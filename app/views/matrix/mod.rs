@@ -62,19 +62,22 @@ impl View for MatrixView {
         about: "Who sends to whom, within the zoom",
         section: Section::Main,
         lacks: |outline| {
-            (outline.counts.messages == 0 && !outline.has_collectives())
+            (!outline.has_transfers() && !outline.has_collectives())
                 .then_some("the trace has no messages or collectives")
         },
         options: |outline| {
-            let only_collectives = outline.counts.messages == 0 && outline.has_collectives();
-            let layer = if only_collectives { MatrixLayer::Collectives } else { MatrixLayer::Messages };
+            let layer = match outline.counts.messages {
+                0 if outline.holds.one_sided => MatrixLayer::OneSided,
+                0 if outline.has_collectives() => MatrixLayer::Collectives,
+                _ => MatrixLayer::Messages,
+            };
             Self { layer, measure: MatrixMeasure::Bytes, ranks: None }.into()
         },
     }];
     type Pane = MatrixPane;
 
     fn show(&mut self, pane: &mut MatrixPane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
-        toolbar(ui, |ui| show_options(ui, self));
+        toolbar(ui, |ui| show_options(ui, self, scene.outline.holds.one_sided));
         let rect = ui.available_rect_before_wrap();
         let (reply, coloured) = self.fetch(pane, rect, &mut scene.sight(id))?;
         let layout = Layout::new(coloured, rect);
@@ -100,19 +103,20 @@ impl View for MatrixView {
     }
 }
 
-fn show_options(ui: &mut Ui, view: &mut MatrixView) {
+fn show_options(ui: &mut Ui, view: &mut MatrixView, has_one_sided: bool) {
     let as_if = "Collective calls. The trace does not hold their messages, so data is shown as going straight from or to \
                  the root, or from each member evenly to the others";
     let layers = [
         (MatrixLayer::Messages, "Messages", "Point-to-point messages"),
         (MatrixLayer::Collectives, "Collectives", as_if),
+        (MatrixLayer::OneSided, "One-sided", "Puts, gets and accumulates, from where the data is to where it goes"),
     ];
-    choice(ui, &mut view.layer, &layers);
+    choice(ui, &mut view.layer, &layers[..2 + usize::from(has_one_sided)]);
     ui.separator();
     let measures = [
         (MatrixMeasure::Count, "Count", "How many"),
         (MatrixMeasure::Bytes, "Bytes", "How much data"),
-        (MatrixMeasure::Time, "Time", "From send to arrival, summed; for collectives, the time in the calls"),
+        (MatrixMeasure::Time, "Time", "From send to arrival, summed; for the other layers, the time in the calls"),
     ];
     choice(ui, &mut view.measure, &measures);
     if view.ranks.is_some() && ui.button("All ranks").clicked() {
@@ -170,7 +174,10 @@ fn pick(
     response.on_hover_ui_at_pointer(|ui| {
         ui.strong(format!("From {}", tasks_name(scene.outline, &senders)));
         ui.strong(format!("To {}", tasks_name(scene.outline, &receivers)));
-        let count = units::counted(cell.count.round() as u64, if collective { "transfer" } else { "message" });
+        let count = units::counted(
+            cell.count.round() as u64,
+            if answered.query.layer == MatrixLayer::Messages { "message" } else { "transfer" },
+        );
         ui.label(format!("{count}, {}, {}", units::bytes(cell.bytes), units::duration(cell.time_ns)));
         ui.weak(layout::layer_text(answered.query.layer));
         ui.weak("Click to show on the timelines, drag to zoom");

@@ -14,8 +14,9 @@ use super::common::figure::Figure;
 use super::common::preset::{Preset, Section, lacks_mpi_calls};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
+use super::common::swatches::Swatches;
 use super::common::table::Touch;
-use super::common::view::View;
+use super::common::view::{Pane, View};
 use super::common::widgets::{choice, toolbar};
 use crate::command::Command;
 use crate::jobs::worker::Slot;
@@ -31,6 +32,14 @@ impl ProfileView {
     }
 }
 
+#[derive(Default)]
+pub struct ProfilePane {
+    sheet: SheetSlot,
+    swatches: Swatches,
+}
+
+impl Pane for ProfilePane {}
+
 impl View for ProfileView {
     const NAME: &'static str = "profile";
     const PRESETS: &'static [Preset] = &[Preset {
@@ -41,23 +50,25 @@ impl View for ProfileView {
         lacks: lacks_mpi_calls,
         options: |_| Self { statistic: Statistic::Percentage, by_call_site: false, sorted: false }.into(),
     }];
-    type Pane = SheetSlot;
+    type Pane = ProfilePane;
 
-    fn show(&mut self, slot: &mut SheetSlot, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
+    fn show(&mut self, pane: &mut ProfilePane, ui: &mut Ui, id: ViewId, scene: &mut Scene) -> Fetched<()> {
         toolbar(ui, |ui| show_options(ui, self, scene.outline.has_call_sites()));
-        let answered = self.fetch(slot, &scene.sight(id))?;
+        let answered = self.fetch(&mut pane.sheet, &scene.sight(id))?;
         let cells =
             Cells { view: *self, answered: &answered, outline: scene.outline, pick: scene.workspace.pick.as_ref() };
-        if let Some(Touch::Cell { row, column }) = cells.table(scene.palette).show(ui, "profile") {
+        let colours = pane.swatches.fetch(&answered.query.signal, &cells.categories(), &scene.sight(id))?;
+        if let Some(Touch::Cell { row, column }) = cells.table(colours).show(ui, "profile") {
             scene.commands.extend(cells.pick_at(row, column).map(|pick| Command::Pick(Some(pick))));
         }
         Ok(())
     }
 
-    fn figure(&self, slot: &mut SheetSlot, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
-        let answered = self.fetch(slot, sight)?;
+    fn figure(&self, pane: &mut ProfilePane, sight: &mut Sight, figure: &mut Figure) -> Fetched<String> {
+        let answered = self.fetch(&mut pane.sheet, sight)?;
         let cells = Cells { view: *self, answered: &answered, outline: sight.outline, pick: None };
-        cells.table(sight.palette).draw(&mut figure.drawing, figure.body, figure.colours);
+        let colours = pane.swatches.fetch(&answered.query.signal, &cells.categories(), sight)?;
+        cells.table(colours).draw(&mut figure.drawing, figure.body, figure.colours);
         let remark = match self.statistic {
             Statistic::Percentage => "share of the time",
             Statistic::Time => "time in the calls",

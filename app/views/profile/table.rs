@@ -1,11 +1,10 @@
 //! A profile as a table, and what a click on it highlights.
 
 use trace_core::model::{Level, Outline, units};
-use trace_core::query::{Highlight, ProfileQuery};
+use trace_core::query::{Category, Highlight, ProfileQuery, Rgb};
 
 use super::options::ProfileView;
 use super::sheet::{self, SUMMARIES, Sheet};
-use crate::drawing::palette::Palette;
 use crate::drawing::text_width;
 use crate::drawing::theme;
 use crate::jobs::worker::Answered;
@@ -22,13 +21,20 @@ pub struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
-    pub fn table(self, palette: Palette) -> Table<'a> {
+    /// The columns that are of one call.
+    pub fn categories(self) -> Vec<Category> {
+        self.answered.answer.columns.iter().filter_map(|column| column.category.clone()).collect()
+    }
+
+    /// `colours` are those of [`Self::categories`].
+    pub fn table(self, colours: &[Rgb]) -> Table<'a> {
         let (sheet, statistic) = (&self.answered.answer, self.view.statistic);
+        let mut colours = colours.iter().copied();
         let heading = |column: &sheet::Column| {
             let width = column.name().split(" at ").map(text_width).fold(50.0, f32::max).min(220.0) + 20.0;
             Column {
                 heading: column.name().replacen(" at ", "\n", 1),
-                colour: column.category.as_ref().map(|category| theme::colour(palette.colour(category))),
+                colour: column.category.as_ref().and_then(|_| colours.next()).map(theme::colour),
                 is_selected: self.is_picked(column, None),
                 ..Column::right(column.name(), width, "")
             }

@@ -2,6 +2,7 @@
 //! traces and Cube profiles, and has a tab or a panel of its own.
 
 mod profile;
+mod region;
 mod source;
 pub mod words;
 
@@ -17,6 +18,7 @@ use crate::command::{Command, Export};
 use crate::jobs::{Latest, Waker};
 
 pub use self::profile::{MetricTotals, OpenedProfile};
+pub use self::region::{USUAL_REGIONS, choose_region};
 pub use self::source::{Identity, OpenRun, Source};
 
 /// The subject of a tool.

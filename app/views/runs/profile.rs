@@ -3,11 +3,17 @@
 use std::path::Path;
 
 use trace_core::Progress;
-use trace_core::cube::Profile;
+use trace_core::cube::{CallPath, Profile, Report, Tree};
+use trace_core::query::Severity;
 
 pub struct OpenedProfile {
     pub profile: Profile,
     pub totals: Vec<MetricTotals>,
+    /// The flat profile, and the call paths of each of its functions.
+    pub functions: Tree<CallPath>,
+    pub paths_of_functions: Vec<Vec<usize>>,
+    /// Those in the `trace.stat` beside it.
+    pub instances: Vec<Severity>,
 }
 
 /// A metric over the whole run, with and without its parts, or why that is not known.
@@ -27,7 +33,8 @@ impl OpenedProfile {
             let exclusive = inclusive.clone().and_then(|whole| Ok(without_rounding(whole - parts?, whole)));
             MetricTotals { inclusive, exclusive }
         };
-        Ok(Self { totals: (0..totals.len()).map(both).collect(), profile })
+        let ((functions, paths_of_functions), instances) = (profile.flat(), Report::of_statistics(&profile).instances);
+        Ok(Self { totals: (0..totals.len()).map(both).collect(), functions, paths_of_functions, instances, profile })
     }
 }
 

@@ -3,33 +3,49 @@
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
+use anyhow::Context;
 use trace_core::model::TimeRange;
-use trace_core::query::Scope;
+use trace_core::query::Interest;
 use trace_core::runs::{Calls, Run};
 use trace_core::{Result, Trace};
 
 use super::profile::OpenedProfile;
+use crate::drawing::rows::trace_name;
 use crate::jobs::worker::Worker;
 use crate::views::common::asker::Asker;
-use crate::workspace::{InSeries, Role};
+use crate::workspace::{Bookmark, InSeries, Role};
 
 pub struct OpenRun<'a> {
     pub source: Source,
     pub role: Role,
     pub in_series: InSeries,
-    /// That of a trace in the window.
+    /// Its region, with the time in sight where that is its zoom.
+    pub interest: Interest,
+    /// These two are those of a trace in the window.
+    pub bookmarks: &'a [Bookmark],
     pub worker: Option<&'a Worker>,
 }
 
 impl OpenRun<'_> {
+    /// A run that takes no particular part.
+    pub fn alone(source: Source) -> Self {
+        let (role, in_series, interest) = Default::default();
+        Self { source, role, in_series, interest, bookmarks: &[], worker: None }
+    }
+
     /// The same run for a figure, which may be drawn on another thread.
     pub fn detached(&self) -> OpenRun<'static> {
-        OpenRun { source: self.source.clone(), role: self.role, in_series: self.in_series, worker: None }
+        OpenRun {
+            role: self.role,
+            in_series: self.in_series,
+            interest: self.interest,
+            ..OpenRun::alone(self.source.clone())
+        }
     }
 
     /// A profile has neither.
     pub fn trace_and_asker(&self) -> Option<(&Trace, Asker<'_>)> {
-        let Source::Trace(trace) = &self.source else { return None };
+        let trace = self.source.trace()?;
         Some((trace, self.worker.map_or(Asker::Blocking(trace), Asker::Background)))
     }
 }
@@ -58,6 +74,10 @@ impl Source {
         }
     }
 
+    pub fn trace(&self) -> Option<&Trace> {
+        if let Self::Trace(trace) = self { Some(trace) } else { None }
+    }
+
     pub fn identity(&self) -> Identity {
         match self {
             Self::Trace(trace) => Identity(Arc::<Trace>::downgrade(trace)),
@@ -65,11 +85,11 @@ impl Source {
         }
     }
 
-    /// Reads the whole run, so it is not for the UI thread.
-    pub fn run(&self) -> Result<Run> {
+    /// Reads the whole run, so it is not for the UI thread. A profile has no time axis, and is taken whole.
+    pub fn run(&self, interest: Interest) -> anyhow::Result<Run> {
         match self {
-            Self::Trace(trace) => Run::of_trace(trace, Scope::Within(TimeRange::ALL)),
-            Self::Profile(opened) => Run::of_profile(&opened.profile),
+            Self::Trace(trace) => Run::of_interest(trace, interest).with_context(|| trace_name(trace.path())),
+            Self::Profile(opened) => Ok(Run::of_profile(&opened.profile)?),
         }
     }
 

@@ -105,3 +105,11 @@ fn a_formula_reads_as_on_paper() {
         ["30 ms", "30 ms + 1 µs · log(p)", "30 ms - 1 ms · p²", "30 ms + 5 ns · p^(7/3) log²(p)"]
     );
 }
+
+/// The part of a run that its numbers are of.
+pub fn region(run: &trace_core::runs::Run) -> String {
+    let Some(region) = run.region() else { return "the whole profile".to_owned() };
+    let [start, end] = [region.range.start, region.range.end].map(|time| units::duration(time as f64));
+    let iterations = region.iterations.map(|count| format!(", {}", units::counted(count as u64, "iteration")));
+    format!("{start} to {end}{}", iterations.unwrap_or_default())
+}

@@ -1,42 +1,43 @@
-//! The Scaling tab: the open runs as one series, with its models, its speed-up and POP's table.
+//! The Scaling tab: the open runs as one series, with POP's table, its clusters and its models.
 
 pub mod heat_map;
+mod pages;
 pub mod plots;
 mod run_list;
+pub mod tracking;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Button, CentralPanel, Color32, Frame, Panel, Rect, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo};
+use egui::{Button, CentralPanel, Color32, Frame, Panel, ScrollArea, Ui};
 use serde::{Deserialize, Serialize};
 use trace_core::model::units;
-use trace_core::runs::{Factor, Measure, Modelled, Quality, Scaling, ScalingOptions};
+use trace_core::query::RegionOfInterest;
+use trace_core::runs::{Measure, Modelled, Quality, Scaling, ScalingOptions};
 
+pub use self::pages::efficiency_figure;
+use self::pages::{PLOT_ALONE, show_chart, show_clusters, show_efficiency, show_list, side_by_side};
 use self::run_list::{RunList, parameter_field};
 use super::common::asker::{Fetched, NoAnswer};
 use super::common::figure::Figure;
-use super::common::table::{Column, Ink, Row, Table, Touch};
+use super::common::table::{Column, Ink, Row, Table};
 use super::common::view::{Pane, View};
 use super::common::widgets::{action_button, choice, heading, named, toolbar};
-use super::runs::{Identity, Runs, RunsScene, RunsSight, explain, failure, save_as, words};
+use super::runs::{Identity, OpenRun, Runs, RunsScene, RunsSight, USUAL_REGIONS, explain, failure, save_as, words};
 use crate::command::{Action, Command, Export};
-use crate::drawing::Drawing;
 use crate::drawing::chart::Chart;
 use crate::drawing::palette::curve_colour;
 use crate::drawing::theme::{self, Colours};
 use crate::jobs::Latest;
-use crate::workspace::{Options, ViewId};
+use crate::workspace::{InSeries, Options, ViewId};
 
-/// How near the pointer must be to a dot to read it.
-const REACH: f32 = 12.0;
-
-/// A narrower figure has only the plot of the models, and a lower one has no list.
-const LEAST_WIDTH_OF_THREE_PLOTS: f32 = 900.0;
+/// A lower figure has no list above its plots.
 const LEAST_HEIGHT_WITH_LIST: f32 = 520.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScalingView {
+    pub page: Page,
     /// If the user has chosen one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measure: Option<Measure>,
@@ -48,12 +49,26 @@ pub struct ScalingView {
     pub selected: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Page {
+    #[default]
+    Efficiency,
+    Clusters,
+    Models,
+}
+
 impl Options for ScalingView {}
+
+/// A run, its region and its parameter.
+type Member = (Identity, Option<RegionOfInterest>, f64);
 
 #[derive(Default)]
 pub struct ScalingPane {
     runs: RunList,
-    scaling: Latest<(Vec<(Identity, f64)>, ScalingOptions), Scaling>,
+    scaling: Latest<(Vec<Member>, ScalingOptions), Scaling>,
+    /// The place of the cluster that is plotted alone.
+    cluster: Option<usize>,
     /// As it was last shown, which is what is exported.
     shown: ScalingView,
 }
@@ -73,19 +88,25 @@ impl View<Runs> for ScalingView {
         let outcome = self.fetch(pane, &scene.sight);
         let (scaling, commands) = (outcome.as_deref().ok(), &mut *scene.commands);
         let bar = Frame::new().fill(ui.visuals().panel_fill);
-        Panel::top("scaling options").frame(bar).show(ui, |ui| toolbar(ui, |ui| self.options(ui, scaling, commands)));
-        Panel::left("scaling runs").default_size(240.0).size_range(160.0..=420.0).show(ui, |ui| {
+        Panel::top("scaling options")
+            .frame(bar)
+            .show(ui, |ui| toolbar(ui, |ui| self.show_options(ui, scaling, commands)));
+        Panel::left("scaling runs").default_size(270.0).size_range(160.0..=420.0).show(ui, |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 heading(ui, "Runs");
+                show_regions_of_all(ui, scene.sight.runs, commands);
                 pane.runs.show(ui, scene.sight.runs, commands);
                 ui.add_space(4.0);
                 action_button(ui, Action::OpenDialog, None, commands);
-                scaling.inspect(|scaling| show_projection(ui, scaling));
+                scaling.filter(|_| self.page == Page::Models).inspect(|scaling| show_projection(ui, scaling));
+                scaling.inspect(|scaling| show_warnings(ui, &scaling.warnings));
             });
         });
         let canvas = Frame::new().fill(Colours::of(ui.visuals()).canvas);
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| match &outcome {
-            Ok(scaling) => self.results(ui, scaling),
+            Ok(scaling) if self.page == Page::Efficiency => show_efficiency(ui, scaling),
+            Ok(scaling) if self.page == Page::Clusters => show_clusters(ui, scaling, &mut pane.cluster),
+            Ok(scaling) => self.show_models(ui, scaling),
             Err(NoAnswer::Failed(why)) => explain(ui, &words::sentence(&why.to_string())),
             Err(NoAnswer::Pending) => explain(ui, "Reading the runs…"),
         });
@@ -99,27 +120,34 @@ impl View<Runs> for ScalingView {
         for warning in left_out.chain(scaling.warnings.iter().map(|it| words::sentence(it))) {
             figure.paragraph(&warning, colours.weak_text);
         }
-        let (ranked, plotted) = (self.ranked(&scaling), self.plotted(&scaling));
-        let (mut models, drawing) = (figure.body, &mut figure.drawing);
-        if models.height() >= LEAST_HEIGHT_WITH_LIST {
+        if self.page == Page::Clusters {
+            figure.paragraph(&tracking::verdict(&scaling), colours.text);
+        }
+        let (mut below, drawing) = (figure.body, &mut figure.drawing);
+        if self.page != Page::Efficiency && below.height() >= LEAST_HEIGHT_WITH_LIST {
             let list;
-            (list, models) = models.split_top_bottom_at_fraction(0.4);
-            self.table(&scaling).draw(drawing, list, colours);
+            (list, below) = below.split_top_bottom_at_fraction(0.4);
+            let table = if self.page == Page::Models { self.table(&scaling) } else { tracking::table(&scaling, None) };
+            table.draw(drawing, list, colours);
         }
-        if models.width() >= LEAST_WIDTH_OF_THREE_PLOTS {
-            let (speed_up, efficiency);
-            [models, speed_up, efficiency] = split_for_plots(models, &scaling);
-            plots::speed_up(&scaling).draw(drawing, speed_up, colours);
-            heat_map::draw(drawing, efficiency, &scaling, colours);
+        match self.page {
+            Page::Efficiency => efficiency_figure(drawing, below, &scaling, colours),
+            Page::Clusters => side_by_side(tracking::charts(&scaling, None), below)
+                .for_each(|(chart, rect)| _ = chart.draw(drawing, rect, colours)),
+            Page::Models => _ = self.models(&scaling).draw(drawing, below, colours),
         }
-        plots::models(&scaling, plotted.map(|place| (place, &ranked[place]))).draw(drawing, models, colours);
         let runs = units::counted(scaling.points.iter().map(|point| point.runs.len() as u64).sum(), "run");
         let kind = if scaling.is_weak { "Weak" } else { "Strong" };
-        Ok(format!("{kind} scaling of {runs}, projected to {}", units::number(scaling.target)))
+        let target = (self.page == Page::Models).then(|| format!(", projected to {}", units::number(scaling.target)));
+        Ok(format!("{kind} scaling of {runs}{}", target.unwrap_or_default()))
     }
 }
 
 impl ScalingView {
+    pub fn options(&self) -> ScalingOptions {
+        ScalingOptions { measure: self.measure, is_weak: self.is_weak, target: self.target }
+    }
+
     fn fetch(&self, pane: &mut ScalingPane, sight: &RunsSight) -> Fetched<Arc<Scaling>> {
         pane.runs.follow(sight);
         if self.target.is_some_and(|target| target <= 0.0) {
@@ -128,9 +156,9 @@ impl ScalingView {
         if !pane.runs.is_read() {
             return Err(NoAnswer::Pending);
         }
-        let options = ScalingOptions { measure: self.measure, is_weak: self.is_weak, target: self.target };
-        let series = pane.runs.series(sight.runs);
-        let question = series.iter().map(|(identity, _, parameter)| (identity.clone(), *parameter)).collect();
+        let (options, series) = (self.options(), pane.runs.series(sight.runs));
+        let question =
+            series.iter().map(|(identity, run, parameter)| (identity.clone(), run.region(), *parameter)).collect();
         sight.work(&mut pane.scaling, (question, options), move || {
             let series: Vec<_> = series.iter().map(|(_, run, parameter)| (&**run, *parameter)).collect();
             Ok(Scaling::of(&series, options)?)
@@ -151,13 +179,34 @@ impl ScalingView {
         self.selected_place(scaling).map_or(first, |place| place..place + 1)
     }
 
-    fn options(&mut self, ui: &mut Ui, scaling: Option<&Scaling>, commands: &mut Vec<Command>) {
+    fn models(&self, scaling: &Scaling) -> Chart {
+        plots::models(scaling, self.plotted(scaling).map(|place| (place, &self.ranked(scaling)[place])))
+    }
+
+    fn show_options(&mut self, ui: &mut Ui, scaling: Option<&Scaling>, commands: &mut Vec<Command>) {
+        let pages = [
+            (Page::Efficiency, "POP table", "How well each run uses its cores, and what the rest is lost to"),
+            (Page::Clusters, "Clusters", "Which cluster of bursts stops scaling, and why"),
+            (Page::Models, "Models", "How each function grows, and what that predicts for a larger run"),
+        ];
+        choice(ui, &mut self.page, &pages);
+        ui.separator();
         let kinds = [
             (false, "Strong", "Every run solves the same problem, so more cores should take less time"),
             (true, "Weak", "The problem grows with the cores, so the time should stay the same"),
         ];
         choice(ui, &mut self.is_weak, &kinds);
         ui.separator();
+        if self.page == Page::Models {
+            return self.show_model_options(ui, scaling, commands);
+        }
+        ui.add_enabled_ui(scaling.is_some(), |ui| {
+            action_button(ui, Action::ExportFigure, Some(ViewId::TOOL), commands);
+            action_button(ui, Action::ExportReport, None, commands);
+        });
+    }
+
+    fn show_model_options(&mut self, ui: &mut Ui, scaling: Option<&Scaling>, commands: &mut Vec<Command>) {
         let measures = [
             (Measure::Time, "Time", "Model the time of the average thread. It suits weak scaling"),
             (
@@ -194,26 +243,13 @@ impl ScalingView {
         }
     }
 
-    fn results(&mut self, ui: &mut Ui, scaling: &Scaling) {
-        let (whole, colours) = (ui.available_rect_before_wrap(), Colours::of(ui.visuals()));
-        let (list, below) = whole.split_top_bottom_at_fraction(0.4);
-        let [models, speed_up, table] = split_for_plots(below, scaling);
-        ui.painter().hline(whole.x_range(), below.top(), (1.0, colours.line));
-        for pane in [speed_up, table] {
-            ui.painter().vline(pane.left(), below.y_range(), (1.0, colours.line));
+    fn show_models(&mut self, ui: &mut Ui, scaling: &Scaling) {
+        let (selected, (clicked, below)) =
+            (self.selected_place(scaling), show_list(ui, &self.table(scaling), "models"));
+        if let Some(clicked) = clicked {
+            self.selected = (selected != Some(clicked)).then(|| self.ranked(scaling)[clicked].name.clone());
         }
-
-        let (ranked, selected, plotted) = (self.ranked(scaling), self.selected_place(scaling), self.plotted(scaling));
-        let mut pane = ui.new_child(UiBuilder::new().max_rect(list.shrink(2.0)));
-        let touch = self.table(scaling).show(&mut pane, "models");
-        if let Some(clicked) = touch.and_then(Touch::clicked_row) {
-            self.selected = (selected != Some(clicked)).then(|| ranked[clicked].name.clone());
-        }
-        let chart = plots::models(scaling, plotted.map(|place| (place, &ranked[place])));
-        show_chart(ui, models, &chart, "Models", "Click a row of the list to plot it alone, and again to go back");
-        let about = "How many times faster than the first run. Ideally, twice the threads give twice the speed";
-        show_chart(ui, speed_up, &plots::speed_up(scaling), "Speed-up", about);
-        show_efficiency(ui, table, scaling);
+        show_chart(ui, below, &self.models(scaling), "Models", PLOT_ALONE);
     }
 
     fn table<'a>(&self, scaling: &'a Scaling) -> Table<'a> {
@@ -278,55 +314,33 @@ fn show_projection(ui: &mut Ui, scaling: &Scaling) {
         words::formula(&whole.model, scaling.measure),
         words::fit(&whole.fit)
     ));
-    if !scaling.warnings.is_empty() {
+}
+
+fn show_warnings(ui: &mut Ui, warnings: &[String]) {
+    if !warnings.is_empty() {
         heading(ui, "Warnings");
     }
-    for warning in &scaling.warnings {
+    for warning in warnings {
         ui.label(words::sentence(warning));
         ui.add_space(4.0);
     }
 }
 
-/// The places of the models, the speed-up and the efficiencies.
-fn split_for_plots(rect: Rect, scaling: &Scaling) -> [Rect; 3] {
-    let table_width = heat_map::width(scaling).min(rect.width() * 0.45);
-    let (charts, table) = rect.split_left_right_at_x(rect.right() - table_width);
-    let (models, speed_up) = charts.split_left_right_at_fraction(0.64);
-    [models, speed_up, table]
-}
-
-fn show_chart(ui: &Ui, rect: Rect, chart: &Chart, title: &str, about: &str) {
-    let mut drawing = Drawing::default();
-    let dots = chart.draw(&mut drawing, rect, Colours::of(ui.visuals()));
-    drawing.paint(&ui.painter_at(rect));
-    let response = ui.interact(rect, ui.scope_id().with(title), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{title} plot")));
-    let Some(pointer) = response.hover_pos() else { return };
-    let near = dots.into_iter().filter(|dot| dot.0.distance(pointer) < REACH);
-    response.on_hover_text_at_pointer(match near.min_by_key(|dot| dot.0.distance_sq(pointer) as u32) {
-        Some((_, series, [x, y])) => {
-            format!("{}: {} at p = {}", chart.series[series].label, (chart.format_y)(y), units::number(x))
+fn show_regions_of_all(ui: &mut Ui, runs: &[OpenRun], commands: &mut Vec<Command>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.label("Region").on_hover_text("The part of each run that is judged");
+        let traces = || runs.iter().filter(|run| run.source.trace().is_some());
+        for (region, label, about) in USUAL_REGIONS {
+            if ui
+                .selectable_label(traces().all(|run| run.in_series.region == region), label)
+                .on_hover_text(about)
+                .clicked()
+            {
+                commands.extend(traces().map(|run| {
+                    Command::SetInSeries(run.source.path().to_owned(), InSeries { region, ..run.in_series })
+                }));
+            }
         }
-        None => about.to_owned(),
     });
-}
-
-fn show_efficiency(ui: &Ui, rect: Rect, scaling: &Scaling) {
-    let mut drawing = Drawing::default();
-    let rows = heat_map::draw(&mut drawing, rect, scaling, Colours::of(ui.visuals()));
-    drawing.paint(&ui.painter_at(rect));
-    let spoken = |factor: Factor| {
-        let values = scaling.points.iter().map(|it| it.efficiency.get(&factor).map(|&value| words::share(value)));
-        let values: Vec<String> = values.map(|value| value.unwrap_or("not known".to_owned())).collect();
-        format!("{}: {}", factor.title(), values.join(", "))
-    };
-    for (row, factor) in rows {
-        let response = ui.interact(row, ui.scope_id().with(factor.title()), Sense::hover());
-        response.widget_info(|| WidgetInfo::labeled(Role::ListItem, true, spoken(factor)));
-        response.on_hover_text_at_pointer(format!(
-            "{}. Under 80% deserves attention.\n{}",
-            factor.about(),
-            spoken(factor)
-        ));
-    }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use egui::{Align, Checkbox, DragValue, Label, Layout, ProgressBar, Ui};
+use egui::{Align, Checkbox, DragValue, Label, Layout, ProgressBar, RichText, Ui};
 use trace_core::model::units;
+use trace_core::query::Interest;
 use trace_core::runs::{Run, distinct_names};
 
 use crate::command::Command;
 use crate::jobs::Latest;
-use crate::views::runs::{Identity, OpenRun, RunsSight};
+use crate::views::runs::{Identity, OpenRun, RunsSight, choose_region, words};
 use crate::views::widgets::named;
 use crate::workspace::InSeries;
 
@@ -20,7 +21,7 @@ pub struct RunList {
 
 struct Member {
     identity: Identity,
-    summary: Latest<(), Run>,
+    summary: Latest<Interest, Run>,
 }
 
 impl RunList {
@@ -32,8 +33,9 @@ impl RunList {
             let known = known.map(|place| earlier.swap_remove(place));
             self.members.push(known.unwrap_or_else(|| Member { identity, summary: Latest::default() }));
         }
-        for (member, source) in self.members.iter_mut().zip(sight.runs.iter().map(|run| run.source.clone())) {
-            _ = sight.work(&mut member.summary, (), move || Ok(source.run()?));
+        for (member, run) in self.members.iter_mut().zip(sight.runs) {
+            let (source, interest) = (run.source.clone(), run.interest);
+            _ = sight.work(&mut member.summary, interest, move || source.run(interest));
             if member.summary.is_busy() {
                 break;
             }
@@ -41,7 +43,7 @@ impl RunList {
     }
 
     pub fn is_read(&self) -> bool {
-        self.members.iter().all(|member| member.summary.latest().is_some())
+        self.members.iter().all(|member| member.summary.latest().is_some() && !member.summary.is_busy())
     }
 
     /// Why each run that cannot be modelled is left out.
@@ -66,8 +68,9 @@ impl RunList {
         };
         let names = distinct_names(&runs.iter().map(|run| run.source.path()).collect::<Vec<_>>());
         for ((member, open), name) in self.members.iter().zip(runs).zip(names) {
-            match member.summary.latest() {
-                Some(Ok(run)) => set(open, ui.horizontal(|ui| show_run(ui, open, &run, &name)).inner),
+            let summary = member.summary.latest().filter(|_| !member.summary.is_busy());
+            match &summary {
+                Some(Ok(run)) => set(open, ui.horizontal(|ui| show_run(ui, open, run, &name)).inner),
                 Some(Err(why)) => drop(ui.colored_label(ui.visuals().warn_fg_color, format!("Left out: {why}"))),
                 None => {
                     ui.add(Label::new(format!("Reading {name}…")).truncate());
@@ -76,6 +79,14 @@ impl RunList {
                     }
                     ui.ctx().request_repaint_after_secs(0.25);
                 }
+            }
+            if open.source.trace().is_some() {
+                ui.horizontal(|ui| {
+                    set(open, InSeries { region: choose_region(ui, open, &name), ..open.in_series });
+                    let region = summary.and_then(Result::ok).map(|run| words::region(&run)).unwrap_or_default();
+                    ui.add(Label::new(RichText::new(region).size(11.0).weak()).truncate());
+                });
+                ui.add_space(3.0);
             }
         }
         if runs.iter().any(|run| run.in_series.parameter.is_some())
@@ -107,7 +118,7 @@ fn show_run(ui: &mut Ui, open: &OpenRun, run: &Run, name: &str) -> InSeries {
             ui.add(label).on_hover_text(format!("{}\n{size}", open.source.path().display()));
         });
     });
-    InSeries { parameter: given, is_left_out: !takes_part }
+    InSeries { parameter: given, is_left_out: !takes_part, ..open.in_series }
 }
 
 /// It takes a typed value only once that is whole, or each digit would start a fit.

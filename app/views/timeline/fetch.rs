@@ -6,7 +6,7 @@ use std::sync::Arc;
 use trace_core::model::{Lanes, Level, TrackKind};
 use trace_core::query::{
     ArrowsQuery, CategoriesQuery, Category, Colouring, CriticalPathQuery, FlagsQuery, FlushesQuery, RowCountQuery,
-    TimelineQuery, UsedRowsQuery, ValueExtentQuery,
+    TimelineQuery, UsedRowsQuery, UsualExtentQuery, ValueExtentQuery,
 };
 use trace_core::signal::Meaning;
 
@@ -18,9 +18,10 @@ use crate::drawing::{Drawing, theme};
 use crate::jobs::worker::Slot;
 use crate::views::common::amounts::gradient;
 use crate::views::common::asker::{Fetched, Reply};
-use crate::views::common::legend::Painted;
+use crate::views::common::legend::{self, Entry, Painted};
 use crate::views::common::scales::Scaled;
 use crate::views::common::sight::Sight;
+use crate::views::common::swatches::Swatches;
 use crate::workspace::Pick;
 
 /// Flags need this many points between them, and lanes this tall.
@@ -34,7 +35,9 @@ pub struct Slots {
     depths: Slot<RowCountQuery>,
     used_depths: Slot<UsedRowsQuery>,
     pub categories: Slot<CategoriesQuery>,
+    swatches: Swatches,
     extent: Slot<ValueExtentQuery>,
+    usual_extent: Slot<UsualExtentQuery>,
     pub picture: Slot<TimelineQuery, Painted>,
     hatching: Slot<TimelineQuery, waits::Hatching>,
     flushes: Slot<FlushesQuery>,
@@ -90,21 +93,28 @@ impl Slots {
     pub fn fetch_key(&mut self, view: &TimelineView, all_lanes: &Lanes, sight: &mut Sight) -> Fetched<Key> {
         let Paint::Gradient { mut scale, logarithmic } = view.paint else {
             let categories = sight.asker.ask_exactly(&mut self.categories, CategoriesQuery(view.signal.clone()))?;
-            let colouring = Colouring::Categories(sight.palette.colours(&categories.answer));
+            let colouring =
+                Colouring::Categories(self.swatches.fetch(&view.signal, &categories.answer, sight)?.to_vec());
             return Ok(Key { colouring, categories: Some(categories) });
         };
         if scale.is_none() {
             let query = ValueExtentQuery::new(view.signal.clone(), sight.scaled_range, all_lanes.clone());
-            scale = sight.scale(Scaled::Values, sight.asker.ask(&mut self.extent, query)?.answer);
+            // Heights are a plot, which must have room for its peaks.
+            let own = match view.heights {
+                true => sight.asker.ask(&mut self.extent, query)?.answer,
+                false => sight.asker.ask(&mut self.usual_extent, UsualExtentQuery(query))?.answer,
+            };
+            scale = sight.scale(Scaled::Values, own);
         }
         let colouring = if view.heights { Colouring::Heights } else { Colouring::Gradient };
         Ok(Key { colouring: colouring(gradient(scale, logarithmic)), categories: None })
     }
 
-    /// The share of the time that each category has. A picture of one pixel gives them.
-    pub fn fetch_shares(&mut self, view: &TimelineView, key: &Key, lanes: Lanes, sight: &Sight) -> Fetched<Vec<f64>> {
+    /// A picture of one pixel gives the shares.
+    pub fn fetch_legend(&mut self, view: &TimelineView, key: &Key, lanes: Lanes, sight: &Sight) -> Fetched<Vec<Entry>> {
         let query = TimelineQuery::new(view.signal.clone(), sight.range(), lanes, [1, 1], key.colouring.clone());
-        Ok(sight.asker.ask(&mut self.picture, query)?.answer.shares.clone())
+        let painted = sight.asker.ask(&mut self.picture, query)?;
+        Ok(legend::entries(key.categories(), &painted.query, &painted.answer.shares, sight.outline))
     }
 
     /// `size` is in pixels.
@@ -138,7 +148,7 @@ impl Slots {
         let has_path = sight.shows_critical_path && view.paint == Paint::Categories && sight.is_analysed();
         let critical_path = has_path.then(|| CriticalPathQuery::new(range, (width / 3.0) as u32 + 1));
         let between = sight.pick.and_then(Pick::messages_between);
-        let arrows = ((view.arrows || between.is_some()) && sight.outline.counts.messages > 0).then(|| {
+        let arrows = ((view.arrows || between.is_some()) && sight.outline.has_transfers()).then(|| {
             let most = layout::most_arrows(layout.plot());
             let mut query = ArrowsQuery::new(range, all_lanes.clone(), layout.lanes.visible.clone(), most);
             query.between = between;
@@ -174,6 +184,9 @@ impl Key {
 impl Image {
     pub fn draw(&self, drawing: &mut Drawing, layout: &Layout, key: &Key) {
         let hatching = self.hatching.as_ref().map(|it| (layout.place_of(&it.query), Arc::clone(&it.answer.0)));
+        if let Colouring::Heights(gradient) = &self.painted.query.colouring {
+            layout.draw_value_axes(drawing, &self.painted.query.signal, gradient);
+        }
         layout.draw_picture(drawing, &self.painted.query, &self.painted.answer, key.categories(), hatching);
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect, vec2};
 use trace_core::model::{TimeRange, units};
-use trace_core::query::{Category, Colouring, Rgb};
+use trace_core::query::Colouring;
 use trace_core::signal::Signal;
 
 use super::fetch::{Image, Marks, Slots};
@@ -13,6 +13,7 @@ use crate::drawing::keys;
 use crate::views::common::amounts::amount;
 use crate::views::common::asker::Fetched;
 use crate::views::common::figure::{Figure, MARGIN};
+use crate::views::common::legend::Entry;
 use crate::views::common::sight::Sight;
 use crate::workspace::Pick;
 
@@ -25,9 +26,10 @@ pub fn draw(view: &TimelineView, slots: &mut Slots, sight: &mut Sight, figure: &
     }
     let key = slots.fetch_key(view, &rows.lanes, sight)?;
     let (plot, time) = match &key.colouring {
-        Colouring::Categories(colours) => {
-            let shares = slots.fetch_shares(view, &key, rows.painted().slice(visible.clone()), sight)?;
-            figure.frame_with_legend(sight.range(), legend_entries(key.categories(), colours, shares))
+        Colouring::Categories(_) => {
+            let entries = slots.fetch_legend(view, &key, rows.painted().slice(visible.clone()), sight)?;
+            let label = |it: &Entry| (it.colour, format!("{} {}", it.category.name, units::percent(it.share)));
+            figure.frame_with_legend(sight.range(), entries.iter().map(label).collect())
         }
         amounts => frame_with_colour_bar(figure, sight.range(), &view.signal, amounts),
     };
@@ -42,14 +44,6 @@ pub fn draw(view: &TimelineView, slots: &mut Slots, sight: &mut Sight, figure: &
     marks.iter().for_each(|marks| marks.draw(&mut figure.drawing, &layout, sight));
     figure.draw_bookmarks(plot, time, sight.bookmarks);
     Ok(remark(&image, marks.as_ref(), sight.pick))
-}
-
-/// The largest share comes first.
-fn legend_entries(categories: &[Category], colours: &[Rgb], shares: Vec<f64>) -> Vec<(Rgb, String)> {
-    let mut entries: Vec<_> = categories.iter().zip(colours).zip(shares).filter(|it| it.1 > 0.0).collect();
-    entries.sort_by(|one, other| other.1.total_cmp(&one.1));
-    let label = |category: &Category, share| format!("{} {}", category.name, units::percent(share));
-    entries.into_iter().map(|((category, &colour), share)| (colour, label(category, share))).collect()
 }
 
 fn frame_with_colour_bar(

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, Rect, pos2, vec2};
 use trace_core::model::{Lanes, Level, Outline, TimeRange, units};
-use trace_core::query::{Arrows, Bar, Category, Colouring, Flag, FlagsQuery, PixelRule, TimelineQuery};
+use trace_core::query::{Arrows, Bar, Category, Colouring, Flag, FlagsQuery, Gradient, PixelRule, TimelineQuery};
+use trace_core::signal::Signal;
 
 use crate::drawing::axes::{GUTTER_WIDTH, LaneAxis, TimeAxis};
 use crate::drawing::rows::RowLayout;
 use crate::drawing::theme::{self, Colours};
-use crate::drawing::{Drawing, Picture, TEXT_SIZE, shortened, text_width};
+use crate::drawing::{Drawing, Picture, TEXT_SIZE, short_name, text_width};
 use crate::views::common::amounts::amount;
 use crate::views::common::legend::Painted;
 
@@ -84,7 +85,7 @@ impl Layout<'_> {
                     drawing.text(
                         pos2(right - 6.0, y),
                         Align2::RIGHT_CENTER,
-                        shortened(name, GUTTER_WIDTH).unwrap_or_default(),
+                        short_name(name, GUTTER_WIDTH).unwrap_or_default(),
                         colour,
                     );
                     (lane == own[0].0).then(|| {
@@ -92,6 +93,26 @@ impl Layout<'_> {
                     });
                     lowest = y;
                 }
+            }
+        }
+    }
+
+    /// Gives each lane of heights its values, where there is room for them beside its name.
+    pub fn draw_value_axes(&self, drawing: &mut Drawing, signal: &Signal, gradient: &Gradient) {
+        let positions: &[f32] = match self.lanes.lane_height() / TEXT_SIZE {
+            9.0.. => &[0.0, 0.25, 0.75, 1.0],
+            3.2.. => &[0.0, 1.0],
+            _ => return,
+        };
+        for y in self.lanes.visible.clone().map(|lane| self.lanes.span_of(lane..lane + 1)) {
+            for &position in positions {
+                let at = pos2(self.time.x.min, egui::lerp(y.max - 1.5..=y.min + 0.5, position));
+                drawing.line([at - vec2(4.0, 0.0), at], 1.0, self.colours.weak_text);
+                let (at, text) = (
+                    pos2(at.x - 6.0, y.shrink(TEXT_SIZE / 2.0).clamp(at.y)),
+                    amount(signal, gradient.value_at(position.into())),
+                );
+                drawing.sized_text(at, Align2::RIGHT_CENTER, text, TEXT_SIZE - 1.5, self.colours.weak_text);
             }
         }
     }
@@ -152,7 +173,7 @@ impl Layout<'_> {
                 let name = if text_width(name) <= x.span() { name } else { name.trim_start_matches("MPI_") };
                 // The ellipsis is twice as wide as a letter.
                 let room = if text_width(name) <= x.span() { x.span() } else { x.span() - text_width("…") };
-                Some((shortened(name, room + 0.01)?, *colours.get(category)?))
+                Some((short_name(name, room + 0.01)?, *colours.get(category)?))
             }),
             _ => None,
         };

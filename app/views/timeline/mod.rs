@@ -8,6 +8,7 @@ mod layout;
 mod options;
 mod pane;
 mod presets;
+mod scale;
 mod waits;
 
 use egui::Ui;

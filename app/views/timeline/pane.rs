@@ -1,13 +1,14 @@
 //! A timeline in the window.
 
-use egui::{Role, Sense, Ui, WidgetInfo, vec2};
+use egui::containers::menu::{MenuConfig, SubMenuButton};
+use egui::{Popup, PopupCloseBehavior, Role, Sense, Ui, WidgetInfo, vec2};
 use trace_core::model::Level;
-use trace_core::query::{ArrowsQuery, Colouring, DetailsQuery, ValueExtent, ValueExtentQuery};
+use trace_core::query::{ArrowsQuery, Colouring, DetailsQuery, UsualExtentQuery, ValueExtent, ValueExtentQuery};
 
 use super::fetch::Slots;
 use super::layout::{self, Layout};
 use super::options::{Paint, TimelineView};
-use super::{emphasis, gutter};
+use super::{emphasis, gutter, scale};
 use crate::command::{Action, Command};
 use crate::drawing::axes::LaneAxis;
 use crate::drawing::rows::{RowLayout, RowOptions};
@@ -30,13 +31,13 @@ const STACK_LANE_HEIGHT: f32 = 22.0;
 #[derive(Default)]
 pub struct TimelinePane {
     pub(super) slots: Slots,
-    visible_extent: Slot<ValueExtentQuery>,
+    visible_extent: Slot<UsualExtentQuery>,
     hovered: Slot<DetailsQuery>,
     /// The colour scale is to be fitted, once the values in sight are known.
     fits_scale: bool,
-    /// The arrows and the height of the last frame.
+    /// The arrows and the rows of the last frame.
     arrows: Option<Reply<ArrowsQuery>>,
-    height: f32,
+    rows: Option<(RowLayout, f32)>,
 }
 
 impl Pane for TimelinePane {
@@ -57,8 +58,8 @@ impl Pane for TimelinePane {
         self.fits_scale = true;
     }
 
-    fn rows_height(&self) -> Option<f32> {
-        Some(self.height)
+    fn rows(&self) -> Option<&(RowLayout, f32)> {
+        self.rows.as_ref()
     }
 }
 
@@ -72,7 +73,8 @@ impl TimelinePane {
         } else {
             surface.lanes = Some((lanes.clone(), rows.lanes.len()));
         }
-        self.height = surface.rect.height();
+        self.rows =
+            (!rows.is_stack && view.signal.level() == Level::Thread).then(|| (rows.clone(), surface.rect.height()));
         if rows.lanes.is_empty() {
             NoAnswer::of(Some(why_no_rows(view, &rows, &scene.workspace.rows))).show(ui, surface.rect);
             return Ok(());
@@ -95,7 +97,7 @@ impl TimelinePane {
             clicked => scene.commands.extend(clicked.map(Command::Unfold)),
         }
         self.inspect(&surface, view, &rows, &layout.lanes, scene);
-        surface.response.context_menu(|ui| menu(ui, &surface, view, scene));
+        surface.response.context_menu(|ui| menu(ui, &surface, view, self.colour_scale(), scene));
         Ok(())
     }
 
@@ -117,20 +119,27 @@ impl TimelinePane {
     /// Says what a pixel shows, and holds a gradient's colour bar.
     pub fn show_caption(&self, ui: &mut Ui, id: ViewId, view: &mut TimelineView, scene: &mut Scene) {
         let Some(painted) = self.slots.picture.latest() else { return };
-        if let (Colouring::Gradient(gradient) | Colouring::Heights(gradient), Paint::Gradient { logarithmic, .. }) =
-            (&painted.query.colouring, &mut view.paint)
+        if let (
+            Colouring::Gradient(gradient) | Colouring::Heights(gradient),
+            Paint::Gradient { logarithmic, scale: chosen },
+        ) = (&painted.query.colouring, &mut view.paint)
             && ui.available_width() > keys::COLOUR_BAR_WIDTH + 220.0
         {
             ui.toggle_value(logarithmic, "Log").on_hover_text("Give each factor of ten as many colours");
             if ui.button("Fit").on_hover_text(Action::FitColourScale.info().about).clicked() {
                 scene.commands.push(Command::Act(Action::FitColourScale, Some(id)));
             }
-            let (rect, bar) = ui.allocate_exact_size(vec2(keys::COLOUR_BAR_WIDTH, 16.0), Sense::hover());
+            let (rect, bar) = ui.allocate_exact_size(vec2(keys::COLOUR_BAR_WIDTH, 16.0), Sense::click());
             let [low, high] = [gradient.low, gradient.high].map(|value| amount(&view.signal, value));
             bar.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Colour scale from {low} to {high}")));
             let mut drawing = Drawing::default();
             keys::colour_bar(&mut drawing, rect, gradient, |value| amount(&view.signal, value), scene.colours);
             drawing.paint(ui.painter());
+            let bar = bar.on_hover_text("Values beyond an end have its colour. Click to type the ends");
+            let shown = ValueExtent { least: gradient.low, most: gradient.high };
+            Popup::menu(&bar)
+                .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+                .show(|ui| scale::edit(ui, &view.signal, shown, chosen));
         }
         let about = "When several things happen within one pixel, each gets as much of it as it has of the time";
         caption(ui, layout::rule_text(&painted.query, painted.answer.rule), about);
@@ -143,7 +152,7 @@ impl TimelinePane {
     fn fit_scale(&mut self, view: &mut TimelineView, layout: &Layout, scene: &Scene) {
         let (true, Paint::Gradient { scale, .. }) = (self.fits_scale, &mut view.paint) else { return };
         let query = ValueExtentQuery::new(view.signal.clone(), layout.time.range, layout.lanes_in_sight());
-        if let Some(extent) = self.visible_extent.ask_exactly(scene.worker, query) {
+        if let Some(extent) = self.visible_extent.ask_exactly(scene.worker, UsualExtentQuery(query)) {
             (*scale, self.fits_scale) = (extent.answer, false);
         }
     }
@@ -187,17 +196,20 @@ fn why_no_rows(view: &TimelineView, rows: &RowLayout, options: &RowOptions) -> S
     }
 }
 
-fn menu(ui: &mut Ui, surface: &Surface, view: &mut TimelineView, scene: &mut Scene) {
+fn menu(ui: &mut Ui, surface: &Surface, view: &mut TimelineView, shown: Option<ValueExtent>, scene: &mut Scene) {
     surface.common_menu(ui, scene);
     ui.separator();
     ui.add_enabled_ui(view.paint != Paint::Categories, |ui| {
         action_button(ui, Action::FitColourScale, Some(surface.view), scene.commands)
     });
-    if let Paint::Gradient { logarithmic, .. } = &mut view.paint {
+    if let Paint::Gradient { logarithmic, scale: chosen } = &mut view.paint {
+        let ends = SubMenuButton::new("Ends of the scale")
+            .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
+        ends.ui(ui, |ui| shown.map(|shown| scale::edit(ui, &view.signal, shown, chosen)));
         ui.checkbox(logarithmic, "Logarithmic scale");
         ui.checkbox(&mut view.heights, "Values as heights");
     }
-    ui.add_enabled(scene.outline.counts.messages > 0, egui::Checkbox::new(&mut view.arrows, "Message arrows"));
+    ui.add_enabled(scene.outline.has_transfers(), egui::Checkbox::new(&mut view.arrows, "Message arrows"));
     ui.checkbox(&mut view.flags, "Event flags");
     action_toggle(ui, Action::ToggleHatching, scene.workspace.hatches_waits, scene.commands);
     action_toggle(ui, Action::ToggleCriticalPath, scene.workspace.shows_critical_path, scene.commands);

@@ -32,6 +32,10 @@ fn lacks_instructions(outline: &Outline) -> Option<&'static str> {
     lacks(outline, [INSTRUCTIONS], "the trace has no counter of instructions (PAPI_TOT_INS)").or(lacks_states(outline))
 }
 
+fn lacks_cycles(outline: &Outline) -> Option<&'static str> {
+    lacks(outline, [CYCLES], "the trace has no counter of cycles (PAPI_TOT_CYC)")
+}
+
 fn lacks_messages(outline: &Outline) -> Option<&'static str> {
     (outline.counts.messages == 0).then_some("the trace has no messages")
 }
@@ -41,7 +45,11 @@ fn useful_ratio(counter: EventType, factor: f64, per: EventType) -> AnyOptions {
     let count = |counter| Signal::of_events(ThreadFunction::NextEventValue, counter);
     let ratio =
         Signal::derived(DerivedFunction::Divide, Operand { signal: count(counter), factor, shift: 0 }, count(per));
-    amounts(Signal::derived(DerivedFunction::Multiply, ratio, Signal::useful()), false)
+    while_useful(ratio)
+}
+
+fn while_useful(signal: Signal) -> AnyOptions {
+    amounts(Signal::derived(DerivedFunction::Multiply, signal, Signal::useful()), false)
 }
 
 fn amounts(signal: Signal, logarithmic: bool) -> AnyOptions {
@@ -86,14 +94,24 @@ pub const PRESETS: &[Preset] = &[
         title: "IPC",
         about: "Instructions for each cycle, while computing. Where it is low, the processor waits for memory",
         section: Section::Gallery,
-        lacks: |outline| {
-            lacks_instructions(outline).or(lacks(
-                outline,
-                [CYCLES],
-                "the trace has no counter of cycles (PAPI_TOT_CYC)",
-            ))
-        },
+        lacks: |outline| lacks_instructions(outline).or(lacks_cycles(outline)),
         options: |_| useful_ratio(INSTRUCTIONS, 1.0, CYCLES),
+    },
+    Preset {
+        name: "instructions",
+        title: "Instructions",
+        about: "The instructions of each burst of computation. Ranks that differ in colour have unequal work",
+        section: Section::Gallery,
+        lacks: lacks_instructions,
+        options: |_| while_useful(Signal::of_events(ThreadFunction::NextEventValue, INSTRUCTIONS)),
+    },
+    Preset {
+        name: "frequency",
+        title: "Frequency in GHz",
+        about: "Cycles for each nanosecond, while computing. Where it is low, the clock is slowed or the core is shared",
+        section: Section::Gallery,
+        lacks: |outline| lacks_cycles(outline).or(lacks_states(outline)),
+        options: |_| while_useful(Signal::of_events(ThreadFunction::NextEventRate, CYCLES)),
     },
     Preset {
         name: "cache-misses",

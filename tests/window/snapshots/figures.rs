@@ -88,7 +88,9 @@ fn every_view_by_name() {
     assert!(names.contains("mpi-calls, "), "{refusal}");
     for name in names.split(", ") {
         let trace = match name {
-            "ipc" | "cache-misses" => "counters.prv",
+            "ipc" | "cache-misses" | "instructions" | "frequency" => "counters.prv",
+            "clusters" | "cluster-timeline" => "phases.prv.gz",
+            "tasks" | "task-summary" => "tasks.prv",
             "openmp" | "openmp-functions" | "function-groups" => "hybrid.prv.gz",
             "iterations" | "function-summary" => "halo_small.prv.gz",
             "functions" | "user-functions" => "halo_small.prv.gz --from 340ms --to 400ms",

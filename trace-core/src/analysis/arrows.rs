@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::one_sided::for_each_transfer;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Lanes, Level, Message, Time, TimeRange};
@@ -14,7 +15,7 @@ use crate::store::Store;
 /// Thinning keeps one message for each cell of a grid with at most this many bands of lanes.
 const MOST_BANDS: usize = 16;
 
-/// Asks for the messages that are under way in a range and have an end in a visible lane.
+/// Asks for the messages and one-sided transfers that are under way in a range and have an end in a visible lane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArrowsQuery {
     pub range: TimeRange,
@@ -85,7 +86,7 @@ fn arrows(store: &Store, query: &ArrowsQuery) -> Result<Arrows> {
 
     let search_run = |threads: Range<u32>| {
         let mut found = Found::default();
-        store.for_each_send(threads, query.range, |&message| {
+        let mut add = |&message: &Message| {
             let (sender, receiver) = (message.sender as usize, message.receiver as usize);
             let (Some(from_lane), Some(to_lane)) = (lane_of[sender], lane_of[receiver]) else { return };
             let Some(lane) = [from_lane as usize, to_lane as usize].into_iter().find(|it| query.visible.contains(it))
@@ -106,7 +107,9 @@ fn arrows(store: &Store, query: &ArrowsQuery) -> Result<Arrows> {
                 let band = (lane - query.visible.start) * bands / query.visible.len();
                 found.offer((send.max(query.range.start) >> time_shift, band), arrow);
             }
-        })?;
+        };
+        store.for_each_send(threads.clone(), query.range, &mut add)?;
+        for_each_transfer(store, threads, query.range, add)?;
         Ok(found)
     };
     let mut all = Found::default();

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::function_time::FunctionTime;
-use crate::model::{Change, FunctionId, Level, Time, TimeRange, Wanted};
+use crate::model::{Change, FunctionId, Hierarchy, Level, Time, TimeRange, Wanted};
 use crate::store::Store;
 
 /// Asks for the time of every MPI call and instrumented function in a range. The one with the most time of its
@@ -97,26 +97,49 @@ impl Paths {
     }
 }
 
-/// Sums costs that come in the order of their tasks, and keeps the extremes of the tasks' sums.
+/// Sums costs that come in the order of their threads.
 #[derive(Clone, Default)]
 struct Spread {
     total: Sums,
-    /// The inclusive time of each task that has any.
-    tasks: Vec<(u32, u64)>,
+    /// The inclusive and the exclusive time of each thread that has any.
+    threads: Vec<(u32, [u64; 2])>,
 }
 
 impl Spread {
-    fn add(&mut self, task: u32, cost: Sums) {
+    const MOST_RUNS_OF_THREADS: u32 = 32;
+
+    fn add(&mut self, thread: u32, cost: Sums) {
         self.total.add(cost);
-        match self.tasks.last_mut() {
-            Some((last, time)) if *last == task => *time = time.saturating_add(cost.inclusive),
-            _ => self.tasks.push((task, cost.inclusive)),
+        match self.threads.last_mut() {
+            Some((last, [inclusive, exclusive])) if *last == thread => {
+                (*inclusive, *exclusive) =
+                    (inclusive.saturating_add(cost.inclusive), exclusive.saturating_add(cost.exclusive))
+            }
+            _ => self.threads.push((thread, [cost.inclusive, cost.exclusive])),
         }
     }
 
+    /// The least and the most that a process has, of the inclusive time (0) or of the exclusive (1).
+    fn over_processes(&self, hierarchy: &Hierarchy, which: usize) -> [u64; 2] {
+        let process = |thread: u32| hierarchy.parent(Level::Thread, thread);
+        let by_process = self.threads.chunk_by(|one, next| process(one.0) == process(next.0));
+        let sums = by_process.map(|own| own.iter().fold(0, |sum: u64, it| sum.saturating_add(it.1[which])));
+        extremes(&sums.collect::<Vec<_>>(), hierarchy.rows(Level::Task))
+    }
+
+    fn over_threads(&self, threads: u32) -> Vec<[u64; 2]> {
+        let (length, mut rest) = (threads.div_ceil(Self::MOST_RUNS_OF_THREADS).max(1), &self.threads[..]);
+        let of_run = |first: u32| {
+            let own = rest.split_off(..rest.partition_point(|it| it.0 < first + length)).unwrap_or_default();
+            extremes(&Vec::from_iter(own.iter().map(|it| it.1[1])), length.min(threads - first))
+        };
+        (0..threads).step_by(length as usize).map(of_run).collect()
+    }
+
     fn time(&self, store: &Store, function: FunctionId) -> FunctionTime {
-        let (outline, times) = (&store.outline, || self.tasks.iter().map(|(_, time)| *time));
-        let is_in_all = self.tasks.len() == outline.hierarchy.rows(Level::Task) as usize;
+        let outline = &store.outline;
+        let [[least_ns, most_ns], [least_exclusive_ns, most_exclusive_ns]] =
+            [0, 1].map(|which| self.over_processes(&outline.hierarchy, which));
         FunctionTime {
             name: outline.program.name(function),
             group: outline.program.group(function),
@@ -125,11 +148,20 @@ impl Spread {
             calls: self.total.calls,
             inclusive_ns: self.total.inclusive,
             exclusive_ns: self.total.exclusive,
-            least_ns: times().min().filter(|_| is_in_all).unwrap_or(0),
-            most_ns: times().max().unwrap_or(0),
+            least_ns,
+            most_ns,
+            least_exclusive_ns,
+            most_exclusive_ns,
+            exclusive_ns_by_thread: self.over_threads(outline.hierarchy.rows(Level::Thread)),
             longest_ns: self.total.longest,
         }
     }
+}
+
+/// The least and the most of `count` times, of which those that are not listed are 0.
+fn extremes(listed: &[u64], count: u32) -> [u64; 2] {
+    let least = listed.iter().min().filter(|_| listed.len() == count as usize);
+    [least, listed.iter().max()].map(|it| it.copied().unwrap_or(0))
 }
 
 pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) -> Result<CallTree> {
@@ -145,13 +177,13 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
             places.push(paths.place(node.parent.map(|parent| places[parent]), node.function, || node.is_outermost));
         }
         by_path.resize(paths.nodes.len(), Spread::default());
-        for (task, place, cost) in costs {
+        for (thread, place, cost) in costs {
             let node = own_paths.nodes[place];
-            by_path[places[place]].add(task, cost);
+            by_path[places[place]].add(thread, cost);
             by_function
                 .entry(node.function)
                 .or_default()
-                .add(task, Sums { inclusive: if node.is_outermost { cost.inclusive } else { 0 }, ..cost });
+                .add(thread, Sums { inclusive: if node.is_outermost { cost.inclusive } else { 0 }, ..cost });
         }
     }
     let mut functions: Vec<FunctionTime> =
@@ -159,7 +191,7 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
     functions.sort_by(|one, other| other.exclusive_ns.cmp(&one.exclusive_ns).then_with(|| one.name.cmp(&other.name)));
 
     let mut children: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
-    let occurring = paths.nodes.iter().enumerate().filter(|(place, _)| !by_path[*place].tasks.is_empty());
+    let occurring = paths.nodes.iter().enumerate().filter(|(place, _)| !by_path[*place].threads.is_empty());
     occurring.for_each(|(place, node)| children.entry(node.parent).or_default().push(place));
     let mut below = |parent: Option<usize>, depth: u32| {
         let mut places = children.remove(&parent).unwrap_or_default();
@@ -174,7 +206,7 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
     Ok(CallTree { paths: listed, functions })
 }
 
-/// Each thread's task, and its cost on each path that it is on within the range.
+/// Each thread, and its cost on each path that it is on within the range.
 type PathSums = Vec<(u32, usize, Sums)>;
 
 fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange) -> Result<(Paths, PathSums)> {
@@ -209,8 +241,7 @@ fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange
                 }
             }
         });
-        let task = store.outline.hierarchy.parent(Level::Thread, thread);
-        costs.extend(touched.drain(..).filter_map(|place| Some((task, place, on_path[place].take()?))));
+        costs.extend(touched.drain(..).filter_map(|place| Some((thread, place, on_path[place].take()?))));
     })?;
     Ok((paths, costs))
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::graph::Collective;
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::{Event, FunctionId, Key, Level, Message, Outline, SourceLine, Time, TimeRange, Wanted};
+use crate::model::{
+    Event, EventType, FunctionId, Key, Level, Message, Outline, SourceLine, Time, TimeRange, Wanted, units,
+};
 use crate::store::Store;
 use crate::summary::lod::Reading;
 use crate::summary::signal::{Meaning, Signal, Steps};
@@ -51,7 +53,10 @@ pub struct Details {
     /// The first 100 messages that the thread sends or receives in the call or, outside one, in the step.
     pub messages: Vec<Message>,
     pub message_count: u64,
-    /// The events at the start of the call or step.
+    /// What the hardware counted during the call or step, if it was read at both ends.
+    pub counters: Vec<EventDetail>,
+    pub ipc: Option<f64>,
+    /// The other events at the start of the call or step.
     pub events: Vec<EventDetail>,
     /// The whole call of the function, and its arguments by name.
     pub slice: Option<TimeRange>,
@@ -98,6 +103,8 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         call: None,
         messages: Vec::new(),
         message_count: 0,
+        counters: Vec::new(),
+        ipc: None,
         events: Vec::new(),
         slice: None,
         arguments: Vec::new(),
@@ -124,7 +131,7 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         let collective = if is_collective { cx.collectives()?.entered_at(task, thread, focus.start) } else { None };
         details.call = Some(Call { name: name.unwrap_or_default(), range: focus, callers: origin.callers, collective });
     }
-    if is_function && (outline.has_arguments() || outline.hands_work_over()) {
+    if is_function && (outline.has_arguments() || outline.hands_work_over() || outline.holds.tasks) {
         store.for_each_log(thread..thread + 1, Wanted::Everything, range, |_, log| {
             let slice = log
                 .slices
@@ -140,9 +147,35 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
     }
     let defined = outline.program.source(FunctionId::of_value(value)).filter(|_| is_function);
     details.source = defined.cloned().or(origin.line);
-    details.events = events.iter().map(|&event| describe(outline, event)).collect();
+    let others = events.iter().filter(|it| !outline.vocabulary.counters.contains(&it.event_type));
+    details.events = others.map(|&event| describe(outline, event)).collect();
+    add_counters(store, thread, focus, &mut details)?;
     add_messages(store, thread, focus, &mut details)?;
     Ok(details)
+}
+
+/// A reading tells of the time since the one before it, so those at a step's start are of the step before.
+fn add_counters(store: &Store, thread: u32, focus: TimeRange, details: &mut Details) -> Result<()> {
+    let (outline, vocabulary) = (&*store.outline, &store.outline.vocabulary);
+    let read =
+        |range: TimeRange| Ok::<_, Error>(store.events(thread..thread + 1, &vocabulary.counters, range)?.remove(0));
+    let readings = read(TimeRange::new(focus.start, focus.end + 1))?;
+    let is_read_at = |time: Time| readings.iter().any(|it| it.time == time);
+    if !is_read_at(focus.end) || !is_read_at(focus.start) && !read(TimeRange::new(0, focus.start))?.is_empty() {
+        return Ok(());
+    }
+    let sum = |counter: EventType| {
+        let own = readings.iter().filter(|it| it.event_type == counter && it.time > focus.start);
+        own.map(|it| outline.labels.number(it)).reduce(|sum, more| sum + more)
+    };
+    for (event_type, sum) in vocabulary.counters.iter().filter_map(|&it| Some((it, sum(it)?))) {
+        let event = Event { time: focus.end, value: sum as i64, event_type, cpu: 0 };
+        details.counters.push(EventDetail { value_name: units::count(sum as u64), ..describe(outline, event) });
+    }
+    let [instructions, cycles] =
+        [vocabulary.instructions, vocabulary.cycles].map(|it| it.and_then(sum).filter(|&it| it > 0.0));
+    details.ipc = instructions.zip(cycles).map(|(instructions, cycles)| instructions / cycles);
+    Ok(())
 }
 
 fn add_messages(store: &Store, thread: u32, focus: TimeRange, details: &mut Details) -> Result<()> {
@@ -172,7 +205,7 @@ fn add_messages(store: &Store, thread: u32, focus: TimeRange, details: &mut Deta
 fn describe(outline: &Outline, event: Event) -> EventDetail {
     let labels = &outline.labels;
     let number = || match labels.events.get(&event.event_type) {
-        Some(own) if own.is_double => labels.number(&event).to_string(),
+        Some(own) if own.is_double => units::digits(labels.number(&event)),
         Some(own) if own.decimals > 0 => format!("{:.*}", own.decimals.min(18) as usize, labels.number(&event)),
         _ => event.value.to_string(),
     };

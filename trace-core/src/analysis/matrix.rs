@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::graph::Collectives;
+use super::one_sided::for_each_transfer;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::Exchange;
-use crate::model::{Level, TimeRange};
+use crate::model::{Level, Message, TimeRange};
 use crate::store::Store;
 
 const MOST_CELLS_A_SIDE: u32 = 1024;
@@ -24,6 +25,8 @@ pub enum MatrixLayer {
     /// The collective calls that start in the range. A trace does not say which messages the MPI library used for
     /// them, so data is taken to flow straight from or to the root, or from each member evenly to all the others.
     Collectives,
+    /// The puts, gets and accumulates that start in the range, from where the data is to where it goes.
+    OneSided,
 }
 
 /// Asks for a communication matrix of processes.
@@ -138,17 +141,17 @@ fn matrix(
     let mut matrix = Matrix { senders, receivers, tasks_per_cell, cells: Vec::new() };
     matrix.cells = vec![MatrixCell::default(); matrix.rows() * matrix.columns()];
     match query.layer {
-        MatrixLayer::Messages => add_messages(store, query.range, &mut matrix)?,
+        MatrixLayer::Messages | MatrixLayer::OneSided => add_messages(store, query.layer, query.range, &mut matrix)?,
         MatrixLayer::Collectives => add_collectives(&*collectives()?, query.range, &mut matrix),
     }
     Ok(matrix)
 }
 
-fn add_messages(store: &Store, range: TimeRange, matrix: &mut Matrix) -> Result<()> {
+fn add_messages(store: &Store, layer: MatrixLayer, range: TimeRange, matrix: &mut Matrix) -> Result<()> {
     let task_of = store.outline.hierarchy.task_of_each_thread();
     let sum_run = |threads: Range<u32>| {
         let mut cells: FxHashMap<usize, MatrixCell> = FxHashMap::default();
-        store.for_each_send(threads, range, |message| {
+        let add = |message: &Message| {
             let index = matrix.index(task_of[message.sender as usize], task_of[message.receiver as usize]);
             if let Some(index) =
                 index.filter(|_| range.contains(message.logical_send) && store.outline.is_mpi_message(message))
@@ -159,7 +162,11 @@ fn add_messages(store: &Store, range: TimeRange, matrix: &mut Matrix) -> Result<
                     .or_default()
                     .add(MatrixCell { count: 1.0, bytes: message.bytes as f64, time_ns }, 1.0);
             }
-        })?;
+        };
+        match layer {
+            MatrixLayer::OneSided => for_each_transfer(store, threads, range, add)?,
+            _ => store.for_each_send(threads, range, add)?,
+        }
         Ok(cells)
     };
     let runs: Vec<_> = store.thread_runs().map(sum_run).collect::<Result<_>>()?;

@@ -2,6 +2,7 @@
 
 mod account;
 mod arrows;
+mod bursts;
 mod call_tree;
 mod clocks;
 mod counts;
@@ -12,21 +13,25 @@ mod findings;
 mod flushes;
 pub(crate) mod graph;
 mod instances;
+mod interest;
 pub(crate) mod iterations;
 pub(crate) mod ledger;
 mod matrix;
 pub(crate) mod messages;
+mod one_sided;
 pub(crate) mod regions;
 mod replay;
 mod scalasca;
 mod shared;
 mod slices;
+mod tasks;
 mod topology;
 mod useful_counters;
 pub(crate) mod waits;
 
 pub use account::{Account, AccountQuery, Part};
 pub use arrows::{Arrow, Arrows, ArrowsQuery};
+pub use bursts::{Basis, BurstSums, Cluster, Clusters, ClustersQuery, Dot};
 pub(crate) use call_tree::call_tree;
 pub use call_tree::{CallPath, CallTree, CallTreeQuery, FunctionsQuery};
 pub use clocks::ClockViolationsQuery;
@@ -38,11 +43,13 @@ pub use efficiency::{Efficiency, EfficiencyCurveQuery, EfficiencyQuery, Factors}
 pub use findings::{Advice, Finding, Findings, FindingsQuery, Problem, Replacement, Spread};
 pub use flushes::{Flush, FlushesQuery};
 pub use instances::{Instance, InstanceQuery, Which};
+pub use interest::{Interest, InterestQuery, RegionOfInterest};
 pub use matrix::{Matrix, MatrixCell, MatrixLayer, MatrixQuery};
 pub use replay::{Effect, FunctionChange, Network, PredictionQuery, WhatIf};
 pub(crate) use scalasca::place_instances;
 pub use scalasca::{ScalascaInstance, ScalascaReport, Severity};
 pub(crate) use shared::analysed_rows;
 pub use slices::{FoundSlices, Link, LinksQuery, SliceAt, SliceSearchQuery};
+pub use tasks::{Dependency, TaskType, Tasks, TasksQuery};
 pub use topology::{Topology, TopologyQuery};
 pub use useful_counters::{UsefulCounters, UsefulCountersQuery};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::bursts::burst_steps;
 use super::graph::Collectives;
 use super::replay::{WhatIf, predicted_steps};
 use super::waits::Analysis;
@@ -31,6 +32,9 @@ impl Engine {
 
 /// Every thread's steps, for the functions that [are analysed](ThreadFunction::is_analysed).
 pub fn analysed_rows(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>> {
+    if matches!(call.function, ThreadFunction::Cluster | ThreadFunction::BurstsWithin) {
+        return burst_steps(cx, call);
+    }
     let (analysis, outline) = (cx.waits()?, &cx.store.outline);
     let end = outline.range().end;
     Ok(match call.function {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Launched, OpRef};
+use super::tasks::links_of_task;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Argument, FlowKind, FunctionId, Key, Level, Slice, Time, TimeRange, TrackLog, Wanted};
@@ -49,6 +50,9 @@ impl Answerable for LinksQuery {
         let mut links = if outline.hands_work_over() { self.launches(cx)? } else { Vec::new() };
         if outline.may_hide_waits && self.thread < outline.hierarchy.rows(Level::Thread) {
             links.extend(self.flows(cx)?);
+        }
+        if outline.holds.tasks {
+            links.extend(links_of_task(cx, self.thread, self.range)?);
         }
         links.truncate(MOST_LISTED);
         Ok(links)

@@ -36,6 +36,14 @@ impl UsefulCounters {
     pub(crate) fn new(instructions: f64, cycles: f64) -> Option<Self> {
         (instructions > 0.0).then_some(Self { instructions, cycles: (cycles > 0.0).then_some(cycles) })
     }
+
+    pub fn ipc(self) -> Option<f64> {
+        Some(self.instructions / self.cycles?)
+    }
+
+    pub fn frequency_ghz(self, useful_ns: f64) -> Option<f64> {
+        self.cycles.filter(|_| useful_ns > 0.0).map(|cycles| cycles / useful_ns)
+    }
 }
 
 fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<UsefulCounters>> {

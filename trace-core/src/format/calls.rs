@@ -93,6 +93,11 @@ pub fn has_blocks(call: &str) -> bool {
     ["alltoall", "gather", "scatter"].iter().any(|it| name.contains(it)) && !name.contains("reduce")
 }
 
+/// Whether it is a one-sided call whose data comes from its target.
+pub fn only_fetches(call: &str) -> bool {
+    matches!(&*bare_name(call), "get" | "rget")
+}
+
 /// Whether it is one of the calls of POSIX and C that open, read or write a file.
 pub fn is_file_call(name: &str) -> bool {
     let calls = "open openat creat close read write pread pwrite readv writev preadv pwritev lseek fsync fdatasync sync \

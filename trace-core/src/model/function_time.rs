@@ -23,6 +23,12 @@ pub struct FunctionTime {
     /// The least and the most inclusive time that a process has.
     pub least_ns: u64,
     pub most_ns: u64,
+    /// The least and the most exclusive time that a process has.
+    pub least_exclusive_ns: u64,
+    pub most_exclusive_ns: u64,
+    /// The least and the most exclusive time among the threads of each of up to 32 equal runs of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exclusive_ns_by_thread: Vec<[u64; 2]>,
     /// The longest single call, with the functions that it calls. It is 0 if a profile does not say.
     pub longest_ns: u64,
 }

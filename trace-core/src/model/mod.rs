@@ -39,7 +39,7 @@ pub use program::{FunctionGroup, SourceLine};
 pub use records::{Event, EventType, Message, State};
 pub(crate) use role::{Epoch, Exchange, Joint, Posted, Role, SendMode, StateKind};
 pub(crate) use search::partition_near;
-pub(crate) use slices::{Argument, Change, FlowKind, Key, Slice, TrackLog, Wanted};
+pub(crate) use slices::{Argument, Change, FlowKind, Key, Slice, TaskLink, TrackLog, Wanted};
 pub(crate) use time::CLOCK_SLACK_NS;
 pub(crate) use time::MAX_TIME;
 pub use time::{Time, TimeRange};

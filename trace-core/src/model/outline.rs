@@ -71,6 +71,11 @@ pub struct Holds {
     pub whole_stacks: bool,
     pub openmp: bool,
     pub flushes: bool,
+    pub tasks: bool,
+    /// Whether it is of a runtime whose threads are in the state of work all their lives, also between tasks.
+    pub work_between_tasks: bool,
+    /// Whether one-sided calls say which rank they reach into.
+    pub one_sided: bool,
 }
 
 /// What the numbers of the raw records mean, as far as analyses need to know.
@@ -88,6 +93,8 @@ pub(crate) struct Vocabulary {
     /// Each reading is the growth since the last.
     pub instructions: Option<EventType>,
     pub cycles: Option<EventType>,
+    /// Those two, and the other counters that are read so.
+    pub counters: Vec<EventType>,
     /// Whether a collective's bytes are those of its buffer times the number of ranks.
     pub bytes_count_partners: bool,
     /// The event types that the program wrote itself, and not the tracer.
@@ -219,6 +226,18 @@ impl Outline {
             true => self.holds.mpi_calls,
             false => process(message.sender) != process(message.receiver),
         }
+    }
+
+    /// Whether it has messages or one-sided transfers.
+    pub fn has_transfers(&self) -> bool {
+        self.counts.messages > 0 || self.holds.one_sided
+    }
+
+    /// Why its states do not show its bursts of computation, if so.
+    pub fn lacks_bursts(&self) -> Option<&'static str> {
+        let is_hidden = self.holds.work_between_tasks || self.may_hide_waits;
+        let hidden = is_hidden.then_some("the trace does not say when its threads only wait");
+        (self.counts.states == 0).then_some("the trace has no states").or(hidden)
     }
 
     pub fn has_flushes(&self) -> bool {

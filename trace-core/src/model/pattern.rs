@@ -113,6 +113,11 @@ impl Pattern {
         matches!(self, Self::WaitForLaunch | Self::WaitForStream)
     }
 
+    /// Whether it is between a host and the streams or helpers that it hands work to.
+    pub fn is_hand_over(self) -> bool {
+        self.is_unused_stream() || matches!(self, Self::DeviceSync | Self::WaitForHelper)
+    }
+
     /// Whether it counts towards all waiting: it is no completion, no unused stream and no part of another pattern.
     pub fn adds_up(self) -> bool {
         !self.is_completion() && !self.is_unused_stream() && self != Self::LateSenderWrongOrder

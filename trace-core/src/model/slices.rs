@@ -74,6 +74,15 @@ pub(crate) struct Argument {
     pub value: i64,
 }
 
+/// From where a task is created, or where one that it depends on has ended, to where its thread turns to it. Each is a
+/// thread and a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TaskLink {
+    pub from: (u32, Time),
+    pub to: (u32, Time),
+    pub is_dependency: bool,
+}
+
 pub(crate) struct Flow<'a> {
     /// `None` if that slice is on another track, or was not recorded.
     pub from: Option<&'a Slice>,
@@ -98,7 +107,7 @@ pub(crate) enum Wanted {
     Calls,
     /// Those, and [sampled](super::Family::is_sampled) callers where a trace has no functions of the program's.
     CallPaths,
-    /// The MPI calls, with their lines.
+    /// The MPI calls, with their lines and their targets.
     CallSites,
     /// The MPI collectives, with their arguments.
     Collectives,

@@ -46,6 +46,13 @@ pub fn count(number: u64) -> String {
     }
 }
 
+/// A count to three digits, like `442 M`.
+pub fn large_count(number: f64) -> String {
+    let prefixes = [("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)];
+    let prefix = prefixes.into_iter().find(|it| number >= it.1 * 0.9995);
+    prefix.map_or_else(|| three_digits(number), |(name, size)| format!("{} {name}", three_digits(number / size)))
+}
+
 /// A count and its noun, like `1 message` or `2 messages`.
 pub fn counted(number: u64, noun: &str) -> String {
     let plural = if noun.ends_with('s') { "es" } else { "s" };
@@ -55,7 +62,14 @@ pub fn counted(number: u64, noun: &str) -> String {
 /// A function's name for a sentence or a table. That of a kernel can run to thousands of characters.
 pub fn short_name(name: &str) -> String {
     const MOST_CHARACTERS: usize = 80;
-    name.char_indices().nth(MOST_CHARACTERS).map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
+    without_middle(name, MOST_CHARACTERS)
+}
+
+/// At most `room` characters of a name. Names differ at their ends as often as at their starts.
+pub fn without_middle(name: &str, room: usize) -> String {
+    let (count, end) = (name.chars().count(), room.saturating_sub(1) / 2);
+    let start = name.chars().take(room.saturating_sub(end + 1));
+    if count <= room { name.to_owned() } else { start.chain(['…']).chain(name.chars().skip(count - end)).collect() }
 }
 
 /// A share from 0 to 1, like `12.34%`. One that is not zero never reads as zero.
@@ -71,6 +85,12 @@ pub fn whole_percent(share: f64) -> String {
 /// A share by which something grows, like `+1.2%`.
 pub fn change(share: f64) -> String {
     format!("{:+.1}%", share * 100.0)
+}
+
+/// A whole number as it is, and any other to six digits.
+pub fn digits(value: f64) -> String {
+    let rounded = format!("{value:.5e}").parse().unwrap_or(value);
+    (if value.fract() == 0.0 { value } else { rounded }).to_string()
 }
 
 /// Any number, to three or four digits.

@@ -46,6 +46,7 @@ fn lanes_of(request: &mut Request) -> Option<&mut Lanes> {
         Request::Curve(query) => Some(&mut query.lanes),
         Request::Flags(query) => Some(&mut query.lanes),
         Request::Timeline(query) => Some(&mut query.lanes),
+        Request::UsualExtent(query) => Some(&mut query.0.lanes),
         Request::ValueExtent(query) => Some(&mut query.lanes),
         _ => None,
     }

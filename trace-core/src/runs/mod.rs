@@ -14,5 +14,6 @@ pub use difference::{Change, Difference, Outcome, RegionChange, Sample};
 pub use filter::{Filter, FilterOptions, FilteredFunction, Prediction, Verdict};
 pub use run::Run;
 pub use scaling::{
-    Factor, Fit, Incomparable, Measure, Model, Modelled, Point, Quality, Scaling, ScalingOptions, distinct_names,
+    Factor, Fit, Incomparable, Measure, Model, Modelled, Point, Quality, Scaling, ScalingOptions, TrackedCluster,
+    TrackedPoint, distinct_names,
 };

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::calls::{Calls, PathCost, sum_by_location};
 use crate::format::cube::{Profile, Scope};
 use crate::model::FunctionGroup;
-use crate::query::{self, EfficiencyQuery, UsefulCounters, UsefulCountersQuery};
+use crate::query::{
+    self, Clusters, ClustersQuery, EfficiencyQuery, Interest, InterestQuery, RegionOfInterest, UsefulCounters,
+    UsefulCountersQuery,
+};
 use crate::{Result, Trace};
 
 /// The summary of a trace or a profile. Its size follows the number of call paths, not of records.
@@ -25,9 +28,19 @@ pub struct Run {
     pub(super) serialisation: Option<f64>,
     pub(super) transfer: Option<f64>,
     pub(super) counters: Option<UsefulCounters>,
+    pub(super) clusters: Option<Clusters>,
+    /// The part of a trace that all this is of.
+    pub(super) region: Option<RegionOfInterest>,
 }
 
 impl Run {
+    pub fn of_interest(trace: &Trace, interest: Interest) -> Result<Self> {
+        let region = trace.ask(InterestQuery(interest))?;
+        let mut run = Self::of_trace(trace, query::Scope::Within(region.range))?;
+        run.region.iter_mut().for_each(|own| own.iterations = region.iterations);
+        Ok(run)
+    }
+
     /// This runs the wait analysis, unless the trace has done so before.
     pub fn of_trace(trace: &Trace, scope: query::Scope) -> Result<Self> {
         let efficiency = trace.ask(EfficiencyQuery(scope))?;
@@ -45,6 +58,8 @@ impl Run {
             serialisation: efficiency.serialisation.and_then(known),
             transfer: efficiency.transfer.and_then(known),
             counters: trace.ask(UsefulCountersQuery(range))?,
+            clusters: trace.outline().lacks_bursts().is_none().then(|| trace.ask(ClustersQuery(scope))).transpose()?,
+            region: Some(RegionOfInterest { range, iterations: None }),
         })
     }
 
@@ -74,12 +89,19 @@ impl Run {
             serialisation: None,
             transfer: None,
             counters: UsefulCounters::new(instructions, cycles),
+            clusters: None,
+            region: None,
             calls,
         })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// A profile has none.
+    pub fn region(&self) -> Option<RegionOfInterest> {
+        self.region
     }
 
     /// The usual parameter of a series.

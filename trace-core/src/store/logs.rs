@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::Store;
 use crate::Result;
 use crate::model::{
-    ConstructKind, EntryKind, Event, EventType, Grid, Outline, SourceLine, TimeRange, TrackLog, Wanted,
+    ConstructKind, EntryKind, Event, EventType, FlowKind, Grid, Key, Level, Outline, SourceLine, TaskLink, Time,
+    TimeRange, TrackLog, Wanted,
 };
 
 /// Knows what the numbers in raw records mean. The format that defines those numbers provides it.
@@ -20,6 +21,8 @@ pub(crate) trait Interpreter: Send + Sync {
     fn origin(&self, outline: &Outline, events: &[Event]) -> Origin;
 
     fn grid(&self, store: &Store) -> Result<Option<Grid>>;
+
+    fn task_links(&self, store: &Store) -> Result<Vec<TaskLink>>;
 }
 
 /// Fills in what an outline's numbers mean, when its store is opened.
@@ -87,6 +90,32 @@ impl Store {
 
     pub fn origin(&self, events: &[Event]) -> Origin {
         self.interpreter.origin(&self.outline, events)
+    }
+
+    pub fn task_links(&self) -> Result<Vec<TaskLink>> {
+        if !self.outline.has_slices {
+            return self.interpreter.task_links(self);
+        }
+        // Each by its process, its id and its time, and with whether it is the start of the task and not its creation.
+        let mut ends: Vec<(u32, i64, Time, bool, u32)> = Vec::new();
+        for run in (0..self.groups.count()).map(|group| self.groups.threads(group)) {
+            for (own, thread) in self.entries(EntryKind::Arguments, run.clone(), TimeRange::ALL)?.into_iter().zip(run) {
+                let process = self.outline.hierarchy.parent(Level::Thread, thread);
+                let of_tasks = own
+                    .iter()
+                    .filter_map(|entry| entry.to_argument())
+                    .filter(|it| matches!(it.key, Key::Starts(FlowKind::Task) | Key::Ends(FlowKind::Task)));
+                ends.extend(
+                    of_tasks.map(|it| (process, it.value, it.time, it.key == Key::Ends(FlowKind::Task), thread)),
+                );
+            }
+        }
+        ends.sort_unstable();
+        let pairs =
+            ends.array_windows().filter(|[one, next]| (one.0, one.1, one.3, next.3) == (next.0, next.1, false, true));
+        Ok(pairs
+            .map(|[one, next]| TaskLink { from: (one.4, one.2), to: (next.4, next.2), is_dependency: false })
+            .collect())
     }
 
     /// The grid of processes that the trace records, if any.

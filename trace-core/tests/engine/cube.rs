@@ -54,7 +54,7 @@ fn inclusive_and_exclusive_metrics_each_follow_their_own_walk() {
     assert_eq!([0, 1, 2, 3, 4, 5].map(|path| time.of_call_path(path, Inclusive)), [40., 18., 11., 3., 8., 3.]);
     assert_eq!([0, 1, 2, 3, 4, 5].map(|path| time.of_call_path(path, Exclusive)), [14., 7., 8., 3., 5., 3.]);
     assert_eq!(time.by_location(4, Exclusive), [1., 4.]);
-    assert_eq!(time.by_system_node(4, Exclusive), [5., 5., 1., 1., 4., 4.]);
+    assert_eq!(time.by_system_node(&[4], Exclusive), [5., 5., 1., 1., 4., 4.]);
     assert_eq!((visits.by_location(1, Inclusive), visits.total()), (vec![7., 7.], 19.));
 }
 
@@ -136,7 +136,45 @@ fn damage_anywhere_never_panics() {
         let Ok(profile) = open(&bytes) else { continue };
         drop(profile.functions());
         for values in (0..profile.metrics().len()).flat_map(|metric| profile.own_values(metric)) {
-            values.by_system_node(0, Inclusive);
+            values.by_system_node(&[0], Inclusive);
         }
     }
+}
+
+#[test]
+fn a_flat_list_of_metrics_becomes_the_hierarchy_of_the_time() {
+    let stored = |id, name| crate::cubex::metric(id, [name, name, "EXCLUSIVE", "DOUBLE", "sec"], "");
+    let metrics = ["time", "visits", "mpi_barrier_wait", "omp_ibarrier_wait", "omp_management", "delay_barrier"];
+    let metrics: String = metrics.into_iter().enumerate().map(|(id, name)| stored(id, name)).collect();
+    let calls = [(0, "main"), (1, "MPI_Barrier"), (1, "!$omp parallel @a.c:1"), (2, "!$omp implicit barrier @a.c:9")];
+    let mut members = vec![crate::cubex::anchor(&metrics, &calls, 1, 2)];
+    members.extend(crate::cubex::values(0, &[0, 1, 2, 3], [1., 0., 2., 0., 8., 4., 0., 4.]));
+    members.extend(crate::cubex::values(1, &[0, 1, 2, 3], [1., 0., 1., 0., 1., 1., 1., 1.]));
+    for (id, path, values) in [(2, 1, [1.5, 0.]), (3, 3, [0., 3.]), (4, 2, [0.5, 0.]), (5, 0, [1.5, 0.])] {
+        members.extend(crate::cubex::values(id, &[path], values));
+    }
+    let profile = open(&crate::cubex::tar(&members)).unwrap();
+    let (tree, totals) = (profile.metrics(), profile.totals(&Progress::default()).unwrap());
+    let line = |(node, total): (usize, Result<f64>)| {
+        format!("{}{} {}", " ".repeat(tree.depth(node)), tree[node].title, total.unwrap())
+    };
+    let expected = "Time 22
+ Execution 19
+  Computation 12.5
+  MPI 2
+   Synchronization 2
+    Collective 2
+     mpi_barrier_wait 1.5
+  OpenMP 4.5
+   omp_management 0.5
+   Synchronization 4
+    Barrier 4
+     Implicit 4
+      omp_ibarrier_wait 3
+ Idle threads 3
+visits 6
+Delay costs 1.5
+ delay_barrier 1.5";
+    assert_eq!(Vec::from_iter(totals.into_iter().enumerate().map(line)).join("\n"), expected);
+    assert_eq!(profile.functions().unwrap().iter().map(|it| it.exclusive_ns).sum::<u64>(), 19_000_000_000);
 }

@@ -4,6 +4,7 @@
 
 mod as_people_keep_them;
 mod common;
+mod computation;
 mod configurations;
 mod cube;
 mod cubex;
@@ -22,4 +23,5 @@ mod replay;
 mod runs;
 mod saved_by_hand;
 mod stores;
+mod tasks;
 mod waits;

@@ -1,6 +1,7 @@
 //! What a table holds.
 
 use egui::{Align, Color32};
+use trace_core::model::units;
 
 /// Room for a number with its unit.
 const NUMBER_WIDTH: f32 = 58.0;
@@ -63,6 +64,19 @@ impl<'a> Table<'a> {
         let names = Column::left(titles.first().copied().unwrap_or_default(), 0.0, "");
         let columns = titles.iter().skip(1).map(|&title| Column::right(title, NUMBER_WIDTH, ""));
         Self { has_headings: false, bars: Bars::UnderRow, ..Self::new(names, columns, count, row) }
+    }
+
+    /// The headings and then each row, as text.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<String>> {
+        let header = [&self.names].into_iter().chain(&self.columns).map(|column| column.title.clone()).collect();
+        let line = |place: usize| {
+            let row = (self.row)(place);
+            [units::short_name(&row.name)]
+                .into_iter()
+                .chain((0..self.columns.len()).map(|it| (row.cell)(it).text))
+                .collect()
+        };
+        [header].into_iter().chain((0..self.count).map(line))
     }
 
     pub(super) fn has_headings_of_two_lines(&self) -> bool {
@@ -158,6 +172,8 @@ pub struct Cell {
     pub ink: Ink,
     /// The length of a bar behind the text, from 0 to 1.
     pub share: f64,
+    /// A small chart in place of a text. Each bar has a least and a most, from 0 to 1.
+    pub bars: Vec<[f32; 2]>,
     /// Set if a click can select it.
     pub is_selected: Option<bool>,
     /// For the tooltip, in a sheet.

@@ -4,7 +4,7 @@ use egui::{Align, Align2, Color32, Rect, pos2, vec2};
 
 use super::model::{Bars, Cell, Column, Ink, Row, Table};
 use crate::drawing::theme::Colours;
-use crate::drawing::{Drawing, LETTER_WIDTH, shortened};
+use crate::drawing::{Drawing, LETTER_WIDTH, short_name};
 
 pub const INDENT: f32 = 11.0;
 pub const PADDING: f32 = 6.0;
@@ -82,6 +82,20 @@ impl Painter<'_, '_> {
             let bar = room.with_min_x(room.right() - room.width() * share);
             drawing.rounded(bar, 2.0, self.colours.accent.gamma_multiply(0.25));
         }
+        let (chart, count) = (rect.shrink2(vec2(PADDING, 2.5)), cell.bars.len() as f32);
+        for (&[least, most], place) in cell.bars.iter().zip(0_u8..) {
+            let width = (chart.width() / count).min(10.0);
+            let left = chart.left() + f32::from(place) * width;
+            let bar = |share: f32| {
+                Rect::from_x_y_ranges(
+                    left..=left + (width - 1.0).max(1.0),
+                    chart.bottom() - share * chart.height()..=chart.bottom(),
+                )
+            };
+            drawing.fill(bar(0.0).with_max_y(chart.bottom() + 1.0), self.colours.line);
+            drawing.fill(bar(most), self.colours.accent.gamma_multiply(0.4));
+            drawing.fill(bar(least), self.colours.accent);
+        }
         // A number is never shortened, since it would read as another.
         let text =
             if align == Align::Max { cell.text.clone() } else { self.fitted(&cell.text, rect.width() - PADDING) };
@@ -115,13 +129,13 @@ impl Painter<'_, '_> {
         drawing.sized_text(at.into(), Align2([align, Align::Center]), text, self.text_size, colour);
     }
 
-    /// A call path that is too long loses its start, since paths differ at their ends. Any other text loses its end.
+    /// A call path that is too long loses its start, since paths differ at their ends. Any other text loses its middle.
     fn fitted(&self, text: &str, width: f32) -> String {
         let excess = text.chars().count().saturating_sub((width / LETTER_WIDTH) as usize);
         if excess > 0 && text.contains("->") {
             return "…".chars().chain(text.chars().skip(excess + 1)).collect();
         }
-        shortened(text, width * self.tightness).unwrap_or_default()
+        short_name(text, width * self.tightness).unwrap_or_default()
     }
 }
 

@@ -213,7 +213,7 @@ impl<'a, 'rows> Shown<'a, 'rows> {
             let (rect, mut drawing) = (Rect::from_x_y_ranges(x, y), Drawing::default());
             let cell = self.painter.cell(&mut drawing, row, column, rect);
             drawing.paint(&painter);
-            if !self.table.is_sheet || cell.text.is_empty() {
+            if !self.table.is_sheet || cell.text.is_empty() && cell.bars.is_empty() {
                 continue;
             }
             let name = format!("{}, {}", row.name, self.table.columns[column].title);

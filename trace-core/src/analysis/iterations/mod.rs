@@ -1,6 +1,7 @@
 //! The run, iteration by iteration. `docs/iterations.md` gives the rules.
 
 mod clusters;
+mod cycles;
 mod detection;
 mod marks;
 mod measure;

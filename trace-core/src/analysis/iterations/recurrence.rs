@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cycles::cycle_starts;
 use crate::model::{Time, TimeRange};
 
 /// A candidate is the start of a run of 1, 2, 4 … calls, up to this many doublings.
@@ -78,7 +79,9 @@ pub fn anchors(calls: &[Call]) -> Option<Vec<usize>> {
     }
     let best = candidates.iter().map(|it| it.regular_time).max()?;
     candidates.retain(|it| it.regular_time as f64 >= LEAST_OF_BEST * best as f64);
-    candidates.into_iter().min_by(|one, other| other.worth.total_cmp(&one.worth)).map(|it| it.anchors)
+    let anchors = candidates.into_iter().min_by(|one, other| other.worth.total_cmp(&one.worth))?.anchors;
+    let cycles = cycle_starts(&Vec::from_iter(anchors.iter().map(|&place| calls[place].range.start)));
+    Some(cycles.map_or(anchors.clone(), |firsts| firsts.into_iter().map(|first| anchors[first]).collect()))
 }
 
 /// How many calls before the first anchor are those before the second, and how many from the last anchor on are

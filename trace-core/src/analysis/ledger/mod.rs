@@ -125,6 +125,7 @@ impl Analysis {
     pub fn knows_work(&self, outline: &Outline) -> bool {
         !self.run.threads.is_empty()
             && !self.run.hides_its_threads
+            && !outline.holds.work_between_tasks
             && (!outline.may_hide_waits || outline.hands_work_over() || outline.holds.mpi_calls)
             && (outline.counts.states > 0 || outline.holds.mpi_calls)
     }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Metric, Wait, charges};
 use crate::Result;
-use crate::analysis::graph::{Paths, Tally};
+use crate::analysis::graph::{PathId, Paths, Tally};
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::{Outline, Pattern, Time, TimeRange};
+use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 
 const MOST_DELAYS: usize = 3;
 const LONGEST_CHAIN: usize = 1_000;
@@ -105,11 +105,31 @@ pub struct Delay {
     pub longest: TimeRange,
 }
 
+fn largest_delays(
+    outline: &Outline,
+    analysis: &Analysis,
+    thread: u32,
+    interval: TimeRange,
+    mut all: Vec<(Reverse<Time>, PathId)>,
+) -> Vec<Delay> {
+    let delay = |&(Reverse(time), path): &(Reverse<Time>, PathId)| {
+        let steps = analysis.execution.threads[thread as usize].activity.steps(interval);
+        let parts = steps.filter(|&(_, own, waits)| own == path && !waits).map(|(part, ..)| part);
+        Delay {
+            name: analysis.execution.paths.name(outline, path),
+            longer_ns: time as u64,
+            is_measurement: path == Paths::FLUSH,
+            longest: parts.max_by_key(|part| part.duration()).unwrap_or(interval),
+        }
+    };
+    all.sort_unstable();
+    all.iter().take(MOST_DELAYS).map(delay).collect()
+}
+
 fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, tally: &mut Tally) -> WaitInstance {
     let (execution, paths) = (&analysis.execution, &analysis.execution.paths);
     let mut delays = Vec::new();
     charges::delays(execution, thread, wait, tally, |path, time| delays.push((Reverse(time), path)));
-    delays.sort_unstable();
     let mut work = |thread: u32, until: Time| {
         let mut sum = 0;
         execution.threads[thread as usize].activity.add_work(TimeRange::new(wait.interval.start, until), 1, tally);
@@ -120,20 +140,10 @@ fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, ta
         let theirs = &analysis.threads[cause as usize];
         let waits = theirs.waits[theirs.places_in(wait.interval, &mut 0)].iter().map(|wait| wait.range);
         let waited: Time = waits.clone().map(TimeRange::duration).sum();
-        let delay = |&(Reverse(time), path): &(Reverse<Time>, u32)| {
-            let steps = execution.threads[cause as usize].activity.steps(wait.interval);
-            let parts = steps.filter(|&(_, own, waits)| own == path && !waits).map(|(part, ..)| part);
-            Delay {
-                name: paths.name(outline, path),
-                longer_ns: time as u64,
-                is_measurement: path == Paths::FLUSH,
-                longest: parts.max_by_key(|part| part.duration()).unwrap_or(wait.interval),
-            }
-        };
         Cause {
             thread: cause,
             interval: wait.interval,
-            delays: delays.iter().take(MOST_DELAYS).map(delay).collect(),
+            delays: largest_delays(outline, analysis, cause, wait.interval, delays),
             longer_ns: work(cause, wait.interval.end).saturating_sub(work(thread, wait.range.start)),
             waited_ns: waited as u64,
             through: waits.max_by_key(|range| range.duration()).filter(|_| waited as f32 > wait.delay),
@@ -213,9 +223,57 @@ fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<Wait
         waits.map(|wait| wait.range).max_by_key(|range| range.duration())
     };
     let first = link(query.thread, query.time).or_else(|| link(query.thread, in_call()?.start));
-    let earlier =
-        |later: &WaitInstance| later.cause.as_ref().and_then(|cause| link(cause.thread, cause.through?.start));
-    std::iter::successors(first, earlier).take(LONGEST_CHAIN).collect()
+    // The latest wait for another process, which the waits that follow within that process must account for.
+    let (mut chain, mut across): (Vec<WaitInstance>, Option<usize>) = (Vec::new(), None);
+    let (mut next, mut second_tally) = (first, Tally::new(&analysis.execution.paths));
+    while let Some(mut wait) = next.take().filter(|_| chain.len() < LONGEST_CHAIN) {
+        let process = |thread| outline.hierarchy.parent(Level::Thread, thread);
+        match (&mut wait.cause, across) {
+            (Some(cause), _) if process(cause.thread) != process(wait.thread) => across = Some(chain.len()),
+            (Some(cause), Some(place)) if wait.pattern.is_hand_over() => {
+                _ = compare_with_peer(outline, analysis, &chain[place], cause, &mut second_tally)
+            }
+            _ => {}
+        }
+        next = wait.cause.as_ref().and_then(|cause| link(cause.thread, cause.through?.start));
+        chain.push(wait);
+    }
+    chain
+}
+
+/// A stream waits for its host's or another stream's usual work on every rank, so that work is no cause. What the
+/// same thread of the rank that `waited` did not do in that time is.
+fn compare_with_peer(
+    outline: &Outline,
+    analysis: &Analysis,
+    waited: &WaitInstance,
+    cause: &mut Cause,
+    tally: &mut Tally,
+) -> Option<()> {
+    let (hierarchy, threads) = (&outline.hierarchy, &analysis.execution.threads);
+    let [own, others] =
+        [cause.thread, waited.thread].map(|it| hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, it)));
+    let kind = |thread: u32| (outline.track_kind(thread), outline.streams.get(&thread).map(|it| it.number));
+    let nth = (own.start..cause.thread).filter(|&it| kind(it) == kind(cause.thread)).count();
+    let peer = others.into_iter().filter(|&it| kind(it) == kind(cause.thread)).nth(nth)?;
+    let interval = TimeRange::new(waited.cause.as_ref()?.interval.start.min(cause.interval.start), cause.interval.end);
+    threads[cause.thread as usize].activity.add_work(interval, 1, tally);
+    threads[peer as usize].activity.add_work(interval, -1, tally);
+    let mut delays = Vec::new();
+    tally.drain(|path, time| delays.push((Reverse(time), path)));
+    let longer: Time = delays.iter().map(|it| it.0.0).sum();
+    let waits = analysis.threads[cause.thread as usize].within(interval).iter().map(|wait| wait.range);
+    let through = waits.clone().max_by_key(|range| range.duration()).filter(|_| 2 * longer < waited.range.duration());
+    (through.is_some() || longer > 0).then_some(())?;
+    *cause = Cause {
+        thread: cause.thread,
+        interval,
+        delays: largest_delays(outline, analysis, cause.thread, interval, delays),
+        longer_ns: longer as u64,
+        waited_ns: waits.map(|range| range.intersect(interval).duration() as u64).sum(),
+        through,
+    };
+    Some(())
 }
 
 /// The wait or completion of a pattern on some threads that lies nearest to `around`: its thread, its range, and

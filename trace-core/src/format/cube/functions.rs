@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{Profile, Region, Scope, SystemKind, Values};
+use super::{CallPath, Profile, Region, Scope, SystemKind, Tree, Values};
+use crate::Result;
 use crate::model::FunctionGroup;
 use crate::model::function_time::FunctionTime;
-use crate::{Error, Result};
 
 #[derive(Default)]
 struct Sums {
@@ -19,6 +20,7 @@ struct Sums {
     group: FunctionGroup,
     /// The inclusive seconds of each process.
     by_process: Vec<f64>,
+    own_by_process: Vec<f64>,
 }
 
 impl Profile {
@@ -55,15 +57,35 @@ impl Profile {
                 process.iter().for_each(|&process| sums.by_process[process] += sign * seconds);
             }
         });
+        for (path, call) in
+            self.call_tree().iter().enumerate().filter(|it| time.of_call_path(it.0, Scope::Exclusive) != 0.0)
+        {
+            let Some(sums) = by_name.get_mut(call.region.name.as_str()) else { continue };
+            sums.own_by_process.resize(processes.len(), 0.0);
+            for (process, seconds) in process_of_each.iter().zip(time.by_location(path, Scope::Exclusive)) {
+                process.iter().for_each(|&process| sums.own_by_process[process] += seconds);
+            }
+        }
         let mut functions: Vec<FunctionTime> = by_name.into_iter().map(|(name, sums)| sums.named(name)).collect();
         functions.retain(|function| function.calls > 0 || function.inclusive_ns > 0);
         functions.sort_by_key(|function| Reverse(function.exclusive_ns));
         Ok(functions)
     }
 
+    /// A metric as the file stores it.
     pub(crate) fn values_named(&self, name: &str) -> Result<Values> {
-        let missing = || Error::bad_input(self.path(), format!("there is no metric \"{name}\""));
-        self.values(self.metric_named(name).ok_or_else(missing)?)
+        Ok(Values::new(Arc::clone(&self.anchor), self.rows_named(name)?, Vec::new()))
+    }
+
+    /// The functions, whoever calls them, each with its call paths.
+    pub fn flat(&self) -> (Tree<CallPath>, Vec<Vec<usize>>) {
+        let (calls, mut tree, mut by_name) = (self.call_tree(), Tree::default(), BTreeMap::<&str, Vec<usize>>::new());
+        calls.iter().enumerate().for_each(|(path, call)| by_name.entry(&call.region.name).or_default().push(path));
+        by_name
+            .values()
+            .for_each(|paths| tree.enter_at(0, CallPath { parameters: Vec::new(), ..calls[paths[0]].clone() }));
+        tree.leave_to(0);
+        (tree, by_name.into_values().collect())
     }
 }
 
@@ -71,6 +93,7 @@ impl Sums {
     fn named(&self, name: &str) -> FunctionTime {
         let nanoseconds = |seconds: f64| (seconds * 1e9).round() as u64;
         let by_process = || self.by_process.iter().map(|&seconds| nanoseconds(seconds));
+        let own = || self.own_by_process.iter().map(|&seconds| nanoseconds(seconds));
         FunctionTime {
             name: name.to_owned(),
             group: self.group,
@@ -81,6 +104,9 @@ impl Sums {
             exclusive_ns: nanoseconds(self.exclusive_seconds),
             least_ns: by_process().min().unwrap_or(0),
             most_ns: by_process().max().unwrap_or(0),
+            least_exclusive_ns: own().min().unwrap_or(0),
+            most_exclusive_ns: own().max().unwrap_or(0),
+            exclusive_ns_by_thread: Vec::new(),
             longest_ns: nanoseconds(self.longest_seconds),
         }
     }

@@ -5,7 +5,9 @@
 mod anchor;
 mod archive;
 mod data;
+mod derived;
 mod functions;
+mod hierarchy;
 mod model;
 mod report;
 mod tree;
@@ -14,10 +16,14 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use self::anchor::Anchor;
 use self::archive::Archive;
 use self::data::Rows;
+use self::derived::OwnTime;
 pub(crate) use self::functions::group_of;
+use self::model::Origin;
 pub use self::model::{Aggregation, CallPath, Metric, Region, SystemKind, SystemNode};
 pub use self::report::{Report, ScalascaQuery, cubex_in};
 pub use self::tree::Tree;
@@ -31,6 +37,9 @@ pub struct Profile {
     path: PathBuf,
     archive: Archive,
     anchor: Arc<Anchor>,
+    /// Where the file stores a flat list of metrics: their hierarchy.
+    arranged: Option<Tree<Metric>>,
+    own_time: Mutex<Option<Arc<OwnTime>>>,
 }
 
 /// Whether the name ends in `.cubex`, or in that and an ending such as `.gz`.
@@ -42,7 +51,8 @@ impl Profile {
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         let archive = Archive::open(path, progress)?;
         let anchor = Anchor::read(&archive).map_err(|why| Error::bad_input(path, why))?;
-        Ok(Self { path: path.to_owned(), archive, anchor: Arc::new(anchor) })
+        let arranged = hierarchy::arranged(&anchor.metrics, &anchor.calls, &anchor.system);
+        Ok(Self { path: path.to_owned(), archive, anchor: Arc::new(anchor), arranged, own_time: Mutex::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -55,7 +65,7 @@ impl Profile {
     }
 
     pub fn metrics(&self) -> &Tree<Metric> {
-        &self.anchor.metrics
+        self.arranged.as_ref().unwrap_or(&self.anchor.metrics)
     }
 
     /// The metric with this unique name, such as `time` or `visits`.
@@ -98,7 +108,9 @@ impl Profile {
 
     /// Each metric's [`Values::total`], or why there is none. This reads the whole file, and only cancelling fails it.
     pub fn totals(&self, progress: &Progress) -> Result<Vec<Result<f64>>> {
-        let size = |metric: &Metric| self.archive.size(&data::file_name(metric)).unwrap_or(0);
+        let size = |metric: &Metric| {
+            self.archive.size(&data::file_name(metric)).filter(|_| metric.origin == Origin::Stored).unwrap_or(0)
+        };
         progress.start(self.metrics().iter().map(size).fold(0, u64::saturating_add));
         let total = |(place, metric)| {
             progress.check()?;
@@ -110,8 +122,24 @@ impl Profile {
     }
 
     fn rows(&self, metric: usize) -> Result<Rows> {
-        let metric =
-            self.metrics().get(metric).ok_or_else(|| Error::BadQuery(format!("there is no metric {metric}")))?;
+        let it = self.metrics().get(metric).ok_or_else(|| Error::BadQuery(format!("there is no metric {metric}")))?;
+        match it.origin {
+            Origin::Stored => self.stored_rows(it),
+            Origin::PartOfTime => self.part_of_time(&it.name),
+            Origin::Sum => self.sum_of_parts(metric),
+        }
+    }
+
+    fn stored_named(&self, name: &str) -> Option<&Metric> {
+        self.anchor.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    fn rows_named(&self, name: &str) -> Result<Rows> {
+        let missing = || Error::bad_input(self.path(), format!("there is no metric \"{name}\""));
+        self.stored_rows(self.stored_named(name).ok_or_else(missing)?)
+    }
+
+    fn stored_rows(&self, metric: &Metric) -> Result<Rows> {
         Rows::read(&self.archive, &self.anchor, metric)
             .map_err(|why| Error::bad_input(&self.path, format!("metric \"{}\": {why}", metric.name)))
     }

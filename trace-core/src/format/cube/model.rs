@@ -19,12 +19,23 @@ pub struct Metric {
     /// `INCLUSIVE` or `EXCLUSIVE` of callees, or a kind of formula.
     pub(super) kind: String,
     pub(super) data_type: String,
+    pub(super) origin: Origin,
+}
+
+/// Where a metric's values come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Origin {
+    #[default]
+    Stored,
+    PartOfTime,
+    /// Of its children.
+    Sum,
 }
 
 impl Metric {
     /// Why Weft has no values for this metric, if so.
     pub fn not_computed(&self) -> Option<String> {
-        data::layout(self).err()
+        data::layout(self).err().filter(|_| self.origin == Origin::Stored)
     }
 }
 

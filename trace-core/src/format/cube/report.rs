@@ -68,23 +68,36 @@ impl Report {
             report.warnings.push(error.to_string());
             None
         });
-        let statistics = Some(file.with_file_name(STATISTICS_NAME)).filter(|path| is_file(path));
-        match statistics.as_deref().map(|path| text::read(path, MOST_STATISTICS_MIB)) {
-            Some(Ok(read)) => report.read_statistics(&read.text, profile.as_ref()),
-            Some(Err(error)) => report.warnings.push(format!("{STATISTICS_NAME}: {error}")),
-            None => {}
-        }
-        report.files = cube.into_iter().chain(statistics.map(|_| STATISTICS_NAME)).map(str::to_owned).collect();
+        report.files.extend(cube.map(str::to_owned));
+        report.add_statistics(file, profile.as_ref());
         (!report.files.is_empty()).then_some(report)
+    }
+
+    /// Only what the `trace.stat` beside a profile says.
+    pub fn of_statistics(profile: &Profile) -> Self {
+        let mut report = Self::default();
+        report.add_statistics(profile.path(), Some(profile));
+        report
+    }
+
+    fn add_statistics(&mut self, beside: &Path, profile: Option<&Profile>) {
+        let path = beside.with_file_name(STATISTICS_NAME);
+        if is_file(&path) {
+            self.files.push(STATISTICS_NAME.to_owned());
+            match text::read(&path, MOST_STATISTICS_MIB) {
+                Ok(read) => self.read_statistics(&read.text, profile),
+                Err(error) => self.warnings.push(format!("{STATISTICS_NAME}: {error}")),
+            }
+        }
     }
 
     fn read_cube(&mut self, path: &Path) -> Result<Profile> {
         let profile = Profile::open(path, &Progress::default())?;
         for &pattern in Pattern::ALL {
-            let metrics = pattern.scalasca_names().filter_map(|name| profile.metric_named(name));
-            for metric in metrics.filter(|&metric| profile.metrics()[metric].not_computed().is_none()) {
+            let metrics = pattern.scalasca_names().filter_map(|name| profile.stored_named(name));
+            for metric in metrics.filter(|metric| metric.not_computed().is_none()) {
                 let sum = self.patterns.entry(pattern).or_default();
-                *sum = sum.saturating_add((profile.values(metric)?.total() * 1e9).round() as u64);
+                *sum = sum.saturating_add((profile.values_named(&metric.name)?.total() * 1e9).round() as u64);
             }
         }
         Ok(profile)

@@ -69,6 +69,26 @@ impl<T> Tree<T> {
         }
     }
 
+    /// Leaves the open nodes at `depth` and below it.
+    pub(super) fn leave_to(&mut self, depth: usize) {
+        while self.open.is_some_and(|open| self.depth(open) >= depth) {
+            self.leave();
+        }
+    }
+
+    pub(super) fn enter_at(&mut self, depth: usize, node: T) {
+        self.leave_to(depth);
+        self.enter(node);
+    }
+
+    /// Adds a copy of a root of another tree, with all below it.
+    pub(super) fn graft(&mut self, depth: usize, other: &Self, root: usize)
+    where
+        T: Clone,
+    {
+        other.subtree(root).for_each(|node| self.enter_at(depth + other.depth(node), other[node].clone()));
+    }
+
     pub(super) fn open_node(&mut self) -> Option<&mut T> {
         self.nodes.get_mut(self.open?)
     }

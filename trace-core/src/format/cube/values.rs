@@ -78,13 +78,23 @@ impl Values {
         }
     }
 
-    /// A value for each node of [`Profile::system`](super::Profile::system), over the locations below it.
-    pub fn by_system_node(&self, call_path: usize, scope: Scope) -> Vec<f64> {
-        let (system, by_location) = (&self.anchor.system, self.by_location(call_path, scope));
+    /// The exclusive values of some call paths together.
+    pub fn of_function(&self, call_paths: &[usize]) -> f64 {
+        self.whole.aggregation.of(call_paths.iter().map(|&path| self.totals[path].exclusive))
+    }
+
+    /// A value for each node of [`Profile::system`](super::Profile::system), over the locations below it and some call paths.
+    pub fn by_system_node(&self, call_paths: &[usize], scope: Scope) -> Vec<f64> {
+        let join = |mut all: Vec<f64>, more: Vec<f64>| {
+            join_into(&mut all, &more, |left, right| self.whole.aggregation.join(left, right));
+            all
+        };
+        let by_location = call_paths.iter().map(|&path| self.by_location(path, scope)).reduce(join).unwrap_or_default();
+        let system = &self.anchor.system;
         let mut values = vec![0.0; system.len()];
         for node in (0..system.len()).rev() {
             values[node] = match system[node].kind {
-                SystemKind::Location(location) => by_location[location],
+                SystemKind::Location(location) => by_location.get(location).copied().unwrap_or(0.0),
                 _ => self.whole.aggregation.of(system.children(node).map(|child| values[child])),
             };
         }
@@ -142,7 +152,7 @@ impl Rows {
     }
 
     /// Nothing can be taken out of a minimum or a maximum.
-    fn without_callees(&self, calls: &Tree<CallPath>, path: usize) -> Vec<f64> {
+    pub(super) fn without_callees(&self, calls: &Tree<CallPath>, path: usize) -> Vec<f64> {
         let mut row = self.by_call_path[path].to_vec();
         let mut callees = calls.children(path).map(|callee| &self.by_call_path[callee]).filter(|row| !row.is_empty());
         if let Some(first) = callees.next().filter(|_| self.aggregation == Aggregation::Sum) {

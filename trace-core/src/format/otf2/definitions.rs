@@ -147,6 +147,8 @@ pub struct Definitions {
     pub rank_groups: FxHashMap<u32, RankGroup>,
     /// The group of each communicator, or both groups of an inter-communicator.
     pub communicators: BTreeMap<u32, Vec<u32>>,
+    /// The communicator of each window.
+    pub windows: FxHashMap<u32, u32>,
     pub metric_members: FxHashMap<u32, MetricMember>,
     pub metric_classes: BTreeMap<u32, Vec<u32>>,
     pub metric_instances: BTreeMap<u32, MetricInstance>,
@@ -197,6 +199,10 @@ impl Definitions {
                 self.communicators.insert(id, fields.list(if kind == 22 { 1 } else { 2 }, Fields::u32)?);
             }
             23 => _ = self.parameters.insert(fields.u32()?, fields.u32()?),
+            24 => {
+                let (id, _name) = (fields.u32()?, fields.u32()?);
+                self.windows.insert(id, fields.u32()?);
+            }
             27 => {
                 const SHARED_MEMORY: u8 = 1;
                 if let (node, SHARED_MEMORY) = (fields.u32()?, fields.byte()?) {

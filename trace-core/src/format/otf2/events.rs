@@ -62,8 +62,8 @@ pub enum Event<'a> {
     SendComplete(u64),
     Cancel(u64),
     Collective(Collective),
-    /// The kind of record, the target's rank, and the bytes.
-    OneSided(u8, u32, u64),
+    /// The kind of record, the window, the target's rank there, and the bytes.
+    OneSided(u8, u32, u32, u64),
     Fork,
     Join,
     /// The thread begins or ends its life, or its part in a team.
@@ -161,9 +161,9 @@ impl<'a> Event<'a> {
             32 => Self::StringParameter(id(fields, Id::Parameter)?, id(fields, Id::String)?),
             33 | 34 => Self::NumberParameter(id(fields, Id::Parameter)?, fields.u64()? as i64),
             46..=48 => {
-                let (_window, target) = (fields.u32()?, fields.u32()?);
+                let (window, target) = (id(fields, Id::Window)?, fields.u32()?);
                 let _atomic_operation = if kind == 48 { fields.byte()? } else { 0 };
-                Self::OneSided(kind, target, fields.u64()?)
+                Self::OneSided(kind, window, target, fields.u64()?)
             }
             55 | 63 => Self::WorkBegin,
             56 | 65 => Self::WorkEnd,

@@ -18,6 +18,7 @@ pub enum Id {
     Metric = 5,
     Communicator = 6,
     Parameter = 7,
+    Window = 8,
     CallingContext = 10,
     IoHandle = 13,
 }

@@ -24,6 +24,9 @@ const ROOT_IS_SELF: u32 = UNDEFINED - 1;
 const FIRST_NO_RANK: u32 = -2_i32 as u32;
 const ANY_TAG: u32 = -1_i32 as u32;
 
+/// The one-sided operation whose data comes from its target.
+const GET: u8 = 47;
+
 /// The records that complete a one-sided operation, blocking or not.
 const ONE_SIDED_COMPLETIONS: [u8; 2] = [49, 50];
 
@@ -143,9 +146,12 @@ impl<'a> Translator<'a> {
                 }
             }
             Event::Collective(collective) => self.collective(collective),
-            Event::OneSided(kind, target, bytes) => {
+            Event::OneSided(kind, window, rank, bytes) => {
+                let communicator = self.context.definitions.windows.get(&window).filter(|_| track.mpi_call.is_some());
+                let target = communicator.and_then(|&it| self.context.communicators.member(it, rank, self.row));
+                let way = if kind == GET { Key::ReceivedBytes } else { Key::SentBytes };
                 track.set_copying(true);
-                let arguments = [(Key::Target, target.into()), (Key::SentBytes, amount(bytes))];
+                let arguments = [(Key::Target, target.map_or(rank, |it| it.task).into()), (way, amount(bytes))];
                 track.arguments_and_events(Some((types::MARK, kind.into())), Role::OneSided, &arguments);
             }
             Event::Fork => track.fork(),

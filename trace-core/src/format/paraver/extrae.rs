@@ -37,6 +37,7 @@ pub const TRACING: EventType = 40_000_012;
 /// A hardware counter's type is one of these plus its number, and its value is its growth since the last reading.
 const FIRST_PRESET_COUNTER: EventType = 42_000_000;
 pub const FIRST_NATIVE_COUNTER: EventType = 42_001_000;
+pub const COUNTERS: RangeInclusive<EventType> = FIRST_PRESET_COUNTER..=42_999_999;
 
 /// The value of one of these names the MPI call that a thread enters; 0 leaves it.
 pub const MPI_CALLS: RangeInclusive<EventType> = 50_000_001..=50_000_005;
@@ -136,6 +137,7 @@ pub const FAMILIES: [EventType; 4] = [MPI_POINT_TO_POINT, USER_FUNCTION, OPENMP_
 pub mod family {
     pub const USER: usize = 1;
     pub const OPENMP: usize = 2;
+    pub const TASK: usize = 3;
     /// These two come after the callers.
     pub const DEVICE_CALL: usize = 103;
     pub const KERNEL: usize = 104;

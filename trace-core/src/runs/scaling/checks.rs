@@ -97,6 +97,7 @@ fn own_functions(run: &Run) -> FxHashSet<&str> {
 
 pub fn warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Vec<String> {
     let all = [
+        unlike_regions(runs, names),
         too_few_points(scaling),
         too_far(scaling),
         wrong_kind(scaling),
@@ -113,6 +114,15 @@ pub fn warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Ve
         unlike_functions(runs, names),
     ];
     all.into_iter().flatten().collect()
+}
+
+fn unlike_regions(runs: &[(&Run, f64)], names: &[String]) -> Option<String> {
+    let mut counts = runs.iter().zip(names).filter_map(|((run, _), name)| Some((name, run.region?.iterations?)));
+    let (first, count) = counts.next()?;
+    let (other, differing) = counts.find(|it| it.1 != count)?;
+    Some(format!(
+        "{first} has {count} iterations and {other} has {differing}, so their regions may hold different work"
+    ))
 }
 
 fn too_few_points(scaling: &Scaling) -> Option<String> {

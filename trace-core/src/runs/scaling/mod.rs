@@ -5,6 +5,7 @@ mod extra_p;
 mod model;
 mod points;
 mod series;
+mod tracking;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,7 @@ use self::model::Fitter;
 pub use self::model::{Fit, Model, Quality};
 pub use self::points::{Factor, Point};
 use self::series::Series;
+pub use self::tracking::{TrackedCluster, TrackedPoint};
 use super::Run;
 use crate::model::FunctionGroup;
 
@@ -63,6 +65,8 @@ pub struct Scaling {
     pub functions: Vec<Modelled>,
     /// Likewise. A name is like `main->solve`.
     pub call_paths: Vec<Modelled>,
+    /// The one with the most time in the last run first.
+    pub clusters: Vec<TrackedCluster>,
     pub warnings: Vec<String>,
 }
 
@@ -136,6 +140,7 @@ impl Scaling {
             points,
             functions,
             call_paths,
+            clusters: tracking::track(&runs, options.is_weak),
             warnings: Vec::new(),
         };
         scaling.warnings = checks::warnings(&scaling, &runs, &names);

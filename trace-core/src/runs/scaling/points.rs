@@ -85,6 +85,10 @@ pub struct Point {
     /// Against the first point. In weak scaling it is multiplied by the growth of the problem.
     pub speed_up: f64,
     pub ideal_speed_up: f64,
+    /// These three are of the useful work, over all threads.
+    pub instructions: Option<f64>,
+    pub ipc: Option<f64>,
+    pub frequency_ghz: Option<f64>,
     /// Those that the runs allow, as fractions.
     pub efficiency: BTreeMap<Factor, f64>,
 }
@@ -123,6 +127,9 @@ pub fn points(runs: &[(&Run, f64)], names: &[String], is_weak: bool) -> Vec<Poin
             runtime_ns: own(runtime).unwrap_or(0.0),
             speed_up: work / growth(runtime).unwrap_or(1.0),
             ideal_speed_up,
+            instructions: own(|run| Some(run.counters?.instructions)),
+            ipc: own(|run| run.counters?.ipc()),
+            frequency_ghz: own(|run| run.counters?.frequency_ghz(run.useful_ns)),
             efficiency: Factor::ALL.iter().filter_map(|&factor| Some((factor, value(factor)?))).collect(),
         }
     };

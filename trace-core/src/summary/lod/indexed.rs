@@ -78,6 +78,8 @@ pub struct Category {
     /// `None` for the category that holds all the rare values of a signal with more than 1,024.
     pub value: Option<f64>,
     pub name: String,
+    /// Its place among all by their time in the whole run, from 0 for the one with the most.
+    pub rank: u16,
 }
 
 /// How a signal's values are summed.
@@ -120,8 +122,12 @@ impl Indexed {
         let (values, has_others) =
             if reading == Reading::Categories { commonest_values(&rows) } else { Default::default() };
         let mut categories: Vec<_> =
-            values.iter().map(|&value| Category { value: Some(value), name: name(value) }).collect();
-        categories.extend(has_others.then(|| Category { value: None, name: "Other values".to_owned() }));
+            values.iter().map(|&(value, rank)| Category { value: Some(value), name: name(value), rank }).collect();
+        categories.extend(has_others.then(|| Category {
+            value: None,
+            name: "Other values".to_owned(),
+            rank: u16::MAX,
+        }));
         Self { rows: Self::rows_of(rows, reading, &categories), categories, reading }
     }
 
@@ -234,8 +240,8 @@ fn key(value: f64) -> u64 {
     value.to_bits().swap_bytes()
 }
 
-/// In ascending order, and whether any were left out.
-fn commonest_values(rows: &[Steps]) -> (Vec<f64>, bool) {
+/// In ascending order, each with its rank, and whether any were left out.
+fn commonest_values(rows: &[Steps]) -> (Vec<(f64, u16)>, bool) {
     type Times = FxHashMap<u64, f64>;
     let add_row = |mut times: Times, steps: &Steps| {
         for step in 0..steps.len() {
@@ -251,7 +257,7 @@ fn commonest_values(rows: &[Steps]) -> (Vec<f64>, bool) {
     let mut by_time: Vec<(f64, f64)> =
         times.into_iter().map(|(key, time)| (f64::from_bits(key.swap_bytes()), time)).collect();
     by_time.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.total_cmp(&other.0)));
-    let mut values: Vec<f64> = by_time.iter().take(MOST_CATEGORIES).map(|(value, _)| *value).collect();
-    values.sort_unstable_by(f64::total_cmp);
+    let mut values: Vec<(f64, u16)> = by_time.iter().take(MOST_CATEGORIES).map(|(value, _)| *value).zip(0..).collect();
+    values.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
     (values, by_time.len() > MOST_CATEGORIES)
 }

@@ -15,6 +15,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod usual;
 
 pub use curve::{Curve, CurveColumn, CurveQuery, ValueExtent, ValueExtentQuery};
 pub use flags::{Flag, FlagsQuery};
@@ -22,3 +23,4 @@ pub use indexed::{CategoriesQuery, Category, RowCountQuery, UsedRowsQuery};
 pub(crate) use indexed::{Indexed, Reading};
 pub use paint::{Colouring, Gradient, Rgb};
 pub use timeline::{Bar, Highlight, PixelRule, Timeline, TimelineQuery};
+pub use usual::UsualExtentQuery;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::canvas::Canvas;
 use super::indexed::IndexedRow;
 use super::pyramid::Extremes;
+use super::usual::{Sample, samples};
 use super::{Indexed, Reading};
 use crate::model::{Columns, TimeRange};
 use crate::store::{Block, Shelved, Shelving};
@@ -30,6 +31,7 @@ pub struct RowSummary {
     /// Each category's time.
     pub totals: Vec<f64>,
     pub extremes: Extremes,
+    pub samples: Vec<Sample>,
     /// The steps that can be wide enough for a label, each with its value and its category.
     pub long_steps: Vec<(TimeRange, f64, Option<u16>)>,
 }
@@ -67,6 +69,11 @@ impl Overview {
                 amounts: file.add(bytemuck::cast_slice(&amounts))?,
                 totals,
                 extremes,
+                samples: if signal.reading == Reading::Quantity {
+                    samples(&row.steps, whole, signal.rows.len())
+                } else {
+                    Vec::new()
+                },
                 long_steps: long_steps.collect(),
             })
         };

@@ -165,6 +165,21 @@ impl Signal {
         Self::thread(ThreadFunction::DeviceWork, Filter::default()).combined(Level::Task, CombineFunction::Maximum)
     }
 
+    /// The task that each thread runs. Its values are those of [`Self::functions`].
+    pub fn tasks() -> Self {
+        Self::thread(ThreadFunction::Task, Filter::default())
+    }
+
+    /// The number of each burst's cluster, and 0 between bursts.
+    pub fn clusters() -> Self {
+        Self::thread(ThreadFunction::Cluster, Filter::default())
+    }
+
+    /// 1 in the bursts whose [dots](crate::query::Dot) lie within a polygon, on a plot whose height is logarithmic.
+    pub fn bursts_within(corners: &[[f64; 2]]) -> Self {
+        Self::thread(ThreadFunction::BurstsWithin.with(&[corners.as_flattened()]), Filter::default())
+    }
+
     /// The [pattern](crate::model::Pattern::value) that each thread waits in, and 0 between waits.
     pub fn waits() -> Self {
         Self::thread(ThreadFunction::Wait, Filter::default())

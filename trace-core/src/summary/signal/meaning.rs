@@ -15,6 +15,7 @@ pub enum Meaning {
     Function,
     FunctionGroup,
     DeviceWork,
+    Cluster,
     Pattern,
     /// An MPI call or an OpenMP construct.
     Operation,
@@ -25,6 +26,13 @@ pub enum Meaning {
     /// Bytes for each unit of time.
     Bandwidth(TimeUnit),
     Number,
+}
+
+/// The value of [`Meaning::Cluster`] for a burst that is in none.
+pub const NO_CLUSTER: u8 = 99;
+
+pub fn cluster_name(number: u8) -> String {
+    if number == NO_CLUSTER { "No cluster".to_owned() } else { format!("Cluster {number}") }
 }
 
 /// The values of [`Meaning::Operation`] that are no MPI call.
@@ -104,7 +112,8 @@ impl Signal {
                 CallSite => Meaning::CallSite,
                 Wait => Meaning::Pattern,
                 Predicted => Meaning::Operation,
-                Function | CallStack | CallStacks => Meaning::Function,
+                Cluster => Meaning::Cluster,
+                Function | CallStack | CallStacks | Task => Meaning::Function,
                 DeviceWork => Meaning::DeviceWork,
                 FunctionGroup => Meaning::FunctionGroup,
                 UsefulDuration | StateDuration | TimeBetweenEvents | LastSendDuration | NextReceiveDuration => {
@@ -145,6 +154,7 @@ impl Signal {
                 call.function,
                 Thread::Useful
                     | Thread::CriticalPath
+                    | Thread::BurstsWithin
                     | Thread::StateSign
                     | Thread::InState
                     | Thread::NotInState
@@ -242,6 +252,8 @@ impl<'a> Namer<'a> {
             Meaning::FunctionGroup => {
                 crate::model::FunctionGroup::ALL.get(whole as usize - 1).map(|group| group.name().to_owned())
             }
+            Meaning::Cluster if whole == 0 => Some("Not computing".to_owned()),
+            Meaning::Cluster => u8::try_from(whole).ok().map(cluster_name),
             Meaning::DeviceWork => {
                 ["Idle", "Copies", "Collectives", "Kernels"].get(whole as usize).map(|&it| it.to_owned())
             }

@@ -22,6 +22,7 @@ pub use functions::{
     Call, CombineFunction, ComposeFunction, DerivedFunction, Function, FunctionInfo, Parameter, ThreadFunction,
 };
 pub use meaning::Meaning;
+pub use meaning::{NO_CLUSTER, cluster_name};
 pub(crate) use meaning::{Namer, Operation};
 pub(crate) use steps::Steps;
 pub use thread::Records;

@@ -257,3 +257,17 @@ a.close()
         assert_warnings(&store, warnings);
     }
 }
+
+#[test]
+fn a_one_sided_target_is_a_rank_of_its_windows_communicator() {
+    let script = r#"
+a = Archive()
+first, second, third = a.ranks(3)
+a.communicator(1, [2, 0])
+a.RmaWin(0, "window", 1, 0)
+first.call(10, 20, a.region("MPI_Get", MPI), ("RmaGet", 11, 0, 0, 512, 0))
+a.close()
+"#;
+    let Some(written) = write(script) else { return };
+    assert_eq!(events(&written.import(), 0, &[extrae::ONE_SIDED_TARGET]), "11:2");
+}

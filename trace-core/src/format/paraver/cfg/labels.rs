@@ -83,6 +83,7 @@ impl<'a> BinLabels<'a> {
             | Meaning::Function
             | Meaning::FunctionGroup
             | Meaning::DeviceWork
+            | Meaning::Cluster
             | Meaning::Pattern
             | Meaning::Operation
             | Meaning::Number => number,

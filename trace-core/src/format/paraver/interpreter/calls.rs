@@ -3,10 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::places::without_long_form;
-use super::{devices, new_openmp};
+use super::{devices, recorded_as};
+use crate::format::calls;
 use crate::format::paraver::extrae::{self, FAMILIES, family};
 use crate::model::{Argument, Event, EventType, FlowKind, FunctionId, Key, Outline, Slice, Time, TimeRange};
 use crate::model::{TrackLog, Wanted};
+
+const ONE_SIDED: [EventType; 2] = [extrae::ONE_SIDED_TARGET, extrae::ONE_SIDED_BYTES];
 
 pub struct Calls {
     /// Functions with equal names count as one, which is the first. Only the others are here.
@@ -41,7 +44,7 @@ impl Calls {
     pub fn new(outline: &Outline) -> Self {
         let labels = &outline.labels;
         let (mut firsts, mut first_of_name) = (FxHashMap::default(), FxHashMap::default());
-        let families = extrae::families().map(|it| new_openmp::recorded_as(outline, it));
+        let families = extrae::families().map(|it| recorded_as(outline, it));
         for (family, event_type) in families.enumerate().skip(1).filter(|it| outline.has_events(it.1)) {
             // A trace of whole stacks has one table for two families, and a function's group depends on its family.
             if labels.functions.is_empty() || family == family::USER {
@@ -71,7 +74,8 @@ impl Calls {
         let callers = extrae::CALLERS.filter(move |_| self.uses_callers(wanted));
         let line = self.line_type.filter(|_| matches!(wanted, Wanted::CallSites | Wanted::Everything));
         let completions = (wanted == Wanted::Everything).then_some(extrae::SEND_COMPLETED);
-        extrae::MPI_CALLS.chain(functions).chain(callers).chain(line).chain(completions)
+        let targets = ONE_SIDED.into_iter().filter(move |_| matches!(wanted, Wanted::CallSites | Wanted::Everything));
+        extrae::MPI_CALLS.chain(functions).chain(callers).chain(line).chain(completions).chain(targets)
     }
 
     fn id(&self, family: usize, value: i64) -> FunctionId {
@@ -117,6 +121,9 @@ impl Calls {
                     stack.log.arguments.extend(line);
                 }
             }
+            if outline.holds.one_sided {
+                stack.describe_transfer(outline, instant);
+            }
         }
         while let Some(family) = stack.frames.last().map(|frame| frame.ended_by) {
             stack.leave(family, outline.range().end);
@@ -159,6 +166,25 @@ impl Stack<'_> {
         self.open[family] -= 1;
         let slice = &mut self.log.slices[self.frames.remove(place).slice];
         (slice.range.end, slice.closed) = (time, self.edges);
+    }
+
+    /// Extrae gives a one-sided call its target and its size at its entry.
+    fn describe_transfer(&mut self, outline: &Outline, instant: &[Event]) {
+        let [target, bytes] = ONE_SIDED.map(|event_type| instant.iter().find(|it| it.event_type == event_type));
+        let Some((target, place)) = target.and_then(|it| Some((it, self.innermost_place(FunctionId::MPI_CALLS)?)))
+        else {
+            return;
+        };
+        let call = &self.log.slices[self.frames[place].slice];
+        let way = if calls::only_fetches(&outline.program.function(call.function).name) {
+            Key::ReceivedBytes
+        } else {
+            Key::SentBytes
+        };
+        let argument = |key, value| Argument { slice: call.opened, time: target.time, key, value };
+        let arguments = [argument(Key::Target, target.value), argument(way, bytes.map_or(0, |it| it.value))];
+        // A lock has a target too, but no size.
+        self.log.arguments.extend(arguments.into_iter().filter(|_| bytes.is_some_and(|it| it.value > 0)));
     }
 
     /// Extrae names a region's function again at each loop or `single` in it. With GCC's runtime it leaves the function

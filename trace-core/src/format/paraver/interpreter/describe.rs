@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::calls::Calls;
-use super::new_openmp::{self, recorded_as};
 use super::places::{parse_line, without_long_form};
+use super::{new_openmp, recorded_as, tasks};
 use crate::format::calls;
 use crate::format::paraver::extrae::{self, FAMILIES, family};
-use crate::model::{EventType, Function, FunctionGroup, FunctionId, Holds, Outline, Program, SourceLine};
+use crate::model::{EventType, Function, FunctionGroup, FunctionId, Holds, Outline, Program, Role, SourceLine};
 use crate::model::{UsualNames, Vocabulary};
 
 /// The tracers' own types: samples, counters, calls and callers.
@@ -20,6 +20,7 @@ pub fn vocabulary(outline: &mut Outline) {
     let functions = mpi_calls
         || has(extrae::USER_FUNCTION)
         || has(extrae::OPENMP_FUNCTION)
+        || has(extrae::OPENMP_TASK_FUNCTION)
         || !super::devices::types(outline).is_empty();
     let whole_stacks = functions && (outline.has_slices || !outline.labels.functions.is_empty());
     let holds = Holds {
@@ -30,9 +31,16 @@ pub fn vocabulary(outline: &mut Outline) {
         collectives: has(extrae::MPI_COLLECTIVE),
         call_sites: extrae::CALLER_LINES.into_iter().any(has),
         flushes: has(extrae::FLUSH),
+        tasks: has(extrae::OPENMP_TASK_FUNCTION)
+            || outline.has_slices && outline.program.functions.values().any(|it| it.role == Role::Task),
+        work_between_tasks: tasks::own_type(outline).is_some(),
+        one_sided: mpi_calls && has(extrae::MPI_ONE_SIDED) && has(extrae::ONE_SIDED_TARGET),
     };
     let is_the_programs = |it: &EventType| {
-        !TRACER_TYPES.contains(it) && !extrae::COORDINATES.contains(it) && !new_openmp::is_own_type(outline, *it)
+        !TRACER_TYPES.contains(it)
+            && !extrae::COORDINATES.contains(it)
+            && !new_openmp::is_own_type(outline, *it)
+            && !tasks::is_own_type(outline, *it)
     };
     let recorded = |event_type| has(event_type).then_some(event_type);
     // Score-P set the custom for OTF2, and EZTrace does not follow it.
@@ -46,6 +54,7 @@ pub fn vocabulary(outline: &mut Outline) {
         chunk_requests: recorded(extrae::OPENMP_NEXT_CHUNK),
         instructions: extrae::preset_counter("PAPI_TOT_INS").and_then(recorded),
         cycles: extrae::preset_counter("PAPI_TOT_CYC").and_then(recorded),
+        counters: outline.event_types.iter().copied().filter(|it| extrae::COUNTERS.contains(it)).collect(),
         programs_own: outline.event_types.iter().copied().filter(is_the_programs).collect(),
     };
     outline.holds = holds;
@@ -61,7 +70,11 @@ pub fn vocabulary(outline: &mut Outline) {
 pub fn program(outline: &Outline, calls: &Calls) -> Program {
     let labels = &outline.labels;
     let table = |event_type: EventType| labels.value_table(recorded_as(outline, event_type)).into_iter().flatten();
-    let families = extrae::function_families();
+    let mut families = extrae::function_families();
+    if tasks::own_type(outline).is_some() {
+        let task = &mut families[family::TASK].unlisted;
+        (task.name, task.group) = ("Task type".to_owned(), FunctionGroup::Application);
+    }
 
     // A call has one name, whichever of the five types holds it: the first type's, or else the usual one.
     let usual = (0..).zip(extrae::MPI_CALL_NAMES.iter().copied());

@@ -8,12 +8,13 @@ mod devices;
 mod new_openmp;
 mod places;
 mod polling;
+mod tasks;
 
 use self::calls::Calls;
 pub use self::devices::with_streams;
 use super::extrae;
 use crate::Result;
-use crate::model::{Event, EventType, Grid, Outline, TrackLog, Wanted};
+use crate::model::{Event, EventType, Grid, Outline, TaskLink, TrackLog, Wanted};
 use crate::store::{Interpreter, Origin, Store};
 
 /// Fills in what an outline's numbers mean, and returns what reads its records.
@@ -25,6 +26,12 @@ pub fn describe(outline: &mut Outline) -> Box<dyn Interpreter> {
         outline.program.functions.extend(devices::functions(outline));
     }
     Box::new(Extrae { calls })
+}
+
+/// The type that stands for a usual one in this trace.
+fn recorded_as(outline: &Outline, usual: EventType) -> EventType {
+    let of_tasks = (usual == extrae::OPENMP_TASK_FUNCTION).then(|| tasks::own_type(outline)).flatten();
+    of_tasks.unwrap_or_else(|| new_openmp::recorded_as(outline, usual))
 }
 
 struct Extrae {
@@ -42,7 +49,7 @@ impl Interpreter for Extrae {
             Wanted::Calls | Wanted::CallPaths | Wanted::CallSites => self.calls.event_types(wanted).collect(),
         };
         if types.contains(&extrae::OPENMP_FUNCTION) {
-            types.extend(new_openmp::types(outline));
+            types.extend(new_openmp::types(outline).chain(tasks::own_type(outline)));
         }
         types.retain(|&event_type| outline.has_events(event_type));
         types.sort_unstable();
@@ -52,6 +59,7 @@ impl Interpreter for Extrae {
 
     fn read(&self, outline: &Outline, thread: u32, events: &[Event], wanted: Wanted, log: &mut TrackLog) {
         let events = &*new_openmp::in_usual_numbers(outline, events);
+        let events = &*tasks::in_usual_numbers(outline, events);
         match wanted {
             Wanted::Collectives => collectives::read(outline, events, log),
             Wanted::Flushes => constructs::read_flushes(events, log),
@@ -71,5 +79,9 @@ impl Interpreter for Extrae {
 
     fn grid(&self, store: &Store) -> Result<Option<Grid>> {
         places::grid(store)
+    }
+
+    fn task_links(&self, store: &Store) -> Result<Vec<TaskLink>> {
+        tasks::links(store)
     }
 }

@@ -80,7 +80,7 @@ impl Projection {
         let event_type = match key {
             Key::Named(event_type) => event_type,
             Key::Target => extrae::ONE_SIDED_TARGET,
-            Key::SentBytes if role == Role::OneSided => extrae::ONE_SIDED_BYTES,
+            Key::SentBytes | Key::ReceivedBytes if role == Role::OneSided => extrae::ONE_SIDED_BYTES,
             _ => role.exchange().and(extrae::COLLECTIVE_ARGUMENTS.iter().find(|it| it.1 == key))?.0,
         };
         Some((event_type, value))

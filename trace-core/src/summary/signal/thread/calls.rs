@@ -2,7 +2,7 @@
 
 use super::Job;
 use crate::Result;
-use crate::model::{Change, FunctionId, Time, TimeRange, TrackLog, Wanted};
+use crate::model::{Change, FunctionId, Role, Time, TimeRange, TrackLog, Wanted};
 use crate::summary::signal::{Signal, Steps, ThreadFunction};
 
 /// A flame chart has no rows for frames deeper than this.
@@ -16,11 +16,16 @@ pub fn evaluate(job: &Job) -> Result<Vec<Steps>> {
         ThreadFunction::CallSite => rows.push(call_sites(log, end)),
         ThreadFunction::CallStack => rows.extend(depths(log, end)),
         ThreadFunction::CallStacks => {
-            rows.push(innermost(log, end, FunctionId::value));
+            rows.push(innermost(log, end, |it| Some(it.value())));
             rows.extend(first_depths(log, end));
         }
-        ThreadFunction::FunctionGroup => rows.push(innermost(log, end, |it| f64::from(program.group(it) as u8 + 1))),
-        _ => rows.push(innermost(log, end, FunctionId::value)),
+        ThreadFunction::FunctionGroup => {
+            rows.push(innermost(log, end, |it| Some(f64::from(program.group(it) as u8 + 1))))
+        }
+        ThreadFunction::Task => {
+            rows.push(innermost(log, end, |it| (program.role(it) == Role::Task).then(|| it.value())))
+        }
+        _ => rows.push(innermost(log, end, |it| Some(it.value()))),
     })?;
     Ok(rows)
 }
@@ -35,12 +40,14 @@ fn call_sites(log: &TrackLog, end: Time) -> Steps {
     steps.finish(end)
 }
 
-/// The `value` of the innermost function, and 0 outside any.
-fn innermost(log: &TrackLog, end: Time, value: impl Fn(FunctionId) -> f64) -> Steps {
+/// The `value` of the innermost function that has one, and 0 outside any.
+fn innermost(log: &TrackLog, end: Time, value: impl Fn(FunctionId) -> Option<f64>) -> Steps {
     let (mut steps, mut values) = (Steps::starting_at_zero(2 * log.slices.len()), Vec::new());
     log.walk(|time, change| {
         match change {
-            Change::Enter(slice) | Change::Resume(slice) => values.push(value(slice.function)),
+            Change::Enter(slice) | Change::Resume(slice) => {
+                values.push(value(slice.function).or(values.last().copied()).unwrap_or(0.0))
+            }
             Change::Leave => drop(values.pop()),
         }
         steps.push(time, values.last().copied().unwrap_or(0.0));

@@ -49,13 +49,14 @@ impl ThreadFunction {
                     | Self::CallStack
                     | Self::CallStacks
                     | Self::DeviceWork
+                    | Self::Task
                     | Self::CallSite
             )
     }
 
-    /// Whether it needs the wait analysis of the whole trace, and not only one thread's records.
+    /// Whether it needs an analysis of the whole trace, and not only one thread's records.
     pub fn is_analysed(self) -> bool {
-        matches!(self, Self::Wait | Self::CriticalPath | Self::Predicted)
+        matches!(self, Self::Wait | Self::CriticalPath | Self::Predicted | Self::Cluster | Self::BurstsWithin)
     }
 
     pub fn records(self) -> Records {
