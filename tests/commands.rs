@@ -302,9 +302,11 @@ fn a_display_without_its_libraries_names_the_packages() {
     // The loader finds this first, and it has none of X11's functions. A file that is no library would be passed over.
     let maps = fs::read_to_string("/proc/self/maps").unwrap();
     let libc = maps.split_whitespace().find(|word| word.contains("/libc.so") || word.contains("/libc-")).unwrap();
-    ["libX11.so.6", "libX11.so"].iter().for_each(|name| std::os::unix::fs::symlink(libc, shell.path(name)).unwrap());
+    std::os::unix::fs::symlink(libc, shell.path("libX11.so.6")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
-    let output = command.env_clear().env("DISPLAY", "none").env("LD_LIBRARY_PATH", shell.path("")).output().unwrap();
+    // Looking for a GPU would load the drivers, and they the real library.
+    command.env_clear().env("WEFT_DRAW", "cpu");
+    let output = command.env("DISPLAY", "none").env("LD_LIBRARY_PATH", shell.path("")).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(stderr.contains("a library is missing") && stderr.contains("libx11-xcb1"), "{stderr}");
 }

@@ -19,10 +19,8 @@ pub fn workspace_for(outline: &Outline) -> Workspace {
     }
     if outline.holds.tasks {
         // The states of some runtimes say that every thread always works, and their messages only join tasks.
-        let others = ["mpi-calls", "states", "parallelism", "profile"]
-            .into_iter()
-            .filter(|&it| !outline.holds.work_between_tasks || ["mpi-calls", "profile"].contains(&it));
-        let suited = ["tasks", "task-summary"].into_iter().chain(others).filter_map(preset_named);
+        let names = ["tasks", "task-summary", "mpi-calls", "states", "parallelism", "profile"].into_iter();
+        let suited = names.filter(|&it| it != "states" || !outline.holds.work_between_tasks).filter_map(preset_named);
         return Workspace::of_views(
             suited.filter(|it| (it.lacks)(outline).is_none()).map(|it| it.view(outline)).collect(),
             None,

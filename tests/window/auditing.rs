@@ -6,7 +6,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Theme};
 use crate::driver::Driver;
 use crate::modelling::{open_runs, replace_text};
 
-fn with_trace(name: &str) -> Driver {
+pub fn with_trace(name: &str) -> Driver {
     let mut driver = Driver::new(Theme::Dark);
     driver.open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/traces").join(name));
     driver
@@ -17,7 +17,7 @@ fn a_cluster_and_an_outline_are_highlighted_on_the_timeline() {
     let mut driver = with_trace("phases.prv.gz");
     driver.click("Clusters");
     assert!(driver.shows("3 clusters, by instructions and IPC"));
-    driver.click("Cluster 2: 29.");
+    driver.click("Cluster 2: 30.0%");
     assert!(driver.shows("Highlighting Cluster 2") && driver.shows("Cluster timeline plot"));
 
     let corners = [[0.1, 0.1], [0.9, 0.1], [0.9, 0.7], [0.1, 0.7]].map(|[x, y]| driver.point("Clusters", x, y));
@@ -42,7 +42,7 @@ fn a_trace_of_tasks_opens_on_them_and_a_task_leads_to_its_creation() {
             && !driver.shows("Communication matrix plot")
     );
     driver.click_at(driver.point("Tasks", 0.505, 0.75), PointerButton::Primary);
-    assert!(driver.shows("Follows from its creation"));
+    assert!(driver.shows("Follows from its creation") && driver.shows("997 µs") && driver.shows("No task"));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_series_is_judged_by_its_regions_and_becomes_a_report() {
     open_runs(&mut driver, &[2, 4, 8]);
     driver.search("scaling");
     let whole = driver.texts("Parallel efficiency: ");
-    driver.click("scaling_8.prv.gz");
+    driver.click_at(driver.rects("scaling_8.prv.gz")[0].center(), PointerButton::Primary);
     driver.drag(driver.point("MPI calls", 0.8, 0.5), driver.point("MPI calls", 0.9, 0.5), Modifiers::NONE);
     driver.click("Scaling");
     assert_eq!(driver.texts("Parallel efficiency: "), whole);
@@ -91,7 +91,7 @@ fn the_end_of_a_colour_scale_is_typed() {
     driver.click("Colour scale from");
     driver.click("Highest value");
     replace_text(&mut driver, "2s");
-    assert!(driver.texts("Colour scale from")[0].ends_with(" to 2 s"));
+    assert!(driver.labels("Colour scale from")[0].ends_with(" to 2 s"));
 }
 
 #[test]

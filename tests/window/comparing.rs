@@ -35,8 +35,7 @@ fn two_runs_share_their_views_and_their_zoom_by_time_share_or_call() {
     let [first, second] = [0, 1].map(|run| time_in(&mut driver, "Useful duration", run));
     assert!(first.duration() == second.duration() && first.start > second.start, "{first:?} {second:?}");
     driver.press(Modifiers::NONE, Key::Home);
-    let scales = driver.labels("Colour scale from");
-    assert!(scales.len() == 2 && scales[0] == scales[1], "{scales:?}");
+    assert_eq!(driver.labels("Colour scale from"), ["Colour scale from 222 µs to 238 ms"]);
     driver.click("Stop comparing");
     assert_eq!(driver.time("MPI calls"), own);
 }

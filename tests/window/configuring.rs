@@ -22,7 +22,7 @@ fn a_saved_view_loads_again() {
     driver.press(Modifiers::COMMAND, Key::L);
     driver.type_and_enter(&path.display().to_string());
     assert_eq!(driver.time("Useful duration 2"), driver.time("MPI calls"));
-    assert_eq!(driver.count("Colour scale from 110 ns to 238 ms"), 2);
+    assert_eq!(driver.count("Colour scale from 222 µs to 238 ms"), 2);
 }
 
 #[test]
@@ -38,8 +38,7 @@ fn a_configuration_for_other_events_is_refused_with_their_types() {
 #[test]
 fn the_gallery_offers_only_what_the_trace_can_show() {
     let mut driver = Driver::with_sample("halo_small");
-    driver.click("IPC");
-    assert_eq!(driver.harness.state().in_sight("IPC"), None);
+    assert!(!driver.shows("IPC"));
     driver.click("User functions");
     assert!(driver.shows("interior: ") && driver.shows("boundary: "));
 }

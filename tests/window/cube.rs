@@ -87,7 +87,9 @@ fn each_tree_divides_up_what_is_selected_to_its_left() {
     assert!(driver.shows("Thread 1: 2 s"));
     driver.click("Expand Time");
     driver.click("Expand MPI");
-    assert!(driver.shows("Time: 38.1 s") && driver.shows("MPI_Waitall: 0 s"));
+    assert!(driver.shows("Time: 38.1 s") && !driver.shows("MPI_Waitall"));
+    driver.click("Zeros");
+    assert!(driver.shows("MPI_Waitall: 0 s"));
 
     driver.click("Late Sender: 7 s");
     driver.click("Collapse main");

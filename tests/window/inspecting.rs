@@ -90,7 +90,7 @@ fn threads_group_by_process() {
 #[test]
 fn the_colour_scale_fits_what_is_in_sight() {
     let mut driver = Driver::with_sample("matmul");
-    assert!(driver.shows("Colour scale from 110 ns to 238 ms"));
+    assert!(driver.shows("Colour scale from 222 µs to 238 ms"));
     go_to(&mut driver, "50ms to 100ms");
     driver.choose_in_menu("Useful duration", "Fit colour scale");
     assert!(driver.shows("Colour scale from 150 ms to 150 ms"));

@@ -54,7 +54,7 @@ fn assert_refused(output: Output, status: i32, why: &str) {
 fn the_scaling_tab_keeps_its_options_and_its_series() {
     let mut driver = Driver::new(Theme::Light);
     open_runs(&mut driver, &[2, 4, 8, 16, 32]);
-    for label in ["Analyse", "Scaling", "Weak", "Use scaling_4", "Target"] {
+    for label in ["Analyse", "Scaling", "Models", "Weak", "Use scaling_4", "Target"] {
         driver.click(label);
     }
     replace_text(&mut driver, "512");

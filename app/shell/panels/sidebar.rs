@@ -42,15 +42,11 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {
         let text = egui::RichText::new(title);
         Button::selectable(false, if is_shown { text.color(scene.colours.accent) } else { text }).truncate()
     };
+    let allowed = |section| presets_in(section).filter(|preset| hidden.allows(preset));
     for section in Section::ALL {
         heading(ui, section.title());
-        for preset in presets_in(section).filter(|preset| hidden.allows(preset)) {
-            let lacks = (preset.lacks)(outline);
-            let button = ui.add_enabled(lacks.is_none(), entry(preset.title)).on_hover_text(preset.about);
-            if button
-                .on_disabled_hover_text(format!("{}.\nNot available: {}.", preset.about, lacks.unwrap_or_default()))
-                .clicked()
-            {
+        for preset in allowed(section).filter(|preset| (preset.lacks)(outline).is_none()) {
+            if ui.add(entry(preset.title)).on_hover_text(preset.about).clicked() {
                 scene.commands.push(Command::Show(preset.view(outline)));
             }
         }
@@ -61,6 +57,13 @@ fn views(ui: &mut Ui, in_sight: &[ViewId], hidden: Hidden, scene: &mut Scene) {
             if ui.add(entry(&view.title)).on_hover_text(format!("The values of event type {event_type}")).clicked() {
                 scene.commands.push(Command::Show(view));
             }
+        }
+    });
+    CollapsingHeader::new("Not in this trace").show(ui, |ui| {
+        for preset in Section::ALL.into_iter().flat_map(allowed) {
+            let Some(why) = (preset.lacks)(outline) else { continue };
+            let about = format!("{}.\nNot available: {why}.", preset.about);
+            ui.add_enabled(false, entry(preset.title)).on_disabled_hover_text(about);
         }
     });
 }

@@ -10,7 +10,7 @@ use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, TEXT_SIZE, palette};
 
 /// The axes hold all clusters, and of the other bursts all but this share of the time.
-const LEFT_OUT: f64 = 0.002;
+const LEFT_OUT: f64 = 0.02;
 const DOT: f32 = 4.0;
 const GUTTER: f32 = 54.0;
 
@@ -74,7 +74,9 @@ impl<'a> Scatter<'a> {
     pub fn draw(&self, drawing: &mut Drawing, colours: Colours) {
         self.draw_axes(drawing, colours);
         let place = |dot: &Dot| Some(self.position(dot.at)).filter(|at| self.plot.contains(*at));
-        for (dot, at) in self.found.dots.iter().rev().filter_map(|dot| Some((dot, place(dot)?))) {
+        // The heaviest dots of the clusters end up on top.
+        let (rest, clustered): (Vec<&Dot>, _) = self.found.dots.iter().rev().partition(|dot| dot.cluster == NO_CLUSTER);
+        for (dot, at) in rest.into_iter().chain(clustered).filter_map(|dot| Some((dot, place(dot)?))) {
             let size = if dot.cluster == NO_CLUSTER { DOT / 2.0 } else { DOT };
             drawing.fill(Rect::from_center_size(at, vec2(size, size)), theme::colour(palette::cluster(dot.cluster)));
         }

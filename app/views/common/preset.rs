@@ -46,14 +46,19 @@ pub fn lacks_states(outline: &Outline) -> Option<&'static str> {
     (outline.counts.states == 0).then_some("the trace has no states")
 }
 
+/// For views that count the running state as work.
+pub fn lacks_work(outline: &Outline) -> Option<&'static str> {
+    let always_runs = outline.holds.work_between_tasks.then_some("its threads count as running also between tasks");
+    lacks_states(outline).or(always_runs)
+}
+
 pub fn lacks_mpi_calls(outline: &Outline) -> Option<&'static str> {
     (!outline.has_mpi_calls()).then_some("the trace has no MPI calls")
 }
 
 pub fn lacks_parallel_work(outline: &Outline) -> Option<&'static str> {
     let is_serial = outline.hierarchy.rows(Level::Thread) < 2;
-    lacks_parallel_calls(outline)
-        .and_then(|_| lacks_states(outline).or(is_serial.then_some("the trace has one thread")))
+    lacks_parallel_calls(outline).and_then(|_| lacks_work(outline).or(is_serial.then_some("the trace has one thread")))
 }
 
 pub fn lacks_parallel_calls(outline: &Outline) -> Option<&'static str> {

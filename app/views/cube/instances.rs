@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, opened: &OpenedProfile, metric: usize, has_trace: bool)
         ui.weak(format!("{} of {} in trace.stat", listed.len(), metrics[metric].title));
     });
     let columns = [
-        Column::left("Function", 150.0, "").shrinking(),
+        Column::left("Function", 420.0, "").shrinking(),
         Column::right("Rank", 44.0, ""),
         Column::right("At", 74.0, "When the call was entered"),
         Column::right("Severity", 66.0, "For a collective, summed over the ranks"),
@@ -36,6 +36,6 @@ pub fn show(ui: &mut Ui, opened: &OpenedProfile, metric: usize, has_trace: bool)
         Row { share: it.duration_ns as f64 / listed[0].1.duration_ns as f64, about: about.to_owned(), ..row }
     };
     let touch =
-        Table::new(Column::left("Pattern", 130.0, "").shrinking(), columns, listed.len(), row).show(ui, "instances");
+        Table::new(Column::left("Pattern", 200.0, "").shrinking(), columns, listed.len(), row).show(ui, "instances");
     touch.and_then(Touch::clicked_row).filter(|_| has_trace).map(|row| listed[row].0)
 }

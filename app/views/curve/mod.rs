@@ -15,7 +15,7 @@ use super::common::asker::{Fetched, Reply};
 use super::common::figure::Figure;
 use super::common::gestures::Surface;
 use super::common::overlays;
-use super::common::preset::{Preset, Section, lacks_states};
+use super::common::preset::{Preset, Section, lacks_work};
 use super::common::scales::Scaled;
 use super::common::scene::Scene;
 use super::common::sight::Sight;
@@ -72,7 +72,7 @@ impl View for CurveView {
         title: "Instantaneous parallelism",
         about: "How many threads compute at each moment. Where it dips, the others wait",
         section: Section::Main,
-        lacks: lacks_states,
+        lacks: lacks_work,
         options: |_| Self { signal: Signal::parallelism(), unit: "threads".to_owned() }.into(),
     }];
     type Pane = CurvePane;

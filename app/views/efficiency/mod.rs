@@ -12,7 +12,7 @@ use trace_core::query::{
 use super::common::asker::{Fetched, Reply};
 use super::common::columns;
 use super::common::figure::{Figure, MARGIN};
-use super::common::preset::{Preset, Section, lacks_states};
+use super::common::preset::{Preset, Section, lacks_work};
 use super::common::scene::Scene;
 use super::common::sight::Sight;
 use super::common::table::{Row, Table, Touch};
@@ -67,7 +67,7 @@ impl View for EfficiencyView {
         title: "Efficiency",
         about: "How much of the threads' time is useful, and whether the rest goes to imbalance or to communication",
         section: Section::Analyses,
-        lacks: lacks_states,
+        lacks: lacks_work,
         options: |_| Self.into(),
     }];
     type Pane = EfficiencyPane;

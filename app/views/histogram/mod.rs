@@ -18,7 +18,7 @@ use self::sheet::{Sheet, bin_name};
 use super::common::asker::Fetched;
 use super::common::figure::Figure;
 use super::common::gestures::dragged_area;
-use super::common::preset::{Preset, Section, lacks_states};
+use super::common::preset::{Preset, Section, lacks_work};
 use super::common::scales::Scaled;
 use super::common::scene::Scene;
 use super::common::sight::Sight;
@@ -94,7 +94,7 @@ impl View for HistogramView {
         title: "Histogram of bursts",
         about: "How each rank's computing time divides among short and long bursts. A straight column is a balanced phase",
         section: Section::Gallery,
-        lacks: lacks_states,
+        lacks: lacks_work,
         options: |_| Self::new(HistogramSpec::new(Signal::useful_duration()), true).into(),
     }];
     type Pane = HistogramPane;

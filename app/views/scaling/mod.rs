@@ -99,7 +99,7 @@ impl View<Runs> for ScalingView {
                 ui.add_space(4.0);
                 action_button(ui, Action::OpenDialog, None, commands);
                 scaling.filter(|_| self.page == Page::Models).inspect(|scaling| show_projection(ui, scaling));
-                scaling.inspect(|scaling| show_warnings(ui, &scaling.warnings));
+                scaling.inspect(|scaling| show_warnings(ui, self.warnings(scaling)));
             });
         });
         let canvas = Frame::new().fill(Colours::of(ui.visuals()).canvas);
@@ -117,7 +117,7 @@ impl View<Runs> for ScalingView {
     fn figure(&self, pane: &mut ScalingPane, sight: &mut RunsSight, figure: &mut Figure) -> Fetched<String> {
         let (scaling, colours) = (self.fetch(pane, sight)?, figure.colours);
         let left_out = pane.runs.failures().map(|why| format!("Left out: {why}"));
-        for warning in left_out.chain(scaling.warnings.iter().map(|it| words::sentence(it))) {
+        for warning in left_out.chain(self.warnings(&scaling).iter().map(|it| words::sentence(it))) {
             figure.paragraph(&warning, colours.weak_text);
         }
         if self.page == Page::Clusters {
@@ -163,6 +163,10 @@ impl ScalingView {
             let series: Vec<_> = series.iter().map(|(_, run, parameter)| (&**run, *parameter)).collect();
             Ok(Scaling::of(&series, options)?)
         })
+    }
+
+    fn warnings<'a>(&self, scaling: &'a Scaling) -> &'a [String] {
+        if self.page == Page::Models { &scaling.warnings } else { scaling.series_warnings() }
     }
 
     fn ranked<'a>(&self, scaling: &'a Scaling) -> &'a [Modelled] {

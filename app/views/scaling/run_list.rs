@@ -84,7 +84,7 @@ impl RunList {
                 ui.horizontal(|ui| {
                     set(open, InSeries { region: choose_region(ui, open, &name), ..open.in_series });
                     let region = summary.and_then(Result::ok).map(|run| words::region(&run)).unwrap_or_default();
-                    ui.add(Label::new(RichText::new(region).size(11.0).weak()).truncate());
+                    ui.add(Label::new(RichText::new(region).size(11.0).weak()).wrap());
                 });
                 ui.add_space(3.0);
             }

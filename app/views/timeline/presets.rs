@@ -6,7 +6,7 @@ use trace_core::signal::{
 };
 
 use super::options::{Paint, TimelineView};
-use crate::views::common::preset::{Preset, Section, lacks_mpi_calls, lacks_states};
+use crate::views::common::preset::{Preset, Section, lacks_mpi_calls, lacks_states, lacks_work};
 use crate::workspace::{AnyOptions, ViewSetup};
 
 // Extrae's numbers for PAPI's counters, and for functions.
@@ -86,7 +86,7 @@ pub const PRESETS: &[Preset] = &[
         title: "Useful duration",
         about: "How long each burst of computation lasts. Ranks that differ in colour have unequal work",
         section: Section::Main,
-        lacks: lacks_states,
+        lacks: lacks_work,
         options: |_| amounts(Signal::useful_duration(), false),
     },
     Preset {

@@ -164,9 +164,18 @@ fn comparison() {
 fn scaling() {
     let mut driver = Driver::new(Theme::Light);
     modelling::open_runs(&mut driver, &[2, 4, 8, 16, 32]);
-    ["Analyse", "Scaling", "Weak", "Target"].into_iter().for_each(|label| driver.click(label));
+    ["Analyse", "Scaling", "Weak"].into_iter().for_each(|label| driver.click(label));
+    driver.screenshot("pop-table");
+    ["Models", "Target"].into_iter().for_each(|label| driver.click(label));
     modelling::replace_text(&mut driver, "512");
     driver.screenshot("model");
+}
+
+#[test]
+fn clusters() {
+    let mut driver = crate::auditing::with_trace("phases.prv.gz");
+    ["Clusters", "Cluster 2"].into_iter().for_each(|label| driver.click(label));
+    driver.screenshot("clusters");
 }
 
 #[test]

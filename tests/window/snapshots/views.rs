@@ -106,7 +106,7 @@ fn scaling() {
     let mut driver = Driver::new(Theme::Dark);
     driver.shrink(1_200.0, 500.0);
     modelling::open_runs(&mut driver, &[2, 4, 8]);
-    driver.snapshot_after(&["Analyse", "Scaling", "Effort", "Call paths"], "scaling-of-call-paths");
+    driver.snapshot_after(&["Analyse", "Scaling", "Models", "Effort", "Call paths"], "scaling-of-call-paths");
 }
 
 #[test]

@@ -132,7 +132,9 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
         details.call = Some(Call { name: name.unwrap_or_default(), range: focus, callers: origin.callers, collective });
     }
     if is_function && (outline.has_arguments() || outline.hands_work_over() || outline.holds.tasks) {
-        store.for_each_log(thread..thread + 1, Wanted::Everything, range, |_, log| {
+        // The slice can end long after the step does.
+        let onwards = TimeRange::new(range.start, TimeRange::ALL.end);
+        store.for_each_log(thread..thread + 1, Wanted::Everything, onwards, |_, log| {
             let slice = log
                 .slices
                 .iter()

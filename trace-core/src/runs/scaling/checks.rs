@@ -95,16 +95,22 @@ fn own_functions(run: &Run) -> FxHashSet<&str> {
     own.map(|path| path.name.as_str()).filter(|name| !IN_ANY_PROGRAM.contains(name)).collect()
 }
 
-pub fn warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Vec<String> {
+pub fn model_warnings(scaling: &Scaling) -> Vec<String> {
     let all = [
-        unlike_regions(runs, names),
         too_few_points(scaling),
         too_far(scaling),
-        wrong_kind(scaling),
         listed(scaling, |it| it.fit.quality == Quality::Poor)
             .map(|names| format!("no model fits {names} well, so do not rely on the projection")),
         listed(scaling, |it| it.model.formula_at(scaling.target) < 0.0)
             .map(|names| format!("the model of {names} falls below zero before the target, and counts as zero there")),
+    ];
+    all.into_iter().flatten().collect()
+}
+
+pub fn series_warnings(scaling: &Scaling, runs: &[(&Run, f64)], names: &[String]) -> Vec<String> {
+    let all = [
+        unlike_regions(runs, names),
+        wrong_kind(scaling),
         runs.iter().zip(names).find(|((run, _), _)| run.format != runs[0].0.format).map(|(_, name)| {
             format!(
                 "{} and {name} are of different formats, whose tools measure and disturb a run differently",

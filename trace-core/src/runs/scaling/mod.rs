@@ -68,6 +68,9 @@ pub struct Scaling {
     /// The one with the most time in the last run first.
     pub clusters: Vec<TrackedCluster>,
     pub warnings: Vec<String>,
+    /// How many of the warnings, from the first, doubt the series itself and not just its models.
+    #[serde(skip)]
+    series_warnings: usize,
 }
 
 /// A function or a call path: what was measured, its model, and what that predicts.
@@ -89,6 +92,11 @@ pub struct Modelled {
 }
 
 impl Scaling {
+    /// The warnings that matter also where no model is shown.
+    pub fn series_warnings(&self) -> &[String] {
+        &self.warnings[..self.series_warnings]
+    }
+
     /// Each run comes with its value of the parameter, usually [`Run::ranks`]. Runs with equal values are repeats.
     pub fn of(runs: &[(&Run, f64)], options: ScalingOptions) -> Result<Self, Incomparable> {
         let mut runs = runs.to_vec();
@@ -142,8 +150,11 @@ impl Scaling {
             call_paths,
             clusters: tracking::track(&runs, options.is_weak),
             warnings: Vec::new(),
+            series_warnings: 0,
         };
-        scaling.warnings = checks::warnings(&scaling, &runs, &names);
+        scaling.warnings = checks::series_warnings(&scaling, &runs, &names);
+        scaling.series_warnings = scaling.warnings.len();
+        scaling.warnings.extend(checks::model_warnings(&scaling));
         Ok(scaling)
     }
 }

@@ -208,12 +208,18 @@ pub(crate) struct Namer<'a> {
     outline: &'a Outline,
     meaning: Meaning,
     event_types: Vec<EventType>,
+    is_of_tasks: bool,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(outline: &'a Outline, signal: &Signal) -> Self {
         let origin = signal.origin(kept_input);
-        Self { outline, meaning: origin.own_meaning(), event_types: origin.source().1.types_in(outline) }
+        Self {
+            outline,
+            meaning: origin.own_meaning(),
+            event_types: origin.source().1.types_in(outline),
+            is_of_tasks: *origin == Signal::tasks(),
+        }
     }
 
     /// The value's label, if it has one.
@@ -247,6 +253,7 @@ impl<'a> Namer<'a> {
                 let pattern = Pattern::ALL.iter().find(|pattern| pattern.value() == value);
                 Some(pattern.map_or("Not waiting", |pattern| pattern.title()).to_owned())
             }
+            Meaning::Function if whole == 0 && self.is_of_tasks => Some("No task".to_owned()),
             Meaning::Function | Meaning::FunctionGroup if whole == 0 => Some("No function".to_owned()),
             Meaning::Function => Some(program.name(FunctionId::of_value(value))),
             Meaning::FunctionGroup => {
