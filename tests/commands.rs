@@ -299,16 +299,19 @@ fn without_a_display_it_prints_the_summary_and_what_to_do() {
 #[test]
 fn a_display_without_its_libraries_names_the_packages() {
     let shell = Shell::new();
-    // The loader finds this first, and it has none of X11's functions. A file that is no library would be passed over.
+    // The loader finds this first, and it has none of Wayland's functions. A file that is no library would be passed
+    // over, and X11's libraries may be loaded by their full paths.
     let maps = fs::read_to_string("/proc/self/maps").unwrap();
     let libc = maps.split_whitespace().find(|word| word.contains("/libc.so") || word.contains("/libc-")).unwrap();
-    std::os::unix::fs::symlink(libc, shell.path("libX11.so.6")).unwrap();
+    for name in ["libwayland-client.so.0", "libwayland-client.so"] {
+        std::os::unix::fs::symlink(libc, shell.path(name)).unwrap();
+    }
+    let _display = std::os::unix::net::UnixListener::bind(shell.path("display")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_weft"));
-    // Looking for a GPU would load the drivers, and they the real library.
-    command.env_clear().env("WEFT_DRAW", "cpu");
-    let output = command.env("DISPLAY", "none").env("LD_LIBRARY_PATH", shell.path("")).output().unwrap();
+    command.env_clear().env("WEFT_DRAW", "cpu").env("WAYLAND_DISPLAY", shell.path("display"));
+    let output = command.env("LD_LIBRARY_PATH", shell.path("")).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(stderr.contains("a library is missing") && stderr.contains("libx11-xcb1"), "{stderr}");
+    assert!(stderr.contains("a library is missing") && stderr.contains("libwayland-client0"), "{stderr}");
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub fn of_series(open: &[OpenRun], view: &ScalingView) -> Result<String> {
         scaling::efficiency_figure(drawing, rect, &scaling, Colours::LIGHT)
     })?;
     body += &html::table(scaling::heat_map::lines(&scaling));
-    for warning in &scaling.warnings {
+    for warning in scaling.series_warnings() {
         writeln!(body, r#"<p class="note">{}</p>"#, escape(words::sentence(warning)))?;
     }
     if !scaling.clusters.is_empty() {
@@ -193,6 +193,9 @@ impl Reported<'_> {
 
     fn findings(&self, found: &Findings) -> Result<String> {
         let (outline, mut body) = (self.trace.outline(), String::new());
+        if found.findings.is_empty() {
+            body += "<h2>Findings</h2>\n<p>Weft finds no problem that costs enough time to be listed.</p>\n";
+        }
         for (finding, number) in found.findings.iter().zip(1..) {
             let (Advice { title, what, remedy }, place) =
                 (Advice::on(outline, finding), evidence::of_finding(outline, finding));

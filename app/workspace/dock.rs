@@ -8,6 +8,8 @@ use super::view::{Placement, ViewId, ViewSetup};
 
 /// More timelines than this, above one another, would be too low to read on a laptop.
 const MOST_STACKED: usize = 4;
+/// The height of a timeline that is added, against the shares of the other rows.
+const TIMELINE_SHARE: f32 = 1.3;
 
 #[derive(Clone, Debug)]
 pub struct Dock {
@@ -81,6 +83,13 @@ impl Dock {
         };
         let tabs = neighbour.and_then(|view| tree.tiles.parent_of(tree.tiles.find_pane(view)?));
         let pane = tree.tiles.insert_pane(id);
+        // The lowest row may have been made for a curve.
+        if let Some((tabs, root)) = tabs.filter(|_| runs_in_time).zip(tree.root)
+            && let Some(Tile::Container(Container::Linear(column))) = tree.tiles.get_mut(root)
+            && column.children.contains(&tabs)
+        {
+            column.shares.set_share(tabs, column.shares[tabs].max(TIMELINE_SHARE));
+        }
         if let Some(Tile::Container(Container::Tabs(tabs))) = tabs.and_then(|tabs| tree.tiles.get_mut(tabs)) {
             tabs.add_child(pane);
             return tabs.set_active(pane);
@@ -92,7 +101,7 @@ impl Dock {
             Some(Tile::Container(Container::Linear(column))) if column.dir == LinearDir::Vertical => {
                 let above_tables = column.children.iter().position(|child| holders.contains(child));
                 column.children.insert(above_tables.unwrap_or(column.children.len()), tabs);
-                column.shares.set_share(tabs, 1.3);
+                column.shares.set_share(tabs, TIMELINE_SHARE);
             }
             _ => {
                 let mut children: Vec<TileId> = tree.root.into_iter().collect();

@@ -50,13 +50,13 @@ fn a_series_is_judged_by_its_regions_and_becomes_a_report() {
     let mut driver = Driver::new(Theme::Light);
     open_runs(&mut driver, &[2, 4, 8]);
     driver.search("scaling");
-    let whole = driver.texts("Parallel efficiency: ");
+    let whole = driver.labels("Parallel efficiency: ");
     driver.click_at(driver.rects("scaling_8.prv.gz")[0].center(), PointerButton::Primary);
     driver.drag(driver.point("MPI calls", 0.8, 0.5), driver.point("MPI calls", 0.9, 0.5), Modifiers::NONE);
     driver.click("Scaling");
-    assert_eq!(driver.texts("Parallel efficiency: "), whole);
+    assert_eq!(driver.labels("Parallel efficiency: "), whole);
     driver.click("Zoom");
-    assert_ne!(driver.texts("Parallel efficiency: "), whole);
+    assert_ne!(driver.labels("Parallel efficiency: "), whole);
 
     let path = driver.folder.path().join("audit.html");
     driver.click("Export report…");
@@ -102,4 +102,16 @@ fn the_usual_text_size_brings_the_panels_back() {
     driver.press(Modifiers::NONE, Key::F9);
     driver.press(Modifiers::COMMAND, Key::Num0);
     assert_eq!(driver.rect("MPI calls plot"), usual);
+}
+
+#[test]
+fn a_crowded_dock_scrolls_to_the_view_that_is_opened() {
+    let mut driver = Driver::with_sample("matmul");
+    driver.shrink(1_366.0, 560.0);
+    for view in ["Wait timeline", "Iterations", "Functions", "Communication matrix"] {
+        driver.search(view);
+    }
+    assert!(driver.rect("Communication matrix plot").bottom() < 540.0);
+    driver.search("States");
+    assert!(driver.rect("States plot").top() > 80.0);
 }

@@ -63,6 +63,8 @@ fn the_scaling_tab_says_why_it_is_empty_and_follows_what_is_open() {
     assert!(driver.shows("needs at least two runs"));
     open_runs(&mut driver, &[2, 4]);
     driver.click("Scaling");
+    assert!(!driver.shows("only 2 values"));
+    driver.click("Models");
     assert!(driver.shows("only 2 values"));
     driver.click_at(driver.rect("scaling_4.prv.gz").center(), PointerButton::Primary);
     driver.press(Modifiers::COMMAND, Key::W);

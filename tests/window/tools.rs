@@ -64,7 +64,7 @@ fn the_scaling_tab_keeps_its_options_and_its_series() {
     assert!(other.shows("Share at 512") && other.shows("only 3 values"));
 
     other.press(Modifiers::COMMAND, Key::E);
-    let texts = ["Weak scaling of 4 runs, projected to 512", "only 3 values", "Scaled speed-up"];
+    let texts = ["Weak scaling of 4 runs, projected to 512", "only 3 values", "partition"];
     assert_rendered_alike(&file, "Scaling", &exported(&mut other), &texts);
     assert_refused(render(&file, "Scaling", &["--to", "1ms"]), 2, "whole runs");
     assert_refused(render(&file, "Filter", &[]), 2, "\"Scaling\"");

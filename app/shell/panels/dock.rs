@@ -2,7 +2,7 @@
 
 use egui::scroll_area::{ScrollBarVisibility, ScrollSource};
 use egui::style::ScrollStyle;
-use egui::{Color32, Id, Rangef, ScrollArea, Stroke, Style, Ui, UiBuilder, Visuals, WidgetText, vec2};
+use egui::{Color32, Id, Rangef, Rect, ScrollArea, Stroke, Style, Ui, UiBuilder, Visuals, WidgetText, vec2};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use crate::command::{Action, Command};
@@ -32,7 +32,10 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, active: Option<ViewId>, panes: &mut Pa
         }
         scrolling(ui, |ui| {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+            let was_active = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(host.dock), active));
+            (host.visible, host.reveals) = (ui.clip_rect(), active.filter(|_| active != was_active));
             dock.tree.ui(&mut host, &mut ui.new_child(UiBuilder::new().max_rect(rect)));
+            host.revealed.inspect(|&rect| ui.scroll_to_rect(rect, None));
         });
     }
 }
@@ -71,6 +74,11 @@ struct Host<'a, 'b> {
     room: Rangef,
     /// The view that keys act on.
     active: Option<ViewId>,
+    /// The view that the dock is to scroll to.
+    reveals: Option<ViewId>,
+    revealed: Option<Rect>,
+    /// The part of a dock that scrolls which is in sight.
+    visible: Rect,
     has_only_tabs: bool,
     panes: &'a mut Panes,
     scene: &'a mut Scene<'b>,
@@ -78,7 +86,18 @@ struct Host<'a, 'b> {
 
 impl<'a, 'b> Host<'a, 'b> {
     fn new(dock: &Dock, active: Option<ViewId>, panes: &'a mut Panes, scene: &'a mut Scene<'b>) -> Self {
-        Self { dock: dock.tree.id(), front: None, room: Rangef::NOTHING, active, has_only_tabs: false, panes, scene }
+        Self {
+            dock: dock.tree.id(),
+            front: None,
+            room: Rangef::NOTHING,
+            active,
+            reveals: None,
+            revealed: None,
+            visible: Rect::EVERYTHING,
+            has_only_tabs: false,
+            panes,
+            scene,
+        }
     }
 
     /// Notes how far the bar must scroll to show a tab that has just come to the front. Its arrows take a few frames
@@ -100,8 +119,10 @@ impl<'a, 'b> Host<'a, 'b> {
 impl Behavior<ViewId> for Host<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, id: &mut ViewId) -> UiResponse {
         if let Some(view) = self.scene.workspace.views.get(id).filter(|_| !self.has_only_tabs) {
-            if self.active == Some(*id) && self.panes.get(*id).is_none() {
-                ui.scroll_to_rect(ui.max_rect(), None);
+            ui.shrink_clip_rect(self.visible);
+            // A view also becomes the active one by being pointed at, and must then stay where it is.
+            if self.reveals == Some(*id) && !ui.rect_contains_pointer(ui.max_rect()) {
+                self.revealed = Some(ui.max_rect().with_min_y(ui.max_rect().top() - Dock::TAB_HEIGHT));
             }
             ui.spacing_mut().item_spacing.y = 3.0;
             self.panes.show(ui, *id, view, self.scene);

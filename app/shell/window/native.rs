@@ -90,6 +90,7 @@ fn icon() -> Option<egui::IconData> {
 
 fn missing_library(cause: &str) -> String {
     format!(
-        "a library is missing ({cause}).\nOn Debian or Ubuntu, install libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1."
+        "a library is missing ({cause}).\nOn Debian or Ubuntu, install libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1; \
+         for Wayland, libwayland-client0."
     )
 }

@@ -9,7 +9,7 @@ use crate::drawing::axes::round_step;
 use crate::drawing::theme::{self, Colours};
 use crate::drawing::{Drawing, TEXT_SIZE, palette};
 
-/// The axes hold all clusters, and of the other bursts all but this share of the time.
+/// The axes hold all clusters, and all other bursts but the smallest, up to this share of the time.
 const LEFT_OUT: f64 = 0.02;
 const DOT: f32 = 4.0;
 const GUTTER: f32 = 54.0;
@@ -25,13 +25,13 @@ pub struct Scatter<'a> {
 impl<'a> Scatter<'a> {
     /// There is none without dots, or without room.
     pub fn new(found: &'a Clusters, rect: Rect) -> Option<Self> {
-        let mut rest: f64 = found.dots.iter().map(|dot| dot.time_ns as f64).sum();
-        let least = LEFT_OUT * rest;
-        let counts = |dot: &&Dot| {
-            rest -= dot.time_ns as f64;
-            dot.cluster != NO_CLUSTER || rest >= least
-        };
-        let shown: Vec<&Dot> = found.dots.iter().filter(counts).collect();
+        let mut left_out = LEFT_OUT * found.dots.iter().map(|dot| dot.time_ns as f64).sum::<f64>();
+        let mut shown: Vec<&Dot> = found.dots.iter().collect();
+        shown.sort_by(|one, other| one.at[1].total_cmp(&other.at[1]));
+        shown.retain(|dot| {
+            left_out -= dot.time_ns as f64;
+            dot.cluster != NO_CLUSTER || left_out < 0.0
+        });
         let extent = |value: fn(&Dot) -> f64, least_room: f64| {
             let (least, most) = (
                 shown.iter().map(|it| value(it)).reduce(f64::min)?,

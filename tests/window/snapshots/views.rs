@@ -8,7 +8,7 @@ use crate::driver::Driver;
 use crate::{comparing, cube, modelling};
 
 impl Driver {
-    fn shrink(&mut self, width: f32, height: f32) {
+    pub fn shrink(&mut self, width: f32, height: f32) {
         self.harness.set_size(vec2(width, height));
         self.press(Modifiers::NONE, Key::F9);
     }

@@ -35,7 +35,7 @@ impl Table<'_> {
         let rect = rect.with_max_x(edges[edges.len() - 1]);
         let cells = |row: Rect| edges.array_windows().map(move |&[left, right]| row.with_min_x(left).with_max_x(right));
 
-        let painter = Painter { table: &self, colours, text_size: TEXT_SIZE, tightness: 1.0 };
+        let painter = Painter { table: &self, colours, text_size: TEXT_SIZE, context: None };
         let headings = rect.with_max_y(rect.top() + head);
         drawing.fill(headings, colours.panel);
         painter.heading(drawing, &self.names, headings.with_max_x(edges[0]), Ink::Weak);

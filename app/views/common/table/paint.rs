@@ -1,16 +1,19 @@
 //! How the parts of a table look, in the window and in a figure alike.
 
-use egui::{Align, Align2, Color32, Rect, pos2, vec2};
+use egui::{Align, Align2, Color32, FontId, Rect, pos2, vec2};
+use trace_core::model::units;
 
 use super::model::{Bars, Cell, Column, Ink, Row, Table};
 use crate::drawing::theme::Colours;
-use crate::drawing::{Drawing, LETTER_WIDTH, short_name};
+use crate::drawing::{Drawing, text_width};
 
 pub const INDENT: f32 = 11.0;
 pub const PADDING: f32 = 6.0;
 /// For a swatch, or for the arrow that folds a row.
 pub const ICON_ROOM: f32 = 13.0;
 pub const ICON_SIZE: f32 = 9.0;
+/// No text is narrower than this for each letter.
+const NARROW_LETTER: f32 = 4.5;
 const HEADING_LINE_HEIGHT: f32 = 14.0;
 /// Indents stop growing where they would leave a name less than this.
 const ROOM_FOR_NAME: f32 = 140.0;
@@ -19,8 +22,8 @@ pub struct Painter<'a, 'rows> {
     pub table: &'a Table<'rows>,
     pub colours: Colours,
     pub text_size: f32,
-    /// How much more text fits than [`LETTER_WIDTH`] says. Over 1 is safe only where the rest is clipped.
-    pub tightness: f32,
+    /// The window's, which measures letters. A figure does not know its reader's font.
+    pub context: Option<egui::Context>,
 }
 
 /// Where a row is, and its name.
@@ -131,11 +134,19 @@ impl Painter<'_, '_> {
 
     /// A call path that is too long loses its start, since paths differ at their ends. Any other text loses its middle.
     fn fitted(&self, text: &str, width: f32) -> String {
-        let excess = text.chars().count().saturating_sub((width / LETTER_WIDTH) as usize);
-        if excess > 0 && text.contains("->") {
-            return "…".chars().chain(text.chars().skip(excess + 1)).collect();
-        }
-        short_name(text, width * self.tightness).unwrap_or_default()
+        let (count, is_path) = (text.chars().count(), text.contains("->"));
+        let with_room = |room: usize| match count - room {
+            excess @ 1.. if is_path => "…".chars().chain(text.chars().skip(excess + 1)).collect(),
+            _ => units::without_middle(text, room),
+        };
+        let most = count.min((width / NARROW_LETTER) as usize);
+        (count.min(4)..=most).rev().map(with_room).find(|it| self.width_of(it) <= width).unwrap_or_default()
+    }
+
+    fn width_of(&self, text: &str) -> f32 {
+        let Some(context) = &self.context else { return text_width(text) };
+        let font = FontId::proportional(self.text_size);
+        context.fonts_mut(|fonts| text.chars().map(|letter| fonts.glyph_width(&font, letter)).sum())
     }
 }
 

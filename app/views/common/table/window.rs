@@ -133,7 +133,12 @@ impl<'a, 'rows> Shown<'a, 'rows> {
         let columns = widths.iter().map(place).enumerate().filter(|(_, x)| x.max > divide && x.min < left + room);
         Self {
             table,
-            painter: Painter { table, colours: Colours::of(ui.visuals()), text_size: 12.0, tightness: 1.12 },
+            painter: Painter {
+                table,
+                colours: Colours::of(ui.visuals()),
+                text_size: 12.0,
+                context: Some(ui.ctx().clone()),
+            },
             // A rounding error must not bring a scroll bar.
             full_width: full_width.floor(),
             names: Rangef::new(names_left, names_left + names_width),

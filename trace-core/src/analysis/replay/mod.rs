@@ -144,13 +144,13 @@ pub(crate) fn predicted_steps(outline: &Outline, analysis: &Analysis, what_if: W
     let ends = replay(analysis, &change, outline.range(), |thread, op, range| {
         let construct = match op.kind {
             OpKind::Idle | OpKind::Start | OpKind::Gap => Operation::Idle,
-            OpKind::Barrier
-            | OpKind::Join
-            | OpKind::TaskWait
-            | OpKind::JoinThread
-            | OpKind::DeviceSync
-            | OpKind::AwaitHelper => Operation::Barrier,
-            kind if kind.takes_lock() => Operation::Lock,
+            OpKind::Barrier | OpKind::Join | OpKind::TaskWait => Operation::Barrier,
+            OpKind::Lock => Operation::Lock,
+            OpKind::JoinThread | OpKind::AwaitHelper | OpKind::Signal => Operation::AwaitThread,
+            OpKind::Mutex => Operation::Mutex,
+            OpKind::DeviceSync => Operation::AwaitDevice,
+            OpKind::Launch | OpKind::Copy => Operation::DeviceCall,
+            OpKind::GroupCollective => Operation::GroupCollective,
             _ => Operation::Runtime,
         };
         rows[thread as usize].push(range.start, if op.kind.is_mpi() { op.call.into() } else { construct.value() });

@@ -42,11 +42,27 @@ pub(crate) enum Operation {
     Barrier,
     Lock,
     Runtime,
+    /// The last five are not OpenMP's.
+    AwaitThread,
+    Mutex,
+    AwaitDevice,
+    DeviceCall,
+    GroupCollective,
 }
 
 impl Operation {
     const FIRST: i64 = 1 << 16;
-    const NAMES: [&str; 4] = ["Idle threads", "OpenMP barrier", "OpenMP lock", "Scheduling and Fork/Join"];
+    const NAMES: [&str; 9] = [
+        "Idle threads",
+        "OpenMP barrier",
+        "OpenMP lock",
+        "Scheduling and Fork/Join",
+        "Waiting for a thread",
+        "Mutex",
+        "Waiting for the GPU",
+        "Launches and copies",
+        "NCCL and Gloo",
+    ];
 
     pub fn value(self) -> f64 {
         (Self::FIRST + self as i64) as f64
