@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/performance.md. If PARAMEDIR names Paraver's batch tool, it is timed in the same run."""
+"""Prints the tables of docs/performance.md.
+
+Peers are timed in the same run: Paraver if PARAMEDIR names its batch tool, and Perfetto if PERFETTO names the folder of its web build.
+"""
 
 import argparse
 import json
@@ -16,7 +19,8 @@ from typing import IO
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 PROFILE_CFG = SHARED / "paraver/cfgs/bsc/mpi/analysis/mpi_stats.cfg"
 REPEATS = 3
-PARAVER_CANNOT_LOAD = {"wide", "long10"}
+PARAVER_CANNOT_LOAD = {"wide", "long10", "wide10"}
+RUN_ONCE = {"long10", "wide10"}
 OTF2 = "otf2"
 
 
@@ -28,9 +32,6 @@ class Cost:
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-    def with_heap(self) -> str:
-        return f"{self.seconds:.2f} s, {self.heap_megabytes:.0f} MB"
 
 
 def heap_bytes(pid: int) -> int:
@@ -82,6 +83,9 @@ def warm(files: list[Path]) -> None:
 def peer_cost(trace: Path, scratch: Path) -> Cost | None:
     if trace.suffix == ".otf2":
         return repeated(["otf2-print", "--silent", trace], {})
+    if trace.suffix == ".json":
+        perfetto = os.environ.get("PERFETTO")
+        return measure(["node", SHARED / "tools/perfetto-load.js", perfetto, trace], {}) if perfetto else None
     paramedir = os.environ.get("PARAMEDIR")
     if not paramedir or trace.stem in PARAVER_CANNOT_LOAD:
         return None
@@ -104,9 +108,31 @@ def weft_row(weft: Path, trace: Path, environment: dict[str, str], peer: Cost | 
         warm(source)
         costs.append(measure([weft, "import" if is_archive else "profile", trace], environment))
     cost = median(costs)
-    store_share = sum(file.stat().st_size for file in cache.iterdir()) / sum(file.stat().st_size for file in source)
+    store_share = sum(file.stat().st_size for file in cache.glob("*.weft")) / sum(file.stat().st_size for file in source)
     against = f"{peer.seconds / cost.seconds:.1f}× as fast, {cost.megabytes / peer.megabytes:.0%} of the memory" if peer else ""
-    return [str(cost), against, f"{store_share:.1%}", *zoom_cells(weft, trace, "mpi-calls", environment)]
+    return [str(cost), against, f"{store_share:.1%}", *zoom_cells(weft, trace, "stacks" if trace.suffix == ".json" else "mpi-calls", environment)]
+
+
+def analysis_cells(weft: Path, trace: Path, environment: dict[str, str]) -> list[str]:
+    """Answers are kept beside the store, so those are removed before each first time."""
+
+    def first_time(command: str) -> Cost:
+        for kept in Path(environment["WEFT_CACHE_DIR"]).glob("*.kept"):
+            shutil.rmtree(kept) if kept.is_dir() else kept.unlink()
+        return measure([weft, command, trace], environment)
+
+    repeats = range(1 if trace.stem in RUN_ONCE else REPEATS)
+    clusters = f"{median([first_time('clusters') for _ in repeats]).seconds:.2f} s" if trace.stem in {"long", "dense"} else ""
+    findings = median([first_time("findings") for _ in repeats])
+    again = repeated([weft, "findings", trace], environment)
+    return [f"{findings}, {findings.heap_megabytes:.0f} MB", f"{again.seconds:.2f} s", clusters]
+
+
+def print_real_window(weft: Path) -> None:
+    print_header(["Trace", "Wheel to first change", "To the finished picture"])
+    for trace in (SHARED / "traces/recorded/matmul.prv", grown("dense")):
+        times = json.loads(subprocess.check_output([SHARED / "tools/time-window", weft, trace], stderr=subprocess.DEVNULL))
+        print_row([f"`{trace.stem}`", f"{times['first_change_ms']} ms", f"{times['settled_ms']} ms"])
 
 
 def window_cells(weft: Path, trace: Path, environment: dict[str, str]) -> list[str]:
@@ -131,7 +157,7 @@ def print_header(cells: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path)
-    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide", "long10", OTF2])
+    parser.add_argument("traces", nargs="*", default=["long", "dense", "wide", "long10", "torch", OTF2])
     arguments = parser.parse_args()
     weft, analyses = arguments.weft, []
     print_header(["Trace", "Threads", "No cache", "Against its peer", "Store", "First picture", "Zoom p50", "Zoom p95"])
@@ -140,18 +166,19 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             peer, environment = peer_cost(trace, Path(scratch)), {"WEFT_CACHE_DIR": str(Path(scratch, "cache"))}
             cores = len(os.sched_getaffinity(0))
-            for threads in [cores] if name == "long10" else sorted({1, cores}):
+            for threads in [cores] if name in RUN_ONCE else sorted({1, cores}):
                 print_row([f"`{name}`", str(threads), *weft_row(weft, trace, environment | {"RAYON_NUM_THREADS": str(threads)}, peer)])
             if name == "long":
                 print_row(["`long`, IPC view", str(threads), *[""] * 3, *zoom_cells(weft, trace, "ipc", environment)])
             if peer:
                 print_row([f"`{name}`", "its peer", str(peer), *[""] * 5])
-            costs = [repeated([weft, command, trace], environment).with_heap() for command in ("waits", "findings")]
-            analyses.append([f"`{name}`", *costs, *window_cells(weft, trace, environment)])
+            analyses.append([f"`{name}`", *analysis_cells(weft, trace, environment), *window_cells(weft, trace, environment)])
     print()
-    print_header(["Trace", "`weft waits`", "`weft findings`", "First sketch", "Six views", "Frame p50", "Frame p95"])
+    print_header(["Trace", "Findings, resident, heap", "Again", "Clusters", "First sketch", "Six views", "Frame p50", "Frame p95"])
     for row in analyses:
         print_row(row)
+    print()
+    print_real_window(weft)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,11 @@ pub fn text_width(text: &str) -> f32 {
 /// Like [`shortened`], for a name, which keeps both its ends.
 pub fn short_name(name: &str, width: f32) -> Option<String> {
     let room = (width / LETTER_WIDTH) as usize;
-    (room > 3 || name.chars().count() <= room).then(|| units::without_middle(name, room))
+    if name.chars().count() <= room {
+        return Some(name.to_owned());
+    }
+    // The ellipsis is as wide as two letters.
+    (room > 4).then(|| units::without_middle(name, room - 1))
 }
 
 /// As much of `text` as fits in `width`, or nothing if that would be under three letters.

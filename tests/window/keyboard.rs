@@ -69,6 +69,7 @@ fn a_view_that_comes_to_the_front_has_its_tab_in_sight() {
     let mut driver = Driver::with_sample("matmul");
     (0..3).for_each(|_| driver.press(Modifiers::COMMAND, Key::Plus));
     ["Call tree", "Function summary", "Wait states"].into_iter().for_each(|view| driver.search(view));
-    let (tab, plot) = (driver.rects("Wait states").pop().unwrap(), driver.rect("MPI calls plot"));
+    let tab = driver.rects("Wait states").into_iter().max_by_key(|it| it.left() as i32).unwrap();
+    let plot = driver.rect("MPI calls plot");
     assert!(tab.left() > plot.left() - 120.0 && tab.right() < plot.right() + 10.0, "{tab:?} {plot:?}");
 }
