@@ -1,9 +1,12 @@
 //! `weft lab`
 
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
 use assert_cmd::Command;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/samples");
 
@@ -197,4 +200,91 @@ fn a_lab_reads_the_same_whichever_editor_saved_it_or_says_why_not() {
     desk.assert_fault(with_question("number = “duration”"), 6, "curly quotes");
     desk.assert_fault(b"# Title\n## Caf\xe9\n", 2, "save the file as UTF-8");
     desk.assert_fault(&utf16(u16::to_le_bytes)[2..], 1, "save the file as UTF-8");
+}
+
+fn write_zip(path: PathBuf, members: &[(&str, &[u8])]) {
+    let mut archive = zip::ZipWriter::new(fs::File::create(path).unwrap());
+    for (name, bytes) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap();
+}
+
+#[test]
+fn a_lab_can_be_a_zip_and_its_trace_a_folder() {
+    let (desk, trace) = (Desk::new(), fs::read(format!("{SAMPLES}/waits.prv.gz")).unwrap());
+    let document = with_settings("trace = 'run/'\nquestion = '?'\nnumber = 'ranks'\npoints = 2");
+    let members: [(&str, &[u8]); 4] = [
+        ("__MACOSX/lab.md", b""),
+        ("my lab\\lab.md", document.as_bytes()),
+        ("my lab/run/a.prv.gz", &trace),
+        ("my lab/../../../out", b""),
+    ];
+    write_zip(desk.path("one.ZIP"), &members);
+    assert!(desk.weft(&["lab", "check", "one.ZIP"]).unwrap().contains("Step: 4\n"));
+    assert!(!desk.path("out").exists());
+    write_zip(desk.path("one.ZIP"), &[("lab.md", document.as_bytes())]);
+    assert!(desk.weft(&["lab", "check", "one.ZIP"]).unwrap_err().contains("lab.md:4: \"run/\" is no trace"));
+    desk.assert_fault(with_settings("question = '?'\npoints = 2"), 5, "only a question that Weft marks");
+}
+
+/// Student `number` has the first question right if the number is even, and the second if it is a multiple of 3.
+fn hand_in(number: usize, name: &str, date: &str, text: &str) -> String {
+    let marked = |step: usize, points: f64, is_right: bool| {
+        let (outcome, wrong) =
+            (if is_right { "right" } else { "shown" }, vec!["1"; usize::from(number.is_multiple_of(5))]);
+        let record = json!({"question": "?", "outcome": outcome, "wrong_answers": wrong});
+        json!({"number": step, "step": format!("Q{step}"), "kind": "marked", "points": points, "record": record})
+    };
+    let essay =
+        json!({"number": 2, "step": "Why", "kind": "text", "points": 1, "record": {"outcome": "done", "answer": text}});
+    let answers = [marked(1, 1.0, number.is_multiple_of(2)), essay, marked(3, 2.5, number.is_multiple_of(3))];
+    let data = json!({"format": 1, "lab": "L", "lab_version": "a", "student": name, "date": date, "answers": answers});
+    format!("<html><p data-weft-hand-in=\"{}\"></html>", BASE64_STANDARD.encode(data.to_string()))
+}
+
+#[test]
+fn sixty_hand_ins_become_a_table_of_points() {
+    let (desk, date) = (Desk::new(), "2026-07-01T10:00:00Z");
+    let write = |name: &str, page: &str| {
+        fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
+        fs::write(desk.path(name), page).unwrap();
+    };
+    for number in 0..60 {
+        let text = if number == 7 { "=SUM(A1)\n<script>\u{1b}" } else { "Because, \"so\"" };
+        write(&format!("in/{number}/answers.html"), &hand_in(number, &format!("Zoë {number:02}"), date, text));
+    }
+    write("in/earlier.html", &hand_in(1, " zoë  06", "2026-07-01T09:00:00Z", ""));
+    write("in/cut.html", &hand_in(0, "Cut", date, "")[..90]);
+    write("in/garbled.html", &hand_in(0, "Garbled", date, "").replace("=\"ey", "=\"!!"));
+    write("in/old.html", "<html><h1>L</h1></html>");
+    let table = |flags: &[&str]| -> Vec<Vec<String>> {
+        let text = desk.weft(&[&["lab", "mark", "in"], flags].concat()).unwrap();
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+        reader.records().map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect()
+    };
+    let (rows, strict) = (table(&["--texts", "in/texts.html"]), table(&["--first-try", "--texts", "in/texts.html"]));
+    assert_eq!(rows[0][4..], ["Points of 3.5", "Wrong tries", "Hints", "1. Q1 (1)", "3. Q3 (2.5)", "2. Why"]);
+    for (number, row) in rows[1..=60].iter().enumerate() {
+        let points = [if number % 2 == 0 { 1.0 } else { 0.0 }, if number % 3 == 0 { 2.5 } else { 0.0 }];
+        let (total, tries) = (points[0] + points[1], if number % 5 == 0 { 2.0 } else { 0.0 });
+        assert_eq!((&row[0], &row[2][..]), (&format!("Zoë {number:02}"), ""));
+        assert_eq!(row[4..9], [total, tries, 0.0, points[0], points[1]].map(|it: f64| it.to_string()));
+        assert_eq!(strict[number + 1][4], if tries > 0.0 { 0.0 } else { total }.to_string());
+    }
+    assert_eq!([&rows[1][9], &rows[8][9]], ["Because, \"so\"", "'=SUM(A1) <script> "]);
+    let unmarked: Vec<String> = rows[61..].iter().map(|row| format!("{}: {}{}", row[1], row[2], row[4])).collect();
+    let expected = [
+        "cut.html: Cannot be read: it is cut off",
+        "garbled.html: Cannot be read: its data is damaged",
+        "old.html: To be read by eye: it holds no data",
+        "earlier.html: Not marked: 6/answers.html has the same name in it, and counts in its place",
+    ];
+    assert!(unmarked == expected && strict.len() == rows.len(), "{unmarked:?}");
+    let texts = fs::read_to_string(desk.path("in/texts.html")).unwrap();
+    assert!(texts.matches("<pre>").count() == 60 && !texts.contains("<script"));
+    for flag in ["-o", "--texts"] {
+        assert!(desk.weft(&["lab", "mark", "in", flag, "in/0/answers.html"]).is_err());
+    }
 }

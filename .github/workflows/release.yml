@@ -14,7 +14,6 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest runner, since a binary needs a C library at least as new as its builder's.
           - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu, binary: weft }
           - { runner: macos-latest, target: aarch64-apple-darwin, binary: weft }
           - { runner: macos-latest, target: x86_64-apple-darwin, binary: weft }
@@ -23,19 +22,17 @@ jobs:
     defaults:
       run:
         shell: bash
-    env:
-      BUILT: target/${{ matrix.target }}/release
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup target add ${{ matrix.target }}
-      - run: cargo build --locked --release --target ${{ matrix.target }}
-      - name: Pack
-        run: |
-          mkdir dist weft
-          cp -R "$BUILT/${{ matrix.binary }}" README.md LICENSE-* docs screenshots weft
-          tar czf "dist/weft-${{ matrix.target }}.tar.gz" weft
       - if: runner.os == 'Linux'
-        run: .ci/package-deb "$BUILT/weft" dist
+        run: .ci/build-linux
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release --target ${{ matrix.target }}
+        env:
+          # So that Windows needs no Visual C++ runtime.
+          CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      - run: mkdir dist && .ci/package ${{ matrix.target }} target/${{ matrix.target }}/release/${{ matrix.binary }} dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use trace_core::Trace;
 use trace_core::cube::is_cubex;
-use trace_core::model::{Pattern, Time, units};
+use trace_core::model::{Pattern, Time};
 
 use super::clocks::ClockFlags;
 use super::report::Format;
@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Open a trace that is built in
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
     sample: Option<String>,
-    /// Take a lab: one that `weft lab list` names, or a lab's folder
+    /// Take a lab: one that `weft lab list` names, or a lab's folder or .zip
     #[arg(long, value_name = "NAME|DIR")]
     lab: Option<PathBuf>,
     #[command(flatten)]
@@ -49,7 +49,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = PossibleValuesParser::new(Pattern::ALL.iter().map(|it| it.name())))]
     pattern: Option<String>,
     /// Explain the wait that a row is in at a time, such as 3@1.5s. Rows count threads from 0
-    #[arg(long, value_name = "ROW@TIME", value_parser = parse_wait)]
+    #[arg(long, value_name = "ROW@TIME", value_parser = Place::parse_wait)]
     explain: Option<(u32, Time)>,
     #[command(flatten)]
     clocks: ClockFlags,
@@ -64,12 +64,6 @@ fn traces_help() -> String {
          on the trace before it. A .weftspace opens a saved workspace",
         trace_help()
     )
-}
-
-fn parse_wait(text: &str) -> Result<(u32, Time), String> {
-    let row_and_time = text.split_once('@').and_then(|(row, time)| Some((row.trim().parse().ok()?, time)));
-    let (row, time) = row_and_time.ok_or("a wait is a row and a time, such as 3@1.5s")?;
-    Ok((row, units::parse_time(time)?))
 }
 
 /// `answers_cube` is for a binary that is called `wxparaver`.
@@ -87,7 +81,7 @@ pub fn run(arguments: Arguments, answers_cube: bool) -> Result<()> {
     let lab = traces.extract_if(.., |path| labs::is_lab(path)).last();
     let lab = arguments.lab.or(lab);
     // A lab's faults belong in the terminal, and no window opens for them.
-    lab.as_deref().map(Lab::find).transpose()?;
+    lab.as_deref().map(|lab| Lab::find(lab, &Trace::cache_folder())).transpose()?;
     if let Some(sample) = arguments.sample.as_deref().and_then(Sample::named) {
         traces.insert(0, sample.unpack(&Trace::cache_folder())?);
     }

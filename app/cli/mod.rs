@@ -95,7 +95,7 @@ enum Command {
     Model(model::Arguments),
     /// Make a Score-P filter file from a trace or a .cubex
     Filter(filter::Arguments),
-    /// List the bundled labs, check a lab, or write one out to start from
+    /// List the bundled labs, check a lab, write one out to start from, or mark hand-ins
     Lab(lab::Arguments),
     /// Time 200 zooms and pans of the MPI call view at 1920 × 1000, or the frames of the window
     Bench(bench::Arguments),
@@ -112,7 +112,8 @@ enum Command {
 
 /// Exits with 0 when done, 1 on bad input, 2 on bad usage, and 3 when `diff` finds a run too slow.
 pub fn run() -> ExitCode {
-    let mut words: Vec<OsString> = std::env::args_os().collect();
+    // The shells of Windows leave patterns such as `run_*.prv` to the program.
+    let mut words: Vec<OsString> = wild::args_os().collect();
     let program = words.first().and_then(|program| Path::new(program).file_stem()).unwrap_or_default().to_owned();
     if program == "paramedir" {
         words.insert(1, "paramedir".into());

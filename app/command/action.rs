@@ -76,6 +76,7 @@ pub enum Action {
     GoToLab,
     Search,
     ListKeys,
+    ListWords,
     ListWarnings,
 }
 
@@ -172,6 +173,7 @@ pub const ACTIONS: &[ActionInfo] = &[
     info(Action::GoToLab, "Go to the lab", key(Key::F6), "Move the keyboard to the lab's question, or choose a lab"),
     info(Action::Search, "Search…", key(Key::Slash), "Find a call, a view, a rank or a command"),
     info(Action::ListKeys, "Mouse and keys", key(Key::Questionmark), "List what the mouse and the keys do"),
+    info(Action::ListWords, "Words", key(Key::F1), "Explain each term with a picture"),
     info(Action::ListWarnings, "Warnings", None, "List what was wrong with the trace's files"),
 ];
 
@@ -183,7 +185,7 @@ impl Action {
     pub fn needs_trace(self) -> bool {
         use Action::*;
         let of_files = [OpenDialog, SaveWorkspace, SaveWorkspaceAs, ReopenWorkspace, Reload, CloseTrace, Quit];
-        let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys];
+        let of_tabs = [NextTab, PreviousTab, Compare, Scaling, ScorePFilter, GoToLab, Search, ListKeys, ListWords];
         let of_looks = [ToggleTraceColours, SystemTheme, LightTheme, DarkTheme, LargerText, SmallerText, NormalText];
         let of_figures = [ExportFigure, CopyFigure, ExportReport];
         ![&of_files[..], &of_tabs, &of_looks, &of_figures].iter().any(|actions| actions.contains(&self))

@@ -14,6 +14,21 @@ pub enum FileTask {
     Copy(&'static str),
 }
 
+/// Of the student's own program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Version {
+    First,
+    Changed,
+}
+
+impl Version {
+    pub const ALL: [Self; 2] = [Self::First, Self::Changed];
+
+    pub fn title(self) -> &'static str {
+        ["The student's trace", "The student's trace after the change"][self as usize]
+    }
+}
+
 pub enum LabCommand {
     /// By its name.
     StartBundled(&'static str),
@@ -35,8 +50,8 @@ pub enum StepCommand {
     ResetViews,
     ToggleSidebar,
     /// With `None`, the student chooses anew.
-    ChooseTrace(Option<PathBuf>),
-    UseStandIn,
+    ChooseTrace(Version, Option<PathBuf>),
+    UseStandIn(Version),
     ReadFile(Arc<str>),
     SaveProgress,
     AskToStartAgain,

@@ -12,11 +12,11 @@ use trace_core::query::{DetailsQuery, WorstWaitsQuery};
 use crate::drawing::page::{Format, Page};
 use crate::drawing::rows::RowOptions;
 use crate::system::samples::Sample;
-use crate::workspace::{AnyOptions, InSeries, Notebook, Pick, Place, ViewId, ViewSetup, Viewport};
+use crate::workspace::{AnyOptions, InSeries, Notebook, Pick, Place, Topic, ViewId, ViewSetup, Viewport};
 
 pub use self::action::{ACTIONS, Action};
 pub use self::export::Export;
-pub use self::lab::{FileTask, LabCommand, StepCommand};
+pub use self::lab::{FileTask, LabCommand, StepCommand, Version};
 
 pub enum Command {
     /// On the given view, or else on the one that the user is working in.
@@ -29,6 +29,8 @@ pub enum Command {
     Report(String),
     /// Shows a title and a message.
     Tell(&'static str, String),
+    /// Opens the glossary.
+    Explain(Topic),
     /// Brings a view with this title to the front, or adds this one.
     Show(ViewSetup),
     /// Like `Show`, but a view with this title takes on the new one's contents.

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use trace_core::fs;
 use trace_core::model::{Lanes, Level, Outline};
 use trace_core::signal::Signal;
 
@@ -13,7 +14,7 @@ pub fn trace_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_archive = ["traces.otf2", "eztrace_log.otf2"].contains(&&*name);
     let is_usual = is_archive || ["profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"].contains(&&*name);
-    let whole = is_usual.then(|| std::path::absolute(path).ok()).flatten();
+    let whole = is_usual.then(|| fs::absolute(path).ok()).flatten();
     match whole.as_deref().and_then(|whole| whole.parent()?.file_name()) {
         Some(folder) if is_archive => folder.display().to_string(),
         Some(folder) => format!("{}/{name}", folder.display()),

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use parking_lot::{Condvar, Mutex};
-use trace_core::Progress;
+use trace_core::{IN_BROWSER, Progress};
+
+use super::turns::{self, Urgency};
 
 /// Makes the window draw a frame. The default wakes nobody.
 #[derive(Clone, Default)]
@@ -97,21 +99,40 @@ impl<T: Send + 'static> Job<T> {
         waker: impl Into<Waker>,
         work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
     ) -> Self {
+        Self::begin(progress, waker, Duration::ZERO, work)
+    }
+
+    /// `delay` is for a browser, where the work cannot pause.
+    fn begin(
+        progress: Arc<Progress>,
+        waker: impl Into<Waker>,
+        delay: Duration,
+        work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
+    ) -> Self {
         let (is_cancelled, on_cancel) = Default::default();
         let control = Arc::new(Control { progress, waker: waker.into(), is_cancelled, on_cancel });
         let (sender, outcome) = mpsc::channel();
         let (own_control, own_sender) = (Arc::clone(&control), sender.clone());
-        let started = thread::Builder::new().spawn(move || {
+        let run = move || {
             // The outcome comes first, so that the frame that follows finds it.
             _ = own_sender.send(catch_panic(|| work(&own_control)).unwrap_or_else(|fault| Err(fault.into())));
             own_control.wake();
-        });
-        // A login node may limit each user's threads.
-        if let Err(cause) = started {
+        };
+        if IN_BROWSER {
+            turns::add(Urgency::Job, delay, run);
+        } else if let Err(cause) = thread::Builder::new().spawn(run) {
+            // A login node may limit each user's threads.
             _ = sender.send(Err(anyhow::anyhow!("the system refuses another thread: {cause}")));
             control.wake();
         }
         Self { control, outcome: Mutex::new(outcome) }
+    }
+}
+
+impl Job<bool> {
+    /// Only ends after a while, which wakes the window.
+    pub fn timer(waker: impl Into<Waker>, delay: Duration) -> Self {
+        Self::begin(Arc::default(), waker, delay, move |control| Ok(IN_BROWSER || control.pause(delay)))
     }
 }
 
@@ -128,7 +149,16 @@ impl<T> Job<T> {
 
     /// Blocks until the work has ended.
     pub fn wait(self) -> Result<T> {
-        self.outcome.lock().recv().context("the job's outcome has been taken")?
+        let outcome = match IN_BROWSER {
+            true => loop {
+                match self.outcome() {
+                    None if turns::take(Urgency::Job) => {}
+                    outcome => break outcome,
+                }
+            },
+            false => self.outcome.lock().recv().ok(),
+        };
+        outcome.context("the job's outcome has been taken")?
     }
 
     /// The work stops where it next looks at its [`Control`].

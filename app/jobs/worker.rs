@@ -7,10 +7,11 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use rayon::ThreadPoolBuilder;
 use trace_core::query::{Cost, Query};
-use trace_core::{Error, Progress, Trace};
+use trace_core::{Error, IN_BROWSER, Progress, Trace};
 
 use super::clock::Stopwatch;
 use super::job::catch_panic;
+use super::turns::{self, Urgency};
 use super::{Job, Waker, heap};
 
 /// Each cost has threads of its own, so that none waits behind a slower one. Pictures and analyses have two, so that
@@ -63,6 +64,13 @@ impl Queue {
     fn tickets(&self) -> impl Iterator<Item = &Arc<Ticket>> {
         self.waiting.iter().map(|(ticket, _)| ticket).chain(&self.running)
     }
+
+    fn start_next(&mut self, cost: Cost) -> Option<(Arc<Ticket>, Run)> {
+        let is_ready = |it: &Ticket| it.cost == cost && self.running.iter().all(|other| other.slot != it.slot);
+        let (ticket, run) = self.waiting.remove(self.waiting.iter().position(|(ticket, _)| is_ready(ticket))?);
+        self.running.push(Arc::clone(&ticket));
+        Some((ticket, run))
+    }
 }
 
 #[derive(Default)]
@@ -75,6 +83,7 @@ struct Shared {
 pub struct Worker {
     trace: Arc<Trace>,
     shared: Arc<Shared>,
+    waker: Waker,
     _threads: Vec<Job<()>>,
 }
 
@@ -89,7 +98,8 @@ impl Worker {
                 Ok(())
             })
         };
-        Self { _threads: THREADS.map(start_thread).into(), trace, shared }
+        let threads = if IN_BROWSER { Vec::new() } else { THREADS.map(start_thread).into() };
+        Self { _threads: threads, trace, shared, waker }
     }
 
     /// For a [`Job`] that asks the trace directly.
@@ -114,12 +124,30 @@ impl Worker {
 
     /// A query takes the place of its slot's older one, if that has not started.
     fn submit(&self, ticket: Arc<Ticket>, run: Run) {
+        IN_BROWSER.then(|| self.take_turn(ticket.cost));
         let mut queue = self.shared.queue.lock();
         match queue.waiting.iter_mut().find(|(older, _)| older.slot == ticket.slot) {
             Some(older) => *older = (ticket, run),
             None => queue.waiting.push((ticket, run)),
         }
         self.shared.changed.notify_all();
+    }
+
+    /// Has one query of this cost answered between two frames.
+    fn take_turn(&self, cost: Cost) {
+        let urgency = match cost {
+            Cost::Picture => Urgency::Picture,
+            Cost::Table => Urgency::Table,
+            Cost::File => Urgency::Job,
+            Cost::Analysis => Urgency::Analysis,
+        };
+        let (shared, trace, waker) = (Arc::clone(&self.shared), Arc::clone(&self.trace), self.waker.clone());
+        turns::add(urgency, Duration::ZERO, move || {
+            let Some((ticket, run)) = shared.queue.lock().start_next(cost) else { return };
+            (!ticket.is_stopped.load(SeqCst)).then(|| run(&trace, &ticket));
+            shared.queue.lock().running.clear();
+            waker.wake();
+        });
     }
 }
 
@@ -158,11 +186,8 @@ impl Shared {
     fn next_query(&self, cost: Cost) -> Option<(Arc<Ticket>, Run)> {
         let mut queue = self.queue.lock();
         loop {
-            let is_ready = |it: &Ticket| it.cost == cost && queue.running.iter().all(|other| other.slot != it.slot);
-            if let Some(place) = queue.waiting.iter().position(|(ticket, _)| is_ready(ticket)) {
-                let (ticket, run) = queue.waiting.remove(place);
-                queue.running.push(Arc::clone(&ticket));
-                return Some((ticket, run));
+            if let Some(next) = queue.start_next(cost) {
+                return Some(next);
             }
             if queue.closed {
                 return None;
@@ -251,6 +276,7 @@ where
     /// Blocks until the last query that was asked has been answered, or has failed.
     pub fn wait(&self, worker: &Worker) {
         let is_open = |queue: &mut Queue| queue.tickets().any(|ticket| ticket.slot == self.address());
+        while IN_BROWSER && is_open(&mut worker.shared.queue.lock()) && turns::take(Urgency::Analysis) {}
         worker.shared.changed.wait_while(&mut worker.shared.queue.lock(), is_open);
     }
 

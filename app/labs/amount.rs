@@ -66,6 +66,17 @@ impl Unit {
         };
         Some(Self { dimension, size })
     }
+
+    /// For what follows a plain number, in small letters: a word such as `threads` only says what is counted.
+    pub fn of_word(words: &str, dimension: Dimension) -> Option<Self> {
+        let size = match words.split_whitespace().next()? {
+            "k" | "thousand" => 1e3,
+            "m" | "million" => 1e6,
+            "g" | "billion" => 1e9,
+            _ => 1.0,
+        };
+        words.chars().all(|it| it.is_alphabetic() || " ×".contains(it)).then_some(Self { dimension, size })
+    }
 }
 
 /// The number at the start of the text, and what follows it. In a count, `2,040` can mean only one thing.

@@ -1,9 +1,9 @@
 //! The labs that are built into the binary.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use trace_core::fs;
 use trace_core::output::{Content, Inputs, Output};
 
 use super::folder::DOCUMENT;
@@ -26,7 +26,11 @@ macro_rules! lab {
 }
 
 pub static BUNDLED: [Bundled; 3] = [
-    lab!("mpi", "Learn the views while you find out why it is slow", ["lab.md", "program.c", "Makefile", "extrae.xml"]),
+    lab!(
+        "mpi",
+        "Learn the views while you find out why it is slow",
+        ["lab.md", "program.c", "program.f90", "Makefile", "extrae.xml"]
+    ),
     lab!("waits", "Who waits for whom, and which work is to blame", ["lab.md"]),
     lab!("openmp", "Serial time, imbalance, locks, schedules and chunks", ["lab.md"]),
 ];
@@ -51,7 +55,7 @@ impl Bundled {
     /// Writes the files into a folder, unless that would replace any.
     pub fn copy_to(&self, folder: &Path) -> Result<()> {
         for path in self.files.iter().map(|(name, _)| folder.join(name)) {
-            ensure!(path.symlink_metadata().is_err(), "{}: it is there already; name a new folder", path.display());
+            ensure!(fs::symlink_metadata(&path).is_err(), "{}: it is there already; name a new folder", path.display());
         }
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         self.files.iter().try_for_each(|(name, text)| {

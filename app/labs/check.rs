@@ -1,6 +1,6 @@
 //! Goes through a lab as the window would: opens every trace and view, and works out every answer.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -8,23 +8,22 @@ use trace_core::model::{Level, Outline, units};
 
 use super::fault::Faults;
 use super::prose::{self, Link};
-use super::{Lab, Solution, Stage, Step, Traces};
+use super::{Lab, Solution, Stage, Step, StudentsTraces, Traces};
 use crate::drawing::rows::{RowLayout, RowOptions};
 
-/// A line for each step, with its answer, and the faults as an error. `students` is a trace such as a student has.
-pub fn check(lab: &Lab, cache_folder: PathBuf, students: Option<&Path>) -> (Vec<String>, Result<()>) {
+/// A line for each step, with its answer, and the faults as an error. `students` are traces such as a student has.
+pub fn check(lab: &Lab, cache_folder: PathBuf, students: &StudentsTraces) -> (Vec<String>, Result<()>) {
     let mut faults = Faults::in_file(lab.folder.document_name());
-    let mut traces = Traces { cache_folder, students: None, open: Default::default() };
+    let mut traces = Traces { cache_folder, students: Default::default(), open: Default::default() };
     let mut lines = Vec::new();
     read_linked_files(lab, &mut faults);
     for (step, number) in lab.steps.iter().zip(1..) {
-        let stand_in = step
-            .stage
-            .stand_in
-            .as_ref()
-            .and_then(|name| Some(faults.keep(name.line, traces.get(&name.value))?.value.path().to_owned()));
-        traces.students = students.map(Path::to_owned).or(stand_in);
-        let answer = if step.needs_students_trace() && traces.students.is_none() {
+        traces.students = std::array::from_fn(|version| {
+            let stand_in = step.stage.stand_ins[version].as_ref();
+            let stand_in = stand_in.and_then(|name| faults.keep(name.line, traces.get(&name.value)));
+            students[version].clone().or(stand_in.map(|it| it.value.path().to_owned()))
+        });
+        let answer = if step.students_traces().any(|version| traces.students[version as usize].is_none()) {
             "not checked, since it is on the student's trace; give --trace, or a stand_in".to_owned()
         } else {
             check_step(step, &mut traces, &mut faults).unwrap_or("faulty".to_owned())

@@ -1,12 +1,12 @@
 //! Reads `lab.md`: `#` gives the title, each `##` starts a step, and a block fenced as `step` holds its settings.
 
 use anyhow::Result;
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd};
 
 use super::fault::{At, Faults, Lines};
 use super::folder::DOCUMENT;
-use super::prose::Writer;
-use super::{Folder, Lab, Secret, Step, ViewName, settings};
+use super::prose::{self, Writer};
+use super::{Folder, Lab, Secret, Step, ViewName, fingerprint, settings};
 
 const MOST_STEPS: usize = 100;
 
@@ -19,7 +19,8 @@ struct Section {
 }
 
 pub fn read(folder: Folder, faults: &mut Faults) -> Result<Lab> {
-    let (opening, sections) = split(&folder.text(DOCUMENT)?, &folder, faults);
+    let text = folder.text(DOCUMENT)?;
+    let (version, (opening, sections)) = (fingerprint(&text), split(&text, &folder, faults));
     if opening.title.value.is_empty() {
         faults.add(1, "a lab starts with its title, like \"# Wait states\"");
     }
@@ -43,11 +44,11 @@ pub fn read(folder: Folder, faults: &mut Faults) -> Result<Lab> {
         steps.push(step);
     }
     refuse_hidden_views(&steps, faults);
-    Ok(Lab { folder, title: opening.title.value, introduction: opening.text.finish(), steps })
+    Ok(Lab { folder, version, title: opening.title.value, introduction: opening.text.finish(), steps })
 }
 
 fn split(text: &str, folder: &Folder, faults: &mut Faults) -> (Section, Vec<Section>) {
-    let (lines, mut events) = (Lines::of(text, 1), Parser::new(text).into_offset_iter());
+    let (lines, mut events) = (Lines::of(text, 1), prose::parser(text).into_offset_iter());
     let (mut opening, mut steps) = (Section::default(), Vec::new());
     while let Some((event, span)) = events.next() {
         let line = lines.at(span.start);

@@ -1,35 +1,42 @@
 //! A lab's files. Every name that a lab gives passes through here, and none leads out of the folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use trace_core::fs;
 use trace_core::model::units;
 use trace_core::text::{self, Text};
 
-use super::Bundled;
+use super::{Bundled, packed};
 
 pub const DOCUMENT: &str = "lab.md";
 pub const MOST_TEXT_BYTES: u64 = 250_000;
-const MOST_ENTRIES: usize = 20_000;
+pub const MOST_ENTRIES: usize = 20_000;
 
 #[derive(Clone)]
 pub enum Folder {
     Bundled(&'static Bundled),
-    Disk(PathBuf),
+    /// The folder, and what the user knows it as, which may be its archive.
+    Disk(PathBuf, PathBuf),
 }
 
-/// Whether this is a lab's folder, or the document in one.
+/// Whether this is a lab's folder, the document in one, or an archive of one.
 pub fn is_lab(path: &Path) -> bool {
-    path.join(DOCUMENT).is_file() || path.file_name().is_some_and(|name| name == DOCUMENT)
+    fs::is_file(&path.join(DOCUMENT))
+        || path.file_name().is_some_and(|name| name == DOCUMENT)
+        || packed::holds_lab(path)
 }
 
 impl Folder {
-    pub fn at(path: &Path) -> Result<Self> {
-        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    pub fn at(path: &Path, cache_folder: &Path) -> Result<Self> {
+        if packed::holds_lab(path) {
+            let folder = packed::unpack(path, cache_folder).with_context(|| path.display().to_string())?;
+            return Ok(Self::Disk(folder, path.to_owned()));
+        }
+        let folder = if fs::is_dir(path) { path } else { path.parent().unwrap_or(path) };
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         refuse_links(folder)?;
-        Ok(Self::Disk(folder.to_owned()))
+        Ok(Self::Disk(folder.to_owned(), folder.to_owned()))
     }
 
     pub fn document_name(&self) -> String {
@@ -39,15 +46,26 @@ impl Folder {
     fn display(&self, name: &str) -> String {
         let folder = match self {
             Self::Bundled(bundled) => Path::new(bundled.name),
-            Self::Disk(folder) => folder,
+            Self::Disk(_, shown) => shown,
         };
         folder.join(name).display().to_string()
     }
 
     /// The path of a file in the folder.
     pub fn path(&self, name: &str) -> Result<PathBuf> {
-        let Self::Disk(folder) = self else { bail!("there is no file \"{name}\" in the lab") };
-        let mut path = std::path::absolute(folder)?;
+        let path = self.within(name)?;
+        ensure!(!fs::is_dir(&path), "\"{name}\" is a folder; name the file in it");
+        ensure!(fs::is_file(&path), "there is no file \"{name}\" in the lab's folder");
+        Ok(path)
+    }
+
+    pub fn inner_folder(&self, name: &str) -> Option<PathBuf> {
+        self.within(name.strip_suffix('/').unwrap_or(name)).ok().filter(|path| fs::is_dir(path))
+    }
+
+    fn within(&self, name: &str) -> Result<PathBuf> {
+        let Self::Disk(folder, _) = self else { bail!("there is no file \"{name}\" in the lab") };
+        let mut path = fs::absolute(folder)?;
         ensure!(!name.contains('\\'), "\"{name}\": write / between folders, and not \\");
         for part in name.strip_prefix("./").unwrap_or(name).split('/') {
             // A colon names a drive on Windows, and a scheme in a link.
@@ -56,8 +74,6 @@ impl Folder {
             ensure!(!part.starts_with('.'), "\"{name}\" is a hidden file, which a lab does not read");
             path.push(part);
         }
-        ensure!(!path.is_dir(), "\"{name}\" is a folder; name the file in it");
-        ensure!(path.is_file(), "there is no file \"{name}\" in the lab's folder");
         Ok(path)
     }
 
@@ -102,7 +118,16 @@ impl Folder {
 
 /// A trace brings in files that the lab never names, such as its `.pcf`, so the whole folder is looked through.
 fn refuse_links(top: &Path) -> Result<()> {
-    let (mut folders, mut entries) = (vec![top.to_owned()], 0);
+    let Some((path, _)) = files_in(top)?.into_iter().find(|(_, is_plain)| !is_plain) else { return Ok(()) };
+    bail!(
+        "{}: this is a link or a device, which could lead out of the lab; put a copy of the file there",
+        path.display()
+    )
+}
+
+/// All beneath a folder that is not hidden, and whether each is a plain file. Links are not followed.
+pub fn files_in(top: &Path) -> Result<Vec<(PathBuf, bool)>> {
+    let (mut folders, mut files, mut entries) = (vec![top.to_owned()], Vec::new(), 0);
     while let Some(folder) = folders.pop() {
         let place = || folder.display().to_string();
         for entry in fs::read_dir(&folder).with_context(place)? {
@@ -111,15 +136,12 @@ fn refuse_links(top: &Path) -> Result<()> {
                 continue;
             }
             entries += 1;
-            ensure!(entries <= MOST_ENTRIES, "{}: a lab may have {MOST_ENTRIES} files", top.display());
-            let (path, kind) = (entry.path(), entry.file_type().with_context(place)?);
-            ensure!(
-                kind.is_dir() || kind.is_file(),
-                "{}: this is a link or a device, which could lead out of the lab; put a copy of the file there",
-                path.display()
-            );
-            folders.extend(kind.is_dir().then_some(path));
+            ensure!(entries <= MOST_ENTRIES, "{}: it may have {MOST_ENTRIES} files", top.display());
+            match entry.file_type().with_context(place)? {
+                kind if kind.is_dir() => folders.push(entry.path()),
+                kind => files.push((entry.path(), kind.is_file())),
+            }
         }
     }
-    Ok(())
+    Ok(files)
 }

@@ -214,7 +214,8 @@ fn split_outside_brackets<'a>(text: &'a str, signs: &str) -> Option<(&'a str, ch
 #[test]
 fn operators_bind_as_in_arithmetic_and_keep_their_units() {
     let folder = Folder::Bundled(&super::BUNDLED[0]);
-    let mut traces = Traces { cache_folder: Default::default(), students: None, open: Default::default() };
+    let mut traces =
+        Traces { cache_folder: Default::default(), students: Default::default(), open: Default::default() };
     let mut holds = |text| Condition::parse(text, &folder)?.holds(&Stage::default(), &mut traces);
     assert!(holds("10 - 4 - 3 = 3 and 1 + 2 * 3 = 7 and (1s + 500ms) / 3s = 50%").unwrap());
     assert!(!holds("1 < 2 and 2 kB > 1 MB").unwrap());

@@ -3,6 +3,7 @@
 mod amount;
 mod bundled;
 pub mod check;
+pub mod class;
 mod document;
 mod fault;
 mod folder;
@@ -10,6 +11,7 @@ mod formula;
 pub mod hand_in;
 mod marking;
 mod measures;
+mod packed;
 mod progress;
 pub mod prose;
 mod question;
@@ -20,6 +22,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use trace_core::cfg::Config;
+use trace_core::fs;
 use trace_core::model::{Outline, TimeRange};
 
 use self::fault::{At, Faults};
@@ -33,11 +36,14 @@ pub use self::folder::{Folder, is_lab};
 pub use self::marking::{Click, Given, Solution};
 pub use self::progress::{Outcome, Progress, Record};
 pub use self::question::{Form, Question};
-pub use self::traces::{TraceName, Traces};
+pub use self::traces::{StudentsTraces, TraceName, Traces};
+pub use crate::command::Version;
 
 pub struct Lab {
     pub folder: Folder,
     pub title: String,
+    /// Eight letters that change with the text of `lab.md`.
+    pub version: String,
     /// What stands before the first step.
     pub introduction: Prose,
     /// There is at least one, and their titles differ.
@@ -60,8 +66,8 @@ pub struct Stage {
     /// The first is the one that the step is about. Only a step that is all text has none.
     pub traces: Vec<At<TraceName>>,
     pub compares: bool,
-    /// Serves a student who has no trace, and `weft lab check`.
-    pub stand_in: Option<At<TraceName>>,
+    /// For each [`Version`] of the program. They serve a student who has no trace, and `weft lab check`.
+    pub stand_ins: [Option<At<TraceName>>; 2],
     /// Without any, a trace opens with the views that suit it.
     pub views: Vec<At<ViewName>>,
     pub range: Option<At<TimeRange>>,
@@ -83,12 +89,12 @@ pub enum Secret {
 }
 
 impl Lab {
-    /// A lab's folder or its `lab.md`, or else a bundled lab by its name.
-    pub fn find(name: &Path) -> Result<Self> {
+    /// A lab's folder, its `lab.md` or its `.zip`, or else a bundled lab by its name.
+    pub fn find(name: &Path, cache_folder: &Path) -> Result<Self> {
         match name.to_str().and_then(Bundled::named) {
-            _ if is_lab(name) => Self::read(Folder::at(name)?),
+            _ if is_lab(name) => Self::read(Folder::at(name, cache_folder)?),
             Some(bundled) => Self::read(Folder::Bundled(bundled)),
-            None if name.is_dir() => bail!("{}: there is no lab.md in this folder", name.display()),
+            None if fs::exists(name) => bail!("{}: there is no lab.md in it", name.display()),
             None => bail!("{}: this is neither a lab's folder nor one of {}", name.display(), Bundled::names()),
         }
     }
@@ -98,12 +104,6 @@ impl Lab {
         let mut faults = Faults::in_file(folder.document_name());
         let lab = document::read(folder, &mut faults)?;
         faults.into_result(lab)
-    }
-
-    /// The title as part of a file's name.
-    pub fn slug(&self) -> String {
-        let words = self.title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect()
     }
 
     pub fn hides(&self, secret: Secret, progress: &Progress) -> bool {
@@ -131,9 +131,21 @@ impl ViewName {
 }
 
 impl Step {
-    /// Whether its views or its answer depend on the trace that the student chooses.
-    pub fn needs_students_trace(&self) -> bool {
+    /// The student's own traces that its views or its answer depend on.
+    pub fn students_traces(&self) -> impl Iterator<Item = Version> {
         let asked_of = self.question.iter().flat_map(Question::traces);
-        self.stage.traces.iter().map(|name| &name.value).chain(asked_of).any(|name| *name == TraceName::Student)
+        let names: Vec<&TraceName> = self.stage.traces.iter().map(|name| &name.value).chain(asked_of).collect();
+        Version::ALL.into_iter().filter(move |&version| names.contains(&&TraceName::Student(version)))
     }
+}
+
+/// A title or a name as part of a file's name.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect()
+}
+
+/// FNV-1a, as eight letters. Files are named by it, so it must never change.
+fn fingerprint(text: &str) -> String {
+    format!("{:08x}", text.bytes().fold(0x811c_9dc5_u32, |hash, it| (hash ^ u32::from(it)).wrapping_mul(0x0100_0193)))
 }

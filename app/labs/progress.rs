@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use trace_core::model::units;
 
-use super::{Lab, Question, Step};
+use super::{Lab, Question, Step, StudentsTraces, Version, fingerprint, slug};
 use crate::system::{merge, own_files};
 
 const VERSION: u32 = 1;
@@ -19,7 +20,9 @@ pub struct Progress {
     /// The title of the step in sight. Without one, it is the page after the last step.
     pub step: Option<String>,
     /// The trace that the student has chosen.
-    pub trace: Option<PathBuf>,
+    trace: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace_after: Option<PathBuf>,
     /// By the steps' titles.
     records: BTreeMap<String, Record>,
 }
@@ -40,6 +43,23 @@ pub struct Record {
     pub solution: String,
     /// The name of the trace's file.
     pub trace: String,
+    #[serde(skip_serializing_if = "Earlier::is_nothing")]
+    pub earlier: Earlier,
+}
+
+/// What is kept of a question when the student starts again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Earlier {
+    pub wrong_answers: usize,
+    pub hints_taken: usize,
+    pub was_shown: bool,
+}
+
+impl Earlier {
+    fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +76,25 @@ pub enum Outcome {
 }
 
 impl Record {
+    pub fn wrong_tries(&self) -> usize {
+        self.wrong_answers.len().saturating_add(self.earlier.wrong_answers)
+    }
+
+    pub fn all_hints(&self) -> usize {
+        self.hints_taken.max(self.earlier.hints_taken)
+    }
+
+    /// An answer that was once shown earns nothing.
+    pub fn earned(&self, points: f64) -> f64 {
+        if self.outcome == Outcome::Right && !self.earlier.was_shown { points } else { 0.0 }
+    }
+
+    fn started_again(&self) -> Self {
+        let was_shown = self.earlier.was_shown || self.outcome == Outcome::Shown;
+        let earlier = Earlier { wrong_answers: self.wrong_tries(), hints_taken: self.all_hints(), was_shown };
+        Self { question: self.question.clone(), earlier, ..Self::default() }
+    }
+
     /// For a step that two windows have worked on. The one that got further gives the outcome.
     fn merged(base: Option<&Self>, mine: &Self, theirs: &Self) -> Self {
         if mine.question != theirs.question {
@@ -73,6 +112,7 @@ impl Record {
             },
             wrong_answers: merge::list(&base.wrong_answers, &mine.wrong_answers, &theirs.wrong_answers),
             hints_taken: mine.hints_taken.max(theirs.hints_taken),
+            earlier: merge::value(&base.earlier, &mine.earlier, &theirs.earlier),
             ..further.clone()
         }
     }
@@ -107,7 +147,14 @@ impl Default for Progress {
     fn default() -> Self {
         // No step has an empty title, so this stands for the first.
         let step = Some(String::new());
-        Self { version: VERSION, student: String::new(), step, trace: None, records: BTreeMap::new() }
+        Self {
+            version: VERSION,
+            student: String::new(),
+            step,
+            trace: None,
+            trace_after: None,
+            records: BTreeMap::new(),
+        }
     }
 }
 
@@ -118,9 +165,8 @@ fn wording(step: &Step) -> String {
 impl Progress {
     /// The file is named after the title, so that progress survives the folder's being moved.
     pub fn file_for(lab: &Lab, settings_file: &Path) -> PathBuf {
-        // FNV-1a tells apart the titles that have the same plain letters.
-        let hash = lab.title.bytes().fold(0x811c_9dc5_u32, |hash, it| (hash ^ u32::from(it)).wrapping_mul(0x0100_0193));
-        settings_file.with_file_name(format!("lab-{}-{hash:08x}.json", lab.slug()))
+        // The fingerprint tells apart the titles that have the same plain letters.
+        settings_file.with_file_name(format!("lab-{}-{}.json", slug(&lab.title), fingerprint(&lab.title)))
     }
 
     pub fn load(file: &Path) -> Result<Self> {
@@ -137,6 +183,7 @@ impl Progress {
             // Each window stays on its own step.
             step: self.step.clone(),
             trace: merge::value(&base.trace, &self.trace, &theirs.trace),
+            trace_after: merge::value(&base.trace_after, &self.trace_after, &theirs.trace_after),
             records: merge::map([&base.records, &self.records, &theirs.records], Record::merged),
         };
         own_files::write(file, &merged)?;
@@ -168,20 +215,42 @@ impl Progress {
         self.records.insert(step.title.value.clone(), record);
     }
 
+    pub fn traces(&self) -> StudentsTraces {
+        [self.trace.clone(), self.trace_after.clone()]
+    }
+
+    pub fn trace_mut(&mut self, version: Version) -> &mut Option<PathBuf> {
+        match version {
+            Version::First => &mut self.trace,
+            Version::Changed => &mut self.trace_after,
+        }
+    }
+
+    /// Without the answers, but with the student's name and the count of tries.
+    pub fn started_again(&self) -> Self {
+        let records = self.records.iter().map(|(step, record)| (step.clone(), record.started_again())).collect();
+        Self { student: self.student.clone(), records, ..Self::default() }
+    }
+
     pub fn forget(&mut self, step: &Step) {
         self.records.remove(&step.title.value);
     }
 
-    /// Like `9 of 12 marked questions are right, 7 of them at the first try.`
     pub fn score(&self, lab: &Lab) -> String {
-        let marked = lab.steps.iter().filter(|step| step.question.as_ref().is_some_and(Question::is_marked));
-        let records: Vec<Record> = marked.map(|step| self.record(step)).collect();
-        let right = || records.iter().filter(|record| record.outcome == Outcome::Right);
-        let at_once = right().filter(|record| record.wrong_answers.is_empty()).count();
-        match records.len() {
-            0 => "This lab has no marked questions.".to_owned(),
-            all => format!("Marked questions right: {} of {all}, and {at_once} at the first try.", right().count()),
+        let marked =
+            |step: &Step| Some((step.question.as_ref().filter(|it| it.is_marked())?.points, self.record(step)));
+        let records: Vec<(f64, Record)> = lab.steps.iter().filter_map(marked).collect();
+        if records.is_empty() {
+            return "This lab has no marked questions.".to_owned();
         }
+        let right = || records.iter().filter(|(_, record)| record.outcome == Outcome::Right);
+        let (all, at_once) = (records.len(), right().filter(|(_, record)| record.wrong_tries() == 0).count());
+        let (earned, most) = records
+            .iter()
+            .fold((0.0, 0.0), |(earned, most), (points, it)| (earned + it.earned(*points), most + points));
+        let [earned, most] = [earned, most].map(units::number);
+        let right = right().count();
+        format!("Marked questions right: {right} of {all}, and {at_once} at the first try. Points: {earned} of {most}.")
     }
 }
 
@@ -209,6 +278,17 @@ mod tests {
     }
 
     #[test]
+    fn starting_again_keeps_the_tries_and_an_answer_that_was_shown_earns_nothing() {
+        let (lab, mut progress) = (Lab::find(Path::new("waits"), Path::new("")).unwrap(), Progress::default());
+        progress.edit(&lab.steps[0], |it| (it.outcome, it.wrong_answers) = (Outcome::Shown, vec!["1".into()]));
+        progress.edit(&lab.steps[1], |it| (it.outcome, it.wrong_answers) = (Outcome::Right, vec!["1".into()]));
+        let mut progress = progress.started_again().started_again();
+        assert_eq!(progress.reach(&lab), 0);
+        lab.steps[..3].iter().for_each(|step| progress.edit(step, |it| it.outcome = Outcome::Right));
+        assert_eq!(progress.score(&lab), "Marked questions right: 3 of 8, and 1 at the first try. Points: 2 of 8.");
+    }
+
+    #[test]
     fn a_newer_file_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, r#"{"version": 2, "records": []}"#).unwrap();
@@ -217,7 +297,7 @@ mod tests {
 
     #[test]
     fn an_answer_is_void_once_its_question_has_changed() {
-        let mut lab = Lab::find(Path::new("mpi")).unwrap();
+        let mut lab = Lab::find(Path::new("mpi"), Path::new("")).unwrap();
         let mut progress = Progress::default();
         progress.edit(&lab.steps[0], |record| record.outcome = Outcome::Right);
         assert_eq!(progress.reach(&lab), 1);

@@ -1,9 +1,9 @@
-//! Markdown as a list of blocks, which the panel and the page to hand in both show.
+//! Markdown as a list of blocks, which the panel shows.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use resvg::tiny_skia::Pixmap;
 
 use super::Folder;
@@ -23,6 +23,8 @@ pub struct Block {
     pub depth: usize,
     pub spans: Vec<Span>,
     pub links: Vec<At<Link>>,
+    /// Of a table: its lines, from the headings on, and in each the cells.
+    pub lines: Vec<Vec<Vec<Span>>>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -31,6 +33,7 @@ pub enum Kind {
     Paragraph,
     Heading,
     Code,
+    Table,
     /// With its bullet or its number.
     Item(String),
 }
@@ -59,10 +62,14 @@ impl Block {
     }
 }
 
+pub fn parser(text: &str) -> Parser<'_> {
+    Parser::new_ext(text, Options::ENABLE_TABLES)
+}
+
 /// The Markdown in one of a step's settings.
 pub fn parse(text: &str, line: usize, folder: &Folder, faults: &mut Faults) -> Prose {
     let mut writer = Writer::default();
-    Parser::new(text).for_each(|event| _ = faults.keep(line, writer.take(event, line, folder)));
+    parser(text).for_each(|event| _ = faults.keep(line, writer.take(event, line, folder)));
     writer.finish()
 }
 
@@ -93,7 +100,11 @@ impl Writer {
             Event::Start(tag) => return self.start(tag, line, folder),
             Event::End(TagEnd::Strong) => self.style.is_strong = false,
             Event::End(TagEnd::Emphasis) => self.style.is_emphasised = false,
-            Event::End(TagEnd::Link | TagEnd::Image) => {}
+            Event::End(TagEnd::Link | TagEnd::Image | TagEnd::TableHead | TagEnd::TableRow) => {}
+            Event::End(TagEnd::TableCell) => {
+                let cell = std::mem::take(&mut self.block.spans);
+                self.block.lines.last_mut().map(|line| line.push(cell)).unwrap_or_default()
+            }
             Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => drop(self.nesting.pop()),
             Event::End(_) => self.end_block(),
             _ => {}
@@ -107,6 +118,8 @@ impl Writer {
             Tag::Emphasis => self.style.is_emphasised = true,
             Tag::Heading { .. } => self.begin_block(Kind::Heading),
             Tag::CodeBlock(_) => self.begin_block(Kind::Code),
+            Tag::Table(_) => self.begin_block(Kind::Table),
+            Tag::TableHead | Tag::TableRow => self.block.lines.push(Vec::new()),
             Tag::List(first) => self.nest(first),
             Tag::BlockQuote(_) => self.nest(None),
             Tag::Item => {
@@ -148,7 +161,7 @@ impl Writer {
 
     fn end_block(&mut self) {
         let block = Block { depth: self.nesting.len(), ..std::mem::take(&mut self.block) };
-        self.blocks.extend(Some(block).filter(|block| !block.spans.is_empty() || !block.links.is_empty()));
+        self.blocks.extend(Some(block).filter(|block| block.spans.len() + block.links.len() + block.lines.len() > 0));
     }
 
     pub fn finish(mut self) -> Prose {

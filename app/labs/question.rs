@@ -17,6 +17,8 @@ pub struct Question {
     pub line: usize,
     pub text: Prose,
     pub form: Form,
+    /// What a right answer is worth, if the question [is marked](Self::is_marked).
+    pub points: f64,
     pub hints: Vec<Prose>,
     /// Shown once it is answered.
     pub explanation: Prose,
@@ -83,7 +85,7 @@ impl Question {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Tolerance {
     Relative(f64),
     Absolute(f64),
@@ -140,11 +142,17 @@ impl Number {
     /// What a student has typed, in the formula's own unit.
     pub fn read(&self, typed: &str) -> Result<f64> {
         let (typed, dimension) = (typed.trim().to_lowercase(), self.unit.dimension);
-        let typed = ["rank", "thread"].iter().find_map(|word| typed.strip_prefix(word)).unwrap_or(&typed);
+        // Views put words before a number, and further numbers after it.
+        let before = ["rank", "thread", "about", "average", "~", "≈"];
+        let typed = before.iter().find_map(|word| typed.strip_prefix(word)).unwrap_or(&typed);
         let (number, name) = split_number(typed, dimension == Dimension::Count)?;
-        let is_own =
-            name.is_empty() || name == self.label.to_lowercase() || (dimension == Dimension::Plain && name == "x");
-        let unit = if is_own { Some(self.unit) } else { Unit::named(name).filter(|unit| unit.dimension == dimension) };
+        let name = name.split([',', '(']).next().unwrap_or(name).trim();
+        let unit = match Unit::named(name) {
+            _ if name.is_empty() || name == self.label.to_lowercase() => Some(self.unit),
+            Some(unit) => Some(unit).filter(|unit| unit.dimension == dimension),
+            None if matches!(dimension, Dimension::Count | Dimension::Plain) => Unit::of_word(name, dimension),
+            None => None,
+        };
         let unit =
             unit.with_context(|| format!("\"{name}\" does not fit, since the answer is {}", dimension.noun()))?;
         Ok(number * unit.size)
@@ -155,8 +163,12 @@ impl Number {
             Tolerance::Relative(share) => share * measured.abs(),
             Tolerance::Absolute(amount) => amount,
         };
+        // Some views show whole percentages.
+        let is_rounded = self.unit.dimension == Dimension::Share && self.tolerance == USUAL_TOLERANCE;
+        let shown = is_rounded.then(|| (measured * 100.0).round() / 100.0);
         // Converting between units can be off in the last digit.
-        (given - measured).abs() <= margin + 1e-12 * measured.abs()
+        let is_near = |right: f64, margin: f64| (given - right).abs() <= margin + 1e-12 * right.abs();
+        is_near(measured, margin) || shown.is_some_and(|shown| is_near(shown, 0.0))
     }
 
     pub fn format(&self, value: f64) -> String {
@@ -186,4 +198,9 @@ fn a_number_may_come_in_any_unit_and_counts_within_its_tolerance() {
     assert!(passes(&share, "41", 0.405) && !passes(&share, "42%", 0.405));
     assert!(passes(&number("messages"), "2,040", 2_040.0) && !passes(&number("messages"), "2041", 2_040.0));
     assert!(passes(&number("top_sender"), "Rank 3", 3.0));
+    let as_shown = ["3.33 threads", "average 3.33 threads", "3.33×", "3.33x"];
+    assert!(as_shown.iter().all(|typed| passes(&number("parallelism"), typed, 3.33)));
+    assert!(passes(&number("messages"), "2 k messages", 2_000.0) && !passes(&number("messages"), "2 million", 2.0));
+    assert!(passes(&number("duration"), "about 68.4 ms, 4%", 68.4e6) && number("parallelism").read("3 ms").is_err());
+    assert!(passes(&number("share(MPI)"), "4%", 0.044) && !passes(&number("share(MPI)"), "5%", 0.044));
 }

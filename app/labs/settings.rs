@@ -15,7 +15,7 @@ use super::formula::{Condition, Formula};
 use super::measures::Kind;
 use super::prose::{self, Prose};
 use super::question::{Choice, Form, Number, Question, Truth};
-use super::{Folder, Secret, Stage, Step, TraceName, ViewName};
+use super::{Folder, Secret, Stage, Step, TraceName, Version, ViewName};
 use crate::views::paraver::is_cfg;
 use crate::views::{preset_named, presets};
 
@@ -30,6 +30,7 @@ type Text = Spanned<String>;
 struct Settings {
     trace: Option<Text>,
     stand_in: Option<Text>,
+    stand_in_after: Option<Text>,
     compare: Vec<Text>,
     also_open: Vec<Text>,
     views: Vec<Text>,
@@ -42,6 +43,7 @@ struct Settings {
     choices: Vec<Spanned<ChoiceEntry>>,
     answer: Option<Text>,
     click: Option<Text>,
+    points: Option<Spanned<f64>>,
     hints: Vec<Text>,
     explanation: Option<Text>,
     unlocks: Vec<Secret>,
@@ -92,7 +94,7 @@ pub fn apply(text: &At<String>, step: &mut Step, folder: &Folder, faults: &mut F
             let is_curly = text.value.lines().nth(line - text.line).is_some_and(has_curly_delimiters);
             let curly = "the line has a word processor's curly quotes; write straight ones (\")";
             // What the step's trace would have been is unknown, and later steps must not be blamed for that.
-            step.stage.traces = vec![At { line, value: TraceName::Student }];
+            step.stage.traces = vec![At { line, value: TraceName::Student(Version::First) }];
             return faults.add(line, if is_curly { curly } else { error.message() });
         }
     };
@@ -143,11 +145,14 @@ impl Reader<'_> {
     }
 
     fn stage(&mut self, settings: &Settings, before: &Stage) -> Stage {
-        let Settings { trace, stand_in, compare, also_open, views, range, ranks, .. } = settings;
+        let Settings { trace, compare, also_open, views, range, ranks, .. } = settings;
+        let stand_ins = std::array::from_fn(|version| {
+            let name = [&settings.stand_in, &settings.stand_in_after][version].as_ref();
+            name.and_then(|name| self.read(name, parse_stand_in)).or(before.stand_ins[version].clone())
+        });
         let lists = [compare, also_open, views];
         if trace.is_none() && range.is_none() && ranks.is_none() && lists.iter().all(|list| list.is_empty()) {
-            let stand_in = stand_in.as_ref().and_then(|name| self.read(name, parse_stand_in));
-            return Stage { stand_in: stand_in.or(before.stand_in.clone()), ..before.clone() };
+            return Stage { stand_ins, ..before.clone() };
         }
         for list in lists {
             self.refuse(list.get(MOST_LISTED), format!("the list may have {MOST_LISTED} entries"));
@@ -155,7 +160,9 @@ impl Reader<'_> {
         self.refuse(also_open.first().filter(|_| !compare.is_empty()), "give compare or also_open, and not both");
         let own = match trace {
             // A faulty name is reported once, and not again as a step without a trace.
-            Some(name) => self.read(name, TraceName::parse).or(Some(At { line: 0, value: TraceName::Student })),
+            Some(name) => {
+                self.read(name, TraceName::parse).or(Some(At { line: 0, value: TraceName::Student(Version::First) }))
+            }
             None => before.traces.first().cloned(),
         };
         let mut traces: Vec<At<TraceName>> = own.into_iter().collect();
@@ -168,7 +175,7 @@ impl Reader<'_> {
         Stage {
             traces,
             compares: !compare.is_empty(),
-            stand_in: stand_in.as_ref().and_then(|name| self.read(name, parse_stand_in)).or(before.stand_in.clone()),
+            stand_ins,
             views: views.iter().filter_map(|name| self.read(name, parse_view)).collect(),
             range: range
                 .as_ref()
@@ -193,14 +200,20 @@ impl Reader<'_> {
             _ if choices.is_empty() => Some(Form::Text),
             _ => Some(self.choices(choices, answer.as_ref())),
         };
+        let points = settings.points.as_ref();
+        self.refuse(points.filter(|_| question.is_none()), "points go with a question");
+        self.refuse(points.filter(|it| !(0.0..=1_000.0).contains(it.get_ref())), "points are from 0 to 1000");
         let question = question.as_ref()?;
-        Some(Question {
+        let question = Question {
+            points: points.map_or(1.0, |it| *it.get_ref()),
             line: self.lines.at(question.span().start),
             text: self.prose(question),
             hints: hints.iter().map(|hint| self.prose(hint)).collect(),
             explanation: explanation.as_ref().map(|text| self.prose(text)).unwrap_or_default(),
             form: form?,
-        })
+        };
+        self.refuse(points.filter(|_| !question.is_marked()), "only a question that Weft marks can have points");
+        Some(question)
     }
 
     fn number(&mut self, formula: &Text, settings: &Settings) -> Option<Number> {
@@ -235,7 +248,7 @@ impl Reader<'_> {
 
 fn parse_stand_in(name: &str, folder: &Folder) -> Result<TraceName> {
     let name = TraceName::parse(name, folder)?;
-    ensure!(name != TraceName::Student, "a stand-in is a sample, or a file in the lab's folder");
+    ensure!(!matches!(name, TraceName::Student(_)), "a stand-in is a sample, or a file in the lab's folder");
     Ok(name)
 }
 

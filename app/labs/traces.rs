@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use trace_core::{Progress, Trace, is_trace_name};
 
 use super::Folder;
+use crate::command::Version;
 use crate::system::inputs::endings_in_words;
 use crate::system::samples::{SAMPLES, Sample};
 
@@ -15,32 +16,38 @@ use crate::system::samples::{SAMPLES, Sample};
 pub enum TraceName {
     Sample(&'static str),
     File(PathBuf),
-    /// The one that the student chooses.
-    Student,
+    /// One that the student chooses.
+    Student(Version),
 }
+
+/// The one that is chosen for each [`Version`].
+pub type StudentsTraces = [Option<PathBuf>; 2];
 
 impl TraceName {
     pub fn parse(name: &str, folder: &Folder) -> Result<Self> {
-        if name == "student" {
-            return Ok(Self::Student);
+        if let Some(place) = ["student", "student_after"].iter().position(|&it| it == name) {
+            return Ok(Self::Student(Version::ALL[place]));
         }
         if let Some(sample) = Sample::named(name) {
             return Ok(Self::Sample(sample.name));
         }
+        if let Some(inner) = folder.inner_folder(name) {
+            return Ok(Self::File(Trace::locate(&inner)?));
+        }
         ensure!(
             is_trace_name(Path::new(name)),
-            "\"{name}\" is no trace: give a file in the lab's folder ({}), \"student\", or a sample ({})",
+            "\"{name}\" is no trace: give a folder or a file in the lab's folder ({}), \"student\", or a sample ({})",
             endings_in_words(),
             SAMPLES.each_ref().map(|sample| sample.name).join(", ")
         );
         folder.path(name).map(Self::File)
     }
 
-    pub fn path(&self, cache_folder: &Path, students: Option<&Path>) -> Result<PathBuf> {
+    pub fn path(&self, cache_folder: &Path, students: &StudentsTraces) -> Result<PathBuf> {
         match self {
             Self::Sample(name) => Sample::named(name).context("there is no such sample")?.unpack(cache_folder),
             Self::File(path) => Ok(path.clone()),
-            Self::Student => students.map(Path::to_owned).context("no trace has been chosen"),
+            Self::Student(version) => students[*version as usize].clone().context("no trace has been chosen"),
         }
     }
 }
@@ -48,13 +55,13 @@ impl TraceName {
 /// Opens each trace once.
 pub struct Traces {
     pub cache_folder: PathBuf,
-    pub students: Option<PathBuf>,
+    pub students: StudentsTraces,
     pub open: HashMap<PathBuf, Arc<Trace>>,
 }
 
 impl Traces {
     pub fn get(&mut self, name: &TraceName) -> Result<Arc<Trace>> {
-        let path = name.path(&self.cache_folder, self.students.as_deref())?;
+        let path = name.path(&self.cache_folder, &self.students)?;
         if let Some(trace) = self.open.get(&path) {
             return Ok(Arc::clone(trace));
         }

@@ -88,12 +88,22 @@ impl Figures {
             }
             (None, None) => bail!("a report is of a trace or of a series; go to a trace's tab, or to the Scaling tab"),
         };
-        let inputs = tabs.inputs();
+        self.write(context, path, tabs.inputs(), write);
+        Ok(())
+    }
+
+    /// Writes a page with pictures.
+    pub fn write(
+        &mut self,
+        context: &Context,
+        path: PathBuf,
+        inputs: Inputs,
+        page: impl FnOnce() -> Result<String> + Send + 'static,
+    ) {
         self.making.push(Job::start(context, move |_| {
-            Output::write(&path, Content::Other, &inputs, write()?)?;
+            Output::write(&path, Content::Other, &inputs, page()?)?;
             Ok(Made::File(path))
         }));
-        Ok(())
     }
 
     /// Call it in each frame.

@@ -1,6 +1,7 @@
 //! The menu bar.
 
 use egui::{Align, Button, Layout, MenuBar, ThemePreference, Ui};
+use trace_core::IN_BROWSER;
 
 use super::lab;
 use super::session::Session;
@@ -31,6 +32,7 @@ pub fn show(
         scrolling_menu(ui, "Labs", |ui| lab::menu(ui, is_in_lab, commands));
         ui.menu_button("Help", |ui| {
             action_button(ui, Action::ListKeys, None, commands);
+            action_button(ui, Action::ListWords, None, commands);
             ui.weak(concat!("Weft ", env!("CARGO_PKG_VERSION")));
         });
         ui.add_space(16.0);
@@ -58,12 +60,12 @@ fn file_menu(ui: &mut Ui, has_trace: bool, has_tab: bool, settings: &Settings, c
         let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).on_hover_text(sample.about).clicked());
         commands.extend(chosen.map(Command::OpenSample));
     });
-    actions(ui, true, &[Action::ReopenWorkspace], commands);
+    actions(ui, !IN_BROWSER, &[Action::ReopenWorkspace], commands);
     actions(ui, has_tab, &[Action::SaveWorkspace, Action::SaveWorkspaceAs], commands);
     actions(ui, has_tab, &[Action::ExportFigure, Action::CopyFigure, Action::ExportReport], commands);
     actions(ui, has_trace, &[Action::LoadViews, Action::SaveView, Action::SaveVisiblePart], commands);
     actions(ui, has_tab, &[Action::Reload, Action::CloseTrace], commands);
-    action_button(ui, Action::Quit, None, commands);
+    (!IN_BROWSER).then(|| action_button(ui, Action::Quit, None, commands));
 }
 
 fn view_menu(ui: &mut Ui, has_trace: bool, settings: &Settings, commands: &mut Vec<Command>) {

@@ -16,7 +16,7 @@ pub struct Notice {
 
 impl Notice {
     pub fn say(&mut self, context: &Context, text: String) {
-        self.shown = Some((text, Job::start(context, |control| Ok(control.pause(SHOWN_FOR)))));
+        self.shown = Some((text, Job::timer(context, SHOWN_FOR)));
         context.request_repaint();
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use trace_core::Trace;
+use trace_core::{IN_BROWSER, Trace};
 
 use crate::stored::NotesFile;
 use crate::system::terminal;
@@ -13,6 +13,8 @@ pub struct Places {
     pub cache_folder: PathBuf,
     pub settings_file: Option<PathBuf>,
     pub notes_folder: Option<PathBuf>,
+    /// The address of the web page that the window is in, if any.
+    pub page: Option<String>,
 }
 
 impl Places {
@@ -21,6 +23,7 @@ impl Places {
             cache_folder: Trace::cache_folder(),
             settings_file: Settings::user_file(),
             notes_folder: NotesFile::user_folder(),
+            page: None,
         }
     }
 }
@@ -41,8 +44,11 @@ impl Preferences {
 
     /// Puts the file on the list of recent ones.
     pub fn remember(&mut self, path: &Path) {
-        self.settings.remember(path);
-        self.save();
+        // A page has lost its files by the next visit.
+        if !IN_BROWSER {
+            self.settings.remember(path);
+            self.save();
+        }
     }
 
     /// A home folder that cannot be written to only costs the recent list, which is not worth a dialog each time.

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use egui::style::ScrollStyle;
 use egui::{Id, Key, ScrollArea, TextEdit, TextWrapMode, Ui};
+use trace_core::IN_BROWSER;
+
+use super::chooser;
 
 /// A text box that has the focus unless Tab has moved it to a button. Returns whether Enter was pressed in it.
 pub fn text_box(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
@@ -27,14 +30,26 @@ pub fn path_buttons(
 ) -> Option<PathBuf> {
     let buttons = |ui: &mut Ui| {
         let typed = ((ui.button(verb).clicked() || entered) && !typed.trim().is_empty()).then(|| typed_path(typed));
-        let browsed = ui.button("Browse…").clicked().then(browse).flatten();
+        let browsed = (!IN_BROWSER && ui.button("Browse…").clicked()).then(browse).flatten();
         if ui.button("Cancel").clicked() {
             ui.close();
         }
-        ui.weak("If Browse shows nothing, type the path.");
+        ui.weak(if IN_BROWSER { "The browser downloads it." } else { "If Browse shows nothing, type the path." });
         typed.or(browsed)
     };
     ui.horizontal(buttons).inner
+}
+
+/// Takes the place of a dialog with a path to open, since a page can have only the files that the user picks.
+pub fn pickers(ui: &mut Ui, title: &str, about: &str) {
+    ui.heading(title);
+    ui.label(format!("{about} You can also drop them on the page. They stay on your computer."));
+    ui.horizontal(|ui| {
+        let [files, folder, cancel] = ["Choose files…", "Choose a folder…", "Cancel"].map(|it| ui.button(it).clicked());
+        files.then(|| chooser::file_to_open("", &[]));
+        folder.then(chooser::folder);
+        (files || folder || cancel).then(|| ui.close());
+    });
 }
 
 /// A path as a shell would take it: file managers copy it in quotes, and people type `~`.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use trace_core::fs;
 use trace_core::output::{Content, Inputs, Output};
 use trace_core::text::{self, Text};
 
@@ -108,7 +109,10 @@ impl StoredWorkspace {
 
 /// It is absolute. A link stands for the file that it leads to.
 fn folder_of(path: &Path) -> Result<PathBuf> {
-    let file = path.canonicalize().ok().filter(|_| path.is_symlink()).map_or_else(|| std::path::absolute(path), Ok)?;
+    let file = fs::canonicalize(path)
+        .ok()
+        .filter(|_| fs::symlink_metadata(path).is_ok_and(|it| it.is_symlink()))
+        .map_or_else(|| fs::absolute(path), Ok)?;
     Ok(file.parent().context("this is a folder")?.to_owned())
 }
 

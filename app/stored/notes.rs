@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use trace_core::fs;
 use trace_core::model::{Level, Outline};
 
 use super::{Origin, StoredBookmark};
@@ -92,7 +93,7 @@ pub struct NotesFile {
 
 impl NotesFile {
     pub fn user_folder() -> Option<PathBuf> {
-        Some(directories::ProjectDirs::from("", "", "weft")?.data_dir().join("notes"))
+        Some(fs::data_folder()?.join("notes"))
     }
 
     pub fn new(folder: &Path, recording: Recording, origin: &Origin) -> Self {
@@ -132,7 +133,7 @@ impl NotesFile {
 
     /// Writes the changes from `base` to `mine` into the file, and returns what that then holds.
     pub fn merge(&self, base: &Notes, mine: &Notes) -> Result<Notes> {
-        if *mine == Notes::default() && *base == *mine && !self.file_of(self.recording).exists() {
+        if *mine == Notes::default() && *base == *mine && !fs::exists(&self.file_of(self.recording)) {
             return Ok(Notes::default());
         }
         let file = self.file_of(self.recording);

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use trace_core::fs;
 use trace_core::remote::Address;
 
 use crate::system::samples::Sample;
@@ -57,7 +58,7 @@ impl Origin {
     /// For a file in `folder`, which is absolute.
     pub(super) fn make_relative(&mut self, folder: &Path) -> Result<()> {
         let Self::File(path) = self else { return Ok(()) };
-        let whole = std::path::absolute(&path).with_context(|| path.display().to_string())?;
+        let whole = fs::absolute(&path).with_context(|| path.display().to_string())?;
         // A link beneath the folder moves with it, so it is not followed.
         let way = whole.strip_prefix(folder).map(Path::to_owned).unwrap_or_else(|_| way_from(folder, &whole));
         let text = way.to_str().with_context(|| format!("the name of {} is not Unicode", whole.display()))?;
@@ -89,12 +90,12 @@ fn way_from(folder: &Path, file: &Path) -> PathBuf {
 
 /// [`Origin::place`] of any file.
 pub fn place_of(path: &Path) -> String {
-    real(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned())).display().to_string()
+    real(&fs::absolute(path).unwrap_or_else(|_| path.to_owned())).display().to_string()
 }
 
 /// Without links, as far as the path exists.
 fn real(path: &Path) -> PathBuf {
-    let resolved = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    let resolved = |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
 }
 

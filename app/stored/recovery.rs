@@ -3,12 +3,12 @@
 //! A window has a file of its own in `recovery`, and holds the lock on a file beside that. The system lets go of the
 //! lock however the window ends, so a workspace whose lock is free has been abandoned.
 
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use trace_core::fs::{self, File, TryLockError};
 
 use super::{EXTENSION, StoredWorkspace, is_workspace};
 use crate::jobs::{Job, Waker};

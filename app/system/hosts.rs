@@ -8,6 +8,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::Deserialize;
+use trace_core::fs;
 use trace_core::remote::{Address, Ssh};
 use trace_core::{Error, Progress, Result, Trace};
 
@@ -39,7 +40,7 @@ pub fn open_trace(
 
 /// Whether there may be something to open. Only its host can say more of a remote file.
 pub fn may_exist(path: &Path) -> bool {
-    path.exists() || Address::parse(path).is_some()
+    fs::exists(path) || Address::parse(path).is_some()
 }
 
 fn read(file: &Path) -> Result<BTreeMap<String, Host>> {

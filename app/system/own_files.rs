@@ -1,7 +1,6 @@
 //! The small files that Weft keeps for its user: settings, notes and a lab's progress. Only their owner can read them,
 //! and several windows may write each.
 
-use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use trace_core::fs::{self, File, TryLockError};
 use trace_core::output::Output;
 
 use crate::jobs::clock::{self, Stopwatch};
@@ -44,7 +44,7 @@ pub fn write(file: &Path, value: &impl Serialize) -> Result<()> {
 pub fn put_aside(file: &Path) -> io::Result<PathBuf> {
     let numbered = (2..).map(|number| format!("unread{number}"));
     let mut names = ["unread".to_owned()].into_iter().chain(numbered).map(|ending| file.with_added_extension(ending));
-    let aside = names.find(|name| !name.exists()).unwrap_or_default();
+    let aside = names.find(|name| !fs::exists(name)).unwrap_or_default();
     fs::rename(file, &aside).map(|()| aside)
 }
 
@@ -66,7 +66,14 @@ pub fn lock_beside(file: &Path) -> Result<File> {
     lock(file.parent().unwrap_or(Path::new(".")))
 }
 
+/// A page has its files to itself.
+#[cfg(target_arch = "wasm32")]
+pub fn open_lock(_: &Path) -> io::Result<File> {
+    Ok(File::default())
+}
+
 /// Makes the file and its folders if need be.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn open_lock(file: &Path) -> io::Result<File> {
     let (mut folders, mut options) = (fs::DirBuilder::new(), File::options());
     #[cfg(unix)]

@@ -1,9 +1,9 @@
 //! The traces that are built into the binary.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use trace_core::fs;
 use trace_core::output::Output;
 
 pub const CAVEAT: &str = "In the Extrae traces, sleeping stands in for computing; in the loops samples, spinning does.";

@@ -15,6 +15,7 @@ pub mod efficiency;
 pub mod export;
 pub mod filter;
 pub mod findings;
+pub mod glossary;
 pub mod histogram;
 pub mod iterations;
 pub mod matrix;

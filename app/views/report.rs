@@ -117,6 +117,13 @@ fn section(title: &str, sentence: &str, table: &Table) -> String {
     format!("<h2>{title}</h2>\n<p>{}</p>\n{}", escape(sentence), html::table(table.lines()))
 }
 
+/// The whole run, as an image for a page.
+pub fn timeline_of(trace: &Trace) -> Result<String> {
+    let range = trace.outline().range();
+    let run = Reported { trace, scope: Scope::Within(range), path: trace.path(), clocks: Clocks::default() };
+    run.picture(&["tasks", "stacks", "mpi-calls", "states", "functions"], Setting::of_range(range))
+}
+
 impl Reported<'_> {
     fn verdict(&self, found: &Findings) -> Result<String> {
         let (outline, mut body) = (self.trace.outline(), String::new());

@@ -17,7 +17,7 @@ use super::common::widgets::{choice, toolbar};
 use super::timeline::{Paint, TimelineView};
 use crate::command::Command;
 use crate::jobs::worker::Slot;
-use crate::workspace::{Options, Pick, ViewId};
+use crate::workspace::{Options, Pick, Topic, ViewId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,11 @@ pub struct TasksView {
     shows_dependencies: bool,
 }
 
-impl Options for TasksView {}
+impl Options for TasksView {
+    fn topic(&self) -> Topic {
+        Topic::Threads
+    }
+}
 
 pub fn lacks_tasks(outline: &Outline) -> Option<&'static str> {
     (!outline.holds.tasks).then_some("the trace has no tasks of OpenMP, OmpSs or COMPSs")

@@ -25,7 +25,7 @@ pub use numbering::{Named, Names, Numbering, Renumbering};
 pub use pick::Pick;
 pub use place::Place;
 pub use trail::Trail;
-pub use view::{AnyOptions, Options, Placement, ViewId, ViewSetup};
+pub use view::{AnyOptions, Options, Placement, Topic, ViewId, ViewSetup};
 pub use zoom::{Viewport, Zoom};
 
 /// Of a workspace's file.

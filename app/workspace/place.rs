@@ -38,21 +38,31 @@ impl Place {
         }
     }
 
+    pub fn parse_wait(text: &str) -> Result<(u32, Time), String> {
+        let row_and_time = text.split_once('@').and_then(|(row, time)| Some((row.trim().parse().ok()?, time)));
+        let (row, time) = row_and_time.ok_or("a wait is a row and a time, such as 3@1.5s")?;
+        Ok((row, units::parse_time(time)?))
+    }
+
+    /// The names and the values of the flags that lead here.
+    pub fn flags(&self) -> Vec<(&'static str, String)> {
+        let time = |time: Time| units::exact_time(time).replace(' ', "").replace('µ', "u");
+        let mut flags = Vec::new();
+        flags.extend(self.range.iter().flat_map(|range| [("from", time(range.start)), ("to", time(range.end))]));
+        flags.extend(self.ranks.as_ref().map(|ranks| ("ranks", ranks.replace(", ", ","))));
+        flags.extend(self.views.iter().map(|view| ("view", view.to_string())));
+        flags.extend(self.pattern.map(|pattern| ("pattern", pattern.name().to_owned())));
+        flags.extend(self.wait.map(|(thread, at)| ("explain", format!("{thread}@{}", time(at)))));
+        flags
+    }
+
     /// The command that opens the window here, quoted for a POSIX shell.
     pub fn command_line(&self, trace: &Path, clocks: Clocks) -> String {
-        let time = |time: Time| units::exact_time(time).replace(' ', "").replace('µ', "u");
         // A name that starts with a dash would be taken for a flag.
         let trace = if trace.to_string_lossy().starts_with('-') { &Path::new(".").join(trace) } else { trace };
         let mut words = vec!["weft".to_owned(), trace.display().to_string()];
         words.extend(clocks.flag().map(str::to_owned));
-        let mut flag =
-            |name: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|it| [name.into(), it]));
-        flag("--from", self.range.map(|range| time(range.start)));
-        flag("--to", self.range.map(|range| time(range.end)));
-        flag("--ranks", self.ranks.as_ref().map(|ranks| ranks.replace(", ", ",")));
-        self.views.iter().for_each(|view| flag("--view", Some(view.to_string())));
-        flag("--pattern", self.pattern.map(|pattern| pattern.name().to_owned()));
-        flag("--explain", self.wait.map(|(thread, at)| format!("{thread}@{}", time(at))));
+        words.extend(self.flags().into_iter().flat_map(|(name, value)| [format!("--{name}"), value]));
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
     }
 }

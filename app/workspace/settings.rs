@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
+use trace_core::fs;
 use trace_core::remote::Address;
 
 use crate::system::{merge, own_files};
@@ -30,7 +31,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn user_file() -> Option<PathBuf> {
-        Some(directories::ProjectDirs::from("", "", "weft")?.config_dir().join("settings.json"))
+        Some(fs::settings_folder()?.join("settings.json"))
     }
 
     /// Nothing here is worth refusing to start over, so a file that cannot be read gives the defaults.
@@ -71,8 +72,7 @@ impl Settings {
     }
 
     pub fn remember(&mut self, trace: &Path) {
-        let whole =
-            if Address::parse(trace).is_some() { Some(trace.to_owned()) } else { std::path::absolute(trace).ok() };
+        let whole = if Address::parse(trace).is_some() { Some(trace.to_owned()) } else { fs::absolute(trace).ok() };
         // JSON cannot hold a path that is not Unicode.
         let Some(trace) = whole.filter(|path| path.to_str().is_some()) else { return };
         self.recent.retain(|other| *other != trace);

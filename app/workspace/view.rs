@@ -46,6 +46,35 @@ pub enum Placement {
     BesideTables,
 }
 
+/// A part of the glossary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Diagnosis,
+    Waiting,
+    Efficiency,
+    Computation,
+    Messages,
+    Threads,
+    Gpus,
+}
+
+impl Topic {
+    pub const ALL: [Self; 7] = [
+        Self::Diagnosis,
+        Self::Waiting,
+        Self::Efficiency,
+        Self::Computation,
+        Self::Messages,
+        Self::Threads,
+        Self::Gpus,
+    ];
+
+    pub fn title(self) -> &'static str {
+        ["The diagnosis", "Waiting", "Efficiency", "Computation", "Messages", "Threads and tasks", "GPUs"]
+            [self as usize]
+    }
+}
+
 /// What the user has chosen in a view, and all that shared code may ask about that. The defaults suit a plain table.
 pub trait Options: Any + Debug + Send + Sync + CloneAndCompare {
     /// The signal of a view that shows one over time.
@@ -86,6 +115,11 @@ pub trait Options: Any + Debug + Send + Sync + CloneAndCompare {
     /// Whether it handles a right click itself. The others get the menu that makes a figure.
     fn takes_right_clicks(&self) -> bool {
         self.runs_in_time()
+    }
+
+    /// Where the glossary explains its words.
+    fn topic(&self) -> Topic {
+        Topic::Computation
     }
 
     fn placement(&self) -> Placement {

@@ -115,3 +115,13 @@ fn a_crowded_dock_scrolls_to_the_view_that_is_opened() {
     driver.search("States");
     assert!(driver.rect("States plot").top() > 80.0);
 }
+
+#[test]
+fn the_words_of_a_view_are_one_click_away() {
+    let mut driver = Driver::with_sample("waits");
+    driver.click("Wait states");
+    driver.click("Explain the words of waiting");
+    assert!(driver.rect("A rank calls a receive before its partner has sent the message, and waits. Look at what the sender did in the meantime.").top() < 300.0);
+    driver.send([Event::Text("seriali".to_owned())]);
+    assert!(driver.shows("It is low when threads take turns") && !driver.shows("A rank calls a receive"));
+}

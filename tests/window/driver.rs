@@ -31,6 +31,7 @@ impl Driver {
     pub fn with_renderer(theme: Theme, settings: Option<&Path>, renderer: impl TestRenderer + 'static) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let places = Places {
+            page: None,
             cache_folder: folder.path().join("cache"),
             settings_file: Some(settings.unwrap_or(folder.path()).join("settings.json")),
             notes_folder: Some(settings.unwrap_or(folder.path()).join("notes")),

@@ -110,7 +110,11 @@ impl Driver {
     fn hand_in(&mut self, student: &str) -> String {
         let page = self.folder.path().join("answers");
         self.click("Hand in…");
+        assert!(self.shows("Type your name first.") && self.labels("Save").is_empty());
         self.send([Event::Text(student.to_owned())]);
+        assert!(
+            self.texts("The page with your answers").iter().any(|it| it.ends_with("ada-b-an-unknown-mpi-program.html"))
+        );
         self.key(Key::Tab);
         self.replace_text(&page.display().to_string());
         fs::read_to_string(page.with_extension("html")).unwrap()
@@ -156,7 +160,7 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     let mut driver = Driver::new(Theme::Light);
     assert!(!driver.shows("master") && !driver.shows("collectives"), "the welcome screen gives the answer away");
     driver.click(MPI_LAB);
-    assert!(driver.shows("1 of 16") && driver.shows("sleeping stands in for computing"));
+    assert!(driver.shows("1 of 19") && driver.shows("sleeping stands in for computing"));
     driver.type_answer("soon");
     assert!(driver.shows("\"soon\" is not a number") && !driver.shows("Show the answer"));
     driver.number_step("0.97", "0.97 s");
@@ -172,7 +176,7 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     assert_eq!(driver.time("MPI calls").start, 0);
     driver.send([Event::Paste(String::new())]);
     assert!(driver.shows("average 3.33 threads"));
-    driver.number_step("4.57", "3.33");
+    driver.number_step("4.57", "3.33 threads");
 
     assert!(!driver.shows("matmul_again"));
     driver.choice_step("MPI_Barrier", "MPI_Recv");
@@ -206,7 +210,13 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     driver.type_and_enter(&format!("{SAMPLES}/matmul_32.prv.gz"));
     driver.click("Use matmul_32.prv.gz");
     driver.number_step("69.35", "78.3");
-    assert!(driver.shows("Marked questions right: 13 of 14, and 0 at the first try."));
+    assert!(driver.shows("This step has switched the window to MPI calls, Findings."));
+    driver.text_step("Rank 0 sends to one after the other.");
+    assert!(driver.shows("the trace of your changed program") && !driver.shows("Use matmul_32"));
+    driver.click("I have none");
+    driver.number_step("78.3", "55");
+    driver.number_step("1", "3.4");
+    assert!(driver.shows("Marked questions right: 15 of 16, and 0 at the first try. Points: 16 of 17."));
     let page = driver.hand_in("Ada <b>");
     for part in
         ["Ada &lt;b&gt;", "&lt;script&gt;MPI_Bcast", "Wrong answers: 0.97 ms", "the answer was shown", "Hints taken: 1"]
@@ -214,6 +224,7 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("<script") && page.contains("Trace: matmul_32.prv.gz"));
+    assert_eq!(page.matches("<img").count(), 2);
 }
 
 #[test]
@@ -267,7 +278,7 @@ fn progress_comes_back_and_a_damaged_file_is_put_aside() {
     let file = later.folder.path().join(saved.file_name().unwrap());
     fs::copy(&saved, &file).unwrap();
     later.click(MPI_LAB);
-    assert!(later.shows("3 of 16") && later.shows("Step 2, Instantaneous parallelism: skipped"));
+    assert!(later.shows("3 of 19") && later.shows("Step 2, Instantaneous parallelism: skipped"));
     later.click("Step 1,");
     assert!(later.shows("Right: 973 ms"));
     later.search("start the lab again");
@@ -278,13 +289,18 @@ fn progress_comes_back_and_a_damaged_file_is_put_aside() {
     assert_eq!(later.offers_findings(), [true; 4]);
     fs::write(&file, "{\"version\": 1, \"rec").unwrap();
     later.search("lab unknown");
-    assert!(later.shows("The saved progress cannot be read") && later.shows("1 of 16"));
+    assert!(later.shows("The saved progress cannot be read") && later.shows("1 of 19"));
     assert_eq!(fs::read_to_string(file.with_added_extension("unread")).unwrap(), "{\"version\": 1, \"rec");
 }
 
 const TEACHERS_LAB: &str = r#"# Mine
 ## Look
 ![A picture](picture.png) and [the code](code.c)
+
+| Call | Waits |
+|---|---|
+| `MPI_Recv` | **often** |
+
 ```step
 trace = "run.prv.gz"
 views = ["mpi-calls", "view.cfg"]
@@ -320,6 +336,7 @@ fn a_dropped_lab_opens_its_own_files_and_hides_the_source_until_its_step_is_done
     driver.settle();
     assert_eq!((driver.time("From the cfg").end, driver.lanes("MPI calls")), (800_000_000, 0..2));
     assert!(driver.rect("picture.png").width() < 340.0);
+    assert!(driver.rect("often").left() == driver.rect("Waits").left() && !driver.shows("|"));
 
     driver.click_at(driver.point("MPI calls", 0.5, 0.75), PointerButton::Primary);
     driver.click("Read code.c");

@@ -28,8 +28,10 @@ pub use format::parquet as export;
 pub use format::{cube, is_trace_name, output, trace_endings};
 pub use model::sketch::Sketch;
 pub use platform::cache::{Cache, CachedStore};
+#[cfg(target_arch = "wasm32")]
+pub use platform::page;
 pub use platform::progress::Progress;
-pub use platform::text;
+pub use platform::{IN_BROWSER, fs, text};
 pub use summary::signal;
 pub use trace::server::serve;
 pub use trace::{SourceWatch, Trace};

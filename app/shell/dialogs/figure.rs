@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use egui::{ComboBox, DragValue, Grid, Key, TextEdit, Ui};
+use trace_core::fs;
 
 use crate::command::{Command, FigureOrder};
 use crate::drawing::page::{Format, Page, SIDE_PIXELS};
 use crate::drawing::rows::trace_name;
+use crate::shell::chooser;
 use crate::shell::figures::Figures;
 use crate::shell::tabs::Tabs;
 use crate::shell::widgets::{file_stem, path_buttons, typed_path};
@@ -30,7 +32,7 @@ pub struct FigureDialog {
 
 impl FigureDialog {
     pub fn new(view: ViewId, tabs: &Tabs, last: &Figures) -> Self {
-        let folder = last.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let folder = last.folder.clone().or_else(|| fs::current_dir().ok()).unwrap_or_default();
         let path = folder.join(stem(view, tabs)).with_extension(last.format.extension()).display().to_string();
         Self { view, page: last.page, format: last.format, path, is_new: true }
     }
@@ -51,17 +53,16 @@ impl FigureDialog {
         }
         let (file, _) = self.file(typed_path(&self.path));
         let problem = self.page.check().err();
-        match (&problem, file.exists()) {
+        match (&problem, fs::exists(&file)) {
             (Some(problem), _) => ui.colored_label(ui.visuals().error_fg_color, problem),
             (None, true) => ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already."),
             (None, false) if self.view == ViewId::TOOL => ui.weak("It shows what is chosen in the view."),
             (None, false) => ui.weak("It shows the time, rows and highlight that are in sight."),
         };
         let order = |file| Command::MakeFigure(FigureOrder { view: self.view, page: self.page, file });
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let browse = || rfd::FileDialog::new().set_file_name(name).save_file();
-        let verb = if file.exists() { "Replace" } else { "Save" };
-        let chosen = path_buttons(ui, verb, entered && !file.exists(), &self.path, browse);
+        let browse = || chooser::file_to_save(&file);
+        let verb = if fs::exists(&file) { "Replace" } else { "Save" };
+        let chosen = path_buttons(ui, verb, entered && !fs::exists(&file), &self.path, browse);
         let copies = ui.button("Copy to the clipboard").clicked();
         if problem.is_none() {
             commands.extend(chosen.map(|path| order(Some(self.file(path)))).or_else(|| copies.then(|| order(None))));

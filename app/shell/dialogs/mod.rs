@@ -6,16 +6,19 @@ mod search;
 use std::path::PathBuf;
 
 use egui::{Context, Grid, Id, Label, Modal, ScrollArea, Ui};
+use trace_core::{IN_BROWSER, fs};
 
 pub use self::figure::FigureDialog;
 pub use self::search::Search;
 use self::search::go_to_command;
+use super::chooser;
 use super::tabs::Tabs;
-use super::widgets::{path_buttons, text_box, typed_path};
+use super::widgets::{path_buttons, pickers, text_box, typed_path};
 use crate::command::{ACTIONS, Command, Export};
 use crate::system::inputs::endings_in_words;
+use crate::views::glossary;
 use crate::views::widgets::key_text;
-use crate::workspace::EXTENSION;
+use crate::workspace::{EXTENSION, Topic};
 
 const MOUSE: [(&str, &str); 10] = [
     ("Drag", "Zoom time"),
@@ -37,6 +40,7 @@ pub enum Dialog {
     GoTo(String),
     Search(Search),
     Keys,
+    Words { first: Topic, search: String },
     Message { title: &'static str, lines: Vec<String> },
 }
 
@@ -45,7 +49,7 @@ impl Dialog {
     pub fn show(mut self, context: &Context, tabs: &Tabs, commands: &mut Vec<Command>) -> Option<Self> {
         let commands_before = commands.len();
         let modal = Modal::new(Id::unique("dialog")).show(context, |ui| {
-            let width: f32 = if matches!(self, Self::Keys) { 830.0 } else { 500.0 };
+            let width: f32 = if matches!(self, Self::Keys | Self::Words { .. }) { 830.0 } else { 500.0 };
             ui.set_width(width.min(context.content_rect().width() - 40.0));
             ui.spacing_mut().item_spacing.y = 6.0;
             match &mut self {
@@ -55,6 +59,7 @@ impl Dialog {
                 Self::GoTo(text) => go_to(ui, text, commands),
                 Self::Search(search) => search.show(ui, tabs.session(), &tabs.list(), commands),
                 Self::Keys => keys(ui),
+                Self::Words { first, search } => glossary::show(ui, *first, search),
                 Self::Message { title, lines } => message(ui, title, lines),
             }
         });
@@ -64,6 +69,13 @@ impl Dialog {
 
 /// The system's file dialog needs a desktop portal, which a login node lacks, so the path can be typed too.
 fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Command>) {
+    if IN_BROWSER {
+        return pickers(
+            ui,
+            "Open",
+            "Choose all the files of a trace, such as its .prv, .pcf and .row, or its folder or archive.",
+        );
+    }
     let (title, hint, endings) = if of_views {
         ("Path of a configuration", "a Paraver .cfg".to_owned(), vec!["cfg"])
     } else {
@@ -71,11 +83,7 @@ fn open(ui: &mut Ui, path: &mut String, of_views: bool, commands: &mut Vec<Comma
         ("Path of a trace", hint, [trace_core::trace_endings(), vec!["cubex", EXTENSION]].concat())
     };
     let entered = text_box(ui, title, path, &hint);
-    let browse = || {
-        // On Linux, the dialog's filter tells capitals apart.
-        let endings: Vec<String> = endings.iter().flat_map(|it| [it.to_string(), it.to_uppercase()]).collect();
-        rfd::FileDialog::new().add_filter(&hint, &endings).add_filter("All files", &["*"]).pick_file()
-    };
+    let browse = || chooser::file_to_open(&hint, &endings);
     commands.extend(path_buttons(ui, "Open", entered, path, browse).map(Command::Open));
 }
 
@@ -89,14 +97,18 @@ fn save(ui: &mut Ui, export: Export, path: &mut String, commands: &mut Vec<Comma
         }
     };
     let typed = with_extension(typed_path(path));
-    if typed.exists() {
+    if fs::exists(&typed) {
         ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already.");
     }
-    let browse =
-        || rfd::FileDialog::new().set_file_name(typed.file_name().unwrap_or_default().to_string_lossy()).save_file();
+    let browse = || chooser::file_to_save(&typed);
     // Replacing a file takes a click on a button that says so.
-    let chosen =
-        path_buttons(ui, if typed.exists() { "Replace" } else { "Save" }, entered && !typed.exists(), path, browse);
+    let chosen = path_buttons(
+        ui,
+        if fs::exists(&typed) { "Replace" } else { "Save" },
+        entered && !fs::exists(&typed),
+        path,
+        browse,
+    );
     commands.extend(chosen.map(|path| Command::Export(export, with_extension(path))));
 }
 

@@ -1,17 +1,15 @@
 //! Takes a student's answer, and has it marked away from the UI thread.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 use egui::Context;
 use trace_core::model::{Level, units};
 
 use super::open_lab::{Focus, Marking, OpenLab};
-use super::staging::absolute;
 use crate::command::{Command, StepCommand};
 use crate::jobs::Job;
-use crate::labs::{Click, Form, Given, Outcome, Question, Solution, Traces};
+use crate::labs::{Click, Form, Given, Outcome, Question, Solution};
 use crate::shell::session::Session;
 
 /// What is selected in a timeline of threads, also in words.
@@ -28,7 +26,7 @@ impl OpenLab {
     /// The question that still takes an answer.
     fn open_question(&self) -> Option<&Question> {
         let step = self.step().filter(|step| !self.progress.record(step).outcome.is_done())?;
-        step.question.as_ref().filter(|_| self.marking.is_none() && !self.lacks_students_trace())
+        step.question.as_ref().filter(|_| self.marking.is_none() && self.lacking_trace().is_none())
     }
 
     pub fn submit(&mut self, context: &Context, sessions: &[Session], cache_folder: &Path) {
@@ -83,12 +81,7 @@ impl OpenLab {
         else {
             return;
         };
-        let open = sessions.iter().map(|session| (absolute(&session.path), Arc::clone(session.worker.trace())));
-        let mut traces = Traces {
-            cache_folder: absolute(cache_folder),
-            students: self.progress.trace.clone(),
-            open: open.collect(),
-        };
+        let mut traces = self.traces(sessions, cache_folder);
         let solution =
             Job::start(context, move |_| Solution::find(&question, &stage, &mut traces).map_err(|why| why.value));
         let trace = self.staging.session(sessions).map(Session::name).unwrap_or_default();

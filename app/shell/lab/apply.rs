@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use trace_core::output::{Content, Inputs, Output};
+use trace_core::fs;
 
-use super::dialog::Dialog;
+use super::dialog::{Dialog, hand_in_name};
 use super::open_lab::{Draft, Focus, OpenLab};
 use super::staging::absolute;
 use super::{Host, Labs};
 use crate::command::{Command, FileTask, LabCommand, StepCommand};
-use crate::labs::{Bundled, Folder, Form, Lab, Outcome, Progress, Secret, Stage, Step, hand_in};
+use crate::jobs::clock;
+use crate::labs::hand_in::HandIn;
+use crate::labs::{Bundled, Folder, Form, Lab, Outcome, Progress, Secret, Stage, Step, Version};
 use crate::system::own_files;
 
 const NO_LAB: &str = "No lab is open. Choose one in the Labs menu.";
@@ -36,7 +38,10 @@ impl Labs {
             LabCommand::Prompt(task) => {
                 let name = match task {
                     FileTask::OpenFolder => String::new(),
-                    FileTask::HandIn => format!("{}.html", self.open_lab.as_ref().context(NO_LAB)?.lab.slug()),
+                    FileTask::HandIn => {
+                        let OpenLab { lab, progress, .. } = self.open_lab.as_ref().context(NO_LAB)?;
+                        hand_in_name(lab, &progress.student)
+                    }
                     FileTask::Copy(name) => {
                         let is_taken = |lab: &Lab| matches!(lab.folder, Folder::Bundled(it) if it.name == name);
                         let open_lab = self.open_lab.as_ref().filter(|open_lab| is_taken(&open_lab.lab));
@@ -44,7 +49,7 @@ impl Labs {
                         format!("lab-{name}")
                     }
                 };
-                let path = std::env::current_dir().unwrap_or_default().join(name).display().to_string();
+                let path = fs::current_dir().unwrap_or_default().join(name).display().to_string();
                 self.dialog = Some(Dialog::prompt(task, path));
             }
             LabCommand::Run(task, path) => self.run_file_task(host, task, &path)?,
@@ -60,15 +65,18 @@ impl Labs {
 
     fn run_file_task(&mut self, host: &mut Host, task: FileTask, path: &Path) -> Result<()> {
         match task {
-            FileTask::OpenFolder => return self.begin_lab(host, Lab::find(path)?),
+            FileTask::OpenFolder => return self.begin_lab(host, Lab::find(path, &host.places.cache_folder)?),
             FileTask::Copy(name) => bundled(name)?.copy_to(path)?,
             FileTask::HandIn => {
                 // Saving merges in the answers of other windows. If it fails, the page is still written first.
                 let saved = self.save_progress();
-                let OpenLab { lab, progress, .. } = self.open_lab.as_ref().context(NO_LAB)?;
-                let inputs = host.tabs.sessions.iter().fold(Inputs::default(), |all, open| all.with_trace(&open.path));
-                Output::write(path, Content::Other, &inputs, hand_in::page(lab, progress).as_bytes())?;
-                saved?;
+                let open_lab = self.open_lab.as_ref().context(NO_LAB)?;
+                let OpenLab { lab, progress, .. } = open_lab;
+                let (hand_in, score) = (HandIn::new(lab, progress, clock::date()), progress.score(lab));
+                let mut traces = open_lab.traces(&host.tabs.sessions, &host.places.cache_folder);
+                let page = move || hand_in.page(&score, &mut traces);
+                host.figures.write(host.context, path.to_owned(), host.tabs.inputs(), page);
+                return saved;
             }
         }
         host.notice.say(host.context, format!("Saved {}", path.display()));
@@ -99,7 +107,9 @@ impl Labs {
             earlier.staging.close(host.tabs);
         }
         let open_lab = self.open_lab.insert(OpenLab::new(lab, progress, file));
-        open_lab.progress.trace.take_if(|trace| !trace.exists());
+        for version in Version::ALL {
+            open_lab.progress.trace_mut(version).take_if(|trace| !fs::exists(trace));
+        }
         open_lab.go_to(open_lab.place());
         self.start_staging(host)
     }
@@ -119,10 +129,11 @@ impl Labs {
             }
             StepCommand::ResetViews => open_lab.staging.forget_stage(),
             StepCommand::ToggleSidebar => open_lab.shows_sidebar ^= true,
-            StepCommand::ChooseTrace(trace) => open_lab.choose_trace(trace),
-            StepCommand::UseStandIn => {
-                let stand_in = open_lab.step().and_then(|step| step.stage.stand_in.as_ref());
-                open_lab.choose_trace(stand_in.map(|name| name.value.path(cache_folder, None)).transpose()?);
+            StepCommand::ChooseTrace(version, trace) => open_lab.choose_trace(version, trace),
+            StepCommand::UseStandIn(version) => {
+                let stand_in = open_lab.step().and_then(|step| step.stage.stand_ins[version as usize].as_ref());
+                let trace = stand_in.map(|name| name.value.path(cache_folder, &Default::default())).transpose()?;
+                open_lab.choose_trace(version, trace);
             }
             StepCommand::ReadFile(name) => {
                 ensure!(!open_lab.lab.hides(Secret::Source, &open_lab.progress), SOURCE_IS_HIDDEN);
@@ -133,8 +144,8 @@ impl Labs {
             StepCommand::StartAgain => {
                 // Also forget the answers that other windows have saved since this one last read the file.
                 let on_disk = open_lab.progress_file.as_deref().and_then(|file| Progress::load(file).ok());
+                open_lab.progress = on_disk.as_ref().unwrap_or(&open_lab.progress).started_again();
                 on_disk.into_iter().for_each(|all| open_lab.saved = all);
-                open_lab.progress = Progress::default();
                 open_lab.staging.forget_stage();
                 open_lab.go_to(0);
             }
@@ -145,8 +156,8 @@ impl Labs {
     fn start_staging(&mut self, host: &mut Host) -> Result<()> {
         let Some(open_lab) = &mut self.open_lab else { return Ok(()) };
         let Some(stage) = open_lab.step().map(|step| step.stage.clone()) else { return Ok(()) };
-        let stage = if open_lab.lacks_students_trace() { Stage::default() } else { stage };
-        open_lab.staging.start(stage, &host.places.cache_folder, open_lab.progress.trace.as_deref(), host.tabs)
+        let stage = if open_lab.lacking_trace().is_some() { Stage::default() } else { stage };
+        open_lab.staging.start(stage, &host.places.cache_folder, &open_lab.progress.traces(), host.tabs)
     }
 
     /// A failure is reported once, and not again at each step.
@@ -154,14 +165,14 @@ impl Labs {
         let Some(open_lab) = &mut self.open_lab else { return Ok(()) };
         let Some(file) = open_lab.progress_file.take() else { return Ok(()) };
         let failure = || format!("Progress cannot be saved, so hand in before you close the lab. {}", file.display());
-        let (trace, essay) = (open_lab.progress.trace.clone(), open_lab.essay());
+        let (trace, essay) = (open_lab.progress.traces(), open_lab.essay());
         open_lab.progress.save(&open_lab.saved, &file).with_context(failure)?;
         (open_lab.progress_file, open_lab.saved) = (Some(file), open_lab.progress.clone());
         // Saving may have merged in another window's text or choice of trace, which must then be shown.
         if open_lab.essay() != essay {
             open_lab.draft.typed = open_lab.essay();
         }
-        if open_lab.progress.trace != trace {
+        if open_lab.progress.traces() != trace {
             open_lab.staging.forget_stage();
         }
         Ok(())
@@ -189,13 +200,15 @@ impl OpenLab {
     }
 
     /// The answers that were marked against another trace do not hold for this one.
-    fn choose_trace(&mut self, trace: Option<PathBuf>) {
-        if self.progress.trace.is_some() {
-            let is_void =
-                |step: &&Step| step.needs_students_trace() && step.question.as_ref().is_some_and(|it| it.is_marked());
+    fn choose_trace(&mut self, version: Version, trace: Option<PathBuf>) {
+        if self.progress.trace_mut(version).is_some() {
+            let is_void = |step: &&Step| {
+                step.students_traces().any(|it| it == version)
+                    && step.question.as_ref().is_some_and(|it| it.is_marked())
+            };
             self.lab.steps.iter().filter(is_void).for_each(|step| self.progress.forget(step));
         }
-        self.progress.trace = trace.as_deref().map(absolute);
+        *self.progress.trace_mut(version) = trace.as_deref().map(absolute);
         self.staging.forget_stage();
         self.go_to(self.place());
     }

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{Context, Id, Key, Label, Modal, RichText, ScrollArea, TextEdit, TextStyle, Ui};
+use trace_core::{IN_BROWSER, fs};
 
 use super::offers;
 use super::open_lab::OpenLab;
 use crate::command::{Command, FileTask, LabCommand, StepCommand};
-use crate::labs::Folder;
-use crate::shell::widgets::{path_buttons, typed_path};
+use crate::labs::{Folder, Lab, slug};
+use crate::shell::chooser;
+use crate::shell::widgets::{path_buttons, pickers, typed_path};
 
 pub enum Dialog {
     Choose,
@@ -40,10 +42,12 @@ impl Dialog {
                     ui.heading("Labs");
                     offers::list(ui, commands);
                 }
+                Self::Prompt { task: FileTask::OpenFolder, .. } if IN_BROWSER => {
+                    pickers(ui, "Open a lab", "Choose the lab's .zip, or the folder with its files.")
+                }
                 Self::Prompt { task, path, is_new } => {
-                    let student =
-                        open_lab.filter(|_| matches!(task, FileTask::HandIn)).map(|it| &mut it.progress.student);
-                    let chosen = prompt(ui, *task, path, student, std::mem::take(is_new));
+                    let open_lab = open_lab.filter(|_| matches!(task, FileTask::HandIn));
+                    let chosen = prompt(ui, *task, path, open_lab, std::mem::take(is_new));
                     commands.extend(chosen.map(|path| LabCommand::Run(*task, path).into()));
                 }
                 Self::File { name, text } => file(ui, name, text, open_lab.map(|it| &it.lab.folder), commands),
@@ -54,27 +58,48 @@ impl Dialog {
     }
 }
 
+/// The teacher gets sixty of these, so each is named after its student.
+pub fn hand_in_name(lab: &Lab, student: &str) -> String {
+    format!("{}-{}.html", slug(student), slug(&lab.title)).trim_start_matches('-').to_owned()
+}
+
 /// Returns the path once it is chosen. The first box takes the keyboard if the dialog `is_new`.
 fn prompt(
     ui: &mut Ui,
     task: FileTask,
     typed: &mut String,
-    student: Option<&mut String>,
+    handed_in: Option<&mut OpenLab>,
     is_new: bool,
 ) -> Option<PathBuf> {
     let (title, label) = match task {
-        FileTask::OpenFolder => ("Open a lab", "The folder that holds its lab.md"),
+        FileTask::OpenFolder => ("Open a lab", "The folder that holds its lab.md, or its .zip"),
         FileTask::HandIn => ("Hand in", "The page with your answers"),
         FileTask::Copy(_) => ("Copy the lab's files", "A new folder for them"),
     };
     ui.heading(title);
-    let boxes = student.map(|name| ("Your name", name)).into_iter().chain([(label, &mut *typed)]);
-    let mut entered = false;
-    for (place, (label, text)) in boxes.enumerate() {
+    let (mut takes_keyboard, mut entered, mut lacks_name) = (is_new, false, false);
+    let mut text_box = |ui: &mut Ui, label: &str, text: &mut String| {
         let label = ui.label(label);
         let edit = ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY)).labelled_by(label.id);
-        (is_new && place == 0).then(|| edit.request_focus());
+        std::mem::take(&mut takes_keyboard).then(|| edit.request_focus());
         entered |= edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    };
+    if let Some(OpenLab { lab, progress, .. }) = handed_in {
+        let before = hand_in_name(lab, &progress.student);
+        text_box(ui, "Your name", &mut progress.student);
+        // The file's name follows, unless the student has changed it.
+        if let Some(folder) = typed.strip_suffix(&before) {
+            *typed = format!("{folder}{}", hand_in_name(lab, &progress.student));
+        }
+        lacks_name = progress.student.trim().is_empty();
+    }
+    text_box(ui, label, typed);
+    if lacks_name {
+        ui.horizontal(|ui| {
+            ui.button("Cancel").clicked().then(|| ui.close());
+            ui.weak("Type your name first.");
+        });
+        return None;
     }
     let is_page = matches!(task, FileTask::HandIn);
     let completed = |path: PathBuf| {
@@ -83,7 +108,7 @@ fn prompt(
     };
     let path = completed(typed_path(typed));
     // Replacing a file takes a click on a button that says so.
-    let replaces = is_page && path.exists();
+    let replaces = is_page && fs::exists(&path);
     replaces.then(|| ui.colored_label(ui.visuals().warn_fg_color, "There is such a file already."));
     let verb = if matches!(task, FileTask::OpenFolder) {
         "Open"
@@ -92,12 +117,7 @@ fn prompt(
     } else {
         "Save"
     };
-    let browse = || match is_page {
-        true => {
-            rfd::FileDialog::new().set_file_name(path.file_name().unwrap_or_default().to_string_lossy()).save_file()
-        }
-        false => rfd::FileDialog::new().pick_folder(),
-    };
+    let browse = || if is_page { chooser::file_to_save(&path) } else { chooser::folder() };
     path_buttons(ui, verb, entered && !replaces, typed, browse).map(completed)
 }
 
@@ -132,7 +152,7 @@ fn file(ui: &mut Ui, name: &str, text: &str, folder: Option<&Folder>, commands: 
 
 fn start_again(ui: &mut Ui, commands: &mut Vec<Command>) {
     ui.heading("Start the lab again?");
-    ui.label("Your answers in this lab will be forgotten.");
+    ui.label("Your answers in this lab will be forgotten. The count of your wrong tries and hints is kept.");
     ui.horizontal(|ui| {
         commands.extend(ui.button("Forget my answers").clicked().then(|| StepCommand::StartAgain.into()));
         ui.button("Cancel").clicked().then(|| ui.close());

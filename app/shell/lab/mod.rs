@@ -16,6 +16,7 @@ use egui::{Context, Ui};
 use self::dialog::Dialog;
 pub use self::offers::{list, menu, search_entries};
 use self::open_lab::OpenLab;
+use super::figures::Figures;
 use super::notice::Notice;
 use super::panels::Hidden;
 use super::places::Places;
@@ -27,6 +28,7 @@ pub struct Host<'a> {
     pub context: &'a Context,
     pub places: &'a Places,
     pub tabs: &'a mut Tabs,
+    pub figures: &'a mut Figures,
     pub notice: &'a mut Notice,
     pub commands: &'a mut Vec<Command>,
 }

@@ -6,7 +6,7 @@ use crate::command::{Action, Command, FileTask, LabCommand, StepCommand};
 use crate::labs::BUNDLED;
 use crate::views::widgets::action_button;
 
-const OPEN_FOLDER: &str = "Open a lab's folder…";
+const OPEN_FOLDER: &str = "Open a lab's folder or zip…";
 const HAND_IN: &str = "Hand in the lab…";
 const START_AGAIN: &str = "Start the lab again…";
 const CLOSE: &str = "Close the lab";

@@ -1,12 +1,14 @@
 //! A lab while it is being taken.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::prose::Pictures;
-use super::staging::Staging;
+use super::staging::{Staging, absolute};
 use crate::jobs::Job;
-use crate::labs::{Given, Lab, Progress, Record, Secret, Solution, Step};
+use crate::labs::{Given, Lab, Progress, Record, Secret, Solution, Step, Traces, Version};
 use crate::shell::panels::Hidden;
+use crate::shell::session::Session;
 
 pub struct OpenLab {
     pub lab: Lab,
@@ -79,8 +81,15 @@ impl OpenLab {
         self.lab.steps.get(self.place()).inspect(|step| self.progress.edit(step, change));
     }
 
-    pub fn lacks_students_trace(&self) -> bool {
-        self.progress.trace.is_none() && self.step().is_some_and(Step::needs_students_trace)
+    /// The first that the step needs, and that the student has not chosen.
+    pub fn lacking_trace(&self) -> Option<Version> {
+        self.step()?.students_traces().find(|&version| self.progress.traces()[version as usize].is_none())
+    }
+
+    /// With those that are open already.
+    pub fn traces(&self, sessions: &[Session], cache_folder: &Path) -> Traces {
+        let open = sessions.iter().map(|session| (absolute(&session.path), Arc::clone(session.worker.trace())));
+        Traces { cache_folder: absolute(cache_folder), students: self.progress.traces(), open: open.collect() }
     }
 
     pub fn hidden(&self) -> Hidden {

@@ -9,9 +9,11 @@ use super::question::{self, Card};
 use super::staging::absolute;
 use super::style::{colour_of, main_button};
 use crate::command::{Action, Command, FileTask, LabCommand, StepCommand};
+use crate::drawing::rows::trace_name;
 use crate::drawing::theme::Colours;
-use crate::labs::{Outcome, Step, TraceName};
+use crate::labs::{Outcome, Stage, Step, TraceName, Version, ViewName};
 use crate::shell::session::Session;
+use crate::views::preset_named;
 use crate::views::widgets::named;
 
 pub fn show(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mut Vec<Command>) {
@@ -108,8 +110,7 @@ fn footer(ui: &mut Ui, open_lab: &mut OpenLab, commands: &mut Vec<Command>) {
 }
 
 fn step(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mut Vec<Command>) {
-    let (place, hides_source, lacks_trace) =
-        (open_lab.place(), open_lab.hidden().source, open_lab.lacks_students_trace());
+    let (place, hides_source, lacking_trace) = (open_lab.place(), open_lab.hidden().source, open_lab.lacking_trace());
     let OpenLab { lab, progress, staging, draft, marking, pictures, focus, .. } = open_lab;
     let step = &lab.steps[place];
     let mut reader = Reader { folder: &lab.folder, pictures, hides_source, commands };
@@ -120,14 +121,20 @@ fn step(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mu
     ui.add(Label::new(RichText::new(&step.title.value).size(19.0).strong()).wrap());
     reader.show(ui, &step.text);
     ui.add_space(2.0);
-    if lacks_trace {
-        return choose_trace(ui, step, sessions, focus, reader.commands);
+    let chosen = progress.traces();
+    if let Some(version) = lacking_trace {
+        // The other version's trace cannot be this one's too.
+        let offered = sessions.iter().filter(|session| !chosen.contains(&Some(absolute(&session.path))));
+        return choose_trace(ui, step, version, offered, focus, reader.commands);
     }
-    if let Some(trace) = progress.trace.as_ref().filter(|_| step.needs_students_trace()) {
+    if let Some(change) = place.checked_sub(1).and_then(|before| what_changes(&lab.steps[before].stage, &step.stage)) {
+        ui.label(RichText::new(change).italics().weak());
+    }
+    for version in step.students_traces() {
         ui.horizontal_wrapped(|ui| {
-            ui.weak(format!("On {}", trace.file_name().unwrap_or_default().to_string_lossy()));
+            ui.weak(format!("On {}", chosen[version as usize].as_deref().map(trace_name).unwrap_or_default()));
             let change = ui.link("Choose another").on_hover_text("The questions about this trace start again");
-            reader.commands.extend(change.clicked().then(|| StepCommand::ChooseTrace(None).into()));
+            reader.commands.extend(change.clicked().then(|| StepCommand::ChooseTrace(version, None).into()));
         });
     }
     let Some(question) = &step.question else { return };
@@ -139,28 +146,52 @@ fn step(ui: &mut Ui, open_lab: &mut OpenLab, sessions: &[Session], commands: &mu
     }
 }
 
-fn choose_trace(
+/// A student who is reading the text would not notice that the views beside it are others now.
+fn what_changes(before: &Stage, stage: &Stage) -> Option<String> {
+    let title = |view: &ViewName| match view {
+        ViewName::Preset(name) => preset_named(name).map_or(*name, |preset| preset.title).to_owned(),
+        ViewName::Cfg(path) => trace_name(path),
+    };
+    let views: Vec<String> = stage.views.iter().map(|view| title(&view.value)).collect();
+    let views = if views.is_empty() { "the usual views".to_owned() } else { views.join(", ") };
+    let changes = [
+        (stage.traces != before.traces, if stage.traces.len() > 1 { "other traces" } else { "another trace" }),
+        (stage.views != before.views, &views),
+        (stage.range != before.range, "another time"),
+        (stage.ranks != before.ranks, "other ranks"),
+    ];
+    let changes: Vec<&str> = changes.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    (!changes.is_empty()).then(|| format!("This step has switched the window to {}.", changes.join(", and to ")))
+}
+
+fn choose_trace<'a>(
     ui: &mut Ui,
     step: &Step,
-    sessions: &[Session],
+    version: Version,
+    sessions: impl Iterator<Item = &'a Session>,
     focus: &mut Option<Focus>,
     commands: &mut Vec<Command>,
 ) {
     question::frame(ui, Colours::of(ui.visuals()).accent).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.label(RichText::new("This step is about a trace of your own. Open it, and choose it here.").size(TEXT_SIZE));
+        let which = ["a trace of your own", "the trace of your changed program"][version as usize];
+        ui.label(RichText::new(format!("This step is about {which}. Open it, and choose it here.")).size(TEXT_SIZE));
         let open = ui.button("Open my trace…");
         focus.take_if(|focus| *focus == Focus::Answer).inspect(|_| open.request_focus());
         commands.extend(open.clicked().then(|| Action::OpenDialog.into()));
         for session in sessions {
             let button = ui.add(Button::new(format!("Use {}", session.name())).selected(true).truncate());
-            commands.extend(button.clicked().then(|| StepCommand::ChooseTrace(Some(absolute(&session.path))).into()));
+            commands.extend(
+                button.clicked().then(|| StepCommand::ChooseTrace(version, Some(absolute(&session.path))).into()),
+            );
         }
-        let stand_in = step.stage.stand_in.as_ref().map(|name| match &name.value {
+        let stand_in = step.stage.stand_ins[version as usize].as_ref().map(|name| match &name.value {
             TraceName::Sample(name) => format!("I have none: use the sample {name}"),
             _ => "I have none: use the lab's".to_owned(),
         });
-        commands.extend(stand_in.filter(|label| ui.button(label).clicked()).map(|_| StepCommand::UseStandIn.into()));
+        commands.extend(
+            stand_in.filter(|label| ui.button(label).clicked()).map(|_| StepCommand::UseStandIn(version).into()),
+        );
     });
 }
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
-use egui::{Button, ColorImage, FontId, Frame, Image, Label, RichText, ScrollArea, TextFormat, TextureHandle, Ui};
+use egui::{Button, Color32, ColorImage, FontId, Frame, Grid, Image, Label, RichText, ScrollArea};
+use egui::{TextFormat, TextureHandle, Ui, vec2};
 
 use crate::command::{Command, StepCommand};
 use crate::drawing::theme::Colours;
@@ -50,10 +51,10 @@ impl Reader<'_> {
             frame.show(ui, |ui| {
                 ScrollArea::horizontal().id_salt(place).auto_shrink([false, true]).show(ui, |ui| ui.add(code))
             });
+        } else if block.kind == Kind::Table {
+            ScrollArea::horizontal().id_salt(place).show(ui, |ui| table(ui, &block.lines));
         } else if !block.spans.is_empty() {
-            let mut job = LayoutJob::default();
-            block.spans.iter().for_each(|span| job.append(&span.text, 0.0, format(span, &block.kind, colours)));
-            ui.add(Label::new(job).wrap());
+            paragraph(ui, &block.spans, &block.kind, ui.available_width());
         }
         block.links.iter().for_each(|link| self.link(ui, &link.value));
     }
@@ -89,12 +90,42 @@ impl Reader<'_> {
     }
 }
 
-/// The fonts have no bold, so what is strong takes the accent's colour.
+fn table(ui: &mut Ui, lines: &[Vec<Vec<Span>>]) {
+    const GAP: f32 = 12.0;
+    let columns = lines.first().map_or(1, Vec::len) as f32;
+    let widest = (ui.available_width() / columns - GAP).max(90.0);
+    Grid::new("table").striped(true).spacing([GAP, 3.0]).show(ui, |ui| {
+        for (place, line) in lines.iter().enumerate() {
+            for cell in line {
+                let spans = cell.iter().map(|span| Span { is_strong: span.is_strong || place == 0, ..span.clone() });
+                paragraph(ui, &spans.collect::<Vec<_>>(), &Kind::Table, widest);
+            }
+            ui.end_row();
+        }
+    });
+}
+
+/// The fonts have no bold, so what is strong is painted a second time, a little to the right.
+fn paragraph(ui: &mut Ui, spans: &[Span], kind: &Kind, width: f32) {
+    let colours = Colours::of(ui.visuals());
+    let [all, strong] = [false, true].map(|only_strong| {
+        let mut job = LayoutJob::default();
+        job.wrap.max_width = width;
+        for span in spans {
+            let color = if only_strong && !span.is_strong { Color32::TRANSPARENT } else { colours.text };
+            job.append(&span.text, 0.0, TextFormat { color, ..format(span, kind, colours) });
+        }
+        ui.painter().layout_job(job)
+    });
+    let corner = ui.add(Label::new(all)).rect.min;
+    ui.painter().galley(corner + vec2(1.0 / ui.pixels_per_point(), 0.0), strong, colours.text);
+}
+
 fn format(span: &Span, kind: &Kind, colours: Colours) -> TextFormat {
     let size = if *kind == Kind::Heading { TEXT_SIZE + 2.0 } else { TEXT_SIZE };
     TextFormat {
         font_id: if span.is_code { FontId::monospace(size - 1.5) } else { FontId::proportional(size) },
-        color: if span.is_strong { colours.accent } else { colours.text },
+        color: colours.text,
         italics: span.is_emphasised,
         line_height: Some((size * 1.35).round()),
         ..TextFormat::default()

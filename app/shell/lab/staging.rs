@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use trace_core::fs;
 
 use crate::command::Command;
-use crate::labs::{Stage, ViewName};
+use crate::labs::{Stage, StudentsTraces, ViewName};
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::shell::tabs::Tabs;
@@ -37,7 +38,7 @@ impl Staging {
 }
 
 pub fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+    fs::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn place_of(sessions: &[Session], path: &Path) -> Option<usize> {
@@ -46,7 +47,13 @@ fn place_of(sessions: &[Session], path: &Path) -> Option<usize> {
 
 impl Staging {
     /// Starts opening the stage's traces, and closes those that were opened for the last stage only.
-    pub fn start(&mut self, stage: Stage, cache_folder: &Path, students: Option<&Path>, tabs: &mut Tabs) -> Result<()> {
+    pub fn start(
+        &mut self,
+        stage: Stage,
+        cache_folder: &Path,
+        students: &StudentsTraces,
+        tabs: &mut Tabs,
+    ) -> Result<()> {
         if self.stage.as_ref() == Some(&stage) {
             return Ok(());
         }

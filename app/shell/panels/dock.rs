@@ -8,7 +8,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles,
 use crate::command::{Action, Command};
 use crate::views::panes::Panes;
 use crate::views::widgets::action_button;
-use crate::views::{Scene, figure_menu};
+use crate::views::{Scene, figure_menu, glossary};
 use crate::workspace::{Dock, ViewId};
 
 pub const SCROLL_BAR_WIDTH: f32 = 8.0;
@@ -146,8 +146,9 @@ impl Behavior<ViewId> for Host<'_, '_> {
             .unwrap_or(0.0);
         let id = tabs.active.and_then(|tile| tiles.get_pane(&tile));
         if let Some((&id, view)) = id.and_then(|id| self.scene.workspace.views.get_key_value(id)) {
-            ui.add_space(10.0);
+            ui.add_space(4.0);
             ui.spacing_mut().item_spacing.x = 5.0;
+            glossary::button(ui, view.options.topic(), self.scene.commands);
             self.panes.show_caption(ui, id, view, self.scene);
         }
         self.room = ui.available_rect_before_wrap().x_range().shrink(ARROW_WIDTH);

@@ -7,7 +7,8 @@ use super::Hidden;
 use super::legends::{self, Section};
 use super::notes::NotesPane;
 use crate::views::findings::FindingsPane;
-use crate::views::{Scene, details};
+use crate::views::{Scene, details, glossary};
+use crate::workspace::Topic;
 
 const LEAST_LEGEND_HEIGHT: f32 = 130.0;
 
@@ -50,6 +51,7 @@ impl Inspector {
                 }
                 let tab = ui.add_enabled(selected.is_some(), Button::selectable(shows_selection, "Selection"));
                 shows_selection |= tab.on_disabled_hover_text("Click a timeline to see what its records say").clicked();
+                glossary::button(ui, Topic::Diagnosis, scene.commands);
             });
             self.dismissed = selected.as_ref().filter(|_| !shows_selection).map(|it| it.query.clone());
             let Some(selected) = selected.filter(|_| shows_selection) else {

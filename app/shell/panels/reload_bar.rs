@@ -40,7 +40,8 @@ impl ReloadBar {
                     *shown.lock() = Some(Trouble::Changed);
                     control.wake();
                 }
-                if !control.pause(WATCH_INTERVAL) {
+                // A browser does not see a file change.
+                if trace_core::IN_BROWSER || !control.pause(WATCH_INTERVAL) {
                     return Ok(());
                 }
             }

@@ -1,9 +1,9 @@
 //! The lines of the program around a selection, where its file is at hand.
 
-use std::fs;
 use std::path::Path;
 
 use egui::{Label, RichText, ScrollArea, Ui};
+use trace_core::fs;
 use trace_core::query::SourceLine;
 
 use crate::labs::is_lab;
@@ -45,7 +45,7 @@ impl SourceCode {
 /// Traces get copied to other machines, so the file is looked for where it was, and then by its name beside
 /// the trace and above it.
 fn excerpt(place: &SourceLine, trace: &Path) -> Option<Vec<(u32, String)>> {
-    let (recorded, trace) = (Path::new(&place.file), std::path::absolute(trace).ok()?);
+    let (recorded, trace) = (Path::new(&place.file), fs::absolute(trace).ok()?);
     let near = trace
         .ancestors()
         .skip(1)
@@ -53,9 +53,9 @@ fn excerpt(place: &SourceLine, trace: &Path) -> Option<Vec<(u32, String)>> {
         .flat_map(|folder| [folder.join(recorded), folder.join(recorded.file_name().unwrap_or_default())]);
     let is_file = |path: &Path| fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
     // A trace that comes with a lab must not lead out of the lab's folder.
-    let lab = trace.ancestors().skip(1).find(|folder| is_lab(folder)).and_then(|folder| folder.canonicalize().ok());
+    let lab = trace.ancestors().skip(1).find(|folder| is_lab(folder)).and_then(|folder| fs::canonicalize(folder).ok());
     let is_allowed =
-        |path: &Path| lab.as_ref().is_none_or(|lab| path.canonicalize().is_ok_and(|it| it.starts_with(lab)));
+        |path: &Path| lab.as_ref().is_none_or(|lab| fs::canonicalize(path).is_ok_and(|it| it.starts_with(lab)));
     let path = near.chain([recorded.to_owned()]).find(|path| is_file(path) && is_allowed(path))?;
     let text = trace_core::text::read(&path, MOST_MIB).ok()?.text;
     let lines = (1..).zip(text.lines()).filter(|(number, _)| place.line.abs_diff(*number) <= LINES_AROUND);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use trace_core::cfg::Config;
+use trace_core::fs;
 use trace_core::output::{Content, Output};
 use trace_core::remote::Address;
 
@@ -37,7 +38,7 @@ impl Session {
             return Address::parse(&beside)
                 .map_or(format!("{}:{name}", address.host()), |_| beside.display().to_string());
         }
-        std::env::current_dir().unwrap_or_default().join(name).display().to_string()
+        fs::current_dir().unwrap_or_default().join(name).display().to_string()
     }
 
     pub fn export(&mut self, export: Export, path: &Path) -> Result<()> {

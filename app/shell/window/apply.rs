@@ -11,13 +11,13 @@ use crate::command::{Action, Command, Export, FigureOrder, FileTask, LabCommand}
 use crate::labs::is_lab;
 use crate::shell::dialogs::{Dialog, FigureDialog, Search};
 use crate::shell::lab::Host;
+use crate::shell::link::Link;
 use crate::shell::loading::Loading;
 use crate::shell::session::Session;
 use crate::views::filter::FilterView;
 use crate::views::runs::save_as;
 use crate::views::scaling::ScalingView;
-use crate::workspace::Clocks;
-use crate::workspace::ViewId;
+use crate::workspace::{Clocks, Topic, ViewId};
 
 const FAILURE: &str = "That did not work";
 
@@ -48,6 +48,7 @@ impl Window {
                 self.report(outcome);
             }
             Command::Tell(title, message) => self.tell(title, message),
+            Command::Explain(first) => self.dialog = Some(Dialog::Words { first, search: String::new() }),
             Command::Report(problem) => self.tell(FAILURE, problem),
             Command::ShowTool(options) => self.tabs.open_tool(options.clone()).options = options.clone(),
             Command::SetInSeries(file, in_series) => self.tabs.set_in_series(&file, in_series),
@@ -95,6 +96,7 @@ impl Window {
         match (action, self.tabs.session()) {
             (Action::OpenDialog, _) => self.dialog = Some(Dialog::Open { path: String::new(), of_views: false }),
             (Action::Search, _) => self.dialog = Some(Dialog::Search(Search::default())),
+            (Action::ListWords, _) => self.apply(context, Command::Explain(Topic::Diagnosis)),
             (Action::ListKeys, _) => self.dialog = Some(Dialog::Keys),
             (Action::Quit, _) => context.send_viewport_cmd(ViewportCommand::Close),
             (Action::SaveWorkspace, _) => self.ask_to_save_workspace(context, false),
@@ -167,7 +169,11 @@ impl Window {
                 self.tabs.loading.push(Loading::waiting(session.path.clone()).with_clocks(clocks))
             }
             (Action::CopyLink, Some(session)) => {
-                let link = session.place().command_line(&session.path, session.clocks());
+                let (place, clocks) = (session.place(), session.clocks());
+                let link = match &self.places.page {
+                    Some(page) => Link::address(page, &self.workspaces.origin(&session.path), &place, clocks),
+                    None => place.command_line(&session.path, clocks),
+                };
                 context.copy_text(link.clone());
                 self.tell("Copied", link);
             }
@@ -244,8 +250,8 @@ impl Window {
     }
 
     fn apply_in_lab(&mut self, context: &Context, command: LabCommand) {
-        let Self { places, tabs, notice, commands, .. } = self;
-        let outcome = self.labs.apply(&mut Host { context, places, tabs, notice, commands }, command);
+        let Self { places, tabs, figures, notice, commands, .. } = self;
+        let outcome = self.labs.apply(&mut Host { context, places, tabs, figures, notice, commands }, command);
         self.report(outcome);
     }
 

@@ -4,6 +4,7 @@ use egui::{Context, Event, Key, Modifiers, Popup};
 use trace_core::model::units;
 
 use crate::command::{ACTIONS, Action, Command};
+use crate::system::inputs::worth_opening;
 
 const WHILE_TYPING: [Action; 4] = [Action::SaveWorkspace, Action::LargerText, Action::SmallerText, Action::NormalText];
 
@@ -39,7 +40,6 @@ pub fn read_keys(context: &Context, commands: &mut Vec<Command>) {
 }
 
 pub fn read_drops(context: &Context, commands: &mut Vec<Command>) {
-    context.input(|input| {
-        commands.extend(input.raw.dropped_files.iter().map(|file| Command::Open(file.path().to_owned())))
-    });
+    let dropped = context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    commands.extend(worth_opening(dropped).into_iter().map(Command::Open));
 }

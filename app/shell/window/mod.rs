@@ -1,7 +1,10 @@
 //! The window itself: it holds the parts, shows them in each frame, and then applies their commands.
 
 mod apply;
+#[cfg(not(target_arch = "wasm32"))]
+mod console;
 mod input;
+#[cfg(not(target_arch = "wasm32"))]
 pub mod native;
 mod opening;
 
@@ -19,7 +22,6 @@ use super::loading::Loading;
 use super::notice::Notice;
 use super::places::{Places, Preferences};
 use super::session::Part;
-use super::software::Application;
 use super::tabs::Tabs;
 use super::workspaces::Workspaces;
 use super::{editor, menu, welcome};
@@ -82,6 +84,20 @@ impl Window {
     pub(crate) fn open_then(&mut self, paths: &[PathBuf], clocks: Clocks, then: Vec<Command>) {
         self.tabs.loading.extend(paths.iter().map(|path| Loading::waiting(path.clone()).with_clocks(clocks)));
         self.after_loading.extend(then);
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub(super) fn follow(&mut self, link: anyhow::Result<super::link::Link>) {
+        use crate::command::{Action, FileTask, LabCommand};
+        let outcome = link.and_then(|link| {
+            let samples = link.samples.iter().map(|sample| sample.unpack(&self.places.cache_folder));
+            let traces = samples.chain(link.traces.iter().map(|name| Ok(trace_core::fs::absolute(name)?)));
+            let mut then = Vec::from_iter(link.compares.then_some(Action::Compare.into()));
+            then.push(Command::Arrive(link.place));
+            then.extend(link.lab.map(|lab| LabCommand::Run(FileTask::OpenFolder, lab).into()));
+            traces.collect::<anyhow::Result<Vec<_>>>().map(|traces| self.open_then(&traces, link.clocks, then))
+        });
+        self.report(outcome);
     }
 
     pub fn listen_to(&mut self, hand_offs: Receiver<anyhow::Result<HandOff>>) {
@@ -225,26 +241,5 @@ impl Window {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-    }
-}
-
-impl eframe::App for Window {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        self.show(ui);
-    }
-
-    fn on_exit(&mut self) {
-        self.close();
-    }
-}
-
-impl Application for Window {
-    fn show(&mut self, ui: &mut Ui) {
-        Self::show(self, ui);
-    }
-
-    fn close(&mut self) {
-        self.figures.finish();
-        self.workspaces.close(&mut self.tabs);
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use eframe::wgpu::{Backends, DeviceType, Instance};
+use egui::Ui;
 use resvg::{tiny_skia, usvg};
 
-use super::Window;
+use super::{Window, console};
 use crate::shell::places::Places;
-use crate::shell::software;
+use crate::shell::software::{self, Application};
 
 /// Returns when the window has closed. The error says what is missing and how to get it.
 pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), String> {
@@ -29,6 +30,7 @@ pub fn run(prepare: impl FnOnce(&mut Window, &egui::Context)) -> Result<(), Stri
     }));
     let create = |context: &egui::Context| {
         is_up.store(true, Relaxed);
+        console::close_if_own();
         let mut window = Window::new(context, Places::of_user());
         prepare(&mut window, context);
         window
@@ -93,4 +95,25 @@ fn missing_library(cause: &str) -> String {
         "a library is missing ({cause}).\nOn Debian or Ubuntu, install libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1; \
          for Wayland, libwayland-client0."
     )
+}
+
+impl eframe::App for Window {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn on_exit(&mut self) {
+        self.close();
+    }
+}
+
+impl Application for Window {
+    fn show(&mut self, ui: &mut Ui) {
+        Self::show(self, ui);
+    }
+
+    fn close(&mut self) {
+        self.figures.finish();
+        self.workspaces.close(&mut self.tabs);
+    }
 }

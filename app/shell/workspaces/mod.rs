@@ -7,6 +7,7 @@ mod saving;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use trace_core::fs;
 
 use super::places::Places;
 use super::session::Session;
@@ -45,7 +46,9 @@ pub struct Workspaces {
 
 impl Workspaces {
     pub fn new(places: &Places) -> Self {
-        let settings_folder = places.settings_file.as_deref().and_then(Path::parent).map(Path::to_owned);
+        // A page has lost its traces by the next visit, so there is nothing to recover.
+        let settings_file = places.settings_file.as_deref().filter(|_| !trace_core::IN_BROWSER);
+        let settings_folder = settings_file.and_then(Path::parent).map(Path::to_owned);
         Self {
             abandoned: settings_folder.as_deref().and_then(Abandoned::find),
             autosave: settings_folder.clone().map(Autosave::start),
@@ -156,7 +159,7 @@ impl Workspaces {
         let name = Path::new(name.split(['.', '/']).next().unwrap_or_default()).with_extension(EXTENSION);
         // A workspace that lies beside its trace can be moved along with it.
         let beside = if let Origin::File(trace) = &first.origin { trace.with_file_name(name) } else { name };
-        Some(self.file.clone().unwrap_or_else(|| std::path::absolute(&beside).unwrap_or(beside)))
+        Some(self.file.clone().unwrap_or_else(|| fs::absolute(&beside).unwrap_or(beside)))
     }
 }
 

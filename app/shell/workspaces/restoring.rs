@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use trace_core::fs;
 
 use super::{Front, Workspaces, entry_name, name_of};
 use crate::command::{Command, WorkspaceCommand};
@@ -18,7 +19,7 @@ use crate::workspace::{Clocks, Notebook};
 impl Workspaces {
     /// The file of the last workspace, if there is one.
     pub fn last_if_kept(&self) -> Option<PathBuf> {
-        self.last().filter(|file| file.exists())
+        self.last().filter(|file| fs::exists(file))
     }
 
     /// Save then writes into this file, unless it is that of the last workspace.
@@ -62,7 +63,7 @@ impl Workspaces {
         tabs.switch_to(0);
         // A trace on another machine has no path here, and waits for a click.
         let present = stored.traces.iter().filter_map(|trace| {
-            let path = trace.origin.path(&self.cache_folder).ok().filter(|path| path.exists())?;
+            let path = trace.origin.path(&self.cache_folder).ok().filter(|path| fs::exists(path))?;
             Some(Loading::waiting(path).with_clocks(trace.clocks()))
         });
         tabs.loading.splice(..0, present.collect::<Vec<_>>());

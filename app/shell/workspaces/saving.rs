@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use trace_core::fs;
 
 use super::{Workspaces, entry_name};
 use crate::shell::tabs::Tabs;
@@ -17,7 +18,7 @@ impl Workspaces {
         let _lock = self.settings_folder.as_deref().and_then(|folder| own_files::lock(folder).ok());
         tabs.sessions.iter_mut().for_each(|session| session.prepare_to_save());
         let is_own = self.file.as_deref().is_some_and(|own| place_of(own) == place_of(path));
-        let on_disk = (is_own && path.exists()).then(|| StoredWorkspace::read(path)).transpose();
+        let on_disk = (is_own && fs::exists(path)).then(|| StoredWorkspace::read(path)).transpose();
         let on_disk = on_disk.context("The file has changed and cannot be read, so save under another name")?;
         let others = self.merge_notes(path, on_disk.map(|workspace| workspace.traces).unwrap_or_default(), tabs);
         let mut stored = self.stored(tabs);

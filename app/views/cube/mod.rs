@@ -25,10 +25,11 @@ use super::common::asker::{Fetched, NoAnswer};
 use super::common::figure::Figure;
 use super::common::view::{Pane, View};
 use super::common::widgets::{choice, toolbar};
+use super::glossary;
 use super::runs::{OpenedProfile, Runs, RunsScene, RunsSight, Source, failure};
 use crate::command::Command;
 use crate::drawing::theme::Colours;
-use crate::workspace::{Options, Place, ViewId};
+use crate::workspace::{Options, Place, Topic, ViewId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -202,6 +203,7 @@ impl CubeView {
             if button.on_hover_text(about).on_disabled_hover_text("There is no trace beside this file").clicked() {
                 commands.push(Command::VisitBeside(trees.opened.profile.path().to_owned(), trees.place()));
             }
+            glossary::button(ui, Topic::Waiting, commands);
             ui.separator();
             ui.weak("A collapsed row includes all below it. An expanded row shows only its own part.");
         });

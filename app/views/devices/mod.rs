@@ -18,7 +18,7 @@ use super::common::widgets::{choice, toolbar};
 use super::timeline::{Paint, TimelineView};
 use crate::command::Command;
 use crate::jobs::worker::Slot;
-use crate::workspace::{Options, Pick, ViewId};
+use crate::workspace::{Options, Pick, Topic, ViewId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +35,10 @@ pub enum List {
 }
 
 impl Options for DevicesView {
+    fn topic(&self) -> Topic {
+        Topic::Gpus
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

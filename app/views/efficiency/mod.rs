@@ -20,7 +20,7 @@ use super::common::view::{Pane, View};
 use crate::command::Command;
 use crate::drawing::{Drawing, palette, theme};
 use crate::jobs::worker::Slot;
-use crate::workspace::{Options, Place, ViewId};
+use crate::workspace::{Options, Place, Topic, ViewId};
 
 /// How many stretches of time the curves have a point for.
 const WINDOWS: u32 = 40;
@@ -32,6 +32,10 @@ const FACTORS_WIDTH: f32 = 250.0;
 pub struct EfficiencyView;
 
 impl Options for EfficiencyView {
+    fn topic(&self) -> Topic {
+        Topic::Efficiency
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

@@ -18,12 +18,16 @@ use super::common::widgets::action_button;
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
 use crate::jobs::worker::Slot;
-use crate::workspace::{Options, ViewId};
+use crate::workspace::{Options, Topic, ViewId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingsView;
 
 impl Options for FindingsView {
+    fn topic(&self) -> Topic {
+        Topic::Diagnosis
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

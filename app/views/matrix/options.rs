@@ -10,7 +10,7 @@ use trace_core::signal::{CombineFunction, Signal};
 
 use crate::workspace::saved::is_default;
 use crate::workspace::saved::number::Rows;
-use crate::workspace::{Options, Placement};
+use crate::workspace::{Options, Placement, Topic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
@@ -29,6 +29,10 @@ pub enum MatrixMeasure {
 }
 
 impl Options for MatrixView {
+    fn topic(&self) -> Topic {
+        Topic::Messages
+    }
+
     /// In a zoomed matrix, a right click goes back to all ranks.
     fn takes_right_clicks(&self) -> bool {
         self.ranks.is_some()

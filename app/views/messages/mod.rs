@@ -21,7 +21,7 @@ use super::common::widgets::{action_toggle, toolbar};
 use crate::command::{Action, Command};
 use crate::drawing::Drawing;
 use crate::jobs::worker::Slot;
-use crate::workspace::{Options, Place, ViewId};
+use crate::workspace::{Options, Place, Topic, ViewId};
 
 pub use self::lists::MessageList;
 
@@ -32,6 +32,10 @@ pub struct MessagesView {
 }
 
 impl Options for MessagesView {
+    fn topic(&self) -> Topic {
+        Topic::Messages
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::Options;
 use crate::workspace::saved::is_default;
+use crate::workspace::{Options, Topic};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,10 @@ pub struct OpenMpView {
 }
 
 impl Options for OpenMpView {
+    fn topic(&self) -> Topic {
+        Topic::Threads
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

@@ -6,8 +6,8 @@ use trace_core::model::TimeRange;
 use trace_core::query::{self, Binning, HistogramQuery, HistogramSpec};
 use trace_core::signal::Signal;
 
-use crate::workspace::Options;
 use crate::workspace::saved::is_default;
+use crate::workspace::{Options, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +35,10 @@ impl ProfileView {
 }
 
 impl Options for ProfileView {
+    fn topic(&self) -> Topic {
+        Topic::Messages
+    }
+
     fn to_config(&self, title: &str) -> Result<Config, &'static str> {
         let mut spec = HistogramSpec::new(self.calls_signal());
         spec.columns = Binning::NAMES;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use egui::Ui;
+use trace_core::fs;
 
 use super::common::asker::{Fetched, NoAnswer};
 use super::common::view::Subject;
@@ -79,7 +80,7 @@ pub fn failure(why: &str) -> NoAnswer {
 
 /// Asks for a file's name, and suggests one in the current folder.
 pub fn save_as(export: Export, stem: &str) -> Command {
-    let path = std::env::current_dir().unwrap_or_default().join(stem).with_extension(export.extension());
+    let path = fs::current_dir().unwrap_or_default().join(stem).with_extension(export.extension());
     Command::SaveAs(export, path.display().to_string())
 }
 

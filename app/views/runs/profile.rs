@@ -4,6 +4,7 @@ use std::path::Path;
 
 use trace_core::Progress;
 use trace_core::cube::{CallPath, Profile, Report, Tree};
+use trace_core::fs;
 use trace_core::query::Severity;
 
 pub struct OpenedProfile {
@@ -24,7 +25,7 @@ pub struct MetricTotals {
 
 impl OpenedProfile {
     pub fn read(path: &Path, progress: &Progress) -> trace_core::Result<Self> {
-        let profile = Profile::open(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), progress)?;
+        let profile = Profile::open(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), progress)?;
         let totals: Vec<_> =
             profile.totals(progress)?.into_iter().map(|it| it.map_err(|why| why.to_string())).collect();
         let both = |metric: usize| {

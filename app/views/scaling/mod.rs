@@ -23,13 +23,14 @@ use super::common::figure::Figure;
 use super::common::table::{Column, Ink, Row, Table};
 use super::common::view::{Pane, View};
 use super::common::widgets::{action_button, choice, heading, named, toolbar};
+use super::glossary;
 use super::runs::{Identity, OpenRun, Runs, RunsScene, RunsSight, USUAL_REGIONS, explain, failure, save_as, words};
 use crate::command::{Action, Command, Export};
 use crate::drawing::chart::Chart;
 use crate::drawing::palette::curve_colour;
 use crate::drawing::theme::{self, Colours};
 use crate::jobs::Latest;
-use crate::workspace::{InSeries, Options, ViewId};
+use crate::workspace::{InSeries, Options, Topic, ViewId};
 
 /// A lower figure has no list above its plots.
 const LEAST_HEIGHT_WITH_LIST: f32 = 520.0;
@@ -194,6 +195,7 @@ impl ScalingView {
             (Page::Models, "Models", "How each function grows, and what that predicts for a larger run"),
         ];
         choice(ui, &mut self.page, &pages);
+        glossary::button(ui, Topic::Efficiency, commands);
         ui.separator();
         let kinds = [
             (false, "Strong", "Every run solves the same problem, so more cores should take less time"),

@@ -10,7 +10,7 @@ use trace_core::signal::Signal;
 use crate::workspace::saved::is_default;
 use crate::workspace::saved::number::Number;
 use crate::workspace::saved::signal::StoredSignal;
-use crate::workspace::{Options, Placement, Renumbering};
+use crate::workspace::{Options, Placement, Renumbering, Topic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
@@ -43,6 +43,10 @@ impl TimelineView {
 }
 
 impl Options for TimelineView {
+    fn topic(&self) -> Topic {
+        if self.signal == Signal::waits() { Topic::Waiting } else { Topic::Computation }
+    }
+
     fn signal(&self) -> Option<&Signal> {
         Some(&self.signal)
     }

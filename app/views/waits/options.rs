@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use trace_core::query::Metric;
 
 use crate::workspace::saved::is_default;
-use crate::workspace::{Numbering, Options, Renumbering};
+use crate::workspace::{Numbering, Options, Renumbering, Topic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,6 +39,10 @@ pub enum Processes {
 }
 
 impl Options for WaitsView {
+    fn topic(&self) -> Topic {
+        Topic::Waiting
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

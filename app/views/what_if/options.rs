@@ -4,13 +4,17 @@ use serde::{Deserialize, Serialize};
 use trace_core::query::{Effect, FunctionChange, Network, WhatIf};
 
 use crate::workspace::saved::is_default;
-use crate::workspace::{Numbering, Options, Renumbering};
+use crate::workspace::{Numbering, Options, Renumbering, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
 pub struct WhatIfView(pub WhatIf);
 
 impl Options for WhatIfView {
+    fn topic(&self) -> Topic {
+        Topic::Diagnosis
+    }
+
     fn is_analysis(&self) -> bool {
         true
     }

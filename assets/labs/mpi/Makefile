@@ -1,25 +1,46 @@
 # make                                    builds the program
 # make run RANKS=8                        runs it
-# make trace EXTRAE_HOME=/path/to/extrae  records program.prv; this has never been run (see extrae.xml)
+# make trace                              records it with EZTrace, into run-1, and the next time into run-2
+# make trace EXTRAE_HOME=/path/to/extrae  records it with Extrae
+# Add SOURCE=program.f90 for Fortran.
 
+SOURCE ?= program.c
+RANKS ?= 4
+SIZE ?= 1200
 MPICC ?= mpicc
+MPIFC ?= mpif90
 MPIRUN ?= mpirun
 CFLAGS ?= -O2 -g -Wall -Wextra
-RANKS ?= 16
-SIZE ?= 1200
+FFLAGS ?= -O2 -g
 
-program: program.c
-	$(MPICC) $(CFLAGS) -o $@ $<
+IS_FORTRAN = $(filter %.f90,$(SOURCE))
+EXTRAE = $(EXTRAE_HOME)/lib/libmpitrace$(if $(IS_FORTRAN),f).so
+RUN := $(shell n=1; while test -e run-$$n; do n=$$((n + 1)); done; echo run-$$n)
+# A laptop may have fewer cores than ranks.
+export OMPI_MCA_rmaps_base_oversubscribe = 1
+export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
+
+# It is built each time, since SOURCE may be another.
+program:
+	$(if $(IS_FORTRAN),$(MPIFC) $(FFLAGS),$(MPICC) $(CFLAGS)) -o $@ $(SOURCE)
 
 run: program
 	$(MPIRUN) -np $(RANKS) ./program $(SIZE)
 
-trace: program extrae.xml
-	@test -f "$(EXTRAE_HOME)/lib/libmpitrace.so" || { echo "set EXTRAE_HOME to the folder that holds lib/libmpitrace.so"; exit 1; }
-	$(MPIRUN) -np $(RANKS) env EXTRAE_CONFIG_FILE=extrae.xml LD_PRELOAD="$(EXTRAE_HOME)/lib/libmpitrace.so" ./program $(SIZE)
-	"$(EXTRAE_HOME)/bin/mpi2prv" -f TRACE.mpits -e ./program -o program.prv
+trace: program
+	rm -rf $(RUN).partial && mkdir $(RUN).partial
+ifdef EXTRAE_HOME
+	@test -f "$(EXTRAE)" || { echo "there is no $(EXTRAE); set EXTRAE_HOME to Extrae's folder"; exit 1; }
+	cd $(RUN).partial && $(MPIRUN) -np $(RANKS) env EXTRAE_CONFIG_FILE=../extrae.xml LD_PRELOAD="$(EXTRAE)" ../program $(SIZE)
+	cd $(RUN).partial && mkdir program_trace && "$(EXTRAE_HOME)/bin/mpi2prv" -f TRACE.mpits -e ../program -o program_trace/$(RUN).prv
+else
+	cd $(RUN).partial && $(MPIRUN) -np $(RANKS) eztrace -t openmpi ../program $(SIZE)
+endif
+	mv $(RUN).partial/program_trace $(RUN)
+	@echo "Open the trace with: weft $(RUN)"
+	@rm -rf $(RUN).partial
 
 clean:
-	rm -rf program TRACE.mpits TRACE.sym TRACE.spawn set-0
+	rm -rf program run-*.partial
 
-.PHONY: run trace clean
+.PHONY: program run trace clean

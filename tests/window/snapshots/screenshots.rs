@@ -179,6 +179,13 @@ fn clusters() {
 }
 
 #[test]
+fn words() {
+    let mut driver = Driver::with_sample("waits");
+    ["Wait states", "Explain the words of waiting"].into_iter().for_each(|label| driver.click(label));
+    driver.screenshot("words");
+}
+
+#[test]
 fn cube_profile() {
     let mut driver = cube::with_profile(Driver::new(Theme::Light));
     cube::choose_in_menu(&mut driver, "main: 52.2 s", "Expand all");

@@ -1,16 +1,16 @@
 //! The folder in which imported traces wait to be opened again.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, io};
 
 use super::new_file::create_private_folder;
 use super::new_file::partial::{Partial, remove_abandoned};
+use super::{IN_BROWSER, fs};
 use crate::{Error, Result};
 
-/// The stores that were opened longest ago are removed beyond this, which holds some 150 GB of traces.
-const MAX_CACHE_BYTES: u64 = 20 << 30;
+/// The stores that were opened longest ago are removed beyond this, which holds some 150 GB of traces. A browser's cache is in its memory.
+const MAX_CACHE_BYTES: u64 = if IN_BROWSER { 256 << 20 } else { 20 << 30 };
 
 const STORE_SUFFIX: &str = ".cache.weft";
 
@@ -41,8 +41,7 @@ impl Cache {
     /// `WEFT_CACHE_DIR`, or else Weft's folder among the user's caches.
     pub(crate) fn users_folder() -> PathBuf {
         let chosen = env::var_os("WEFT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let usual = || directories::ProjectDirs::from("", "", "weft").map(|folders| folders.cache_dir().to_owned());
-        chosen.or_else(usual).unwrap_or_else(|| env::temp_dir().join("weft"))
+        chosen.or_else(fs::cache_folder).unwrap_or_else(|| fs::temp_dir().join("weft"))
     }
 
     /// The one that was used last comes first.
@@ -102,7 +101,7 @@ impl Cache {
 
     /// The time only decides what is evicted first, so a read-only cache may refuse.
     pub(crate) fn mark_used(&self, store: &Path) {
-        let _ = File::options().append(true).open(store).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = fs::touch(store);
     }
 
     /// A store holds all that its trace does, and the trace may be private by its folder alone, so each is private.
@@ -145,7 +144,7 @@ fn trimming_removes_the_oldest_stores_only() {
         ("my-own.cache.weft", 9),
     ];
     for (name, hours) in files {
-        let file = File::create(folder.path().join(name)).unwrap();
+        let file = fs::File::create(folder.path().join(name)).unwrap();
         file.set_len(100).unwrap();
         file.set_modified(SystemTime::now() - std::time::Duration::from_secs(hours * 3600)).unwrap();
     }

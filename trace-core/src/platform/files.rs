@@ -1,8 +1,11 @@
 //! The few things that the engine asks of the file system, besides [reading](super::input) and [writing](super::new_file).
 
 use std::hash::Hash;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use super::fs;
+pub(crate) use super::fs::{is_file, read_at};
 
 pub type File = fs::File;
 
@@ -25,8 +28,9 @@ pub fn kind(path: &Path) -> io::Result<Kind> {
     })
 }
 
-pub fn is_file(path: &Path) -> bool {
-    path.is_file()
+/// Also by a link that leads nowhere.
+pub fn is_taken(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok()
 }
 
 pub fn open(path: &Path) -> io::Result<File> {
@@ -48,7 +52,7 @@ pub fn canonical(path: &Path) -> Option<PathBuf> {
 }
 
 pub fn absolute(path: &Path) -> Option<PathBuf> {
-    std::path::absolute(path).ok()
+    fs::absolute(path).ok()
 }
 
 pub fn home_folder() -> Option<PathBuf> {
@@ -74,20 +78,4 @@ fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
 #[cfg(not(unix))]
 fn unsettable_time(metadata: &fs::Metadata) -> impl Hash + use<> {
     metadata.created().ok()
-}
-
-/// Reads without a shared position, so that threads can share the file.
-#[cfg(unix)]
-pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
-}
-
-#[cfg(not(any(unix, windows)))]
-pub fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<usize> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -123,6 +123,8 @@ impl Progress {
 
     pub(crate) fn advance(&self, bytes: u64) {
         self.done_bytes.fetch_add(bytes, Relaxed);
+        #[cfg(target_arch = "wasm32")]
+        super::page::get().show_progress(self.bytes().0, self.bytes().1);
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -1,12 +1,13 @@
 //! Files without a name, which are gone however the process ends.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
 use parking_lot::Mutex;
 
 use super::cache::Cache;
 use super::files::{File, folder_of};
+use super::fs;
 use super::new_file::create_private_folder;
 
 /// The memory that spills to disk is shared by all traces, so there is one choice for the process.
@@ -24,16 +25,16 @@ pub fn folder() -> PathBuf {
 /// The system's temporary folder comes second, since it is often small, and may itself be in memory.
 pub fn file() -> io::Result<File> {
     let folder = folder();
-    if folder_of(&folder).is_dir() {
+    if fs::is_dir(folder_of(&folder)) {
         let _ = create_private_folder(&folder);
     }
     file_in(&folder).or_else(|_| file_in(&systems_folder()))
 }
 
 pub fn file_in(folder: &Path) -> io::Result<File> {
-    tempfile::tempfile_in(folder)
+    fs::unnamed_file(folder)
 }
 
 pub fn systems_folder() -> PathBuf {
-    env::temp_dir()
+    fs::temp_dir()
 }

@@ -1,8 +1,9 @@
 //! Bytes to text on the way in, and text that stays text on the way out.
 
-use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
+
+use super::fs::File;
 
 /// Decoded bytes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

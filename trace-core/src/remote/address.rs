@@ -3,6 +3,8 @@
 use std::net::Ipv6Addr;
 use std::path::{Path, PathBuf};
 
+use crate::platform::{IN_BROWSER, files};
+
 /// A file on another machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
@@ -18,7 +20,7 @@ impl Address {
         let bracketed = text.find("]:").map(|bracket| bracket + 1).filter(|&end| is_host(&text[..end]));
         let colon = bracketed.or_else(|| text.find(':').filter(|&end| is_host(&text[..end])))?;
         let address = Self { host: text[..colon].to_owned(), path: text[colon + 1..].to_owned() };
-        name.symlink_metadata().is_err().then_some(address)
+        (!IN_BROWSER && !files::is_taken(name)).then_some(address)
     }
 
     /// As it was written, with the user if there is one.

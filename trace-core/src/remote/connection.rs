@@ -1,5 +1,8 @@
 //! The client's end: sends calls from any thread, and hands each reply to the one that waits for it.
 
+// In a browser there are no processes, so their pipes have nothing to close.
+#![cfg_attr(target_arch = "wasm32", allow(clippy::drop_non_drop))]
+
 use std::collections::HashMap;
 use std::io::{BufReader, ErrorKind, Write};
 use std::process::{ChildStdin, ChildStdout};

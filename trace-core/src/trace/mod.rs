@@ -17,7 +17,7 @@ use crate::format::paraver::cfg::{self, Config, ReportOptions};
 use crate::format::{Source, open_store};
 use crate::model::Outline;
 use crate::platform::cache::Cache;
-use crate::platform::{files, scratch};
+use crate::platform::{IN_BROWSER, files, scratch};
 use crate::query::{Answer, ClockViolationsQuery, Cost, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
 use crate::store::{self, Shelf, Store};
@@ -76,8 +76,9 @@ impl Trace {
         let source = Source::locate(path)?;
         let fingerprint = source.fingerprint();
         let store = opening::open(&source, cache, &fingerprint, progress)?;
-        let shelf = Shelf::new(cache.clone(), source.path(), &store);
-        Ok(Self::local(store, Some(shelf), LocalWatch { source, fingerprint }))
+        // A browser's cache ends with the page.
+        let shelf = (!IN_BROWSER).then(|| Shelf::new(cache.clone(), source.path(), &store));
+        Ok(Self::local(store, shelf, LocalWatch { source, fingerprint }))
     }
 
     fn local(store: Store, shelf: Option<Shelf>, watch: LocalWatch) -> Self {

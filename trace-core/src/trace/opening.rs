@@ -9,7 +9,7 @@ use crate::format::{self, Source, SourceKind, open_store, paraver};
 use crate::model::{Batch, Outline, Sink};
 use crate::platform::cache::{Cache, CachedStore};
 use crate::platform::files::{self, File, folder_of};
-use crate::platform::scratch;
+use crate::platform::{IN_BROWSER, scratch};
 use crate::store::{self, Store};
 use crate::{Error, Progress, Result};
 
@@ -30,7 +30,7 @@ pub fn open(source: &Source, cache: &Cache, fingerprint: &str, progress: &Progre
     cache.forget(source.path());
     match import.to_cache(cache, &path) {
         // A home folder that is over its quota, or read-only as on many compute nodes, must not keep a trace shut.
-        Err(Error::Io { path: unwritable, cause }) if unwritable == path => {
+        Err(Error::Io { path: unwritable, cause }) if unwritable == path && !IN_BROWSER => {
             import.to_temporary_file(&format!("{}: {cause}", path.parent().unwrap_or(&path).display()))
         }
         outcome => outcome,

@@ -47,6 +47,8 @@ struct Cursor {
     next_need: usize,
     /// The threads to wake when this one has entered an operation, earliest first.
     sleepers: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The operation that it sleeps until. A thread that was forced on is still among the sleepers of an earlier one.
+    awaits: Option<(u32, u32)>,
     /// When it left the last operation so far: as recorded, and in the new run.
     left: (Time, Time),
     is_done: bool,
@@ -72,6 +74,7 @@ pub(crate) fn sweep(
             ops,
             next_need: thread.needs.partition_point(|need| (need.op as usize) < first),
             sleepers: BinaryHeap::new(),
+            awaits: None,
             left: (range.start, range.start),
             is_done: false,
         }
@@ -97,6 +100,7 @@ pub(crate) fn sweep(
                 }
                 let is_current = |it: &(Time, u32, usize)| sweep.current(it.1).is_some_and(|at| at.op as usize == it.2);
                 let Some(first) = std::iter::from_fn(|| stuck.pop()).map(|it| it.0).find(is_current) else { break };
+                sweep.cursors[first.1 as usize].awaits = None;
                 (first.1, true)
             }
         };
@@ -138,13 +142,17 @@ impl<'a> Sweep<'a> {
             let recorded = self.execution.threads[thread as usize].ops[place].enter;
             cursor.enters.push(enter(OpRef { thread, op: place as u32 }, cursor.left, recorded.max(self.range.start)));
         }
-        while let Some(Reverse((_, sleeper))) = cursor.sleepers.peek().copied().filter(|it| it.0.0 as usize <= place) {
-            cursor.sleepers.pop();
-            self.awake.push_back(sleeper);
+        let is_due = |it: &Reverse<(u32, u32)>| it.0.0 as usize <= place;
+        while let Some(Reverse((op, sleeper))) = self.cursors[thread as usize].sleepers.peek().copied().filter(is_due) {
+            self.cursors[thread as usize].sleepers.pop();
+            if self.cursors[sleeper as usize].awaits.take_if(|it| *it == (thread, op)).is_some() {
+                self.awake.push_back(sleeper);
+            }
         }
     }
 
     fn sleep(&mut self, thread: u32, until: OpRef) {
+        self.cursors[thread as usize].awaits = Some((until.thread, until.op));
         self.cursors[until.thread as usize].sleepers.push(Reverse((until.op, thread)));
     }
 

@@ -5,6 +5,8 @@
 
 use std::collections::VecDeque;
 
+use rayon::prelude::*;
+
 use super::messages::End;
 use super::rows::Row;
 use crate::Result;
@@ -118,13 +120,14 @@ pub fn infer(
     }
     let offsets = clock_offsets(tasks, &clues);
     let common = |task: u32, time: Time| time + offsets.as_ref().map_or(0, |all| all[task as usize]);
-    let mut steps: Column<Step> = clues.into_iter().flat_map(|own| own.steps).collect();
-    steps.sort_by_key(|step| (step.row.task, step.leave));
-    sends.sort_by_key(|send| (send.envelope.receiver, common(send.envelope.sender, send.logical)));
+    let mut of_tasks: Vec<Vec<Column<Step>>> = (0..tasks).map(|_| Vec::new()).collect();
+    clues.into_iter().for_each(|own| of_tasks[own.row.task as usize].push(own.steps));
+    sends.par_sort_by_key(|send| (send.envelope.receiver, common(send.envelope.sender, send.logical)));
     for sends in sends.chunk_by(|one, next| one.envelope.receiver == next.envelope.receiver) {
         let task = sends[0].envelope.receiver;
-        let steps = &steps[steps.partition_point(|it| it.row.task < task)..];
-        let steps = &steps[..steps.partition_point(|it| it.row.task == task)];
+        let of_threads = of_tasks.get_mut(task as usize).map(std::mem::take).unwrap_or_default();
+        let mut steps: Column<Step> = of_threads.into_iter().flatten().collect();
+        steps.sort_by_key(|step| step.leave);
         let receives = steps.iter().filter(|it| matches!(it.kind, StepKind::Post | StepKind::Receive)).count();
         // Otherwise some are from `MPI_PROC_NULL`, and nothing says which.
         let all_are_met = receives <= sends.len();

@@ -2,7 +2,6 @@
 //! archive ever reaches the file system, and nothing is left however the process ends.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
@@ -10,6 +9,7 @@ use std::sync::Arc;
 
 use super::packing::{Unpacker, check_expansion};
 use super::{InputPath, is_macos_metadata};
+use crate::platform::fs::File;
 use crate::platform::progress::Counted;
 use crate::{Error, Progress, Result};
 

@@ -3,7 +3,6 @@
 mod bundle;
 mod packing;
 
-use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use self::bundle::{Bundle, BundleKind};
 pub(crate) use self::packing::{Packing, Unpacker};
-use super::files::read_at;
+use super::fs::{self, File, read_at};
 use crate::platform::text::{self, Text};
 
 /// A path, with the archive that it leads into, if any. A member's path is the archive's and then its own.
@@ -66,7 +65,7 @@ impl InputPath {
     }
 
     pub fn exists(&self) -> bool {
-        if self.bundle.is_some() { self.is_file() } else { self.path.exists() }
+        if self.bundle.is_some() { self.is_file() } else { fs::exists(&self.path) }
     }
 
     /// What a folder holds, in order, without the `._NAME` that macOS leaves beside each file on other systems.

@@ -3,7 +3,7 @@
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -11,7 +11,7 @@ use allocator_api2::alloc::{AllocError, Allocator, Global};
 use memmap2::MmapRaw;
 use parking_lot::Mutex;
 
-use crate::platform::scratch;
+use crate::platform::IN_BROWSER;
 
 /// Columns that are kept leave the heap at the first of these, and any at the second. The rest of 1 GB is for all else.
 const KEPT_HEAP_BYTES: usize = 320 << 20;
@@ -44,8 +44,17 @@ struct ScratchFile {
 }
 
 impl ScratchFile {
+    /// A browser's files are on the heap too.
+    #[cfg(target_arch = "wasm32")]
+    fn create(_: usize) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
     fn create(bytes: usize) -> io::Result<Self> {
-        let mut file = scratch::file()?;
+        use std::io::Write;
+
+        let mut file = crate::platform::scratch::file()?;
         // A full disk must fail here. A mapped page that it has no room for would kill the process.
         let zeros = vec![0; 1 << 20];
         (0..bytes.div_ceil(zeros.len())).try_for_each(|_| file.write_all(&zeros))?;
@@ -111,7 +120,7 @@ pub fn holds(address: usize, bytes: usize) -> bool {
 }
 
 pub fn is_place_to_keep(bytes: usize) -> bool {
-    bytes >= LEAST_BYTES && HEAP_BYTES.load(Relaxed) > KEPT_HEAP_BYTES
+    !IN_BROWSER && bytes >= LEAST_BYTES && HEAP_BYTES.load(Relaxed) > KEPT_HEAP_BYTES
 }
 
 /// Where a column asks for room. Either falls back on the heap.
@@ -124,7 +133,7 @@ pub enum Home {
 impl Home {
     fn wants_file(self, layout: Layout) -> bool {
         let is_needed = || matches!(self, Self::Scratch) || HEAP_BYTES.load(Relaxed) + layout.size() > MOST_HEAP_BYTES;
-        layout.size() >= LEAST_BYTES && layout.align() <= ALIGNMENT && is_needed()
+        !IN_BROWSER && layout.size() >= LEAST_BYTES && layout.align() <= ALIGNMENT && is_needed()
     }
 }
 

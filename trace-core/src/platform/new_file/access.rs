@@ -1,10 +1,13 @@
 //! Who may read a new file. On Windows that follows from its folder, and the user's own folders are private.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use crate::platform::fs::{self, Metadata};
+#[cfg(any(unix, windows))]
+use crate::platform::fs::{File, OpenOptions};
 
 /// The most that a file may allow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +30,7 @@ impl Access {
 
     /// For those who can read all of these files.
     pub fn common_to(files: &[PathBuf]) -> Self {
-        files.iter().filter_map(|file| file.metadata().ok()).fold(Self::ANYONE, |access, file| access.within(&file))
+        files.iter().filter_map(|file| fs::metadata(file).ok()).fold(Self::ANYONE, |access, file| access.within(&file))
     }
 }
 
@@ -88,7 +91,10 @@ impl Access {
     fn within(self, _: &Metadata) -> Self {
         self
     }
+}
 
+#[cfg(windows)]
+impl Access {
     pub fn options(self) -> OpenOptions {
         File::options()
     }
@@ -100,8 +106,8 @@ impl Access {
 
 /// Makes a folder, and any missing above it, that only the owner can enter.
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
     #[cfg(unix)]
-    builder.mode(0o700);
-    builder.recursive(true).create(folder)
+    return fs::DirBuilder::new().mode(0o700).recursive(true).create(folder);
+    #[cfg(not(unix))]
+    fs::create_dir_all(folder)
 }

@@ -1,16 +1,17 @@
 //! A file that gets its name only when it is whole.
 
 mod access;
+#[cfg_attr(target_arch = "wasm32", path = "partial_in_memory.rs")]
 pub(crate) mod partial;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 pub use self::access::Access;
 pub(super) use self::access::create_private_folder;
 use self::partial::Partial;
 use super::files::folder_of;
+use super::fs::File;
 use crate::platform::input::InputPath;
 use crate::{Error, Result};
 
@@ -36,16 +37,24 @@ impl Output {
         output.map_err(Error::io(path))?.finish_with(bytes.as_ref())
     }
 
+    #[cfg(target_arch = "wasm32")]
     fn open(path: &Path, access: Access) -> io::Result<Self> {
-        let existing = match fs::metadata(path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => None,
+        let partial = Partial::create(path, access)?;
+        let writer = BufWriter::with_capacity(BUFFER_BYTES, partial.file().try_clone()?);
+        Ok(Self { path: path.to_owned(), writer, partial: Some(partial) })
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn open(path: &Path, access: Access) -> io::Result<Self> {
+        let existing = match super::fs::metadata(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             existing => Some(existing?),
         };
         let (file, partial) = if existing.as_ref().is_some_and(|it| !it.is_file()) || names_a_descriptor(path) {
             (File::options().append(true).open(path)?, None)
         } else {
             if existing.as_ref().is_some_and(|it| it.permissions().readonly()) {
-                return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
             }
             let partial = Partial::create(&through_links(path), access)?;
             access.apply(partial.file(), existing.as_ref())?;
@@ -92,6 +101,7 @@ impl Write for Output {
 }
 
 /// `/dev/stdout` may lead to a plain file that the shell has open, which a new file would not replace for it.
+#[cfg(not(target_arch = "wasm32"))]
 fn names_a_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it))
 }
