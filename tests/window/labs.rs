@@ -214,7 +214,7 @@ fn the_mpi_lab_is_played_to_its_end_and_handed_in() {
     driver.text_step("Rank 0 sends to one after the other.");
     assert!(driver.shows("the trace of your changed program") && !driver.shows("Use matmul_32"));
     driver.click("I have none");
-    driver.number_step("78.3", "55");
+    driver.number_step("78.3", "45.3");
     driver.number_step("1", "3.4");
     assert!(driver.shows("Marked questions right: 15 of 16, and 0 at the first try. Points: 16 of 17."));
     let page = driver.hand_in("Ada <b>");

@@ -5,9 +5,10 @@
 
 use std::collections::VecDeque;
 
-use rayon::prelude::*;
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
-use super::messages::End;
+use super::messages::{End, Envelope};
 use super::rows::Row;
 use crate::Result;
 use crate::format::track_writer::Entered;
@@ -107,80 +108,114 @@ impl Witness {
     }
 }
 
-/// Delivers each message with the slice that completes it, and counts the sends that are left in `unpaired`.
-pub fn infer(
-    tasks: u32,
-    clues: Vec<Clues>,
-    mut sends: Column<End>,
-    unpaired: &mut Counts,
-    mut deliver: impl FnMut(Message, u64) -> Result<()>,
-) -> Result<()> {
-    if sends.is_empty() {
-        return Ok(());
-    }
-    let offsets = clock_offsets(tasks, &clues);
-    let common = |task: u32, time: Time| time + offsets.as_ref().map_or(0, |all| all[task as usize]);
-    let mut of_tasks: Vec<Vec<Column<Step>>> = (0..tasks).map(|_| Vec::new()).collect();
-    clues.into_iter().for_each(|own| of_tasks[own.row.task as usize].push(own.steps));
-    sends.par_sort_by_key(|send| (send.envelope.receiver, common(send.envelope.sender, send.logical)));
-    for sends in sends.chunk_by(|one, next| one.envelope.receiver == next.envelope.receiver) {
-        let task = sends[0].envelope.receiver;
-        let of_threads = of_tasks.get_mut(task as usize).map(std::mem::take).unwrap_or_default();
-        let mut steps: Column<Step> = of_threads.into_iter().flatten().collect();
-        steps.sort_by_key(|step| step.leave);
-        let receives = steps.iter().filter(|it| matches!(it.kind, StepKind::Post | StepKind::Receive)).count();
-        // Otherwise some are from `MPI_PROC_NULL`, and nothing says which.
-        let all_are_met = receives <= sends.len();
-        let (mut waiting, mut posted): (VecDeque<&End>, VecDeque<Time>) = (sends.iter().collect(), VecDeque::new());
-        for (place, step) in steps.iter().enumerate() {
-            let mut own = VecDeque::new();
-            let open = match step.kind {
-                StepKind::Post => {
-                    let follows_completion =
-                        place > 0 && matches!(steps[place - 1].kind, StepKind::Wait | StepKind::Test);
-                    posted.retain(|_| all_are_met || !follows_completion);
-                    posted.push_back(step.call.start);
-                    continue;
-                }
-                StepKind::Receive => {
-                    own.push_back(step.call.start);
-                    &mut own
-                }
-                StepKind::Wait | StepKind::Test => &mut posted,
-            };
-            // Without a common clock, only the order is left to go by.
-            let is_last_chance = steps.get(place + 1).is_none_or(|next| next.kind == StepKind::Post);
-            let is_forced = all_are_met && (offsets.is_none() && is_last_chance || step.kind == StepKind::Receive);
-            let deadline = if is_forced { Time::MAX } else { common(task, step.leave) + CLOCK_SLACK_NS };
-            let has_begun = |send: &End| common(send.envelope.sender, send.logical) <= deadline;
-            for send in take(&mut waiting, open.len(), all_are_met, has_begun) {
-                let times = (open.pop_front().unwrap_or(step.call.start), step.leave);
-                deliver(send.message_to((step.row.thread, step.row.cpu), times), step.call.opened)?;
-            }
-        }
-        waiting.iter().for_each(|send| unpaired.add_send(send.bytes));
-    }
-    Ok(())
+pub struct Inference {
+    offsets: Option<Vec<Time>>,
+    /// For each task, those of each of its threads. Each task's are taken once.
+    steps: Vec<Mutex<Vec<Column<Step>>>>,
 }
 
-/// Up to `most` of the oldest sends that have begun. A sender may be a step ahead, so a second of its sends with one tag
-/// is taken only where every receive is known to have a message, and no other is there.
-fn take<'a>(
-    waiting: &mut VecDeque<&'a End>,
-    most: usize,
-    may_repeat: bool,
-    has_begun: impl Fn(&End) -> bool,
-) -> Vec<&'a End> {
-    let (mut taken, mut passed): (Vec<&End>, VecDeque<&End>) = (Vec::new(), VecDeque::new());
-    let mut envelopes = rustc_hash::FxHashSet::default();
-    while taken.len() < most && passed.len() < MOST_SEARCHED.max(most) {
-        let Some(send) = waiting.pop_front_if(|send| has_begun(send)) else { break };
-        if envelopes.insert(send.envelope) { taken.push(send) } else { passed.push_back(send) }
+impl Inference {
+    pub fn new(tasks: u32, clues: Vec<Clues>) -> Self {
+        let offsets = clock_offsets(tasks, &clues);
+        let mut steps: Vec<Mutex<Vec<_>>> = (0..tasks).map(|_| Mutex::default()).collect();
+        clues.into_iter().for_each(|own| steps[own.row.task as usize].get_mut().push(own.steps));
+        Self { offsets, steps }
     }
-    let repeats = if may_repeat { (most - taken.len()).min(passed.len()) } else { 0 };
-    taken.extend(passed.drain(..repeats));
-    passed.into_iter().rev().for_each(|send| waiting.push_front(send));
-    taken
+
+    fn common_time(&self, task: u32, time: Time) -> Time {
+        time + self.offsets.as_ref().map_or(0, |all| all[task as usize])
+    }
+
+    fn sent_at(&self, send: &End) -> Time {
+        self.common_time(send.envelope.sender, send.logical)
+    }
+
+    fn take_steps(&self, task: u32) -> Column<Step> {
+        let of_threads = self.steps.get(task as usize).map(|it| std::mem::take(&mut *it.lock())).unwrap_or_default();
+        let mut of_threads = of_threads.into_iter();
+        let mut steps = of_threads.next().unwrap_or_default();
+        steps.extend(of_threads.flatten());
+        steps.sort_by_key(|step| step.leave);
+        steps
+    }
+
+    /// `sends` must hold all that go to their receivers. Delivers each message with the slice that completes it, and
+    /// counts the sends that are left in `unpaired`.
+    pub fn infer(
+        &self,
+        sends: &[End],
+        unpaired: &mut Counts,
+        mut deliver: impl FnMut(Message, u64) -> Result<()>,
+    ) -> Result<()> {
+        let mut sends: Vec<&End> = sends.iter().collect();
+        sends.sort_by_key(|send| (send.envelope.receiver, self.sent_at(send), send.envelope.sender));
+        for sends in sends.chunk_by(|one, next| one.envelope.receiver == next.envelope.receiver) {
+            let task = sends[0].envelope.receiver;
+            let steps = self.take_steps(task);
+            let receives = steps.iter().filter(|it| matches!(it.kind, StepKind::Post | StepKind::Receive)).count();
+            // Otherwise some are from `MPI_PROC_NULL`, and nothing says which.
+            let all_are_met = receives <= sends.len();
+            let mut inbox = Inbox { waiting: sends.iter().copied().collect(), ..Inbox::default() };
+            let mut posted: VecDeque<Time> = VecDeque::new();
+            for (place, step) in steps.iter().enumerate() {
+                let mut own = VecDeque::new();
+                let open = match step.kind {
+                    StepKind::Post => {
+                        let follows_completion =
+                            place > 0 && matches!(steps[place - 1].kind, StepKind::Wait | StepKind::Test);
+                        if follows_completion && !all_are_met {
+                            posted.clear();
+                        }
+                        posted.push_back(step.call.start);
+                        continue;
+                    }
+                    StepKind::Receive => {
+                        own.push_back(step.call.start);
+                        &mut own
+                    }
+                    StepKind::Wait | StepKind::Test => &mut posted,
+                };
+                // Without a common clock, only the order is left to go by.
+                let is_last_chance = steps.get(place + 1).is_none_or(|next| next.kind == StepKind::Post);
+                let is_forced =
+                    all_are_met && (self.offsets.is_none() && is_last_chance || step.kind == StepKind::Receive);
+                let deadline = if is_forced { Time::MAX } else { self.common_time(task, step.leave) + CLOCK_SLACK_NS };
+                for send in inbox.take(open.len(), all_are_met, |send| self.sent_at(send) <= deadline) {
+                    let times = (open.pop_front().unwrap_or(step.call.start), step.leave);
+                    deliver(send.message_to((step.row.thread, step.row.cpu), times), step.call.opened)?;
+                }
+            }
+            inbox.waiting.iter().for_each(|send| unpaired.add_send(send.bytes));
+        }
+        Ok(())
+    }
+}
+
+/// The sends to one task that have no receive yet, the oldest first.
+#[derive(Default)]
+struct Inbox<'a> {
+    waiting: VecDeque<&'a End>,
+    // These are kept from call to call only for their memory.
+    taken: Vec<&'a End>,
+    passed: Vec<&'a End>,
+    envelopes: FxHashSet<Envelope>,
+}
+
+impl<'a> Inbox<'a> {
+    /// Up to `most` of the oldest sends that have begun. A sender may be a step ahead, so a second of its sends with one
+    /// tag is taken only where every receive is known to have a message, and no other is there.
+    fn take(&mut self, most: usize, may_repeat: bool, has_begun: impl Fn(&End) -> bool) -> &[&'a End] {
+        let Self { waiting, taken, passed, envelopes } = self;
+        taken.drain(..).for_each(|send| _ = envelopes.remove(&send.envelope));
+        while taken.len() < most && passed.len() < MOST_SEARCHED.max(most) {
+            let Some(send) = waiting.pop_front_if(|send| has_begun(send)) else { break };
+            if envelopes.insert(send.envelope) { taken.push(send) } else { passed.push(send) }
+        }
+        let repeats = if may_repeat { (most - taken.len()).min(passed.len()) } else { 0 };
+        taken.extend(passed.drain(..repeats));
+        passed.drain(..).rev().for_each(|send| waiting.push_front(send));
+        taken
+    }
 }
 
 /// What to add to each task's times, if every task has left the same collectives.

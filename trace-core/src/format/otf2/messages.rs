@@ -14,7 +14,6 @@ use super::events::{Transfer, amount};
 use super::rows::Row;
 use crate::model::{Counts, Message, ThreadGroups, Time};
 use crate::platform::files::File;
-use crate::platform::memory::Column;
 use crate::platform::scratch;
 use crate::{Error, Result};
 
@@ -118,15 +117,17 @@ struct Bucket {
 
 pub struct Ends {
     layout: ThreadGroups,
+    /// The task whose bucket an end goes to.
+    owner: fn(&Envelope) -> u32,
     buckets: Vec<Mutex<Bucket>>,
     overflow: Mutex<Option<File>>,
 }
 
 impl Ends {
-    pub fn new(tasks: u32) -> Self {
+    pub fn new(tasks: u32, owner: fn(&Envelope) -> u32) -> Self {
         let layout = ThreadGroups::new(tasks);
         let bucket = |_| Mutex::new(Bucket { has_only_sends: true, ..Bucket::default() });
-        Self { layout, buckets: (0..layout.count()).map(bucket).collect(), overflow: Mutex::new(None) }
+        Self { layout, owner, buckets: (0..layout.count()).map(bucket).collect(), overflow: Mutex::new(None) }
     }
 
     pub fn buckets(&self) -> usize {
@@ -135,7 +136,7 @@ impl Ends {
 
     /// Each thread's ends must come in the order of its records.
     pub fn add(&self, ends: &[End]) -> Result<()> {
-        let bucket_of = |end: &End| self.layout.group_of(end.envelope.sender) as usize;
+        let bucket_of = |end: &End| self.layout.group_of((self.owner)(&end.envelope)) as usize;
         for run in ends.chunk_by(|one, other| bucket_of(one) == bucket_of(other)) {
             let mut bucket = self.buckets[bucket_of(&run[0])].lock();
             for end in run {
@@ -170,7 +171,7 @@ impl Ends {
     pub fn pair(
         &self,
         bucket: usize,
-        left_over: Option<&mut Column<End>>,
+        left_over: Option<&Self>,
         deliver: impl FnMut(Message) -> Result<()>,
     ) -> Result<Unpaired> {
         let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
@@ -178,6 +179,11 @@ impl Ends {
             return Ok(Unpaired { sends: bucket.sends, ..Unpaired::default() });
         }
         pair(&mut self.load(bucket).map_err(overflow_error)?, left_over, deliver)
+    }
+
+    pub fn take(&self, bucket: usize) -> Result<Vec<End>> {
+        let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
+        self.load(bucket).map_err(overflow_error)
     }
 
     fn load(&self, bucket: Bucket) -> io::Result<Vec<End>> {
@@ -201,7 +207,7 @@ fn overflow_error(cause: io::Error) -> Error {
 /// Messages with one envelope do not overtake each other: the nth that is sent meets the nth receive that is posted.
 fn pair(
     ends: &mut [End],
-    mut left_over: Option<&mut Column<End>>,
+    left_over: Option<&Ends>,
     mut deliver: impl FnMut(Message) -> Result<()>,
 ) -> Result<Unpaired> {
     let mut unpaired = mark_cancelled(ends);
@@ -216,8 +222,8 @@ fn pair(
 
     for send in sends {
         let Some(receive) = receives.get_mut(&send.envelope).and_then(VecDeque::pop_front) else {
-            match &mut left_over {
-                Some(sends) => sends.push(*send),
+            match left_over {
+                Some(sends) => sends.add(&[*send])?,
                 None => unpaired.sends.add_send(send.bytes),
             }
             continue;

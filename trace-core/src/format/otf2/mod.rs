@@ -31,7 +31,7 @@ use self::communicators::Communicators;
 use self::damage::{Damage, Flaw};
 use self::definitions::Definitions;
 use self::events::Event;
-use self::inference::Clues;
+use self::inference::{Clues, Inference};
 use self::local::LocalDefinitions;
 use self::messages::Unpaired;
 use self::metrics::Metric;
@@ -113,9 +113,14 @@ fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> 
     let clues: Vec<Clues> = findings.iter_mut().flat_map(|found| std::mem::take(&mut found.clues)).collect();
     let lacks_receives = clues.iter().any(Clues::has_open_receives);
     let paired: Vec<_> = workers().map(|_| work.pair_messages(lacks_receives)).collect::<Result<_>>()?;
-    let mut unpaired = paired.iter().fold(Unpaired::default(), |all, (more, _)| all.plus(*more));
-    let sends = paired.into_iter().flat_map(|(_, sends)| sends).collect();
-    outline.inferred_messages = work.infer_messages(clues, sends, &mut unpaired)?;
+    let mut unpaired = paired.into_iter().fold(Unpaired::default(), Unpaired::plus);
+    if lacks_receives {
+        let inference = Inference::new(context.tasks, clues);
+        for (inferred, left) in workers().map(|_| work.infer_messages(&inference)).collect::<Result<Vec<_>>>()? {
+            outline.inferred_messages += inferred;
+            unpaired = unpaired.plus(left);
+        }
+    }
 
     context.name_parameters(&findings, &mut outline.labels);
     let mut damage = Damage::default();

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use super::Context;
 use super::damage::Flaw;
 use super::events::Event;
-use super::inference::{self, Clues};
+use super::inference::Inference;
 use super::local::LocalDefinitions;
 use super::messages::{End, Ends, Unpaired};
 use super::records::{Fault, Holds, MALFORMED, RecordFile};
@@ -15,7 +15,6 @@ use super::rows::Place;
 use super::translate::{Findings, Translator};
 use crate::model::Sink;
 use crate::model::{Argument, Batch, Key, ThreadGroups};
-use crate::platform::memory::Column;
 use crate::{Progress, Result};
 
 /// A batch is delivered once it has this many records. It is small enough to be compressed from the processor's cache.
@@ -34,8 +33,11 @@ pub struct Work<'a> {
     progress: &'a Progress,
     layout: ThreadGroups,
     ends: Ends,
+    /// The sends whose receives are to be inferred.
+    lone_sends: Ends,
     next_place: AtomicUsize,
     next_bucket: AtomicUsize,
+    next_lone_bucket: AtomicUsize,
     next_batch: AtomicU32,
 }
 
@@ -43,9 +45,21 @@ impl<'a> Work<'a> {
     pub fn new(context: &'a Context, (threads, tasks): (u32, u32), sink: Sink<'a>, progress: &'a Progress) -> Self {
         let size = |place: &Place| context.archive.events(place.location).size().unwrap_or(0);
         progress.start(context.rows.places.iter().map(size).sum());
-        let (next_place, next_bucket, next_batch) = Default::default();
-        let (layout, ends) = (ThreadGroups::new(threads), Ends::new(tasks));
-        Self { context, sink, progress, layout, ends, next_place, next_bucket, next_batch }
+        let (next_place, next_bucket, next_lone_bucket, next_batch) = Default::default();
+        let (ends, lone_sends) = (Ends::new(tasks, |it| it.sender), Ends::new(tasks, |it| it.receiver));
+        let layout = ThreadGroups::new(threads);
+        Self {
+            context,
+            sink,
+            progress,
+            layout,
+            ends,
+            lone_sends,
+            next_place,
+            next_bucket,
+            next_lone_bucket,
+            next_batch,
+        }
     }
 
     /// Batches are numbered as they start, so those of one location are in the order of time.
@@ -164,32 +178,35 @@ impl<'a> Work<'a> {
     }
 
     /// Pairs the ends of messages until none is left, once every location is read.
-    /// If it `keeps_sends`, those without a receive come back, and are not counted.
-    pub fn pair_messages(&self, keeps_sends: bool) -> Result<(Unpaired, Column<End>)> {
-        let (mut batch, mut unpaired, mut left_over) = (self.new_batch(), Unpaired::default(), Column::default());
+    /// If it `keeps_sends`, those without a receive are left to [`Self::infer_messages`], and are not counted.
+    pub fn pair_messages(&self, keeps_sends: bool) -> Result<Unpaired> {
+        let (mut batch, mut unpaired) = (self.new_batch(), Unpaired::default());
         let (buckets, mut messages) = (repeat_with(|| self.next_bucket.fetch_add(1, Relaxed)), 0);
         for bucket in buckets.take_while(|&bucket| bucket < self.ends.buckets()) {
-            unpaired = unpaired.plus(self.ends.pair(bucket, keeps_sends.then_some(&mut left_over), |message| {
+            unpaired = unpaired.plus(self.ends.pair(bucket, keeps_sends.then_some(&self.lone_sends), |message| {
                 batch.add_message(message);
                 messages += 1;
                 if messages % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
             })?);
         }
         self.deliver(&mut batch)?;
-        Ok((unpaired, left_over))
+        Ok(unpaired)
     }
 
-    /// Returns how many of the sends got a receive, and counts the others.
-    pub fn infer_messages(&self, clues: Vec<Clues>, sends: Column<End>, unpaired: &mut Unpaired) -> Result<u64> {
-        let (mut batch, mut inferred) = (self.new_batch(), 0);
-        inference::infer(self.context.tasks, clues, sends, &mut unpaired.sends, |message, slice| {
-            let time = message.physical_receive;
-            batch.add_argument(message.receiver, Argument { slice, time, key: Key::Inferred, value: 1 });
-            batch.add_message(message);
-            inferred += 1;
-            if inferred % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
-        })?;
+    /// Infers receives until no bucket is left. Returns how many of the sends got one, and counts the others.
+    pub fn infer_messages(&self, inference: &Inference) -> Result<(u64, Unpaired)> {
+        let (mut batch, mut inferred, mut unpaired) = (self.new_batch(), 0, Unpaired::default());
+        let buckets = repeat_with(|| self.next_lone_bucket.fetch_add(1, Relaxed));
+        for bucket in buckets.take_while(|&bucket| bucket < self.lone_sends.buckets()) {
+            inference.infer(&self.lone_sends.take(bucket)?, &mut unpaired.sends, |message, slice| {
+                let time = message.physical_receive;
+                batch.add_argument(message.receiver, Argument { slice, time, key: Key::Inferred, value: 1 });
+                batch.add_message(message);
+                inferred += 1;
+                if inferred % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
+            })?;
+        }
         self.deliver(&mut batch)?;
-        Ok(inferred as u64)
+        Ok((inferred as u64, unpaired))
     }
 }
