@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::model::TimeRange;
+use crate::platform::IN_BROWSER;
 use crate::store::{Shelf, Store};
 use crate::{Progress, Result};
 
@@ -56,6 +57,12 @@ pub(crate) struct Engine {
 impl Engine {
     pub fn new(store: Store, source: PathBuf) -> Self {
         Self { store, shelf: None, source, shared: Mutex::default(), analysis_progress: Progress::default() }
+    }
+
+    /// A browser's cache ends with the page, so it keeps nothing. The code for that then stays out of the download.
+    #[inline]
+    pub fn shelf(&self) -> Option<&Shelf> {
+        self.shelf.as_ref().filter(|_| !IN_BROWSER)
     }
 
     pub fn context<'a>(&'a self, progress: &'a Progress) -> Cx<'a> {

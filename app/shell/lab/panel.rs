@@ -177,7 +177,8 @@ fn choose_trace<'a>(
         let which = ["a trace of your own", "the trace of your changed program"][version as usize];
         ui.label(RichText::new(format!("This step is about {which}. Open it, and choose it here.")).size(TEXT_SIZE));
         let open = ui.button("Open my trace…");
-        focus.take_if(|focus| *focus == Focus::Answer).inspect(|_| open.request_focus());
+        let takes_keyboard = focus.take_if(|focus| *focus == Focus::Answer).is_some();
+        takes_keyboard.then(|| open.request_focus());
         commands.extend(open.clicked().then(|| Action::OpenDialog.into()));
         for session in sessions {
             let button = ui.add(Button::new(format!("Use {}", session.name())).selected(true).truncate());
@@ -192,6 +193,7 @@ fn choose_trace<'a>(
         commands.extend(
             stand_in.filter(|label| ui.button(label).clicked()).map(|_| StepCommand::UseStandIn(version).into()),
         );
+        takes_keyboard.then(|| ui.scroll_to_cursor(None));
     });
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{Button, Color32, ColorImage, FontId, Frame, Grid, Image, Label, RichText, ScrollArea};
-use egui::{TextFormat, TextureHandle, Ui, vec2};
+use egui::{TextFormat, TextWrapMode, TextureHandle, Ui, vec2};
 
 use crate::command::{Command, StepCommand};
 use crate::drawing::theme::Colours;
@@ -46,32 +46,43 @@ impl Reader<'_> {
     fn block(&mut self, ui: &mut Ui, place: usize, block: &Block) {
         let colours = Colours::of(ui.visuals());
         if block.kind == Kind::Code {
-            let code = Label::new(RichText::new(block.text().trim_end()).monospace()).extend();
+            let code = Label::new(RichText::new(block.text().trim_end()).monospace()).wrap();
             let frame = Frame::new().fill(colours.canvas).stroke((1.0, colours.line)).corner_radius(4).inner_margin(6);
             frame.show(ui, |ui| {
-                ScrollArea::horizontal().id_salt(place).auto_shrink([false, true]).show(ui, |ui| ui.add(code))
+                ui.set_width(ui.available_width());
+                ui.add(code)
             });
         } else if block.kind == Kind::Table {
             ScrollArea::horizontal().id_salt(place).show(ui, |ui| table(ui, &block.lines));
         } else if !block.spans.is_empty() {
             paragraph(ui, &block.spans, &block.kind, ui.available_width());
         }
-        block.links.iter().for_each(|link| self.link(ui, &link.value));
+        if !block.links.is_empty() {
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().item_spacing.x = 6.0;
+                block.links.iter().for_each(|link| self.link(ui, &link.value));
+            });
+        }
     }
 
     fn link(&mut self, ui: &mut Ui, link: &Link) {
         match link {
             Link::Web(address) => {
+                start_line(ui);
                 let button = ui.add(Button::new(format!("Copy {address}")).truncate()).on_hover_text(address);
                 button.clicked().then(|| ui.ctx().copy_text(address.clone()));
             }
             Link::File(name) => {
-                let button = ui.add_enabled(!self.hides_source, Button::new(format!("Read {name}")).truncate());
+                let button = ui.add_enabled(
+                    !self.hides_source,
+                    Button::new(format!("Read {name}")).wrap_mode(TextWrapMode::Extend),
+                );
                 if button.on_disabled_hover_text("The lab keeps the source for a later step").clicked() {
                     self.commands.push(StepCommand::ReadFile(Arc::clone(name)).into());
                 }
             }
             Link::Image(name) => {
+                start_line(ui);
                 let load = || {
                     let pixmap = prose::image(self.folder, name)?;
                     let size = [pixmap.width(), pixmap.height()].map(|side| side as usize);
@@ -88,6 +99,11 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// For what may be as wide as the panel.
+fn start_line(ui: &mut Ui) {
+    (ui.cursor().left() > ui.max_rect().left()).then(|| ui.end_row());
 }
 
 fn table(ui: &mut Ui, lines: &[Vec<Vec<Span>>]) {

@@ -3,7 +3,7 @@
 mod sketch;
 mod terms;
 
-use egui::{Label, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
+use egui::{Label, Rect, RichText, ScrollArea, Sense, TextEdit, TextStyle, Ui, vec2};
 use trace_core::query::Heading;
 
 use self::terms::Term;
@@ -32,8 +32,12 @@ pub fn show(ui: &mut Ui, first: Topic, search: &mut String) {
         ui.weak("In the pictures, time runs to the right, and the frame marks what is meant.");
         ui.end_row();
         for kind in Heading::ALL {
-            let (_, swatch) = ui.allocate_space(vec2(10.0, 10.0));
-            ui.painter().rect_filled(swatch, 2.0, sketch::colour_of(kind));
+            let (_, swatch) = ui.allocate_space(vec2(10.0, ui.text_style_height(&TextStyle::Body)));
+            ui.painter().rect_filled(
+                Rect::from_center_size(swatch.center(), vec2(10.0, 10.0)),
+                2.0,
+                sketch::colour_of(kind),
+            );
             ui.weak(kind.title());
         }
     });

@@ -5,7 +5,7 @@ use crate::context::Cx;
 use crate::query::{Answer, Request};
 
 pub fn answer(request: &Request, cx: &Cx) -> Result<Answer> {
-    let (outline, shelf) = (&cx.store.outline, cx.engine.shelf.as_ref());
+    let (outline, shelf) = (&cx.store.outline, cx.engine.shelf());
     let shelf =
         shelf.filter(|it| outline.counts.records() >= it.least_records.for_answers && request.is_kept(outline.range()));
     let Some(shelf) = shelf else { return request.run(cx) };

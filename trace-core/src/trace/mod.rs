@@ -55,6 +55,12 @@ impl Trace {
     /// Opens a trace on another machine, where it stays: `ssh` starts `weft serve` there, which answers every query.
     /// Once the connection is lost, queries fail with [`Error::Disconnected`].
     pub fn open_remote(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+        if IN_BROWSER {
+            return Err(Error::remote(
+                address.host(),
+                "a browser cannot start ssh; use the desktop program".to_owned(),
+            ));
+        }
         Ok(Self(Place::Remote(RemoteTrace::open(address, ssh, progress)?)))
     }
 
@@ -76,9 +82,8 @@ impl Trace {
         let source = Source::locate(path)?;
         let fingerprint = source.fingerprint();
         let store = opening::open(&source, cache, &fingerprint, progress)?;
-        // A browser's cache ends with the page.
-        let shelf = (!IN_BROWSER).then(|| Shelf::new(cache.clone(), source.path(), &store));
-        Ok(Self::local(store, shelf, LocalWatch { source, fingerprint }))
+        let shelf = Shelf::new(cache.clone(), source.path(), &store);
+        Ok(Self::local(store, Some(shelf), LocalWatch { source, fingerprint }))
     }
 
     fn local(store: Store, shelf: Option<Shelf>, watch: LocalWatch) -> Self {
@@ -130,7 +135,7 @@ impl Trace {
     /// Whether it is so large that what its timelines draw is kept beside its store.
     pub fn keeps_signals(&self) -> bool {
         let is_large = |shelf: &Shelf| self.outline().counts.records() >= shelf.least_records.for_signals;
-        matches!(&self.0, Place::Local(engine, _) if engine.shelf.as_ref().is_some_and(is_large))
+        matches!(&self.0, Place::Local(engine, _) if engine.shelf().is_some_and(is_large))
     }
 
     /// Whether a query has made the wait analysis.
@@ -238,7 +243,7 @@ impl Trace {
             Place::Remote(remote) => return remote.answer(request, progress),
         };
         progress.check()?;
-        match (catching_panics(|| kept::answer(request, &engine.context(progress))), &engine.shelf) {
+        match (catching_panics(|| kept::answer(request, &engine.context(progress))), engine.shelf()) {
             (Err(Error::DamagedStore { path, why }), Some(shelf)) if shelf.discard_store(&path) => {
                 let why =
                     format!("its store in the cache is damaged ({why}), and has been removed; open the trace again");

@@ -103,7 +103,7 @@ impl Cx<'_> {
     /// Only what a timeline draws is kept, and not the many predictions that a user may try.
     fn shelf_for(&self, signal: &Signal, reading: Reading) -> Option<&Shelf> {
         let is_large = |shelf: &&Shelf| self.store.outline.counts.records() >= shelf.least_records.for_signals;
-        self.engine.shelf.as_ref().filter(is_large).filter(|_| reading != Reading::Steps && !signal.is_analysed())
+        self.engine.shelf().filter(is_large).filter(|_| reading != Reading::Steps && !signal.is_analysed())
     }
 
     /// There are none once the whole signal is in memory.
