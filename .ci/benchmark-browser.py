@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Prints the browser's figures of docs/performance.md. Usage: benchmark-browser.py SITE WEFT, where WEFT, the desktop program, is the peer."""
 
-import gzip
 import statistics
 import sys
 import tempfile
@@ -20,7 +19,7 @@ WATCH_STALLS = """() => {
 
 
 def main(site: Path, desktop: Path) -> None:
-    print(f"Download, with gzip: {sum(len(gzip.compress(file.read_bytes(), 6)) for file in site.iterdir()) / 1e6:.2f} MB")
+    print(f"Download: {sum(file.stat().st_size for file in site.iterdir()) / 1e6:.2f} MB")
     trace = grown("small")
     warm([trace])
     with tempfile.TemporaryDirectory() as cache:

@@ -79,8 +79,8 @@ async function start() {
   const send = (kind, value) => worker.postMessage({ kind, value });
   Object.assign(globalThis, { host: { send_input: (/** @type {Uint8Array} */ input) => send("input", input.slice()) } });
 
-  // Some servers do not know the type of a .wasm file, which compiling as it comes would need.
-  const module = await WebAssembly.compile(await (await fetch("weft_bg.wasm")).arrayBuffer());
+  const packed = await (await fetch("weft_bg.wasm.gzip")).blob();
+  const module = await WebAssembly.compile(await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
   send("start", { module, kept: keptFiles(), address: location.origin + location.pathname });
   await init({ module_or_path: module });
   const canvas = await Canvas.start(element("canvas"));
