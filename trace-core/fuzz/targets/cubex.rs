@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = (profile.totals(&Progress::default()), profile.functions(), Run::of_profile(&profile));
     for values in (0..profile.metrics().len()).filter_map(|metric| profile.own_values(metric).ok()) {
         for scope in [Scope::Inclusive, Scope::Exclusive] {
-            let _ = (values.of_call_path(0, scope), values.by_system_node(0, scope));
+            let _ = (values.of_call_path(0, scope), values.by_system_node(&[0], scope));
         }
     }
 });
