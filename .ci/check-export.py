@@ -40,7 +40,7 @@ SMALL_ANSWERS: dict[str, list[tuple[Any, ...]]] = {
     "SELECT * EXCLUDE (function) FROM calls WHERE start_ns = 50": [
         (0, 0, "master", 50, 300, 250, 250, "solve", "Application", 1, True, False)
     ],
-    "FROM waits WHERE rank = 1": [(1, 2, "worker", 100, 400, 300, "late_sender", False, "MPI_Recv", 0, 0, 0, 0)],
+    "FROM waits WHERE rank = 1": [(1, 2, "worker", 100, 400, 300, "late_sender", False, "MPI_Recv", 0, 0, 0, 0, False)],
 }
 
 
