@@ -38,13 +38,16 @@ def main(site: Path, desktop: Path) -> None:
         print(f"From the drop to the first picture: {first:.2f} s, {first / peer:.1f}× the desktop program's time on one thread")
         print(f"To all views and the findings: {time.perf_counter() - started:.2f} s")
         print(f"The page's longest stall: {weft.page.evaluate('longestStall'):.0f} ms")
+        # The Diagnosis judges the range in sight once the user pauses, and is no part of a zoom.
+        weft.click("Notes")
         weft.page.mouse.move(*weft.point("MPI calls plot", 0.7))
         zooms = []
         for turn in range(ZOOMS):
             weft.page.evaluate("heard = []")
             weft.page.mouse.wheel(0, -240 if turn < ZOOMS / 2 else 240)
             weft.page.wait_for_timeout(250)
-            zooms += [max(weft.page.evaluate("heard"), default=0)]
+            weft.settle()
+            zooms += [sum(weft.page.evaluate("heard"))]
         zooms.sort()
         print(f"Computing all views for a zoom: median {statistics.median(zooms):.0f} ms, 95th percentile {zooms[int(0.95 * ZOOMS)]:.0f} ms")
 

@@ -59,7 +59,7 @@ class Weft:
             self.page.wait_for_timeout(60)
             state = self.page.evaluate("() => Promise.race([describe(), new Promise((end) => setTimeout(end, 1000))])")
             assert state or "Working" in self.note(), self.note()
-            quiet = quiet + 1 if state and not state["isBusy"] else 0
+            quiet = quiet + 1 if state and not state["isBusy"] and not state["isFrameDue"] else 0
             self.widgets = state["widgets"] if state else []
         assert not self.faults, self.faults
 

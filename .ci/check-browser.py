@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from browser import Weft, opened
@@ -78,6 +79,9 @@ def play_the_first_lab(weft: Weft, desktop: Path, scratch: Path, pictures: Path)
     write(weft, "MPI_Bcast and MPI_Scatter")
     answer(weft, "640")
     answer(weft, "2.1")
+    weft.click("Read Makefile")
+    weft.click("Save the lab's files…")
+    assert "lab-mpi/program.f90" in zipfile.ZipFile(saved(weft, scratch)).namelist()
     drop(weft, *sample("matmul_32"))
     weft.press("F6")
     weft.click("Use matmul_32.prv.gz")
@@ -144,7 +148,7 @@ def open_by_picker_folder_archive_and_link(weft: Weft, site: Path, scratch: Path
     shutil.make_archive(str(site / "packed"), "zip", scratch, "run")
     weft.visit("?lab=packed.zip")
     weft.expect("Packed")
-    weft.expect("States plot")
+    weft.expect("MPI calls plot")
     weft.visit("?trace=gone.prv")
     assert "gone.prv" in weft.note(), weft.note()
 

@@ -63,11 +63,13 @@ fn every_bundled_lab_is_sound_also_as_a_copy_and_a_copy_replaces_nothing() {
     let names: Vec<&str> = list.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(names, ["mpi", "waits", "openmp"]);
     for name in names {
-        let (report, copy) = (desk.weft(&["lab", "check", name]).unwrap(), format!("new/{name}"));
+        let report = desk.weft(&["lab", "check", name]).unwrap();
         assert!(report.ends_with("and no faults\n") && !report.contains("not checked"), "{report}");
-        desk.weft(&["lab", "copy", name, &copy]).unwrap();
-        assert_eq!(desk.weft(&["lab", "check", &copy]).unwrap(), report);
-        assert!(desk.weft(&["lab", "copy", "waits", &copy]).unwrap_err().contains("is there already"));
+        for copy in [format!("new/{name}"), format!("{name}.zip")] {
+            desk.weft(&["lab", "copy", name, &copy]).unwrap();
+            assert_eq!(desk.weft(&["lab", "check", &copy]).unwrap(), report);
+            assert!(desk.weft(&["lab", "copy", "waits", &copy]).unwrap_err().contains("is there already"));
+        }
     }
     assert!(desk.weft(&["--lab", "nothing"]).unwrap_err().contains("mpi, waits, openmp"));
     assert!(desk.weft(&["lab", "check", "lab"]).unwrap_err().contains("there is no lab.md"));

@@ -17,7 +17,7 @@ let app;
 /** @type {Blob[]} */
 const files = [];
 let ahead = { file: -1, start: 0, bytes: new Uint8Array() };
-let [panic, hasFailed, lastProgress] = ["", false, 0];
+let [panic, hasFailed, lastProgress, isFrameDue] = ["", false, 0, false];
 let [workTimer, wakeTimer, wakeAt] = [0, 0, Infinity];
 
 /** @param {string} kind @param {unknown} [value] @param {Transferable[]} transfer */
@@ -41,6 +41,7 @@ const host = {
   },
   /** @param {number} delay */
   repaint_in(delay) {
+    isFrameDue ||= delay === 0;
     if (performance.now() + delay >= wakeAt || delay > 1e9) return;
     wakeAt = performance.now() + delay;
     clearTimeout(wakeTimer);
@@ -94,6 +95,7 @@ const handlers = {
     app = new App(address);
   },
   input(bytes) {
+    isFrameDue = false;
     const frame = app.frame(bytes);
     send("frame", frame, [frame.buffer]);
     workIn(0);
@@ -101,7 +103,7 @@ const handlers = {
   open: (more) => app.open(add(more)),
   follow: ({ files, query }) => (add(files), app.follow(query)),
   restore: ([path, text]) => restore(path, text),
-  describe: () => send("described", JSON.parse(app.describe())),
+  describe: () => send("described", { ...JSON.parse(app.describe()), isFrameDue }),
 };
 
 // Starting takes a while, and the later messages must wait for it.

@@ -38,7 +38,7 @@ enum Command {
     },
     /// Turn a folder of hand-ins into a table of points, as CSV
     Mark(Marking),
-    /// Write a bundled lab into a folder, as a start for your own
+    /// Write a bundled lab into a folder or a .zip, as a start for your own
     Copy {
         #[arg(value_parser = PossibleValuesParser::new(BUNDLED.iter().map(|lab| lab.name)))]
         name: String,

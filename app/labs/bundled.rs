@@ -1,10 +1,12 @@
 //! The labs that are built into the binary.
 
-use std::path::Path;
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use trace_core::fs;
 use trace_core::output::{Content, Inputs, Output};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::folder::DOCUMENT;
 
@@ -52,14 +54,29 @@ impl Bundled {
         self.files.iter().find(|(file, _)| *file == name).map(|(_, text)| *text)
     }
 
-    /// Writes the files into a folder, unless that would replace any.
-    pub fn copy_to(&self, folder: &Path) -> Result<()> {
-        for path in self.files.iter().map(|(name, _)| folder.join(name)) {
-            ensure!(fs::symlink_metadata(&path).is_err(), "{}: it is there already; name a new folder", path.display());
+    /// Writes the files into a folder, or into an archive if `place` ends in `.zip`, unless that would replace any.
+    pub fn copy_to(&self, place: &Path) -> Result<()> {
+        let files: Vec<(PathBuf, Vec<u8>)> = match place.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("zip") => vec![(place.to_owned(), self.zipped()?)],
+            _ => self.files.iter().map(|&(name, text)| (place.join(name), text.into())).collect(),
+        };
+        for (path, _) in &files {
+            ensure!(fs::symlink_metadata(path).is_err(), "{}: it is there already; choose a new name", path.display());
         }
-        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-        self.files.iter().try_for_each(|(name, text)| {
-            Ok(Output::write(&folder.join(name), Content::Other, &Inputs::default(), text.as_bytes())?)
-        })
+        for (path, bytes) in files {
+            let folder = path.parent().unwrap_or(place);
+            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            Output::write(&path, Content::Other, &Inputs::default(), bytes)?;
+        }
+        Ok(())
+    }
+
+    fn zipped(&self) -> Result<Vec<u8>> {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, text) in self.files {
+            archive.start_file(format!("lab-{}/{name}", self.name), SimpleFileOptions::DEFAULT)?;
+            archive.write_all(text.as_bytes())?;
+        }
+        Ok(archive.finish()?.into_inner())
     }
 }

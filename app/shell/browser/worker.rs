@@ -150,7 +150,7 @@ impl App {
             let (text, rect) = (node.label().or(node.value())?, node.bounds()?);
             Some(json!({ "text": text, "rect": [rect.x0, rect.y0, rect.x1, rect.y1] }))
         });
-        let is_busy = self.widgets.is_none() || self.window.is_busy() || self.context.requested_repaint_last_pass();
+        let is_busy = self.widgets.is_none() || self.window.is_busy();
         json!({ "isBusy": is_busy, "widgets": Vec::from_iter(widgets) }).to_string()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use trace_core::fs;
+use trace_core::{IN_BROWSER, fs};
 
 use super::dialog::{Dialog, hand_in_name};
 use super::open_lab::{Draft, Focus, OpenLab};
@@ -46,7 +46,8 @@ impl Labs {
                         let is_taken = |lab: &Lab| matches!(lab.folder, Folder::Bundled(it) if it.name == name);
                         let open_lab = self.open_lab.as_ref().filter(|open_lab| is_taken(&open_lab.lab));
                         ensure!(open_lab.is_none_or(|open_lab| !open_lab.hidden().source), SOURCE_IS_HIDDEN);
-                        format!("lab-{name}")
+                        // A browser downloads files, and no folders.
+                        format!("lab-{name}{}", if IN_BROWSER { ".zip" } else { "" })
                     }
                 };
                 let path = fs::current_dir().unwrap_or_default().join(name).display().to_string();

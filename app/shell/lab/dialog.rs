@@ -74,7 +74,7 @@ fn prompt(
     let (title, label) = match task {
         FileTask::OpenFolder => ("Open a lab", "The folder that holds its lab.md, or its .zip"),
         FileTask::HandIn => ("Hand in", "The page with your answers"),
-        FileTask::Copy(_) => ("Copy the lab's files", "A new folder for them"),
+        FileTask::Copy(_) => ("Copy the lab's files", "A new folder or .zip for them"),
     };
     ui.heading(title);
     let (mut takes_keyboard, mut entered, mut lacks_name) = (is_new, false, false);

@@ -141,7 +141,8 @@ fn a_source_that_changes_between_two_segments_is_refused() {
         &|| Ok(()),
         &|| fs::write(&path, lines(300, 1)),
         &|| File::options().write(true).open(&path)?.set_len(500),
-        &|| fs::rename(&other, &path),
+        // Windows does not replace a file that is open, but it moves one aside.
+        &|| fs::rename(&path, folder.path().join("aside")).and_then(|()| fs::rename(&other, &path)),
         &|| fs::remove_file(&path),
     ];
     for (place, change) in changes.into_iter().enumerate() {

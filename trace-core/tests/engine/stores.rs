@@ -82,9 +82,13 @@ fn an_open_trace_outlives_its_cache_file() {
     let folder = folder();
     let (imported, found) = (folder.open("run.prv"), folder.open("run.prv"));
     Cache::at(folder.cache()).clear().unwrap();
-    assert_eq!(fs::read_dir(folder.cache()).unwrap().count(), 0);
+    // Windows may list a removed file until it is closed.
+    let is_empty = || fs::read_dir(folder.cache()).unwrap().count() == 0;
+    assert!(is_empty() || cfg!(windows));
     let right = answers(&folder.open("t.weft")).unwrap();
     assert_eq!([answers(&imported).unwrap(), answers(&found).unwrap()], [&right[..]; 2]);
+    drop((imported, found));
+    assert!(is_empty());
 }
 
 #[test]

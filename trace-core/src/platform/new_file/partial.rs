@@ -1,9 +1,9 @@
 //! Files that get their names only when they are whole, and the removal of those that a killed process left.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use parking_lot::Mutex;
 use tempfile::TempPath;
@@ -19,6 +19,9 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// A lock on Windows would also keep its owner from opening the file by name.
 const USES_LOCKS: bool = cfg!(unix);
+
+/// Windows does not replace a file that is open, as it may be for a moment in another window or in a virus scanner.
+const RENAME_PATIENCE: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 0 });
 
 /// A file that is gone unless it is [finished](Self::finish).
 pub struct Partial {
@@ -47,12 +50,20 @@ impl Partial {
     }
 
     pub fn finish(self) -> io::Result<()> {
-        let name = match self.temporary_name {
+        let mut name = match self.temporary_name {
             Some(name) => name,
             // A link cannot replace a file, and a rename can.
             None => names().make_in(folder_of(&self.destination), |it| unnamed::link(&self.file, it))?.into_temp_path(),
         };
-        Ok(name.persist(&self.destination)?)
+        let started = Instant::now();
+        loop {
+            let Err(refused) = name.persist(&self.destination) else { return Ok(()) };
+            if refused.error.kind() != io::ErrorKind::PermissionDenied || started.elapsed() >= RENAME_PATIENCE {
+                return Err(refused.error);
+            }
+            name = refused.path;
+            thread::sleep(RENAME_PATIENCE / 50);
+        }
     }
 }
 
@@ -149,4 +160,19 @@ fn a_partial_file_goes_once_nobody_has_it() {
     [&dead, &foreign].into_iter().for_each(|path| fs::write(path, "half").unwrap());
     remove_abandoned(folder.path());
     assert_eq!([&*busy, &dead, &foreign].map(Path::exists), [true, false, true]);
+}
+
+#[test]
+fn a_file_is_replaced_although_another_program_reads_it_for_a_moment() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("notes");
+    fs::write(&path, "old").unwrap();
+    let (reader, partial) = (File::open(&path).unwrap(), Partial::private(&path).unwrap());
+    io::Write::write_all(&mut partial.file(), b"new").unwrap();
+    thread::spawn(move || {
+        thread::sleep(RENAME_PATIENCE / 20);
+        drop(reader);
+    });
+    partial.finish().unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
 }
