@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use trace_core::Trace;
 use trace_core::model::units;
 use trace_core::output::{Content, Inputs, Output};
 use trace_core::text::one_line;
+use trace_core::{Trace, fs};
 
 use super::bad_usage;
 use crate::labs::class::Class;
@@ -64,7 +64,7 @@ struct Marking {
 }
 
 fn mark(Marking { folder, output, texts, first_try }: &Marking) -> Result<()> {
-    let outputs: Vec<PathBuf> = output.iter().chain(texts).filter_map(|path| path.canonicalize().ok()).collect();
+    let outputs: Vec<PathBuf> = output.iter().chain(texts).filter_map(|path| fs::canonicalize(path).ok()).collect();
     let class = Class::read(folder, &outputs)?;
     let inputs = class.entries.iter().fold(Inputs::default(), |all, entry| all.with_file(&entry.path));
     texts.iter().try_for_each(|path| Output::write(path, Content::Other, &inputs, class.texts()))?;

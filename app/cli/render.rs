@@ -145,7 +145,7 @@ fn trace_of_workspace(
         (None, Origin::Remote(address)) => bail!(
             "{file}: its trace is on another machine, and a workspace alone does not start ssh.\n\
              If you trust that host, name the trace yourself: add --trace {}",
-            shlex::try_quote(address).unwrap_or_default()
+            trace_core::text::shell_word(address)
         ),
         (None, origin) => source::open(&origin.path(&Trace::cache_folder())?)?,
     };

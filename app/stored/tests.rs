@@ -226,7 +226,7 @@ fn no_number_in_a_view_can_cause_a_panic() {
 #[test]
 fn paths_start_from_the_workspace_and_move_with_it() {
     let folder = tempfile::tempdir().unwrap();
-    let [old, new] = ["old", "new"].map(|name| folder.path().canonicalize().unwrap().join(name));
+    let [old, new] = ["old", "new"].map(|name| trace_core::fs::canonicalize(folder.path()).unwrap().join(name));
     let traces = |root: &Path| ["notes/near/a.prv", "runs/b.prv"].map(|name| Origin::File(root.join(name)));
     fs::create_dir_all(old.join("notes")).unwrap();
     let stored = traces(&old).map(|origin| StoredTrace::new(origin, &Notebook::default()));

@@ -56,13 +56,13 @@ impl Place {
         flags
     }
 
-    /// The command that opens the window here, quoted for a POSIX shell.
+    /// The command that opens the window here, quoted for the shell.
     pub fn command_line(&self, trace: &Path, clocks: Clocks) -> String {
         // A name that starts with a dash would be taken for a flag.
         let trace = if trace.to_string_lossy().starts_with('-') { &Path::new(".").join(trace) } else { trace };
         let mut words = vec!["weft".to_owned(), trace.display().to_string()];
         words.extend(clocks.flag().map(str::to_owned));
         words.extend(self.flags().into_iter().flat_map(|(name, value)| [format!("--{name}"), value]));
-        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+        Vec::from_iter(words.iter().map(|word| trace_core::text::shell_word(word))).join(" ")
     }
 }

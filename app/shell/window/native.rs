@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use eframe::wgpu::{Backends, DeviceType, Instance};
+use eframe::wgpu::{Adapter, Backends, DeviceDescriptor, DeviceType, Instance, Limits};
 use egui::Ui;
 use resvg::{tiny_skia, usvg};
 
@@ -70,14 +70,16 @@ Set WEFT_DRAW=gpu to draw through a graphics driver."
     }
 }
 
-/// A software driver counts as no GPU. `WEFT_DRAW` overrides the choice.
+/// A software driver counts as no GPU, and so does one that fails when it is opened. `WEFT_DRAW` overrides the choice.
 fn uses_gpu() -> bool {
     match std::env::var("WEFT_DRAW").as_deref() {
         Ok("gpu") => true,
         Ok("cpu") => false,
         _ => {
             let adapters = pollster::block_on(Instance::default().enumerate_adapters(Backends::all()));
-            adapters.iter().any(|adapter| adapter.get_info().device_type != DeviceType::Cpu)
+            let least = DeviceDescriptor { required_limits: Limits::downlevel_webgl2_defaults(), ..Default::default() };
+            let opens = |adapter: &Adapter| pollster::block_on(adapter.request_device(&least)).is_ok();
+            adapters.iter().any(|adapter| adapter.get_info().device_type != DeviceType::Cpu && opens(adapter))
         }
     }
 }

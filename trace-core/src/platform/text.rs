@@ -105,6 +105,35 @@ pub(crate) fn excerpt(text: &str) -> String {
     format!("{shown:?}{}", if shown.len() < text.len() { "…" } else { "" })
 }
 
+/// Quoted for a command that the user pastes into the shell of this system.
+pub fn shell_word(word: &str) -> String {
+    if cfg!(windows) { windows_word(word) } else { shlex::try_quote(word).unwrap_or_default().into_owned() }
+}
+
+/// PowerShell and `cmd` share the double quotes. Where PowerShell would look inside them, its own quotes are used.
+fn windows_word(word: &str) -> String {
+    const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
+    if word.contains(['$', '`', '"', '“', '”', '„']) {
+        format!(
+            "'{}'",
+            SINGLE_QUOTES.iter().fold(word.to_owned(), |it, &quote| it.replace(quote, &format!("{quote}{quote}")))
+        )
+    } else if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || r"\/:._-".contains(it)) {
+        word.to_owned()
+    } else {
+        format!("\"{word}\"")
+    }
+}
+
+#[test]
+fn words_are_quoted_for_the_shells_of_windows() {
+    let words = [r"C:\runs\é.prv", r"my runs\a&b.prv", "0-3,8", "it's $(x)", ""];
+    assert_eq!(
+        words.map(windows_word),
+        [r"C:\runs\é.prv", r#""my runs\a&b.prv""#, r#""0-3,8""#, "'it''s $(x)'", r#""""#]
+    );
+}
+
 #[test]
 fn a_cell_is_never_a_formula_and_a_number_stays_one() {
     let cells = ["=1+1", " @x", "\"=x\"", "-x", "a,=x", "a\tb\x1b[0m", "-1,000.50", "[-5.00..0.00)", "f<1,-1>"];

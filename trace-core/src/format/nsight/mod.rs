@@ -9,6 +9,7 @@ use super::capture::Capture;
 use super::{Format, Import};
 use crate::model::Outline;
 use crate::platform::input::{InputPath, has_ending};
+use crate::platform::text::shell_word;
 use crate::{Error, Result};
 
 const REPORTS: &[&str] = &[".nsys-rep", ".qdrep"];
@@ -43,7 +44,7 @@ impl Format for Nsight {
 
     fn main_file_of(&self, file: &InputPath, _: &[u8]) -> Option<Result<InputPath>> {
         let export = file.other(file.path().with_extension("sqlite"));
-        let report = shlex::try_quote(&file.path().to_string_lossy()).unwrap_or_default().into_owned();
+        let report = shell_word(&file.path().to_string_lossy());
         let why = format!(
             "only Nsight Systems can read its report. Export it first:\n    nsys export --type sqlite {report}"
         );

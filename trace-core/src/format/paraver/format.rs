@@ -64,7 +64,7 @@ impl Format for Paraver {
 
 fn unmerged(path: &Path) -> Error {
     let list = if has_ending(path, &[".mpits"]) { path } else { Path::new("TRACE.mpits") };
-    let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
+    let quoted = |path: &Path| text::shell_word(&path.to_string_lossy());
     let command = format!("mpi2prv -f {} -o {}", quoted(list), quoted(&list.with_extension("prv")));
     Error::bad_input(path, format!("this is Extrae's raw output, not yet a trace. Merge it first:\n    {command}"))
 }

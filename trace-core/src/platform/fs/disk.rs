@@ -2,7 +2,7 @@
 
 pub use std::env::current_dir;
 pub use std::fs::{DirBuilder, DirEntry, File, Metadata, OpenOptions, Permissions, TryLockError};
-pub use std::fs::{canonicalize, create_dir_all, metadata, read, read_dir, read_link, remove_file, rename};
+pub use std::fs::{create_dir_all, metadata, read, read_dir, read_link, remove_file, rename};
 pub use std::fs::{set_permissions, symlink_metadata};
 use std::io;
 pub use std::path::absolute;
@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use directories::ProjectDirs;
+// On Windows, that of the standard library puts `\\?\` before each path, which users would see.
+pub use dunce::canonicalize;
 
 fn own_folders() -> Option<ProjectDirs> {
     ProjectDirs::from("", "", "weft")
