@@ -17,8 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::Store;
 use super::file::StoreFile;
 use super::index::MAX_EXPANSION;
+use crate::Result;
 use crate::platform::cache::Cache;
-use crate::platform::files;
+use crate::platform::files::{self, File};
 use crate::platform::new_file::partial::Partial;
 
 /// It changes with any source file of the engine, so nothing that is kept outlives a fix.
@@ -29,6 +30,8 @@ pub(crate) struct Shelf {
     source: PathBuf,
     /// Tells the store and the engine from any other.
     owner: String,
+    /// Whether the store is itself kept beside the source's own. Their files must get different names.
+    is_of_copy: bool,
     /// From how many records in the trace its answers are kept, and its signals.
     pub least_records: LeastRecords,
 }
@@ -63,7 +66,32 @@ struct Label {
 impl Shelf {
     pub fn new(cache: Cache, source: &Path, store: &Store) -> Self {
         let owner = format!("{ENGINE_VERSION} {:x} {}", store.checksum, store.size_bytes());
-        Self { cache, source: source.to_owned(), owner, least_records: LeastRecords::USUAL }
+        Self { cache, source: source.to_owned(), owner, is_of_copy: false, least_records: LeastRecords::USUAL }
+    }
+
+    /// A changed copy of the store, which `write` makes unless it is kept under `key`, and the copy's own shelf.
+    pub fn copy(
+        &self,
+        key: &str,
+        write: impl FnOnce(&File, &Path, String) -> Result<()>,
+        open: impl Fn(&File, &Path) -> Result<Store>,
+    ) -> Option<(Store, Self)> {
+        let (path, Label { owner, .. }) = self.place(&key)?;
+        let kept = files::open(&path).ok().and_then(|file| open(&file, &path).ok());
+        let store = match kept.filter(|store| store.fingerprint == owner && store.verify().is_ok()) {
+            Some(store) => store,
+            None => {
+                let new = self.cache.create_partial(&path).ok()?;
+                let store = write(new.file(), &path, owner).and_then(|()| open(new.file(), &path)).ok()?;
+                // The copy is open, and serves even if it gets no name.
+                let _ = new.finish();
+                self.cache.trim(&self.cache.path_for(&self.source));
+                store
+            }
+        };
+        self.cache.mark_used(&path);
+        let own = Self::new(self.cache.clone(), &self.source, &store);
+        Some((store, Self { is_of_copy: true, least_records: self.least_records, ..own }))
     }
 
     /// Removes a damaged store if it is the cache's, and returns whether it was.
@@ -74,7 +102,7 @@ impl Shelf {
 
     fn place(&self, key: &impl Serialize) -> Option<(PathBuf, Label)> {
         let (key, mut hasher) = (rmp_serde::to_vec_named(key).ok()?, DefaultHasher::new());
-        key.hash(&mut hasher);
+        (&key, self.is_of_copy).hash(&mut hasher);
         Some((
             self.cache.path_beside(&self.source, hasher.finish()),
             Label { owner: self.owner.clone(), key: key.into() },

@@ -3,12 +3,15 @@
 use crate::Result;
 use crate::context::Cx;
 use crate::query::{Answer, Request};
+use crate::store::Shelf;
+
+/// Nothing, if the trace is so small that working an answer out again costs little.
+pub fn shelf<'a>(cx: &Cx<'a>) -> Option<&'a Shelf> {
+    cx.engine.shelf().filter(|it| cx.store.outline.counts.records() >= it.least_records.for_answers)
+}
 
 pub fn answer(request: &Request, cx: &Cx) -> Result<Answer> {
-    let (outline, shelf) = (&cx.store.outline, cx.engine.shelf());
-    let shelf =
-        shelf.filter(|it| outline.counts.records() >= it.least_records.for_answers && request.is_kept(outline.range()));
-    let Some(shelf) = shelf else { return request.run(cx) };
+    let Some(shelf) = shelf(cx).filter(|_| request.is_kept(cx.store.outline.range())) else { return request.run(cx) };
     if let Some((answer, _)) = shelf.open(request) {
         return Ok(answer);
     }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::{Correction, analysed_rows};
-use crate::context::Engine;
+use crate::context::{Cx, Engine};
 use crate::format::output::Inputs;
 use crate::format::paraver::cfg::{self, Config, ReportOptions};
 use crate::format::{Source, open_store};
@@ -102,25 +102,22 @@ impl Trace {
     }
 
     /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
-    /// what it depends on begins. Its store is a temporary file. Without clock violations, no time changes.
+    /// what it depends on begins. Without clock violations, no time changes. A large trace's copy is kept in the cache.
     pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
         let (cx, watch) = match &self.0 {
             Place::Local(engine, watch) => (engine.context(progress), watch),
             Place::Remote(remote) => return Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
         };
-        let (outline, store, analysis) = (self.outline(), &cx.store, cx.waits()?);
-        let violations = analysis.violations.len() as u64;
-        let correction = Correction::find(outline, &analysis.execution, violations > 0);
-        drop(analysis);
-        let (task_of, folder) = (outline.hierarchy.task_of_each_thread(), scratch::folder());
+        let write = |file: &files::File, path: &Path, fingerprint| write_corrected(&cx, file, path, fingerprint);
+        if let Some((store, shelf)) =
+            kept::shelf(&cx).and_then(|shelf| shelf.copy("corrected clocks", write, open_store))
+        {
+            return Ok(Self::local(store, Some(shelf), watch.clone()));
+        }
+        progress.check()?;
+        let folder = scratch::folder();
         let file = scratch::file().map_err(Error::io(&folder))?;
-        store::import(&file, &folder, String::new(), |sink| {
-            let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
-            Ok(Outline {
-                clock_correction: Some(correction.summary(violations)),
-                ..store::retime(store, new_time, sink, progress)?
-            })
-        })?;
+        write(&file, &folder, String::new())?;
         Ok(Self::local(open_store(&file, &folder)?, None, watch.clone()))
     }
 
@@ -252,6 +249,19 @@ impl Trace {
             (outcome, _) => outcome,
         }
     }
+}
+
+fn write_corrected(cx: &Cx, file: &files::File, path: &Path, fingerprint: String) -> Result<()> {
+    let (outline, analysis) = (&cx.store.outline, cx.waits()?);
+    let violations = analysis.violations.len() as u64;
+    let correction = Correction::find(outline, &analysis.execution, violations > 0);
+    drop(analysis);
+    let task_of = outline.hierarchy.task_of_each_thread();
+    store::import(file, path, fingerprint, |sink| {
+        let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
+        let retimed = store::retime(&cx.store, new_time, sink, cx.progress)?;
+        Ok(Outline { clock_correction: Some(correction.summary(violations)), ..retimed })
+    })
 }
 
 fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -141,4 +141,36 @@ mod kept {
             }
         }
     }
+
+    #[test]
+    fn a_copy_with_corrected_clocks_is_kept_with_its_answers_and_never_served_damaged_or_stale() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("t.prv");
+        // The receive ends before the send begins.
+        let write = |send: i64| {
+            let (end, header) = (send + 10, "#Paraver (1):9000_ns:0:1:2(1:1,1:1)");
+            let receive = "2:0:1:2:1:100:50000001:2\n2:0:1:2:1:200:50000001:0";
+            let message = format!("3:0:1:1:1:{send}:{end}:0:1:2:1:100:200:8:0");
+            let calls = format!("2:0:1:1:1:{send}:50000001:1\n{message}\n2:0:1:1:1:{end}:50000001:0");
+            fs::write(&path, format!("{header}\n{receive}\n{calls}\n")).unwrap();
+        };
+        let ask = |keeps| {
+            let recorded = open(&path, keeps);
+            let violations = recorded.ask(ClockViolationsQuery).unwrap();
+            let copy = recorded.with_aligned_clocks(&Progress::default()).unwrap();
+            let violations = [violations, copy.ask(ClockViolationsQuery).unwrap()];
+            let shift = copy.outline().clock_correction.as_ref().unwrap().largest_ns;
+            ((violations, shift), recorded.is_analysed() || copy.is_analysed())
+        };
+        write(500);
+        let right = ([1, 0], 300);
+        assert_eq!([ask(false), ask(true), ask(true)], [(right, true), (right, true), (right, false)]);
+        let copy = kept_files(&path).into_iter().max_by_key(|file| file.metadata().unwrap().len()).unwrap();
+        let mut bytes = fs::read(&copy).unwrap();
+        bytes[20] ^= 1;
+        fs::write(&copy, bytes).unwrap();
+        assert_eq!(ask(true), (right, true));
+        write(1_500);
+        assert_eq!(ask(true), (([1, 0], 1_300), true));
+    }
 }
