@@ -51,6 +51,16 @@ fn the_planted_laws_are_found_and_four_runs_predict_the_fifth() {
 }
 
 #[test]
+fn a_cluster_is_followed_although_its_call_sites_have_other_numbers_in_each_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let report = json(weft(folder.path(), "model --json --weak", &[2, 16]));
+    let (largest, whole) = (&report["clusters"][0], &report["points"][1]["efficiency"]);
+    assert_eq!(largest["places"][0], "solve, before MPI_Barrier");
+    let scaling = |it: &Value| it["computation_scaling"].as_f64().unwrap();
+    assert!((scaling(&largest["points"][1]) - scaling(whole)).abs() < 0.01 && !largest["limit"].is_null(), "{largest}");
+}
+
+#[test]
 fn parameters_follow_the_order_of_the_runs() {
     let folder = tempfile::tempdir().unwrap();
     let squared = json(weft(folder.path(), "model --json --parameters 1024,4,16,64,256", &[32, 2, 4, 8, 16]));

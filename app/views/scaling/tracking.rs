@@ -42,7 +42,16 @@ pub fn verdict(scaling: &Scaling) -> String {
         _ if scaling.clusters.is_empty() => {
             "Clusters are followed only if every run is a trace that says when its threads compute.".to_owned()
         }
-        None => "The computation of every cluster scales by 80% or more.".to_owned(),
+        None => {
+            let followed = scaling.clusters.iter().map(|it| ends(it)[1]).filter(|it| it.computation_scaling.is_some());
+            match followed.map(|it| it.share).reduce(|sum, share| sum + share) {
+                None => "No cluster of the last run is at the same place in the code as one of the first.".to_owned(),
+                Some(share) => format!(
+                    "The clusters that can be followed have {} of the last run's useful time. Each scales by 80% or more.",
+                    words::share(share)
+                ),
+            }
+        }
         Some((it, limit)) => {
             let (scales, share) =
                 (words::share(ends(it)[1].computation_scaling.unwrap_or(1.0)), words::share(ends(it)[1].share));

@@ -186,6 +186,12 @@ impl Program {
         }
     }
 
+    /// Without a site that has only a number, which may differ from rank to rank and from run to run.
+    pub fn lasting_site_name(&self, site: CallSite) -> String {
+        let has_line = self.call_lines.contains_key(&(site.0 >> CallSite::CALL_BITS));
+        if has_line { self.site_name(site) } else { self.call_name(site.call().0) }
+    }
+
     /// Like `MPI_Send at solve.c:12`.
     pub fn site_name(&self, site: CallSite) -> String {
         let (name, line) = (self.call_name(site.call().0), site.0 >> CallSite::CALL_BITS);

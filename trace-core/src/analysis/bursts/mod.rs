@@ -80,8 +80,8 @@ impl Burst {
 
 impl Place {
     fn name(self, outline: &Outline) -> String {
-        match (self.function.map(|it| outline.program.name(it)), self.next_call.map(|it| outline.program.site_name(it)))
-        {
+        let program = &outline.program;
+        match (self.function.map(|it| program.name(it)), self.next_call.map(|it| program.lasting_site_name(it))) {
             (Some(function), Some(call)) => format!("{function}, before {call}"),
             (Some(function), None) => function,
             (None, Some(call)) => format!("before {call}"),

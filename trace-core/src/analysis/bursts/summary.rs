@@ -198,14 +198,15 @@ impl Tally {
 
     fn summary(self, outline: &Outline, bursts: &Bursts, range: TimeRange) -> Clusters {
         let (mut by_place, mut by_cluster) =
-            (BTreeMap::<String, BurstSums>::new(), BTreeMap::<u8, Vec<(String, BurstSums)>>::new());
+            (BTreeMap::<String, BurstSums>::new(), BTreeMap::<u8, BTreeMap<String, BurstSums>>::new());
         for ((cluster, place), sums) in BTreeMap::from_iter(self.sums) {
             let name = bursts.places[place as usize].name(outline);
             by_place.entry(name.clone()).or_default().add(sums);
-            by_cluster.entry(cluster).or_default().push((name, sums));
+            by_cluster.entry(cluster).or_default().entry(name).or_default().add(sums);
         }
         let useful_ns: f64 = by_place.values().map(|it| it.time_ns).sum();
-        let cluster = |(number, mut places): (u8, Vec<(String, BurstSums)>)| {
+        let cluster = |(number, places): (u8, BTreeMap<String, BurstSums>)| {
+            let mut places = Vec::from_iter(places);
             let (mut sums, (count, most)) = (BurstSums::default(), self.clusters[&number]);
             places.iter().for_each(|it| sums.add(it.1));
             places.sort_by(|one, other| other.1.time_ns.total_cmp(&one.1.time_ns));
