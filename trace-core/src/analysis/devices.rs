@@ -101,7 +101,7 @@ pub struct Gap {
 
 impl Idleness {
     pub fn words(self) -> &'static str {
-        ["The host had not launched more", "Between queued kernels", "Launched, but not started"][self as usize]
+        ["The host had not launched more", "Between queued kernels", "Queued, or no launch is recorded"][self as usize]
     }
 }
 

@@ -17,11 +17,14 @@ impl Findings {
         let Some(efficiency) = self.efficiency.as_ref().map(|it| units::whole_percent(it.parallel)) else {
             return "There is nothing to judge: the trace does not say when its threads work.".to_owned();
         };
-        if let Some(devices) =
-            self.efficiency.as_ref().and_then(|it| it.devices).map(|it| units::whole_percent(it.parallel))
-        {
+        if let Some(factors) = self.efficiency.as_ref().and_then(|it| it.devices) {
+            let devices = units::whole_percent(factors.parallel);
+            let is_mostly_idle = factors.orchestration < factors.load_balance * factors.communication;
             return match self.is_healthy {
                 Some(true) => format!("This run is healthy and efficient: the GPUs compute for {devices} of it."),
+                _ if self.findings.is_empty() && is_mostly_idle => format!(
+                    "The GPUs compute for {devices} of the run. They idle for most of the rest, but Weft finds no late launch to blame."
+                ),
                 _ if self.findings.is_empty() => {
                     format!("The GPUs compute for {devices} of the run, but no single cause stands out.")
                 }

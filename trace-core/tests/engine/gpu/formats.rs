@@ -43,6 +43,19 @@ fn extraes_streams_are_found_in_the_old_numbers_and_the_new() {
     }
 }
 
+#[test]
+fn a_gpu_that_idles_without_recorded_launches_is_said_to_idle() {
+    let kernel = |start: u32| {
+        let end = start + 1_000;
+        format!("1:0:1:1:2:{start}:{end}:1\n2:0:1:1:2:{start}:63000006:1\n2:0:1:1:2:{end}:63000006:0\n")
+    };
+    let prv = format!("#Paraver (1):900000_ns:0:1:1(2:1)\n1:0:1:1:1:0:900000:1\n{}{}", kernel(1_000), kernel(800_000));
+    let pcf = b"EVENT_TYPE\n0 63000006 Kernel\nVALUES\n1 scale\n";
+    let trace = Folder::with(&[("t.prv", prv.as_bytes()), ("t.pcf", pcf)]).open("t.prv");
+    let verdict = trace.ask(FindingsQuery(Scope::Exactly(TimeRange::ALL))).unwrap().verdict();
+    assert!(verdict.contains("They idle for most of the rest"), "{verdict}");
+}
+
 #[cfg(feature = "sqlite")]
 #[test]
 fn nsights_exports_of_two_ranks_are_one_run_with_their_messages() {
