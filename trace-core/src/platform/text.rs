@@ -118,7 +118,8 @@ fn windows_word(word: &str) -> String {
             "'{}'",
             SINGLE_QUOTES.iter().fold(word.to_owned(), |it, &quote| it.replace(quote, &format!("{quote}{quote}")))
         )
-    } else if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || r"\/:._-".contains(it)) {
+    } else if word.starts_with(|it| it != '@') && word.chars().all(|it| it.is_alphanumeric() || r"\/:._-@".contains(it))
+    {
         word.to_owned()
     } else {
         format!("\"{word}\"")
@@ -127,6 +128,7 @@ fn windows_word(word: &str) -> String {
 
 #[test]
 fn words_are_quoted_for_the_shells_of_windows() {
+    assert_eq!(["1@2ms", "@a"].map(windows_word), ["1@2ms", r#""@a""#]);
     let words = [r"C:\runs\é.prv", r"my runs\a&b.prv", "0-3,8", "it's $(x)", ""];
     assert_eq!(
         words.map(windows_word),

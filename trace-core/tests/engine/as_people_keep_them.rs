@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::common::{Folder, HEADER};
 use flate2::write::GzEncoder;
 use trace_core::Trace;
-use trace_core::model::{Lanes, Level, Outline, TimeRange};
+use trace_core::model::{Lanes, Outline, TimeRange};
 use trace_core::query::{EfficiencyQuery, FunctionsQuery, ProfileQuery, Scope, ValueExtentQuery};
 use trace_core::signal::Signal;
 
@@ -96,7 +96,10 @@ fn labels_are_found_in_capitals_and_through_links() {
         assert_eq!(**elsewhere.open("latest.prv").outline(), plain_outline());
         // Labels beside the link come first, and the cache notices them.
         fs::write(elsewhere.path("latest.row"), "LEVEL THREAD SIZE 1\nmine\n").unwrap();
-        assert_eq!(elsewhere.open("latest.prv").outline().labels.row(Level::Thread, 0), Some("mine"));
+        assert_eq!(
+            elsewhere.open("latest.prv").outline().labels.row(trace_core::model::Level::Thread, 0),
+            Some("mine")
+        );
     }
 }
 
