@@ -74,12 +74,9 @@ impl Link {
         if let Some(functions) = session.compared.functions.latest().filter(|_| self.by == LinkBy::Call) {
             let names = functions.answer.iter().map(|function| &function.name);
             if self.function.is_empty() {
-                self.function = names
-                    .clone()
-                    .find(|name| name.starts_with("MPI_Init"))
-                    .or(names.clone().next())
-                    .cloned()
-                    .unwrap_or_default();
+                let all = &functions.answer;
+                let start = all.iter().find(|it| session.outline.ends_start_up(it.value)).or(all.first());
+                self.function = start.map(|it| it.name.clone()).unwrap_or_default();
             }
             let menu = ComboBox::from_id_salt("call").width(170.0).truncate().selected_text(self.function.clone());
             let offer = |ui: &mut Ui| {

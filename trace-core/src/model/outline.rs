@@ -206,6 +206,11 @@ impl Outline {
         self.program.arguments.len() > 1
     }
 
+    /// Whether this value of the functions view is a call such as `MPI_Init`.
+    pub fn ends_start_up(&self, function: f64) -> bool {
+        self.program.role(super::FunctionId::of_value(function)) == super::Role::Init
+    }
+
     #[inline]
     pub(crate) fn state_kind(&self, state: i64) -> StateKind {
         self.vocabulary.states.get(state as usize).copied().unwrap_or_default()
