@@ -14,6 +14,7 @@ mod html_report;
 mod import;
 mod info;
 mod iterations;
+mod job;
 mod lab;
 mod launch;
 mod manual;
@@ -112,6 +113,10 @@ enum Command {
 
 /// Exits with 0 when done, 1 on bad input, 2 on bad usage, and 3 when `diff` finds a run too slow.
 pub fn run() -> ExitCode {
+    job::run(run_command)
+}
+
+fn run_command() -> ExitCode {
     // The shells of Windows leave patterns such as `run_*.prv` to the program.
     let mut words: Vec<OsString> = wild::args_os().collect();
     let program = words.first().and_then(|program| Path::new(program).file_stem()).unwrap_or_default().to_owned();
@@ -127,7 +132,7 @@ pub fn run() -> ExitCode {
             terminal::say(usage.to_string().trim_end());
             return ExitCode::from(2);
         }
-        Err(usage) => usage.exit(),
+        Err(usage) => return print_usage(&usage),
     };
     let outcome = match arguments.command {
         None => launch::run(arguments.window, program == "wxparaver"),
@@ -160,7 +165,7 @@ pub fn run() -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
-        usage.exit();
+        return print_usage(usage);
     }
     // A reader such as `head` has all that it wants.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
@@ -168,6 +173,13 @@ pub fn run() -> ExitCode {
     }
     terminal::error(&error);
     if error.is::<diff::Regression>() { ExitCode::from(3) } else { ExitCode::FAILURE }
+}
+
+/// Unlike `usage.exit()`, it lets a job end in order.
+fn print_usage(usage: &clap::Error) -> ExitCode {
+    // If the terminal is closed, there is nobody to tell.
+    let _ = usage.print();
+    ExitCode::from(usage.exit_code() as u8)
 }
 
 /// An error that exits with the status for bad usage.

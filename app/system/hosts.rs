@@ -12,6 +12,8 @@ use trace_core::fs;
 use trace_core::remote::{Address, Ssh};
 use trace_core::{Error, Progress, Result, Trace};
 
+use super::terminal;
+
 const FILE: &str = "remote.toml";
 const MOST_MIB: u64 = 1;
 
@@ -35,7 +37,7 @@ pub fn open_trace(
 ) -> Result<Trace> {
     let Some(address) = Address::parse(path) else { return Trace::open_cached_in(path, cache_folder, progress) };
     let hosts = settings_file.map(|file| read(&file.with_file_name(FILE))).transpose()?.unwrap_or_default();
-    Trace::open_remote(&address, &ssh_to(address.host(), &hosts)?, progress)
+    Trace::open_remote(&address, &ssh_to(address.host(), &hosts)?, |sentence| terminal::note(sentence), progress)
 }
 
 /// Whether there may be something to open. Only its host can say more of a remote file.

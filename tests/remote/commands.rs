@@ -127,3 +127,18 @@ fn a_workspace_or_a_lab_alone_never_starts_ssh() {
     host.run(&[&render[..], &["--trace", "cluster:t.prv.gz"]].concat(), &[]).printed();
     assert!(host.path("arguments").exists() && host.path("laptop/t.svg").exists());
 }
+
+#[test]
+#[cfg(not(feature = "mpi"))]
+fn a_build_without_mpi_says_once_how_to_get_it_and_does_not_run_in_each_process() {
+    let host = Host::new();
+    for [own, all] in [["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"], ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"]] {
+        let run = |process, processes, alone| {
+            host.run(&["--version"], &[(own, Some(process)), (all, Some(processes)), ("WEFT_ALONE", alone)])
+        };
+        run("0", "4", None).assert_failed_with(&["started as 4 processes", "--features mpi", "WEFT_ALONE=1"]);
+        let other = run("3", "4", None);
+        assert_eq!((other.status, other.stdout + &other.stderr), (0, String::new()));
+        assert!([run("0", "1", None), run("3", "4", Some("1"))].into_iter().all(|it| it.printed().starts_with("weft")));
+    }
+}

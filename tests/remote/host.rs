@@ -119,7 +119,7 @@ impl Outcome {
 }
 
 pub fn open_with(ssh: &Ssh, address: &str, progress: &Progress) -> Result<Trace> {
-    Trace::open_remote(&Address::parse(address.as_ref()).unwrap(), ssh, progress)
+    Trace::open_remote(&Address::parse(address.as_ref()).unwrap(), ssh, |_| {}, progress)
 }
 
 #[track_caller]

@@ -1,13 +1,13 @@
 //! `Trace::open_remote`, against the same trace opened here.
 
-use std::collections::BTreeSet;
 use std::thread;
 
-use trace_core::model::{Lanes, Level, TimeRange};
+use trace_core::model::TimeRange;
 use trace_core::query::*;
-use trace_core::signal::{Filter, Signal};
+use trace_core::signal::Signal;
 use trace_core::{Error, Progress, Trace};
 
+use crate::every_query::{Expected, picture};
 use crate::host::{Host, open_with, wait_until};
 
 const TRACE: &str = "#Paraver (1):1000_ns:0:1:1(2:1)\n1:0:1:1:1:0:1000:1\n";
@@ -16,82 +16,8 @@ fn open_here(host: &Host, name: &str) -> Trace {
     Trace::open_cached_in(&host.path(name), &host.path("laptop/cache"), &Progress::default()).unwrap()
 }
 
-pub fn picture(trace: &Trace) -> TimelineQuery {
-    let lanes = Lanes::each(0..trace.outline().hierarchy.rows(Level::Thread));
-    let colours = (0..60).map(|it| [it * 4, 200 - it, 9]).collect();
-    TimelineQuery::new(Signal::states(), trace.outline().range(), lanes, [700, 300], Colouring::Categories(colours))
-}
-
-/// One of each kind but `SavePart`, which has a test of its own.
-fn requests(trace: &Trace) -> Vec<Request> {
-    let (range, threads) = (trace.outline().range(), trace.outline().hierarchy.rows(Level::Thread));
-    let (lanes, calls, middle) = (Lanes::each(0..threads).slice(1..9), Signal::mpi_calls(), range.end / 2);
-    let gradient = Gradient { colours: vec![[0; 3], [255; 3]], low: 0.0, high: 1e7, logarithmic: false };
-    let amounts = Signal::useful_duration();
-    vec![
-        AccountQuery(range).into(),
-        ClockViolationsQuery.into(),
-        MomentQuery { thread: 1, time: range.start }.into(),
-        ArrowsQuery::new(range, lanes.clone(), 0..4, 500).into(),
-        BreakdownQuery::new(Metric::Waiting, range, None).into(),
-        CallTreeQuery(range).into(),
-        CategoriesQuery(calls.clone()).into(),
-        ChainQuery { thread: 1, time: middle }.into(),
-        CountsQuery(TimeRange::ALL).into(),
-        CriticalPathQuery::new(range, 300).into(),
-        CurveQuery::new(Signal::parallelism(), range, Lanes::each([0]), 300).into(),
-        DetailsQuery::new(calls.clone(), 1, middle).into(),
-        EfficiencyQuery(Scope::Exactly(range)).into(),
-        EfficiencyCurveQuery { scope: Scope::Within(range), windows: 40 }.into(),
-        FindingsQuery(Scope::Within(range)).into(),
-        FlagsQuery::new(Filter::default(), range, lanes.clone(), 100).into(),
-        FlushesQuery(range).into(),
-        FunctionsQuery(range).into(),
-        HistogramQuery::new(HistogramSpec::new(amounts.clone()), range).into(),
-        InstanceQuery { value: 1.0, which: Which::Longest }.into(),
-        InstanceQuery { value: f64::NAN, which: Which::Nth(0) }.into(),
-        IterationsQuery::new(range, IterationMetric::Duration, None).into(),
-        MatrixQuery::new(MatrixLayer::Messages, range, 64).into(),
-        MessagesQuery(range).into(),
-        PredictionQuery { what_if: WhatIf::default(), range }.into(),
-        ProfileQuery::new(calls.clone(), range).into(),
-        RegionsQuery(range).into(),
-        RowCountQuery(calls).into(),
-        ScalascaQuery.into(),
-        picture(trace).into(),
-        TimelineQuery::new(amounts.clone(), range, lanes.clone(), [333, 77], Colouring::Heights(gradient.clone()))
-            .into(),
-        TimelineQuery::new(amounts.clone(), range, lanes.clone(), [0, 0], Colouring::Gradient(gradient)).into(),
-        DevicesQuery(Scope::Within(range)).into(),
-        LinksQuery { thread: 1, range }.into(),
-        SliceSearchQuery("e".to_owned()).into(),
-        UsedRowsQuery(Signal::call_stacks()).into(),
-        TopologyQuery.into(),
-        UsefulCountersQuery(range).into(),
-        ClustersQuery(Scope::Within(range)).into(),
-        InterestQuery(Interest::Iterations).into(),
-        TasksQuery(range).into(),
-        UsualExtentQuery(ValueExtentQuery::new(amounts.clone(), range, lanes.clone())).into(),
-        ValueExtentQuery::new(amounts, range, lanes).into(),
-        WaitSummaryQuery(range).into(),
-        WorstWaitsQuery::new(Metric::Waiting, range, 20).into(),
-    ]
-}
-
-/// All at once, and compared as text, in which NaN equals NaN.
 fn assert_same_answers(remote: &Trace, local: &Trace) {
-    assert_eq!(remote.outline(), local.outline());
-    let requests = requests(local);
-    thread::scope(|scope| {
-        let asked: Vec<_> =
-            requests.iter().map(|request| scope.spawn(|| remote.answer(request, &Progress::default()))).collect();
-        for (request, answer) in requests.iter().zip(asked) {
-            assert!(
-                format!("{:?}", answer.join().unwrap()) == format!("{:?}", local.answer(request, &Progress::default())),
-                "{request:?}"
-            );
-        }
-    });
+    Expected::of(local).assert_of(remote, &remote.path().display().to_string());
 }
 
 #[test]
@@ -104,12 +30,6 @@ fn every_kind_of_request_gets_the_local_answer() {
     }
     let gpus = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/samples/gpu_training.tgz");
     assert_same_answers(&host.open(gpus), &open_here(&host, gpus));
-    // serde lists the kinds when it meets one that it does not know.
-    let listing = serde_json::from_str::<Request>("\"?\"").unwrap_err().to_string();
-    let kinds: BTreeSet<String> = listing.split('`').skip(3).step_by(2).map(str::to_owned).collect();
-    let kind = |request: &Request| format!("{request:?}").split('(').next().unwrap().to_owned();
-    let asked = requests(&open_here(&host, "home/waits.prv.gz")).iter().map(kind).chain(["SavePart".into()]).collect();
-    assert_eq!(kinds, asked);
 }
 
 #[test]
@@ -158,7 +78,7 @@ fn a_cancelled_analysis_stops_and_can_be_asked_for_again() {
     let (query, progress) = (WaitSummaryQuery(TimeRange::ALL), Progress::default());
     progress.cancel();
     assert!(matches!(trace.ask_with(query.clone(), &progress), Err(Error::Cancelled)));
-    assert_eq!(trace.ask(picture(&trace)).unwrap().size, [700, 300]);
+    assert_eq!(trace.ask(picture(&trace)).unwrap().size, [300, 200]);
     assert!(trace.ask(query).unwrap().waiting.total_ns > 0);
 }
 

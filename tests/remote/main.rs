@@ -4,6 +4,10 @@
 #![cfg(unix)]
 
 mod commands;
+#[path = "../../trace-core/tests/engine/common/every_query.rs"]
+mod every_query;
 mod host;
 mod library;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod sshd;

@@ -8,8 +8,8 @@ use std::process::{Child, Command};
 use trace_core::{Error, Progress, Trace};
 
 use crate::commands::HOSTILE;
+use crate::every_query::picture;
 use crate::host::{Host, WEFT, open_with, wait_until};
-use crate::library::picture;
 
 const SSHD: &str = "/usr/sbin/sshd";
 

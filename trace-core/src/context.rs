@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::TimeRange;
 use crate::platform::IN_BROWSER;
+use crate::platform::peers::Peers;
 use crate::store::{Shelf, Store};
 use crate::{Progress, Result};
 
@@ -40,6 +41,7 @@ pub trait Answerable {
         false
     }
 
+    /// Under `mpirun`, this runs on every process, and only the first one's answer counts.
     fn run(&self, cx: &Cx) -> Result<Self::Answer>;
 }
 
@@ -65,8 +67,9 @@ impl Engine {
         self.shelf.as_ref().filter(|_| !IN_BROWSER)
     }
 
-    pub fn context<'a>(&'a self, progress: &'a Progress) -> Cx<'a> {
-        Cx { store: self.store.stopped_by(progress.stop()), progress, engine: self }
+    /// The `peers` must be equally many each time, since what is shared is of this process's rows.
+    pub fn context<'a>(&'a self, peers: &Peers, progress: &'a Progress) -> Cx<'a> {
+        Cx { store: self.store.shared_with(peers).stopped_by(progress.stop()), progress, engine: self }
     }
 
     /// The trace's one value of a type, for what queries share. What is large belongs in a
@@ -89,6 +92,10 @@ pub struct Cx<'a> {
 impl Cx<'_> {
     pub(crate) fn source(&self) -> &Path {
         &self.engine.source
+    }
+
+    pub(crate) fn peers(&self) -> &Peers {
+        &self.store.peers
     }
 
     /// For work that is kept for other queries. It goes on if this query is only abandoned.

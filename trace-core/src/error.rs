@@ -30,6 +30,9 @@ pub enum Error {
     /// The connection to a remote trace's host has ended. Open the trace again.
     #[error("the connection to {host} is lost: {why}")]
     Disconnected { host: String, why: String },
+    /// One of the processes that share a trace has failed.
+    #[error("{why} (on process {process} of the job's 0 to {})", processes - 1)]
+    OfProcess { process: usize, processes: usize, why: String },
     /// A query panicked. The trace can still be asked others.
     #[error("this failed through a fault in Weft ({0})")]
     Fault(String),

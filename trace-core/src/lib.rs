@@ -30,8 +30,10 @@ pub use model::sketch::Sketch;
 pub use platform::cache::{Cache, CachedStore};
 #[cfg(target_arch = "wasm32")]
 pub use platform::page;
+pub use platform::peers::{Exchanged, Post};
 pub use platform::progress::Progress;
 pub use platform::{IN_BROWSER, fs, text};
 pub use summary::signal;
+pub use trace::helpers::{Helpers, help};
 pub use trace::server::serve;
 pub use trace::{SourceWatch, Trace};

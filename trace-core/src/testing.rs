@@ -1,13 +1,16 @@
 //! Seeded random traces, as text and as the records that the text should give.
 
 use std::fmt::Write;
+use std::fs::File;
+use std::path::Path;
 
 use fastrand::Rng;
 
-use crate::Progress;
-use crate::format::{Source, paraver};
-use crate::model::{Event, EventType, Message, State, Time};
-use crate::store::{self, Store};
+use crate::format::{Import, Source, paraver};
+use crate::model::{Event, EventType, Message, Outline, State, Time};
+use crate::platform::peers::Peers;
+use crate::store::{self, Draft, Store};
+use crate::{Progress, Result};
 
 pub const EVENT_TYPES: [EventType; 5] = [0, 7, 50_000_001, 50_000_002, u32::MAX];
 
@@ -98,7 +101,12 @@ pub fn store_of(text: &str, chunk_bytes: usize) -> Store {
     let path = folder.path().join("test.prv");
     std::fs::write(&path, text).unwrap();
     let (source, file) = (Source::locate(&path).unwrap(), tempfile::tempfile().unwrap());
-    let read = |sink: crate::model::Sink| paraver::read(&source.file, chunk_bytes, sink, &Progress::default());
-    store::import(&file, &path, String::new(), read).unwrap();
+    imported(&file, &path, |import| paraver::read(&source.file, chunk_bytes, import)).unwrap();
     crate::format::open_store(&file, &path).unwrap()
+}
+
+/// Has one process write a store into `file`.
+pub fn imported(file: &File, path: &Path, read: impl FnOnce(&Import) -> Result<Outline>) -> Result<()> {
+    let (peers, progress) = (&Peers::default(), &Progress::default());
+    store::import(Some(Draft::new(file, path)), peers, String::new(), |sink| read(&Import { sink, progress, peers }))
 }

@@ -124,7 +124,7 @@ fn table(ui: &mut Ui, lines: &[Vec<Vec<Span>>]) {
 /// The fonts have no bold, so what is strong is painted a second time, a little to the right.
 fn paragraph(ui: &mut Ui, spans: &[Span], kind: &Kind, width: f32) {
     let colours = Colours::of(ui.visuals());
-    let [all, strong] = [false, true].map(|only_strong| {
+    let lay_out = |ui: &Ui, only_strong: bool| {
         let mut job = LayoutJob::default();
         job.wrap.max_width = width;
         for span in spans {
@@ -132,9 +132,11 @@ fn paragraph(ui: &mut Ui, spans: &[Span], kind: &Kind, width: f32) {
             job.append(&span.text, 0.0, TextFormat { color, ..format(span, kind, colours) });
         }
         ui.painter().layout_job(job)
-    });
-    let corner = ui.add(Label::new(all)).rect.min;
-    ui.painter().galley(corner + vec2(1.0 / ui.pixels_per_point(), 0.0), strong, colours.text);
+    };
+    let corner = ui.add(Label::new(lay_out(ui, false))).rect.min;
+    if spans.iter().any(|span| span.is_strong) {
+        ui.painter().galley(corner + vec2(1.0 / ui.pixels_per_point(), 0.0), lay_out(ui, true), colours.text);
+    }
 }
 
 fn format(span: &Span, kind: &Kind, colours: Colours) -> TextFormat {

@@ -27,7 +27,7 @@ use self::note_keeper::NoteKeeper;
 use super::panels::Hidden;
 use super::panels::inspector::Inspector;
 use super::panels::legends::Section;
-use super::panels::reload_bar::ReloadBar;
+use super::panels::source_bar::SourceBar;
 use super::panels::source_code::SourceCode;
 use crate::drawing::rows::{RowLayout, trace_name};
 use crate::jobs::worker::{Answered, Slot, Worker};
@@ -105,7 +105,7 @@ pub struct Session {
     source_code: SourceCode,
     overview: Overview,
     pub inspector: Inspector,
-    reload_bar: ReloadBar,
+    source_bar: SourceBar,
 }
 
 impl Session {
@@ -125,7 +125,7 @@ impl Session {
             active_view: None,
             edited_view: None,
             maximised: None,
-            reload_bar: ReloadBar::watching(trace.watch(), context),
+            source_bar: SourceBar::watching(trace.watch(), context),
             worker: Worker::start(trace, context),
             detour: None,
             inspector: Inspector::default(),

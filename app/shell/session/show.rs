@@ -89,7 +89,7 @@ impl Session {
         };
         // In a comparison, each run has its own connection.
         if has_views {
-            self.reload_bar.show(ui, scene.commands);
+            self.source_bar.show(ui, scene.commands);
         }
         if has_panels {
             show_bars(ui, &mut scene);

@@ -71,7 +71,7 @@ impl Part {
 
 fn account(cx: &Cx, range: TimeRange) -> Result<Account> {
     let store = &cx.store;
-    let (outline, analysis) = (&*store.outline, &*cx.waits()?);
+    let (outline, analysis) = (&*store.outline, &cx.waits()?);
     let range = range.intersect(outline.range());
     let (ledger, paths) =
         (Ledger::of(analysis, analysis.run.judge(outline, Scope::Within(range))), &analysis.execution.paths);
@@ -102,9 +102,8 @@ fn account(cx: &Cx, range: TimeRange) -> Result<Account> {
     };
     let mut sums: BTreeMap<Part, f64> = BTreeMap::new();
     let mut add = |part: Part, time: f64| *sums.entry(part).or_default() += time / f64::from(ledger.threads.max(1));
-    for (times, path) in
-        analysis.run.threads.par_iter().fold(empty, add_thread).reduce(empty, join).into_iter().zip(0..)
-    {
+    let own = analysis.own_threads().par_iter().fold(empty, add_thread).reduce(empty, join);
+    for (times, path) in analysis.peers.reduce(own, join).into_iter().zip(0..) {
         Heading::ALL
             .into_iter()
             .zip(times)

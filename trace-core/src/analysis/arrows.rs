@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +55,7 @@ pub struct Arrow {
     pub message: Message,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Found {
     total: u64,
     /// Up to one more than the most that may be shown.
@@ -113,7 +112,7 @@ fn arrows(store: &Store, query: &ArrowsQuery) -> Result<Arrows> {
         Ok(found)
     };
     let mut all = Found::default();
-    for found in store.thread_runs().map(search_run).collect::<Result<Vec<Found>>>()? {
+    for found in store.collect_runs(search_run)? {
         all.total += found.total;
         all.first.extend(found.first);
         found.largest.into_iter().for_each(|(cell, arrow)| all.offer(cell, arrow));

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +55,7 @@ pub struct CallTree {
     pub functions: Vec<FunctionTime>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Sums {
     calls: u64,
     inclusive: u64,
@@ -73,7 +72,7 @@ impl Sums {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Node {
     parent: Option<usize>,
     function: FunctionId,
@@ -164,21 +163,21 @@ fn extremes(listed: &[u64], count: u32) -> [u64; 2] {
     [least, listed.iter().max()].map(|it| it.copied().unwrap_or(0))
 }
 
+/// Only the first process gets anything.
 pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) -> Result<CallTree> {
     let wanted = if may_use_callers { Wanted::CallPaths } else { Wanted::Calls };
-    let runs: Vec<_> =
-        store.thread_runs().map(|threads| walk_run(store, wanted, threads, range)).collect::<Result<_>>()?;
+    let runs = store.collect_runs(|threads| walk_run(store, wanted, threads, range))?;
     let mut paths = Paths::default();
     let mut by_path: Vec<Spread> = Vec::new();
     let mut by_function: FxHashMap<FunctionId, Spread> = FxHashMap::default();
-    for (own_paths, costs) in runs {
+    for (nodes, costs) in runs {
         let mut places: Vec<usize> = Vec::new();
-        for node in &own_paths.nodes {
+        for node in &nodes {
             places.push(paths.place(node.parent.map(|parent| places[parent]), node.function, || node.is_outermost));
         }
         by_path.resize(paths.nodes.len(), Spread::default());
         for (thread, place, cost) in costs {
-            let node = own_paths.nodes[place];
+            let node = nodes[place];
             by_path[places[place]].add(thread, cost);
             by_function
                 .entry(node.function)
@@ -209,7 +208,7 @@ pub(crate) fn call_tree(store: &Store, range: TimeRange, may_use_callers: bool) 
 /// Each thread, and its cost on each path that it is on within the range.
 type PathSums = Vec<(u32, usize, Sums)>;
 
-fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange) -> Result<(Paths, PathSums)> {
+fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange) -> Result<(Vec<Node>, PathSums)> {
     let (mut paths, mut costs) = (Paths::default(), PathSums::new());
     let mut on_path: Vec<Option<Sums>> = Vec::new();
     let mut touched: Vec<usize> = Vec::new();
@@ -243,5 +242,5 @@ fn walk_run(store: &Store, wanted: Wanted, threads: Range<u32>, range: TimeRange
         });
         costs.extend(touched.drain(..).filter_map(|place| Some((thread, place, on_path[place].take()?))));
     })?;
-    Ok((paths, costs))
+    Ok((paths.nodes, costs))
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -39,5 +38,5 @@ fn counts(store: &Store, range: TimeRange) -> Result<Counts> {
         })?;
         Ok(counts)
     };
-    store.thread_runs().map(count_run).try_reduce(Counts::default, |one, other| Ok(one.plus(other)))
+    Ok(store.collect_runs(count_run)?.into_iter().fold(Counts::default(), Counts::plus))
 }

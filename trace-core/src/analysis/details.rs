@@ -87,10 +87,15 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
     let outline = &*store.outline;
     let step_of = |signal: &Signal, row: u32, reading: Reading| {
         let indexed = cx.steps(signal, reading)?;
-        let no_row = || Error::BadQuery(format!("the trace has no row {row}"));
-        let steps: &Steps = &indexed.rows.get(row as usize).ok_or_else(no_row)?.steps;
-        let step = steps.at(query.time);
-        Ok((steps.range(step), steps.values[step], signal.label(outline, steps.values[step])))
+        if row >= indexed.share.rows() {
+            return Err(Error::BadQuery(format!("the trace has no row {row}")));
+        }
+        let (range, value) = store.peers.from(indexed.share.owner(row), || {
+            let steps: &Steps = &indexed.rows[row].steps;
+            let step = steps.at(query.time);
+            (steps.range(step), steps.values[step])
+        });
+        Ok((range, value, signal.label(outline, value)))
     };
     let (range, value, label) = step_of(&query.signal, query.row, Reading::Steps)?;
     let row = query.signal.folded_row(query.row);
@@ -128,8 +133,13 @@ fn details(cx: &Cx, query: &DetailsQuery) -> Result<Details> {
     if call != 0.0 {
         let is_collective = outline.program.role(FunctionId::of_value(call)).exchange().is_some();
         let task = outline.hierarchy.parent(Level::Thread, thread);
-        let collective = if is_collective { cx.collectives()?.entered_at(task, thread, focus.start) } else { None };
+        let collective =
+            if is_collective { cx.collectives()?.entered_at(cx.peers(), task, thread, focus.start) } else { None };
         details.call = Some(Call { name: name.unwrap_or_default(), range: focus, callers: origin.callers, collective });
+    }
+    // The rest is read from one thread's records.
+    if !cx.peers().is_first() {
+        return Ok(details);
     }
     if is_function && (outline.has_arguments() || outline.hands_work_over() || outline.holds.tasks) {
         // The slice can end long after the step does.

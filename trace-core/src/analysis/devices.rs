@@ -1,6 +1,7 @@
 //! What each GPU does with its time. `docs/gpu.md` gives the definitions.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,6 +13,7 @@ use super::waits::Analysis;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{FunctionId, Level, Outline, Time, TimeRange, TrackKind};
+use crate::platform::peers::Peers;
 
 /// Between two kernels that are both queued, a device pauses for less than this.
 const LONGEST_PAUSE_NS: Time = 30_000;
@@ -110,11 +112,12 @@ impl Answerable for DevicesQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
-        let (judged, all) = (analysis.run.judge(outline, self.0), DeviceWork::all(outline, analysis));
-        let devices: Vec<Device> = all.par_iter().map(|it| it.measure(analysis, judged.range)).collect();
+        let (outline, analysis) = (&*cx.store.outline, &cx.waits()?);
+        let (judged, all) = (analysis.run.judge(outline, self.0), DeviceWork::own(outline, analysis));
+        let devices = DeviceWork::measure_all(&all, analysis, judged.range);
+        let first = devices.partition_point(|device| device.task < analysis.peers.tasks().start);
         let of_device = |(device, own): (usize, &DeviceWork)| {
-            Vec::from_iter(own.gaps(judged.range).map(|it| (device, it.0, it.1, *it.2)))
+            Vec::from_iter(own.gaps(judged.range).map(|it| (first + device, it.0, it.1, *it.2)))
         };
         let mut gaps: Vec<_> = all.par_iter().enumerate().flat_map_iter(of_device).collect();
         gaps.sort_by_key(|gap| Reverse(gap.1.duration()));
@@ -125,10 +128,13 @@ impl Answerable for DevicesQuery {
             let host_function = launch.and_then(|at| busiest_function(outline, analysis, at.thread, until(at)));
             Gap { device, thread, range, why, host_function }
         };
+        let mut gaps = analysis.peers.collect(gaps.into_iter().take(MOST_GAPS).map(describe).collect());
+        gaps.sort_by_key(|gap| Reverse(gap.range.duration()));
+        gaps.truncate(MOST_GAPS);
         Ok(Devices {
             efficiency: DeviceFactors::of(&devices, judged.length_ns),
-            kernels: kernels(outline, &all, judged.range),
-            gaps: gaps.into_iter().take(MOST_GAPS).map(describe).collect(),
+            kernels: kernels(outline, &analysis.peers, &all, judged.range),
+            gaps,
             devices,
             judged,
         })
@@ -144,7 +150,8 @@ pub(crate) struct DeviceWork<'a> {
 }
 
 impl<'a> DeviceWork<'a> {
-    pub fn all(outline: &Outline, analysis: &'a Analysis) -> Vec<Self> {
+    /// Those of this process's tasks.
+    pub fn own(outline: &Outline, analysis: &'a Analysis) -> Vec<Self> {
         let place = |it: &Stream| {
             (
                 outline.hierarchy.parent(Level::Thread, it.thread),
@@ -191,7 +198,12 @@ impl<'a> DeviceWork<'a> {
         })
     }
 
-    pub fn measure(&self, analysis: &Analysis, range: TimeRange) -> Device {
+    /// The devices of all processes, each of which gives its `own`.
+    pub fn measure_all(own: &[Self], analysis: &Analysis, range: TimeRange) -> Vec<Device> {
+        analysis.peers.gather(own.par_iter().map(|it| it.measure(analysis, range)).collect())
+    }
+
+    fn measure(&self, analysis: &Analysis, range: TimeRange) -> Device {
         let union = |kinds: &[WorkKind]| {
             let parts = self.within(range).filter(|it| kinds.contains(&it.2.kind)).map(|it| it.0);
             parts
@@ -246,15 +258,22 @@ fn idleness(analysis: &Analysis, gap: TimeRange, next: &Launched) -> Idleness {
 
 fn busiest_function(outline: &Outline, analysis: &Analysis, thread: u32, range: TimeRange) -> Option<String> {
     let mut times: FxHashMap<PathId, Time> = FxHashMap::default();
-    let steps = analysis.execution.threads[thread as usize].activity.steps(range);
+    let steps = analysis.execution.threads[thread].activity.steps(range);
     steps.for_each(|(part, path, _)| *times.entry(path).or_default() += part.duration());
     times.into_iter().max_by_key(|&(path, time)| (time, path)).map(|it| analysis.execution.paths.name(outline, it.0))
 }
 
-fn kernels(outline: &Outline, devices: &[DeviceWork], range: TimeRange) -> Vec<Kernel> {
-    let mut all: FxHashMap<Option<FunctionId>, Kernel> = FxHashMap::default();
+impl Kernel {
+    fn add(&mut self, calls: u64, total_ns: u64, longest: (u32, TimeRange)) {
+        (self.calls, self.total_ns) = (self.calls + calls, self.total_ns.saturating_add(total_ns));
+        self.longest = if longest.1.duration() > self.longest.1.duration() { longest } else { self.longest };
+    }
+}
+
+fn kernels(outline: &Outline, peers: &Peers, devices: &[DeviceWork], range: TimeRange) -> Vec<Kernel> {
+    let mut own: BTreeMap<Option<FunctionId>, Kernel> = BTreeMap::new();
     for (part, thread, work) in devices.iter().flat_map(|device| device.within(range)) {
-        let kernel = all.entry(work.function).or_insert_with(|| Kernel {
+        let kernel = own.entry(work.function).or_insert_with(|| Kernel {
             name: work.function.map_or("Copy".to_owned(), |it| outline.program.name(it)),
             kind: work.kind,
             value: work.function.map(FunctionId::value),
@@ -262,10 +281,13 @@ fn kernels(outline: &Outline, devices: &[DeviceWork], range: TimeRange) -> Vec<K
             total_ns: 0,
             longest: (thread, part),
         });
-        (kernel.calls, kernel.total_ns) = (kernel.calls + 1, kernel.total_ns.saturating_add(part.duration() as u64));
-        kernel.longest = if part.duration() > kernel.longest.1.duration() { (thread, part) } else { kernel.longest };
+        kernel.add(1, part.duration() as u64, (thread, part));
     }
-    let mut all: Vec<Kernel> = all.into_values().collect();
+    let join = |mut kernel: Kernel, more: Kernel| {
+        kernel.add(more.calls, more.total_ns, more.longest);
+        kernel
+    };
+    let mut all: Vec<Kernel> = peers.merge(own, join).into_values().collect();
     all.sort_by(|one, other| other.total_ns.cmp(&one.total_ns).then_with(|| one.name.cmp(&other.name)));
     all
 }

@@ -25,7 +25,7 @@ impl Answerable for EfficiencyQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        let (outline, analysis) = (&*cx.store.outline, &cx.waits()?);
         Efficiency::of(outline, analysis, &Ledger::of(analysis, analysis.run.judge(outline, self.0)))
             .ok_or_else(unknown)
     }
@@ -51,11 +51,11 @@ impl Answerable for EfficiencyCurveQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        let (outline, analysis) = (&*cx.store.outline, &cx.waits()?);
         let judged = analysis.run.judge(outline, self.scope);
         let of_window = |window| Efficiency::of(outline, analysis, &Ledger::of(analysis, judged.within(window)));
-        let windows = judged.range.parts(self.windows.clamp(1, MOST_WINDOWS)).into_par_iter();
-        windows.map(of_window).collect::<Option<_>>().ok_or_else(unknown)
+        let windows = judged.range.parts(self.windows.clamp(1, MOST_WINDOWS));
+        analysis.peers.map(windows, of_window).into_iter().collect::<Option<_>>().ok_or_else(unknown)
     }
 }
 
@@ -108,10 +108,29 @@ fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }
 
+/// One for each of some threads, on all processes.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Times {
+    count: u32,
+    sum: i128,
+    most: Time,
+}
+
+impl Times {
+    fn of(analysis: &Analysis, own: impl ParallelIterator<Item = Time>) -> Self {
+        let plus = |one: Self, other: Self| Self {
+            count: one.count + other.count,
+            sum: one.sum + other.sum,
+            most: one.most.max(other.most),
+        };
+        let own = own.map(|time| Self { count: 1, sum: time.into(), most: time }).reduce(Self::default, plus);
+        analysis.peers.reduce(own, plus)
+    }
+}
+
 impl Factors {
-    fn new(times: &[Time], length: Time, ideal: Option<Time>) -> Self {
-        let mean = ratio(times.iter().map(|&time| time as f64).sum(), times.len() as f64);
-        let most = times.iter().copied().max().unwrap_or(0) as f64;
+    fn new(times: Times, length: Time, ideal: Option<Time>) -> Self {
+        let (mean, most) = (ratio(times.sum as f64, times.count.into()), times.most as f64);
         // Wrong clocks can make the replay longer than the run, and a tracer may call a part of a call useful.
         let (length, ideal) = (length as f64, ideal.map(|ideal| (ideal as f64).max(most).min(length as f64)));
         Self {
@@ -142,19 +161,19 @@ impl Efficiency {
     /// `None` if the trace does not say when its threads work.
     pub(crate) fn of(outline: &Outline, analysis: &Analysis, ledger: &Ledger) -> Option<Self> {
         analysis.knows_work(outline).then_some(())?;
-        let (&Judged { range, length_ns, ref parts, .. }, threads) = (&ledger.judged, &analysis.run.threads);
+        let (&Judged { range, length_ns, ref parts, .. }, threads) = (&ledger.judged, analysis.own_threads());
         let ideal_ns = (!ledger.lacks_calls()).then(|| {
             let ideal = Change { network: Network::Ideal, ..Change::nothing(analysis) };
             (replay::duration(outline, analysis, &ideal, range) - (range.duration() - length_ns)).max(0)
         });
-        let times: Vec<Time> = threads.par_iter().map(|&thread| analysis.useful_time(thread, parts)).collect();
-        let overall = Factors::new(&times, length_ns, ideal_ns);
+        let times = Times::of(analysis, threads.par_iter().map(|&thread| analysis.useful_time(thread, parts)));
+        let overall = Factors::new(times, length_ns, ideal_ns);
         let mpi = (outline.has_mpi_calls() && outline.has_openmp()).then(|| {
-            let masters = threads.iter().filter(|&&thread| outline.hierarchy.is_first_of_task(thread));
+            let masters = threads.par_iter().filter(|&&thread| outline.hierarchy.is_first_of_task(thread));
             let outside = |&master: &u32| parts.iter().map(|&part| time_outside_mpi(analysis, master, part)).sum();
-            Factors::new(&masters.map(outside).collect::<Vec<Time>>(), length_ns, ideal_ns)
+            Factors::new(Times::of(analysis, masters.map(outside)), length_ns, ideal_ns)
         });
-        let devices = Vec::from_iter(DeviceWork::all(outline, analysis).iter().map(|it| it.measure(analysis, range)));
+        let devices = DeviceWork::measure_all(&DeviceWork::own(outline, analysis), analysis, range);
         let Factors { parallel, load_balance, communication, serialisation, transfer } = overall;
         Some(Self {
             range,
@@ -165,7 +184,7 @@ impl Efficiency {
             communication,
             serialisation,
             transfer,
-            useful_ns: times.iter().fold(0, |sum: u64, &time| sum.saturating_add(time as u64)),
+            useful_ns: times.sum.try_into().unwrap_or(u64::MAX),
             ideal_ns,
             mpi,
             openmp: mpi.map(|mpi| overall.over(mpi)),
@@ -175,7 +194,7 @@ impl Efficiency {
 }
 
 fn time_outside_mpi(analysis: &Analysis, thread: u32, range: TimeRange) -> Time {
-    let own = &analysis.execution.threads[thread as usize];
+    let own = &analysis.execution.threads[thread];
     let calls = own.ops_within(range).iter().filter(|op| op.kind.is_mpi());
     own.life.intersect(range).duration() - calls.map(|op| op.range().intersect(range).duration()).sum::<Time>()
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -36,7 +35,7 @@ pub struct Flush {
 impl Cx<'_> {
     /// The longest first.
     pub(crate) fn flushes(&self) -> Result<Arc<Vec<Flush>>> {
-        self.engine.shared::<Once<Vec<Flush>>>().get(|| all_flushes(&self.for_shared_work().store))
+        self.engine.shared::<Once<Vec<Flush>>>().get(self.peers(), || all_flushes(&self.for_shared_work().store))
     }
 }
 
@@ -48,7 +47,7 @@ fn all_flushes(store: &Store) -> Result<Vec<Flush>> {
         })?;
         Ok(flushes)
     };
-    let mut flushes = store.thread_runs().map(of_run).collect::<Result<Vec<Vec<Flush>>>>()?.concat();
+    let mut flushes = store.gather_runs(of_run)?.concat();
     flushes.sort_by_key(|flush| -flush.range.duration());
     Ok(flushes)
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -83,5 +82,5 @@ fn instance(store: &Store, query: &InstanceQuery) -> Result<Option<Instance>> {
         })?;
         Ok(best)
     };
-    store.thread_runs().map(search_run).try_reduce(|| None, |one, other| Ok(better(one, other)))
+    Ok(store.collect_runs(search_run)?.into_iter().fold(None, better))
 }

@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::graph::Collectives;
+use super::graph::{Collectives, Group};
 use super::one_sided::for_each_transfer;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::Exchange;
 use crate::model::{Level, Message, TimeRange};
+use crate::platform::peers::Peers;
 use crate::store::Store;
 
 const MOST_CELLS_A_SIDE: u32 = 1024;
@@ -142,7 +142,7 @@ fn matrix(
     matrix.cells = vec![MatrixCell::default(); matrix.rows() * matrix.columns()];
     match query.layer {
         MatrixLayer::Messages | MatrixLayer::OneSided => add_messages(store, query.layer, query.range, &mut matrix)?,
-        MatrixLayer::Collectives => add_collectives(&*collectives()?, query.range, &mut matrix),
+        MatrixLayer::Collectives => add_collectives(&*collectives()?, &store.peers, query.range, &mut matrix),
     }
     Ok(matrix)
 }
@@ -169,17 +169,24 @@ fn add_messages(store: &Store, layer: MatrixLayer, range: TimeRange, matrix: &mu
         }
         Ok(cells)
     };
-    let runs: Vec<_> = store.thread_runs().map(sum_run).collect::<Result<_>>()?;
+    let runs = store.collect_runs(sum_run)?;
     runs.into_iter().flatten().for_each(|(index, cell)| matrix.cells[index].add(cell, 1.0));
     Ok(())
 }
 
-fn add_collectives(collectives: &Collectives, range: TimeRange, matrix: &mut Matrix) {
-    for group in collectives.groups() {
+fn add_collectives(collectives: &Collectives, peers: &Peers, range: TimeRange, matrix: &mut Matrix) {
+    // How many members each column has. One can occur once for each process.
+    let columns = |_, group: &Group| {
+        let columns =
+            Vec::from_iter(group.members.iter().filter_map(|(task, _)| matrix.place(&matrix.receivers, *task)));
+        Vec::from_iter(columns.chunk_by(|one, next| one == next).map(|same| (same[0], same.len() as f64)))
+    };
+    let columns = collectives.agree(peers, columns, |one, other| [one, other].concat());
+    for (group, columns) in collectives.groups().iter().zip(columns) {
         // What each run of senders gives to every single member. Pairs would be too many on 100,000 ranks.
         let mut to_each: FxHashMap<usize, MatrixCell> = FxHashMap::default();
         let mut to_self: Vec<(u32, MatrixCell)> = Vec::new();
-        let others = group.members.len().saturating_sub(1).max(1) as f64;
+        let others = f64::from(group.census.tasks.saturating_sub(1).max(1));
         for (task, calls) in &group.members {
             let mut to_all = MatrixCell::default();
             for call in calls.iter().filter(|call| range.contains(call.range.start)) {
@@ -200,9 +207,7 @@ fn add_collectives(collectives: &Collectives, range: TimeRange, matrix: &mut Mat
             }
         }
         let mut members_in_column: FxHashMap<usize, f64> = FxHashMap::default();
-        for column in group.members.iter().filter_map(|(task, _)| matrix.place(&matrix.receivers, *task)) {
-            *members_in_column.entry(column).or_default() += 1.0;
-        }
+        columns.into_iter().for_each(|(column, members)| *members_in_column.entry(column).or_default() += members);
         let mut own: FxHashMap<usize, MatrixCell> = FxHashMap::default();
         for (task, share) in to_self {
             matrix.index(task, task).into_iter().for_each(|index| own.entry(index).or_default().add(share, 1.0));
@@ -217,4 +222,7 @@ fn add_collectives(collectives: &Collectives, range: TimeRange, matrix: &mut Mat
             }
         }
     }
+    let filled =
+        matrix.cells.iter().copied().enumerate().filter(|it| !peers.is_first() && it.1 != MatrixCell::default());
+    peers.collect(filled.collect()).into_iter().for_each(|(index, cell)| matrix.cells[index].add(cell, 1.0));
 }

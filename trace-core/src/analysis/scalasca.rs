@@ -61,8 +61,8 @@ fn place(outline: &Outline, analysis: &Analysis, listed: &Severity) -> Option<(u
     let [enter, exit] =
         [listed.enter_ns, listed.exit_ns].map(|time| time.saturating_add(origin).clamp(-1 << 61, 1 << 61));
     let threads = outline.hierarchy.children(Level::Task, listed.rank);
-    let (thread, range, gap) =
-        nearest_wait(analysis, pattern, threads, TimeRange::new(enter.min(exit), enter.max(exit)))?;
+    let nearest = || nearest_wait(analysis, pattern, threads, TimeRange::new(enter.min(exit), enter.max(exit)));
+    let (thread, range, gap) = analysis.peers.from(analysis.peers.owner_of_task(listed.rank), nearest)?;
     (gap <= range.duration().max(NEAR_NS)).then_some((thread, range))
 }
 

@@ -5,32 +5,37 @@ use std::sync::Arc;
 use super::bursts::burst_steps;
 use super::graph::Collectives;
 use super::replay::{WhatIf, predicted_steps};
-use super::waits::Analysis;
+use super::waits::{Analysed, Analysis};
 use crate::Result;
 use crate::context::{Cx, Engine};
 use crate::platform::memory::Cached;
+use crate::platform::peers;
 use crate::summary::signal::{Call, Steps, ThreadFunction};
 
 impl Cx<'_> {
     pub(crate) fn collectives(&self) -> Result<Arc<Collectives>> {
-        self.engine.shared::<Cached<Collectives>>().get(|| Collectives::find(&self.for_shared_work().store))
+        self.engine
+            .shared::<Cached<Collectives>>()
+            .get(self.peers(), || Collectives::find(&self.for_shared_work().store))
     }
 
     /// If the query that runs it is cancelled, the next that needs it starts again.
-    pub(crate) fn waits(&self) -> Result<Arc<Analysis>> {
+    pub(crate) fn waits(&self) -> Result<Analysis> {
         let progress = &self.engine.analysis_progress;
-        let run = || Analysis::run(&self.for_shared_work().store, progress).inspect_err(|_| progress.start(0));
-        self.engine.shared::<Cached<Analysis>>().get(run)
+        let run = || peers::catch(|| Analysed::run(&self.for_shared_work().store, progress));
+        let run = || run().inspect_err(|_| progress.start(0));
+        let analysed = self.engine.shared::<Cached<Analysed>>().get(self.peers(), run)?;
+        Ok(Analysis { peers: self.peers().clone(), analysed })
     }
 }
 
 impl Engine {
     pub fn has_analysis(&self) -> bool {
-        self.shared::<Cached<Analysis>>().is_made()
+        self.shared::<Cached<Analysed>>().is_made()
     }
 }
 
-/// Every thread's steps, for the functions that [are analysed](ThreadFunction::is_analysed).
+/// The steps of this process's threads, for the functions that [are analysed](ThreadFunction::is_analysed).
 pub fn analysed_rows(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>> {
     if matches!(call.function, ThreadFunction::Cluster | ThreadFunction::BurstsWithin) {
         return burst_steps(cx, call);
@@ -40,6 +45,6 @@ pub fn analysed_rows(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>>
     Ok(match call.function {
         ThreadFunction::Predicted => predicted_steps(outline, &analysis, WhatIf::of_call(call)),
         ThreadFunction::CriticalPath => analysis.critical_steps(end),
-        _ => (0..analysis.threads.len() as u32).map(|thread| analysis.wait_steps(thread, end)).collect(),
+        _ => analysis.threads.rows().map(|thread| analysis.wait_steps(thread, end)).collect(),
     })
 }

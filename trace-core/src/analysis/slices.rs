@@ -70,9 +70,8 @@ impl LinksQuery {
             let call = execution.op(launch).range();
             let is_cause = stream == self.thread && work.range.intersect(self.range).duration() > 0;
             (is_cause || launch.thread == self.thread && self.range.contains(call.start)).then_some(())?;
-            let (path, name) = (execution.threads[launch.thread as usize].activity.path_at(call.start), |it| {
-                execution.paths.name(outline, it)
-            });
+            let (path, name) =
+                (execution.threads[launch.thread].activity.path_at(call.start), |it| execution.paths.name(outline, it));
             let other = match is_cause {
                 true => SliceAt { thread: launch.thread, range: call, name: name(path) },
                 false => SliceAt {
@@ -85,7 +84,7 @@ impl LinksQuery {
                 (if is_cause { work.range.start } else { call.start }, execution.paths.parent(path).map(name));
             Some(Link { time, other, is_cause, is_launch: true, caller })
         };
-        Ok(all.filter_map(link).take(MOST_LISTED).collect())
+        Ok(cx.peers().collect(all.filter_map(link).take(MOST_LISTED).collect()))
     }
 
     fn flows(&self, cx: &Cx) -> Result<Vec<Link>> {
@@ -106,7 +105,7 @@ impl LinksQuery {
         let process = |thread| store.outline.hierarchy.parent(Level::Thread, thread);
         // Each rank numbers its flows by itself, and ids are used again, so the nearest end is the one that is meant.
         let mut nearest: Vec<Option<((bool, u64), Link)>> = vec![None; own.len()];
-        for run in (0..store.groups.count()).filter(|_| !own.is_empty()).map(|group| store.groups.threads(group)) {
+        for run in store.own_runs().filter(|_| !own.is_empty()).collect::<Vec<_>>() {
             store.for_each_log(run, Wanted::Everything, TimeRange::ALL, |thread, log| {
                 for (slice, (id, time, is_start)) in
                     log.slices.iter().flat_map(|it| ends(log, it).into_iter().map(move |end| (it, end)))
@@ -132,6 +131,9 @@ impl LinksQuery {
                 }
             })?;
         }
+        let nearer =
+            |(one, other): (Option<((bool, u64), Link)>, _)| one.into_iter().chain(other).min_by_key(|it| it.0);
+        let nearest = store.peers.reduce(nearest, |all, more| all.into_iter().zip(more).map(nearer).collect());
         Ok(nearest.into_iter().flatten().map(|it| it.1).collect())
     }
 }
@@ -163,8 +165,8 @@ impl Answerable for SliceSearchQuery {
         if words.is_empty() || words.iter().any(|(names, texts)| names.is_empty() && !texts.contains(&true)) {
             return Ok(FoundSlices::default());
         }
-        let keep_longest = |found: &mut Vec<(u32, Slice, i64)>| {
-            found.sort_by_key(|it| (Reverse(it.1.range.duration()), it.0, it.1.range.start));
+        let keep_longest = |found: &mut Vec<(u32, TimeRange, FunctionId, i64)>| {
+            found.sort_by_key(|it| (Reverse(it.1.duration()), it.0, it.1.start));
             found.truncate(MOST_LISTED);
         };
         let of_run = |run| {
@@ -176,20 +178,19 @@ impl Answerable for SliceSearchQuery {
                         names.contains(&slice.function) || texts.get(text as usize) == Some(&true)
                     }) {
                         count += 1;
-                        found.push((thread, slice.clone(), text));
+                        found.push((thread, slice.range, slice.function, text));
                         (found.len() > 16 * MOST_LISTED).then(|| keep_longest(&mut found));
                     }
                 }
             })?;
             Ok((found, count))
         };
-        let (found, counts): (Vec<_>, Vec<u64>) =
-            store.thread_runs().map(of_run).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let (found, counts): (Vec<_>, Vec<u64>) = store.collect_runs(of_run)?.into_iter().unzip();
         let mut found = found.concat();
         keep_longest(&mut found);
-        let describe = |(thread, slice, text): (u32, Slice, i64)| {
+        let describe = |(thread, range, function, text): (u32, TimeRange, FunctionId, i64)| {
             let arguments = Vec::from_iter(program.arguments(text).map(|(key, value)| format!("{key}: {value}")));
-            (SliceAt { thread, range: slice.range, name: program.name(slice.function) }, arguments.join(", "))
+            (SliceAt { thread, range, name: program.name(function) }, arguments.join(", "))
         };
         Ok(FoundSlices { count: counts.iter().sum(), slices: found.into_iter().map(describe).collect() })
     }

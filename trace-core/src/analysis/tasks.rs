@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::slices::{Link, SliceAt};
@@ -14,6 +13,7 @@ use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Change, FunctionId, Outline, Role, TaskLink, Time, TimeRange, TrackLog, Wanted};
 use crate::platform::memory::{Cached, Column, Weighed};
+use crate::platform::peers::Own;
 use crate::store::Store;
 
 /// Asks for the tasks that start in a range.
@@ -60,7 +60,7 @@ pub struct Dependency {
     pub example: (u32, TimeRange),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Task {
     range: TimeRange,
     function: FunctionId,
@@ -70,16 +70,26 @@ struct Task {
 /// A thread, and a place among its tasks.
 type TaskRef = (u32, usize);
 
+/// A link, with the tasks at its ends.
+#[derive(Clone, Copy)]
+struct Joint {
+    link: TaskLink,
+    to: TaskRef,
+    /// The task that the link starts in or, for a dependency, the one that has just ended there. It may be another process's.
+    from: Option<(TaskRef, Task)>,
+}
+
+/// This process's tasks.
 struct TaskGraph {
     /// In the order of their starts.
-    threads: Vec<Column<Task>>,
-    /// Each with the task that it leads to, in the order of those.
-    links: Vec<(TaskRef, TaskLink)>,
+    threads: Own<Column<Task>>,
+    /// In the order of the tasks that they lead to.
+    joints: Vec<Joint>,
 }
 
 impl Weighed for TaskGraph {
     fn bytes(&self) -> usize {
-        self.threads.iter().map(Column::weight).sum::<usize>() + size_of_val(&self.links[..])
+        self.threads.values().iter().map(Column::weight).sum::<usize>() + size_of_val(&self.joints[..])
     }
 }
 
@@ -110,7 +120,7 @@ fn tasks_of(outline: &Outline, log: &TrackLog) -> Column<Task> {
 
 impl TaskGraph {
     fn of(cx: &Cx) -> Result<Arc<Self>> {
-        cx.engine.shared::<Cached<Self>>().get(|| Self::read(&cx.for_shared_work().store))
+        cx.engine.shared::<Cached<Self>>().get(cx.peers(), || Self::read(&cx.for_shared_work().store))
     }
 
     fn read(store: &Store) -> Result<Self> {
@@ -121,10 +131,9 @@ impl TaskGraph {
             })?;
             Ok(threads)
         };
-        let threads: Vec<_> =
-            store.thread_runs().map(of_run).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let threads = store.for_own_threads(of_run)?;
         let with_task = |link: TaskLink| {
-            let own = &threads[link.to.0 as usize];
+            let own = &threads[link.to.0];
             let place = own.partition_point(|task| task.range.start < link.to.1);
             (place < own.len()).then_some(((link.to.0, place), link))
         };
@@ -133,25 +142,44 @@ impl TaskGraph {
         // A task's links all arrive as its thread turns to it. Earlier ones are of the thread's going back to other work.
         let latest =
             |own: &[(TaskRef, TaskLink)]| Vec::from_iter(own.iter().copied().filter(|it| it.1.to == own[0].1.to));
-        let links = links.chunk_by(|one, next| one.0 == next.0).flat_map(latest).collect();
-        Ok(Self { threads, links })
+        let links: Vec<_> = links.chunk_by(|one, next| one.0 == next.0).flat_map(latest).collect();
+        let questions = links.iter().map(|(_, link)| (store.peers.owner(link.from.0), (link.from, link.is_dependency)));
+        let sources = store.peers.ask(questions, |((thread, time), is_dependency)| {
+            let place = source(&threads[thread], time, is_dependency)?;
+            Some(((thread, place), threads[thread][place]))
+        });
+        let joints = links.into_iter().zip(sources).map(|((to, link), from)| Joint { link, to, from }).collect();
+        Ok(Self { threads, joints })
     }
 
     fn task(&self, (thread, place): TaskRef) -> &Task {
-        &self.threads[thread as usize][place]
+        &self.threads[thread][place]
     }
+}
 
-    /// The task that a link starts in or, for a dependency, the one that has just ended there.
-    fn source(&self, link: &TaskLink) -> Option<TaskRef> {
-        /// A task may run so many others before it goes on.
-        const MOST_SEARCHED: usize = 64;
-        let ((thread, time), own) = (link.from, &self.threads[link.from.0 as usize]);
-        let started = (0..own.partition_point(|task| task.range.start < time)).rev().take(MOST_SEARCHED);
-        let place = match link.is_dependency {
-            true => started.filter(|&it| own[it].range.end <= time).max_by_key(|&it| own[it].range.end),
-            false => started.into_iter().find(|&it| time <= own[it].range.end),
-        };
-        Some((thread, place?))
+/// The place of the task [from](Joint::from) which a link leaves at `time`.
+fn source(own: &[Task], time: Time, is_dependency: bool) -> Option<usize> {
+    /// A task may run so many others before it goes on.
+    const MOST_SEARCHED: usize = 64;
+    let mut started = (0..own.partition_point(|task| task.range.start < time)).rev().take(MOST_SEARCHED);
+    match is_dependency {
+        true => started.filter(|&it| own[it].range.end <= time).max_by_key(|&it| own[it].range.end),
+        false => started.find(|&it| time <= own[it].range.end),
+    }
+}
+
+impl TaskType {
+    fn plus(self, other: Self) -> Self {
+        let longer = self
+            .longest_ready
+            .filter(|it| other.longest_ready.is_none_or(|other| it.1.duration() >= other.1.duration()));
+        Self {
+            runs: self.runs + other.runs,
+            time_ns: self.time_ns.saturating_add(other.time_ns),
+            longest_ns: self.longest_ns.max(other.longest_ns),
+            longest_ready: longer.or(other.longest_ready),
+            ..self
+        }
     }
 }
 
@@ -163,7 +191,7 @@ impl Answerable for TasksQuery {
         let (graph, program) = (TaskGraph::of(cx)?, &cx.store.outline.program);
         let (mut types, mut threads, mut span) =
             (BTreeMap::<FunctionId, TaskType>::new(), BTreeSet::new(), None::<TimeRange>);
-        for (own, thread) in graph.threads.iter().zip(0..) {
+        for (thread, own) in graph.threads.iter() {
             for task in own.iter().filter(|task| self.0.contains(task.range.start)) {
                 let it = types.entry(task.function).or_default();
                 (it.runs, it.time_ns) = (it.runs + 1, it.time_ns.saturating_add(task.own_ns as u64));
@@ -174,23 +202,26 @@ impl Answerable for TasksQuery {
         }
         let mut ready: BTreeMap<FunctionId, (f64, f64)> = BTreeMap::new();
         let mut pairs: BTreeMap<[FunctionId; 2], (u64, (u32, TimeRange))> = BTreeMap::new();
-        for links in graph.links.chunk_by(|one, next| one.0 == next.0) {
-            let (thread, task) = (links[0].0.0, graph.task(links[0].0));
+        for joints in graph.joints.chunk_by(|one, next| one.to == next.to) {
+            let (thread, task) = (joints[0].to.0, graph.task(joints[0].to));
             let Some(it) = types.get_mut(&task.function).filter(|_| self.0.contains(task.range.start)) else {
                 continue;
             };
-            let since = links.iter().map(|it| it.1.from.1).max().unwrap_or(0);
+            let since = joints.iter().map(|it| it.link.from.1).max().unwrap_or(0);
             let waited = TimeRange::new(since.min(task.range.start), task.range.start);
             it.longest_ready =
                 it.longest_ready.filter(|it| it.1.duration() >= waited.duration()).or(Some((thread, waited)));
             let (sum, count) = ready.entry(task.function).or_default();
             (*sum, *count) = (*sum + waited.duration() as f64, *count + 1.0);
-            let firsts: FxHashSet<TaskRef> =
-                links.iter().filter(|it| it.1.is_dependency).filter_map(|it| graph.source(&it.1)).collect();
-            for first in firsts {
-                pairs.entry([graph.task(first).function, task.function]).or_insert((0, (thread, task.range))).0 += 1;
+            let firsts: FxHashMap<TaskRef, Task> =
+                joints.iter().filter(|it| it.link.is_dependency).filter_map(|it| it.from).collect();
+            for first in firsts.values() {
+                pairs.entry([first.function, task.function]).or_insert((0, (thread, task.range))).0 += 1;
             }
         }
+        let (peers, plus) = (cx.peers(), |one: (f64, f64), other: (f64, f64)| (one.0 + other.0, one.1 + other.1));
+        let (types, ready) = (peers.merge(types, TaskType::plus), peers.merge(ready, plus));
+        let pairs = peers.merge(pairs, |(count, example), more| (count + more.0, example));
         let named = |(function, it): (FunctionId, TaskType)| {
             let mean_ready_ns = ready.get(&function).map(|(sum, count)| sum / count);
             TaskType { name: program.name(function), value: function.value(), mean_ready_ns, ..it }
@@ -200,9 +231,9 @@ impl Answerable for TasksQuery {
             Dependency { first, then, count, example }
         };
         let mut tasks = Tasks {
-            threads: threads.len() as u32,
-            span: span.unwrap_or_default(),
-            has_dependencies: graph.links.iter().any(|it| it.1.is_dependency),
+            threads: peers.sum(threads.len() as u32),
+            span: peers.collect(Vec::from_iter(span)).into_iter().reduce(TimeRange::union).unwrap_or_default(),
+            has_dependencies: peers.any(graph.joints.iter().any(|it| it.link.is_dependency)),
             types: types.into_iter().map(named).collect(),
             dependencies: pairs.into_iter().map(dependency).collect(),
         };
@@ -215,23 +246,21 @@ impl Answerable for TasksQuery {
 /// What the task that lasts for `range` on a thread follows from, and what follows from it.
 pub(super) fn links_of_task(cx: &Cx, thread: u32, range: TimeRange) -> Result<Vec<Link>> {
     let (graph, program) = (TaskGraph::of(cx)?, &cx.store.outline.program);
-    let is_it = |task: TaskRef| task.0 == thread && graph.task(task).range == range;
-    let slice = |task: TaskRef| SliceAt {
-        thread: task.0,
-        range: graph.task(task).range,
-        name: program.name(graph.task(task).function),
-    };
-    let link = |&(task, link): &(TaskRef, TaskLink)| {
-        let (time, other) = match (is_it(task), link.from) {
-            (true, _) if link.is_dependency => (range.start, slice(graph.source(&link)?)),
+    let is_it = |(at, task): (TaskRef, Task)| at.0 == thread && task.range == range;
+    let slice =
+        |(at, task): (TaskRef, Task)| SliceAt { thread: at.0, range: task.range, name: program.name(task.function) };
+    let link = |&Joint { link, to, from }: &Joint| {
+        let to = (to, *graph.task(to));
+        let (time, other) = match (is_it(to), link.from) {
+            (true, _) if link.is_dependency => (range.start, slice(from?)),
             (true, (thread, time)) => (
                 range.start,
                 SliceAt { thread, range: TimeRange::new(time, time + 1), name: "its creation".to_owned() },
             ),
-            (false, (from, time)) if from == thread && graph.source(&link).is_some_and(is_it) => (time, slice(task)),
+            (false, (_, time)) if from.is_some_and(is_it) => (time, slice(to)),
             (false, _) => return None,
         };
-        Some(Link { time, other, is_cause: is_it(task), is_launch: false, caller: None })
+        Some(Link { time, other, is_cause: is_it(to), is_launch: false, caller: None })
     };
-    Ok(graph.links.iter().filter_map(link).collect())
+    Ok(cx.peers().collect(graph.joints.iter().filter_map(link).collect()))
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Grid, Level, TimeRange};
+use crate::platform::peers::Peers;
 use crate::store::Store;
 
 /// A grid is inferred only if at least this share of the pairs that exchange messages are neighbours in it.
@@ -39,7 +40,8 @@ pub struct Topology {
 }
 
 fn topology(store: &Store) -> Result<Option<Topology>> {
-    recorded(store)?.map_or_else(|| inferred(store), |topology| Ok(Some(topology)))
+    let recorded = store.peers.is_first().then(|| recorded(store)).transpose()?.flatten();
+    store.peers.from(Peers::FIRST, || recorded).map_or_else(|| inferred(store), |topology| Ok(Some(topology)))
 }
 
 fn recorded(store: &Store) -> Result<Option<Topology>> {
@@ -68,7 +70,7 @@ fn inferred(store: &Store) -> Result<Option<Topology>> {
         pairs.sort_unstable();
         Ok(pairs)
     };
-    let pairs = store.thread_runs().map(pairs_of).collect::<Result<Vec<_>>>()?.concat();
+    let pairs = store.collect_runs(pairs_of)?.concat();
     // An odd stride, so that it does not fall in step with a grid's rows.
     let pairs: Vec<(u32, u32)> = pairs.iter().copied().step_by((pairs.len() / MOST_PAIRS) | 1).collect();
     let divisors: Vec<u32> = (1..=tasks).filter(|size| tasks.is_multiple_of(*size)).collect();

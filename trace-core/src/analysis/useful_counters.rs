@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -63,7 +62,7 @@ fn useful_counters(store: &Store, range: TimeRange) -> Result<Option<UsefulCount
         }
         Ok(sums)
     };
-    let runs: Vec<[f64; 2]> = store.thread_runs().map(sum_run).collect::<Result<_>>()?;
+    let runs: Vec<[f64; 2]> = store.collect_runs(sum_run)?;
     let [instructions, cycles] = [0, 1].map(|counter| runs.iter().map(|sums| sums[counter]).sum());
     Ok(UsefulCounters::new(instructions, cycles))
 }

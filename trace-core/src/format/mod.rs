@@ -23,6 +23,7 @@ use self::output::Content;
 use crate::model::{Outline, Sink};
 use crate::platform::files::File;
 use crate::platform::input::{InputPath, Packing};
+use crate::platform::peers::{Peers, Share};
 use crate::store::Store;
 use crate::{Progress, Result};
 
@@ -48,7 +49,8 @@ pub(crate) trait Format: Sync + std::fmt::Debug {
         false
     }
 
-    /// Delivers every record. The outline comes back without what the store counts itself.
+    /// Delivers every record, on whichever of the [`Import::peers`]. The first one's outline counts, and comes back
+    /// without what the store counts itself.
     fn read(&self, main: &InputPath, import: &Import) -> Result<Outline>;
 
     /// The files that a trace is read from besides its main one.
@@ -76,6 +78,7 @@ pub(crate) trait Format: Sync + std::fmt::Debug {
 pub(crate) struct Import<'a> {
     pub sink: Sink<'a>,
     pub progress: &'a Progress,
+    pub peers: &'a Peers,
 }
 
 /// Opens a store, which errors call `path`. The raw records of every store are in Extrae's numbers.
@@ -93,6 +96,15 @@ fn files_of_run(format: &dyn Format, main: &InputPath) -> Vec<InputPath> {
     // A packed copy beside a file is that file again.
     files.dedup_by_key(|file| Packing::strip_suffix(file.path()));
     files
+}
+
+/// This process's share of a run's files, each with its place among all.
+fn own_files<'a>(files: &'a [InputPath], import: &Import) -> impl Iterator<Item = (usize, &'a InputPath)> {
+    (files.len() == 1).then(|| import.peers.note_unshared("can import a single file of this format"));
+    let own = Share::even(files.len() as u32, import.peers.count()).of(import.peers.own());
+    let own = own.map(|place| (place as usize, &files[place as usize]));
+    import.progress.start(own.clone().filter_map(|(_, file)| file.size()).sum());
+    own
 }
 
 /// For a process that has no rank, in one of so many files.

@@ -1,5 +1,7 @@
 //! Stretches of a track that are no calls of functions, though a function may have the same time.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FunctionId, MAX_TIME, Time, TimeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,14 +52,14 @@ pub(crate) enum ConstructKind {
 }
 
 /// Which region of the program a team runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Code {
     pub function: FunctionId,
     /// A key of [`Program::region_lines`](super::Program::region_lines), or 0.
     pub line: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Lock {
     UnnamedCritical,
     /// A lock or a named critical section by its address, which is 0 if the trace has none.

@@ -43,7 +43,7 @@ impl FunctionId {
 }
 
 /// An MPI call and the line that made it, packed so that it fits a signal's value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct CallSite(pub i64);
 
 impl CallSite {

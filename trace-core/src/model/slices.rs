@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{CallSite, Construct, ConstructKind, EventType, FunctionId, Time, TimeRange};
 
@@ -26,7 +27,7 @@ impl Slice {
 }
 
 /// What an argument of a slice says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Key {
     /// The line that made the call: a key of [`Program::call_lines`](super::Program::call_lines).
     Line,
@@ -50,7 +51,7 @@ pub(crate) enum Key {
 }
 
 /// Why one slice follows from another. Messages, the commonest flow, are [records](super::Message) of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum FlowKind {
     /// From the call that starts a request to the call that completes it.
     Request,

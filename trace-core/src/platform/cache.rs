@@ -111,8 +111,8 @@ impl Cache {
         Partial::private(path)
     }
 
-    /// Makes room, and never at the cost of `keep`.
-    pub(crate) fn trim(&self, keep: &Path) {
+    /// Makes room, and never at the cost of those to `keep`.
+    pub(crate) fn trim(&self, keep: &[PathBuf]) {
         let stores = self.files(&[STORE_SUFFIX, KEPT_SUFFIX]).unwrap_or_default();
         // Version 0.1 wrote stores that anyone could read.
         #[cfg(unix)]
@@ -121,7 +121,7 @@ impl Cache {
         }
         let mut total: u64 = stores.iter().map(|store| store.bytes).sum();
         for store in stores.iter().rev() {
-            if total > self.max_bytes && store.path != keep && fs::remove_file(&store.path).is_ok() {
+            if total > self.max_bytes && !keep.contains(&store.path) && fs::remove_file(&store.path).is_ok() {
                 total -= store.bytes;
             }
         }
@@ -148,6 +148,6 @@ fn trimming_removes_the_oldest_stores_only() {
         file.set_len(100).unwrap();
         file.set_modified(SystemTime::now() - std::time::Duration::from_secs(hours * 3600)).unwrap();
     }
-    Cache { folder: folder.path().to_owned(), max_bytes: 250 }.trim(&folder.path().join(files[0].0));
+    Cache { folder: folder.path().to_owned(), max_bytes: 250 }.trim(&[folder.path().join(files[0].0)]);
     assert_eq!(files.map(|(name, _)| folder.path().join(name).exists()), [true, false, true, true]);
 }

@@ -9,6 +9,12 @@ pub(crate) use super::fs::{is_file, read_at};
 
 pub type File = fs::File;
 
+/// A path that can go to another process, even if it is not UTF-8. A browser has neither.
+#[cfg(not(target_arch = "wasm32"))]
+pub type SendablePath = std::ffi::OsString;
+#[cfg(target_arch = "wasm32")]
+pub type SendablePath = PathBuf;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     File,
@@ -35,6 +41,30 @@ pub fn is_taken(path: &Path) -> bool {
 
 pub fn open(path: &Path) -> io::Result<File> {
     File::open(path)
+}
+
+/// Writes all of `part` into a file that exists, from `offset` on, and returns once other machines can read it.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn copy_into(mut part: &File, path: &Path, offset: u64) -> io::Result<()> {
+    use std::io::{Seek, SeekFrom};
+    let mut whole = File::options().write(true).open(path)?;
+    part.rewind()?;
+    whole.seek(SeekFrom::Start(offset))?;
+    io::copy(&mut part, &mut whole)?;
+    whole.sync_data()
+}
+
+#[cfg(target_arch = "wasm32")]
+pub fn copy_into(_: &File, _: &Path, _: u64) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Returns once other machines can read all that has been written to it.
+pub fn publish(file: &File) -> io::Result<()> {
+    #[cfg(not(target_arch = "wasm32"))]
+    return file.sync_data();
+    #[cfg(target_arch = "wasm32")]
+    file.metadata().map(drop)
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {

@@ -11,6 +11,7 @@ pub(crate) mod memory;
 pub(crate) mod new_file;
 #[cfg(target_arch = "wasm32")]
 pub mod page;
+pub(crate) mod peers;
 pub(crate) mod process;
 pub(crate) mod progress;
 pub(crate) mod scratch;

@@ -80,6 +80,10 @@ impl Progress {
         self.stop.level.fetch_max(Stop::ABANDONED, Relaxed);
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.stop.clone().for_shared_work().check().is_err()
+    }
+
     pub(crate) fn stop(&self) -> Stop {
         self.stop.clone()
     }

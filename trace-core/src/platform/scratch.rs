@@ -17,6 +17,11 @@ pub fn choose_folder(cache_folder: &Path) {
     *CHOSEN.lock() = Some(cache_folder.to_owned());
 }
 
+/// For a process of a job. Its cache is on a network file system, which is no place to map memory from.
+pub fn choose_local_folder() {
+    choose_folder(&systems_folder());
+}
+
 /// Where [`file`] tries first.
 pub fn folder() -> PathBuf {
     CHOSEN.lock().clone().unwrap_or_else(Cache::users_folder)

@@ -35,14 +35,14 @@ impl Drop for Handle {
 }
 
 impl RemoteTrace {
-    pub fn open(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+    pub fn open(address: &Address, ssh: &Ssh, tell_user: fn(&str), progress: &Progress) -> Result<Self> {
         if is_cubex(address.path().as_ref()) {
             return Err(Error::bad_input(
                 &address.to_name(),
                 "a Cube profile opens only on this machine; copy it here",
             ));
         }
-        let connection = Arc::new(Connection::open(address, ssh, progress)?);
+        let connection = Arc::new(Connection::open(address, ssh, tell_user, progress)?);
         let call = Call::Open { path: address.path().to_owned(), sketches: progress.is_sketching() };
         Self::opened_by(&call, &connection, address, progress)
     }

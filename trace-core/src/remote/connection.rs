@@ -42,6 +42,7 @@ struct Inbox {
     watches: Mutex<HashMap<Id, Weak<RemoteWatch>>>,
     /// Why the connection ended.
     lost: Arc<OnceLock<String>>,
+    unshared: Arc<Mutex<Vec<String>>>,
 }
 
 /// What the server last said of a trace. It does not keep the connection open.
@@ -50,6 +51,7 @@ pub(crate) struct RemoteWatch {
     pub analysis: Progress,
     has_changed: AtomicBool,
     lost: Arc<OnceLock<String>>,
+    unshared: Arc<Mutex<Vec<String>>>,
 }
 
 impl RemoteWatch {
@@ -59,6 +61,10 @@ impl RemoteWatch {
 
     pub fn lost_connection(&self) -> Option<&str> {
         self.lost.get().map(String::as_str)
+    }
+
+    pub fn unshared_work(&self) -> Vec<String> {
+        self.unshared.lock().clone()
     }
 }
 
@@ -71,7 +77,7 @@ pub struct Pending<'a> {
 
 impl Connection {
     /// There is no time limit: a password may be being typed, or a job may stand in a queue.
-    pub fn open(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+    pub fn open(address: &Address, ssh: &Ssh, tell_user: fn(&str), progress: &Progress) -> Result<Self> {
         let failure = |why| Error::remote(address.host(), why);
         let (program, arguments) = ssh.program_and_arguments(address).map_err(failure)?;
         let started = Process::start(program, &arguments);
@@ -89,7 +95,7 @@ impl Connection {
         process.take_lines();
         let (inbox, (frames, unsent)) = (Arc::new(Inbox::default()), mpsc::channel());
         let (receiver, ender) = (Arc::clone(&inbox), Arc::clone(&process));
-        let listening = threads::spawn(move || receiver.receive(output, &process));
+        let listening = threads::spawn(move || receiver.receive(output, &process, tell_user));
         listening
             .and_then(|_| threads::spawn(move || send(unsent, input, &ender)))
             .map_err(|it| failure(it.to_string()))?;
@@ -118,8 +124,8 @@ impl Connection {
     }
 
     pub fn watch(&self, trace: Id) -> Arc<RemoteWatch> {
-        let lost = Arc::clone(&self.inbox.lost);
-        let watch = Arc::new(RemoteWatch { analysis: Progress::default(), has_changed: false.into(), lost });
+        let (lost, unshared) = (Arc::clone(&self.inbox.lost), Arc::clone(&self.inbox.unshared));
+        let watch = Arc::new(RemoteWatch { analysis: Progress::default(), has_changed: false.into(), lost, unshared });
         self.inbox.watches.lock().insert(trace, Arc::downgrade(&watch));
         watch
     }
@@ -148,9 +154,13 @@ impl Drop for Pending<'_> {
 }
 
 impl Inbox {
-    fn receive(&self, mut output: BufReader<ChildStdout>, process: &Process) {
+    fn receive(&self, mut output: BufReader<ChildStdout>, process: &Process, tell_user: fn(&str)) {
         let why = loop {
             match frame::read(&mut output) {
+                Ok(Some((_, Reply::Unshared(sentence)))) => {
+                    tell_user(&sentence);
+                    self.unshared.lock().push(sentence);
+                }
                 Ok(Some((id, reply))) => self.deliver(id, reply),
                 Err(cause) if cause.kind() == ErrorKind::InvalidData => {
                     process.end(Duration::ZERO);
@@ -158,7 +168,9 @@ impl Inbox {
                 }
                 Ok(None) | Err(_) => {
                     process.end(LAST_WORDS);
-                    let said = process.take_lines();
+                    let mut said = process.take_lines();
+                    // The server's notes are about earlier work, and `mpirun` puts its words between rules.
+                    said.retain(|line| !line.starts_with("note: ") && line.contains(char::is_alphanumeric));
                     break if said.is_empty() { "ssh ended without a word".to_owned() } else { said.join(" ") };
                 }
             }

@@ -16,7 +16,7 @@ use crate::query::Answer;
 const GREETING: &str = "weft serves here, version ";
 
 /// Raise the protocol's number with any change to a message, a query or an answer.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 3)");
 
 /// What a login may print before the greeting.
 const MOST_NOISE_BYTES: u64 = 1 << 20;
@@ -65,6 +65,8 @@ pub enum Reply {
     Answer(Box<Answer>),
     Timeline(PackedTimeline),
     Failed(Failure),
+    /// A sentence about work that the server's processes do not share. It belongs to no call.
+    Unshared(String),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -104,7 +104,7 @@ fn fits(directory: &[BlockEntry], outline: &Outline, file_bytes: u64) -> bool {
             && entry.unpacked_bytes as usize <= entry.stored_bytes as usize * MAX_EXPANSION
             && entry.offset.saturating_add(entry.stored_bytes.into()) <= file_bytes
             && entry.group < groups
-            && entry.part == 0
+            && entry.reserved == 0
             // A state without an end has -1.
             && -1 <= entry.first
             && (entry.first..=outline.duration).contains(&entry.last)

@@ -11,8 +11,8 @@
 //!
 //! - **Reading only what is in sight.** Each block has its own checksum and times, and a slice is one record with both
 //!   of its ends, so no block depends on an earlier one.
-//! - **Parts.** A block's threads count from its entry's `first_row`, and its `part` says which file has it. A store that
-//!   another process wrote for a range of rows is joined by adding its directory, with those two set, and moving no block.
+//! - **Writing from several processes.** The blocks are in any order and may have gaps between them, so each process
+//!   fills a stretch of the file.
 //! - **Summaries and answers in files beside the store,** which `shelf` keeps. The trailer's checksum covers every block's,
 //!   so it tells whether such a file is of this very store.
 
@@ -79,7 +79,7 @@ impl Series {
     }
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct BlockEntry {
     pub series: u64,
@@ -94,10 +94,8 @@ pub struct BlockEntry {
     pub unpacked_bytes: u32,
     /// CRC-32 of the stored bytes.
     pub checksum: u32,
-    /// What to add to the threads that the block holds.
-    pub first_row: u32,
-    /// 0 for the file that has the directory.
-    pub part: u32,
+    /// Zeros.
+    pub reserved: u64,
 }
 
 impl BlockEntry {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::Store;
 use crate::Result;
 use crate::model::{
@@ -92,13 +94,14 @@ impl Store {
         self.interpreter.origin(&self.outline, events)
     }
 
+    /// Those that lead to this process's threads.
     pub fn task_links(&self) -> Result<Vec<TaskLink>> {
         if !self.outline.has_slices {
             return self.interpreter.task_links(self);
         }
         // Each by its process, its id and its time, and with whether it is the start of the task and not its creation.
         let mut ends: Vec<(u32, i64, Time, bool, u32)> = Vec::new();
-        for run in (0..self.groups.count()).map(|group| self.groups.threads(group)) {
+        for run in self.own_runs().collect::<Vec<_>>() {
             for (own, thread) in self.entries(EntryKind::Arguments, run.clone(), TimeRange::ALL)?.into_iter().zip(run) {
                 let process = self.outline.hierarchy.parent(Level::Thread, thread);
                 let of_tasks = own

@@ -1,6 +1,7 @@
 //! The columnar `.weft` file: how it is laid out, written and read.
 
 mod blocks;
+mod cached;
 mod codec;
 mod file;
 mod index;
@@ -15,6 +16,7 @@ mod tests;
 mod version_1;
 mod writer;
 
+pub(crate) use cached::cached;
 pub(crate) use codec::{ColumnReader, ColumnWriter, accumulate, differences};
 pub(crate) use layout::is_store;
 pub(crate) use logs::{Describe, Interpreter, Origin};
@@ -23,4 +25,4 @@ pub(crate) use retime::retime;
 #[cfg(test)]
 pub(crate) use shelf::LeastRecords;
 pub(crate) use shelf::{Block, Shelf, Shelved, Shelving};
-pub(crate) use writer::import;
+pub(crate) use writer::{Draft, import, open_on_all};

@@ -15,6 +15,7 @@ use super::{Describe, Interpreter};
 use crate::model::{Entry, EntryKind, Event, EventType, Level, Message, Outline, State, ThreadGroups, TimeRange};
 use crate::platform::files::File;
 use crate::platform::memory::Column;
+use crate::platform::peers::{Own, Peers, Sendable};
 use crate::platform::progress::Stop;
 use crate::{Error, Result};
 
@@ -27,9 +28,11 @@ pub struct Store {
     file: Arc<StoreFile>,
     directory: Arc<Vec<BlockEntry>>,
     stop: Stop,
+    /// Any process can read any thread, and each works on its own.
+    pub peers: Peers,
     pub fingerprint: String,
     /// It changes with any byte of the store.
-    pub(super) checksum: u64,
+    pub checksum: u64,
     pub outline: Arc<Outline>,
     pub groups: ThreadGroups,
     pub(super) interpreter: Arc<dyn Interpreter>,
@@ -44,6 +47,7 @@ impl Store {
             file: Arc::new(file),
             directory: Arc::new(directory),
             stop: Stop::default(),
+            peers: Peers::default().sharing(&contents.outline.hierarchy),
             interpreter: describe(&mut contents.outline).into(),
             fingerprint: contents.fingerprint,
             checksum,
@@ -54,7 +58,12 @@ impl Store {
 
     /// A handle through which reading fails once `stop` says so.
     pub fn stopped_by(&self, stop: Stop) -> Self {
-        Self { stop, ..self.clone() }
+        Self { peers: self.peers.stopped_by(stop.clone()), stop, ..self.clone() }
+    }
+
+    /// A handle for work that `peers` share.
+    pub fn shared_with(&self, peers: &Peers) -> Self {
+        Self { peers: peers.sharing(&self.outline.hierarchy), ..self.clone() }
     }
 
     /// For long work between two reads.
@@ -81,9 +90,33 @@ impl Store {
         })
     }
 
-    /// The run of threads of each group. Reading by these decodes no block twice.
-    pub fn thread_runs(&self) -> impl IndexedParallelIterator<Item = Range<u32>> {
-        (0..self.groups.count()).into_par_iter().map(|group| self.groups.threads(group))
+    /// This process's threads, in a run for each group. Reading by these decodes no block twice.
+    pub fn own_runs(&self) -> impl IndexedParallelIterator<Item = Range<u32>> {
+        let own = self.peers.threads();
+        self.groups.covering(&own).into_par_iter().map(move |group| {
+            let threads = self.groups.threads(group);
+            threads.start.max(own.start)..threads.end.min(own.end)
+        })
+    }
+
+    /// `read` gives a value for each thread of a run.
+    pub fn for_own_threads<T: Send>(&self, read: impl Fn(Range<u32>) -> Result<Vec<T>> + Sync) -> Result<Own<T>> {
+        let runs: Vec<Vec<T>> = self.own_runs().map(&read).collect::<Result<_>>()?;
+        let mut values = Vec::with_capacity(self.peers.threads().len());
+        runs.into_iter().for_each(|run| values.extend(run));
+        Ok(Own::new(self.peers.threads().start, values))
+    }
+
+    /// What `read` makes of each run of all threads, in order, on the first process only.
+    #[track_caller]
+    pub fn collect_runs<T: Sendable>(&self, read: impl Fn(Range<u32>) -> Result<T> + Sync) -> Result<Vec<T>> {
+        Ok(self.peers.collect(self.own_runs().map(&read).collect::<Result<_>>()?))
+    }
+
+    /// The same, on all processes.
+    #[track_caller]
+    pub fn gather_runs<T: Sendable>(&self, read: impl Fn(Range<u32>) -> Result<T> + Sync) -> Result<Vec<T>> {
+        Ok(self.peers.gather(self.own_runs().map(&read).collect::<Result<_>>()?))
     }
 
     /// About how many records lie in `during`, taking each block's to be spread evenly over its time.
@@ -100,7 +133,6 @@ impl Store {
         let mut rows = self.rows_with_room(&[Series::States], &threads, during);
         for entry in self.blocks(Series::States, &threads, during) {
             for (thread, state) in self.decode(entry, |input| blocks::read_states(input, entry.first))? {
-                let thread = thread.wrapping_add(entry.first_row);
                 self.check_times(state.start, state.end.max(0))?;
                 if threads.contains(&thread) && during.touches(state.start, state.end.max(state.start)) {
                     rows[(thread - threads.start) as usize].push(state);
@@ -132,13 +164,12 @@ impl Store {
                 continue;
             }
             stored.sort_by_key(|(event, _)| u64::from(event.stamp) << 32 | u64::from(event.place));
-            let first_row = stamps.first_row;
             let stamps = self.decode(stamps, |input| blocks::read_stamps(input, stamps.first))?;
             for &(StoredEvent { stamp, value, .. }, event_type) in &stored {
                 let stamp = stamp as usize;
                 let time = *stamps.times.get(stamp).ok_or_else(|| self.damaged("an event has no time"))?;
                 self.check_times(time, time)?;
-                let thread = (stamps.threads[stamp] as u32).wrapping_add(first_row);
+                let thread = stamps.threads[stamp] as u32;
                 if threads.contains(&thread) && during.contains(time) {
                     let event = Event { time, value, event_type, cpu: stamps.cpus[stamp] as u32 };
                     rows[(thread - threads.start) as usize].push(event);
@@ -159,10 +190,9 @@ impl Store {
         let mut rows = self.rows_with_room(&[Series::Entries(kind)], &threads, during);
         for block in self.blocks(Series::Entries(kind), &threads, during) {
             for entry in self.decode(block, |input| blocks::read_entries(input, block.first))? {
-                let thread = entry.thread.wrapping_add(block.first_row);
                 self.check_times(entry.start.min(entry.end.saturating_sub(entry.start)), entry.end)?;
-                if threads.contains(&thread) && during.touches(entry.start, entry.end) {
-                    rows[(thread - threads.start) as usize].push(Entry { thread, ..entry });
+                if threads.contains(&entry.thread) && during.touches(entry.start, entry.end) {
+                    rows[(entry.thread - threads.start) as usize].push(entry);
                 }
             }
         }

@@ -13,7 +13,8 @@ use crate::model::{Batch, Counts, Entry, EntryKind, MAX_TIME, Message, Outline, 
 /// About so many records make a segment, as in an import.
 const SEGMENT_RECORDS: u64 = 1 << 20;
 
-/// Delivers every record with the time that `new_time` gives for its thread and old time.
+/// Delivers every record with the time that `new_time` gives for its thread and old time. The processes take the
+/// segments in turn.
 pub fn retime(
     store: &Store,
     new_time: impl Fn(u32, Time) -> Time + Sync,
@@ -23,6 +24,8 @@ pub fn retime(
     let (outline, new_time) = (&*store.outline, |thread: u32, time: Time| new_time(thread, time).min(MAX_TIME));
     let segments = (store.estimate_records(TimeRange::ALL) / SEGMENT_RECORDS + 1) as u32;
     let segments = TimeRange::new(0, outline.duration + 1).parts(segments);
+    let segments =
+        Vec::from_iter(segments.into_iter().enumerate().skip(store.peers.own()).step_by(store.peers.count()));
     progress.start(segments.len() as u64);
     let copy = |(segment, during): (usize, TimeRange)| {
         progress.check()?;
@@ -48,8 +51,8 @@ pub fn retime(
         progress.advance(1);
         sink(&mut batch).map(|()| copied)
     };
-    let copied =
-        segments.into_par_iter().enumerate().map(copy).try_reduce(Counts::default, |one, other| Ok(one.plus(other)))?;
+    let copied = segments.into_par_iter().map(copy).try_reduce(Counts::default, |one, other| Ok(one.plus(other)))?;
+    let copied = store.peers.reduce(copied, Counts::plus);
     // The store counts the records itself, and is told only of what is not among them.
     let counts = Counts {
         messages: outline.counts.messages.saturating_sub(copied.messages),

@@ -109,8 +109,7 @@ impl Encoder {
             stored_bytes: stored_bytes as u32,
             unpacked_bytes: unpacked.len() as u32,
             checksum: crc32fast::hash(stored),
-            first_row: 0,
-            part: 0,
+            reserved: 0,
         });
         self.segment.bytes.extend_from_slice(stored);
         self.columns.bytes.clear();

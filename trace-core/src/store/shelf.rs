@@ -14,13 +14,14 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
 use super::file::StoreFile;
 use super::index::MAX_EXPANSION;
-use crate::Result;
+use super::{Draft, Store, cached};
 use crate::platform::cache::Cache;
 use crate::platform::files::{self, File};
 use crate::platform::new_file::partial::Partial;
+use crate::platform::peers::Peers;
+use crate::{Error, Result};
 
 /// It changes with any source file of the engine, so nothing that is kept outlives a fix.
 const ENGINE_VERSION: &str = env!("WEFT_ENGINE_VERSION");
@@ -30,8 +31,8 @@ pub(crate) struct Shelf {
     source: PathBuf,
     /// Tells the store and the engine from any other.
     owner: String,
-    /// Whether the store is itself kept beside the source's own. Their files must get different names.
-    is_of_copy: bool,
+    /// The source's store in the cache and, if this shelf is of a copy of that, the copy.
+    in_use: Vec<PathBuf>,
     /// From how many records in the trace its answers are kept, and its signals.
     pub least_records: LeastRecords,
 }
@@ -66,43 +67,37 @@ struct Label {
 impl Shelf {
     pub fn new(cache: Cache, source: &Path, store: &Store) -> Self {
         let owner = format!("{ENGINE_VERSION} {:x} {}", store.checksum, store.size_bytes());
-        Self { cache, source: source.to_owned(), owner, is_of_copy: false, least_records: LeastRecords::USUAL }
+        let in_use = vec![cache.path_for(source)];
+        Self { cache, source: source.to_owned(), owner, in_use, least_records: LeastRecords::USUAL }
     }
 
     /// A changed copy of the store, which `write` makes unless it is kept under `key`, and the copy's own shelf.
     pub fn copy(
         &self,
         key: &str,
-        write: impl FnOnce(&File, &Path, String) -> Result<()>,
+        peers: &Peers,
+        write: impl FnOnce(Option<Draft>, String) -> Result<()>,
         open: impl Fn(&File, &Path) -> Result<Store>,
-    ) -> Option<(Store, Self)> {
-        let (path, Label { owner, .. }) = self.place(&key)?;
-        let kept = files::open(&path).ok().and_then(|file| open(&file, &path).ok());
-        let store = match kept.filter(|store| store.fingerprint == owner && store.verify().is_ok()) {
-            Some(store) => store,
-            None => {
-                let new = self.cache.create_partial(&path).ok()?;
-                let store = write(new.file(), &path, owner).and_then(|()| open(new.file(), &path)).ok()?;
-                // The copy is open, and serves even if it gets no name.
-                let _ = new.finish();
-                self.cache.trim(&self.cache.path_for(&self.source));
-                store
-            }
-        };
-        self.cache.mark_used(&path);
+    ) -> Result<(Store, Self)> {
+        let (path, Label { owner, .. }) =
+            self.place(&key).ok_or_else(|| Error::Fault(format!("no place for {key}")))?;
+        let keep = [self.in_use.clone(), vec![path.clone()]].concat();
+        let write = |draft: Option<Draft>| write(draft, owner.clone());
+        let store = cached(&self.cache, &path, &keep, &owner, peers, write, open)?;
         let own = Self::new(self.cache.clone(), &self.source, &store);
-        Some((store, Self { is_of_copy: true, least_records: self.least_records, ..own }))
+        Ok((store, Self { in_use: keep, least_records: self.least_records, ..own }))
     }
 
     /// Removes a damaged store if it is the cache's, and returns whether it was.
     pub fn discard_store(&self, path: &Path) -> bool {
-        let is_cached = path == self.cache.path_for(&self.source);
+        let is_cached = self.in_use.iter().any(|own| files::absolute(own) == files::absolute(path));
         is_cached.then(|| self.cache.forget(&self.source)).is_some()
     }
 
     fn place(&self, key: &impl Serialize) -> Option<(PathBuf, Label)> {
         let (key, mut hasher) = (rmp_serde::to_vec_named(key).ok()?, DefaultHasher::new());
-        (&key, self.is_of_copy).hash(&mut hasher);
+        // The files of a copy must get other names.
+        (&key, self.in_use.len()).hash(&mut hasher);
         Some((
             self.cache.path_beside(&self.source, hasher.finish()),
             Label { owner: self.owner.clone(), key: key.into() },
@@ -137,7 +132,7 @@ impl Shelf {
         let block = new.add(&head)?;
         new.file.file().write_all(bytemuck::bytes_of(&block)).ok()?;
         new.file.finish().ok()?;
-        self.cache.trim(&self.cache.path_for(&self.source));
+        self.cache.trim(&self.in_use);
         Some(())
     }
 }

@@ -35,8 +35,7 @@ impl From<ShortEntry> for BlockEntry {
             stored_bytes,
             unpacked_bytes,
             checksum,
-            first_row: 0,
-            part: 0,
+            reserved: 0,
         }
     }
 }

@@ -1,27 +1,29 @@
 //! An open trace: the library's front door.
 
+pub(crate) mod helpers;
 mod kept;
+mod local;
 mod opening;
 pub(crate) mod server;
 #[cfg(test)]
 mod tests;
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::analysis::{Correction, analysed_rows};
-use crate::context::{Cx, Engine};
+use self::helpers::{Helpers, Work};
+use self::local::{Local, LocalWatch, catching_panics};
+use crate::context::Cx;
+use crate::format::Source;
 use crate::format::output::Inputs;
 use crate::format::paraver::cfg::{self, Config, ReportOptions};
-use crate::format::{Source, open_store};
 use crate::model::Outline;
 use crate::platform::cache::Cache;
-use crate::platform::{IN_BROWSER, files, scratch};
+use crate::platform::peers::Peers;
+use crate::platform::{IN_BROWSER, scratch};
 use crate::query::{Answer, ClockViolationsQuery, Cost, Query, Request};
 use crate::remote::{Address, RemoteTrace, RemoteWatch, Ssh};
-use crate::store::{self, Shelf, Store};
-use crate::summary::signal::AnalysedRows;
+use crate::store::Shelf;
 use crate::{Error, Progress, Result};
 #[cfg(feature = "export")]
 use crate::{format::parquet, model::TimeRange};
@@ -30,8 +32,23 @@ use crate::{format::parquet, model::TimeRange};
 pub struct Trace(Place);
 
 enum Place {
-    Local(Box<Engine>, LocalWatch),
+    Local(Box<Local>, Option<Box<Spread>>),
     Remote(RemoteTrace),
+}
+
+/// The helpers that have a trace open too.
+struct Spread {
+    helpers: Helpers,
+    /// Their name for it.
+    trace: u64,
+    /// With all rows. A file is written by this process alone.
+    whole: OnceLock<Local>,
+}
+
+impl Drop for Spread {
+    fn drop(&mut self) {
+        self.helpers.close(self.trace);
+    }
 }
 
 impl Trace {
@@ -48,20 +65,37 @@ impl Trace {
 
     /// Like [`Self::open`], with the cache and the scratch files in `cache_folder`.
     pub fn open_cached_in(path: &Path, cache_folder: &Path, progress: &Progress) -> Result<Self> {
-        scratch::choose_folder(cache_folder);
-        Self::open_with(path, &Cache::at(cache_folder.to_owned()), progress)
+        Self::open_with_helpers(path, cache_folder, Helpers::installed(), progress)
+    }
+
+    /// Like [`Self::open_cached_in`], with the rows shared among this process and its `helpers`.
+    pub fn open_with_helpers(
+        path: &Path,
+        cache_folder: &Path,
+        helpers: Option<&Helpers>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        if helpers.is_some() {
+            scratch::choose_local_folder()
+        } else {
+            scratch::choose_folder(cache_folder)
+        }
+        let (source, cache) = (Source::locate(path)?, Cache::at(cache_folder.to_owned()));
+        let helpers = helpers.map(|helpers| (helpers, Work::open(path, cache_folder)));
+        Self::local(helpers, progress, |peers| Local::open(source, &cache, peers, progress))
     }
 
     /// Opens a trace on another machine, where it stays: `ssh` starts `weft serve` there, which answers every query.
-    /// Once the connection is lost, queries fail with [`Error::Disconnected`].
-    pub fn open_remote(address: &Address, ssh: &Ssh, progress: &Progress) -> Result<Self> {
+    /// Once the connection is lost, queries fail with [`Error::Disconnected`]. `tell_user` gets each sentence of
+    /// [`SourceWatch::unshared_work`] as it comes.
+    pub fn open_remote(address: &Address, ssh: &Ssh, tell_user: fn(&str), progress: &Progress) -> Result<Self> {
         if IN_BROWSER {
             return Err(Error::remote(
                 address.host(),
                 "a browser cannot start ssh; use the desktop program".to_owned(),
             ));
         }
-        Ok(Self(Place::Remote(RemoteTrace::open(address, ssh, progress)?)))
+        Ok(Self(Place::Remote(RemoteTrace::open(address, ssh, tell_user, progress)?)))
     }
 
     /// The file that [`Self::open`] would read.
@@ -74,51 +108,53 @@ impl Trace {
         if let Some(address) = Address::parse(path) {
             return Err(stays_there(address.host(), "a store"));
         }
-        opening::write_portable(&Source::locate(path)?, output, progress)?;
+        let source = Source::locate(path)?;
+        let write = |peers: &Peers, _| opening::write_portable(&source, output, peers, progress);
+        match Helpers::installed() {
+            Some(helpers) => helpers.lead(Work::import(path, output), progress, write)?,
+            None => write(&Peers::default(), 0)?,
+        }
         Self::open(output, progress)
     }
 
-    fn open_with(path: &Path, cache: &Cache, progress: &Progress) -> Result<Self> {
-        let source = Source::locate(path)?;
-        let fingerprint = source.fingerprint();
-        let store = opening::open(&source, cache, &fingerprint, progress)?;
-        let shelf = Shelf::new(cache.clone(), source.path(), &store);
-        Ok(Self::local(store, Some(shelf), LocalWatch { source, fingerprint }))
+    /// If there are helpers, they get the work that does what `open` does here.
+    fn local(
+        helpers: Option<(&Helpers, Work)>,
+        progress: &Progress,
+        open: impl FnOnce(&Peers) -> Result<Local>,
+    ) -> Result<Self> {
+        let Some((helpers, work)) = helpers.filter(|_| !IN_BROWSER) else {
+            return Ok(Self(Place::Local(Box::new(open(&Peers::default())?), None)));
+        };
+        helpers.lead(work, progress, |peers, trace| {
+            let spread = Spread { helpers: helpers.clone(), trace, whole: OnceLock::new() };
+            Ok(Self(Place::Local(Box::new(open(peers)?), Some(Box::new(spread)))))
+        })
     }
 
-    fn local(store: Store, shelf: Option<Shelf>, watch: LocalWatch) -> Self {
-        let mut engine = Engine::new(store, watch.source.path().to_owned());
-        engine.shelf = shelf;
-        engine.shared::<AnalysedRows>().0.get_or_init(|| analysed_rows);
-        Self(Place::Local(Box::new(engine), watch))
-    }
-
-    /// For writing `what`, which takes the records themselves.
-    fn engine(&self, what: &str) -> Result<&Engine> {
-        match &self.0 {
-            Place::Local(engine, _) => Ok(engine),
-            Place::Remote(remote) => Err(stays_there(remote.host(), what)),
-        }
+    /// For making `what` in this process alone.
+    fn on_all_rows<'a>(&'a self, what: &str, progress: &'a Progress) -> Result<Cx<'a>> {
+        let local = match &self.0 {
+            Place::Local(local, None) => local,
+            Place::Local(local, Some(spread)) => {
+                spread.helpers.mailroom.note_unshared("writes the files, and reads all that goes into them");
+                spread.whole.get_or_init(|| Local::new(local.engine.store.clone(), None, local.watch.clone()))
+            }
+            Place::Remote(remote) => return Err(stays_there(remote.host(), what)),
+        };
+        Ok(local.engine.context(&Peers::default(), progress))
     }
 
     /// A copy in which the processes' clocks are corrected from collectives and messages, so that nothing ends before
     /// what it depends on begins. Without clock violations, no time changes. A large trace's copy is kept in the cache.
     pub fn with_aligned_clocks(&self, progress: &Progress) -> Result<Self> {
-        let (cx, watch) = match &self.0 {
-            Place::Local(engine, watch) => (engine.context(progress), watch),
-            Place::Remote(remote) => return Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
-        };
-        let write = |file: &files::File, path: &Path, fingerprint| write_corrected(&cx, file, path, fingerprint);
-        if let Some((store, shelf)) =
-            kept::shelf(&cx).and_then(|shelf| shelf.copy("corrected clocks", write, open_store))
-        {
-            return Ok(Self::local(store, Some(shelf), watch.clone()));
+        match &self.0 {
+            Place::Local(local, spread) => {
+                let helpers = spread.as_ref().map(|it| (&it.helpers, Work::AlignClocks { trace: it.trace }));
+                Self::local(helpers, progress, |peers| local.with_aligned_clocks(peers, progress))
+            }
+            Place::Remote(remote) => Ok(Self(Place::Remote(remote.with_aligned_clocks(progress)?))),
         }
-        progress.check()?;
-        let folder = scratch::folder();
-        let file = scratch::file().map_err(Error::io(&folder))?;
-        write(&file, &folder, String::new())?;
-        Ok(Self::local(open_store(&file, &folder)?, None, watch.clone()))
     }
 
     /// The trace itself or, if the analysis finds that its clocks differ, the [corrected copy](Self::with_aligned_clocks).
@@ -132,13 +168,13 @@ impl Trace {
     /// Whether it is so large that what its timelines draw is kept beside its store.
     pub fn keeps_signals(&self) -> bool {
         let is_large = |shelf: &Shelf| self.outline().counts.records() >= shelf.least_records.for_signals;
-        matches!(&self.0, Place::Local(engine, _) if engine.shelf().is_some_and(is_large))
+        matches!(&self.0, Place::Local(local, _) if local.engine.shelf().is_some_and(is_large))
     }
 
     /// Whether a query has made the wait analysis.
     pub fn is_analysed(&self) -> bool {
         match &self.0 {
-            Place::Local(engine, _) => engine.has_analysis(),
+            Place::Local(local, _) => local.engine.has_analysis(),
             Place::Remote(remote) => matches!(remote.watch.analysis.bytes(), (done, total @ 1..) if done == total),
         }
     }
@@ -146,7 +182,7 @@ impl Trace {
     /// How far the wait analysis has come, which the first query that needs it starts. To stop it, cancel that query.
     pub fn analysis_progress(&self) -> &Progress {
         match &self.0 {
-            Place::Local(engine, _) => &engine.analysis_progress,
+            Place::Local(local, _) => &local.engine.analysis_progress,
             Place::Remote(remote) => &remote.watch.analysis,
         }
     }
@@ -154,7 +190,7 @@ impl Trace {
     /// The file that was opened; for a folder, the trace that was found in it. A remote one is `HOST:PATH`.
     pub fn path(&self) -> &Path {
         match &self.0 {
-            Place::Local(_, watch) => watch.source.path(),
+            Place::Local(local, _) => local.path(),
             Place::Remote(remote) => &remote.name,
         }
     }
@@ -166,7 +202,7 @@ impl Trace {
 
     pub fn outline(&self) -> &Arc<Outline> {
         match &self.0 {
-            Place::Local(engine, _) => &engine.store.outline,
+            Place::Local(local, _) => &local.engine.store.outline,
             Place::Remote(remote) => &remote.outline,
         }
     }
@@ -174,14 +210,14 @@ impl Trace {
     /// The size of the store on disk.
     pub fn store_bytes(&self) -> u64 {
         match &self.0 {
-            Place::Local(engine, _) => engine.store.size_bytes(),
+            Place::Local(local, _) => local.engine.store.size_bytes(),
             Place::Remote(remote) => remote.store_bytes,
         }
     }
 
     pub fn watch(&self) -> SourceWatch {
         match &self.0 {
-            Place::Local(_, watch) => SourceWatch(Watched::Local(watch.clone())),
+            Place::Local(local, _) => SourceWatch(Watched::Local(local.watch.clone())),
             Place::Remote(remote) => SourceWatch(Watched::Remote(Arc::clone(&remote.watch))),
         }
     }
@@ -208,7 +244,7 @@ impl Trace {
         inputs: &Inputs,
     ) -> Result<PathBuf> {
         cfg::write_report(
-            &self.engine("a report of paramedir")?.context(&Progress::default()),
+            &self.on_all_rows("a report of paramedir", &Progress::default())?,
             config,
             options,
             output,
@@ -225,7 +261,7 @@ impl Trace {
         folder: &Path,
         progress: &Progress,
     ) -> Result<parquet::Written> {
-        parquet::write(&self.engine("an export")?.context(progress), table, range, folder)
+        parquet::write(&self.on_all_rows("an export", progress)?, table, range, folder)
     }
 
     /// How long a request may take now. Even a picture is an analysis while the analysis that it shows is not at hand.
@@ -235,40 +271,21 @@ impl Trace {
 
     /// [`Self::ask_with`] for code that passes queries along without looking into them. A panic comes back as an error.
     pub fn answer(&self, request: &Request, progress: &Progress) -> Result<Answer> {
-        let engine = match &self.0 {
-            Place::Local(engine, _) => engine,
+        let (local, spread) = match &self.0 {
+            Place::Local(local, spread) => (local, spread.as_ref().filter(|_| !IN_BROWSER)),
             Place::Remote(remote) => return remote.answer(request, progress),
         };
         progress.check()?;
-        match (catching_panics(|| kept::answer(request, &engine.context(progress))), engine.shelf()) {
-            (Err(Error::DamagedStore { path, why }), Some(shelf)) if shelf.discard_store(&path) => {
-                let why =
-                    format!("its store in the cache is damaged ({why}), and has been removed; open the trace again");
-                Err(Error::bad_input(self.path(), why))
+        let run = || match (spread, self.cost(request)) {
+            (None, _) | (_, Cost::File) => request.run(&self.on_all_rows("an answer", progress)?),
+            (Some(spread), cost) => {
+                spread.helpers.lead(Work::ask(spread.trace, request, cost), progress, |peers, _| {
+                    request.run(&local.engine.context(peers, progress))
+                })
             }
-            (outcome, _) => outcome,
-        }
+        };
+        catching_panics(|| kept::answer(request, &local.engine, run)).map_err(|error| local.explained(error))
     }
-}
-
-fn write_corrected(cx: &Cx, file: &files::File, path: &Path, fingerprint: String) -> Result<()> {
-    let (outline, analysis) = (&cx.store.outline, cx.waits()?);
-    let violations = analysis.violations.len() as u64;
-    let correction = Correction::find(outline, &analysis.execution, violations > 0);
-    drop(analysis);
-    let task_of = outline.hierarchy.task_of_each_thread();
-    store::import(file, path, fingerprint, |sink| {
-        let new_time = |thread: u32, time| correction.apply(task_of[thread as usize], time);
-        let retimed = store::retime(&cx.store, new_time, sink, cx.progress)?;
-        Ok(Outline { clock_correction: Some(correction.summary(violations)), ..retimed })
-    })
-}
-
-fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::Fault(cause.unwrap_or("no cause was given").to_owned()))
-    })
 }
 
 fn stays_there(host: &str, what: &str) -> Error {
@@ -288,19 +305,11 @@ enum Watched {
     Remote(Arc<RemoteWatch>),
 }
 
-#[derive(Clone, Debug)]
-struct LocalWatch {
-    source: Source,
-    fingerprint: String,
-}
-
 impl SourceWatch {
     /// A file that is gone has not changed: there is nothing to reload, and the store still answers.
     pub fn has_changed(&self) -> bool {
         match &self.0 {
-            Watched::Local(watch) => {
-                files::kind(watch.source.path()).is_ok() && watch.source.fingerprint() != watch.fingerprint
-            }
+            Watched::Local(watch) => watch.has_changed(),
             Watched::Remote(watch) => watch.has_changed(),
         }
     }
@@ -310,6 +319,14 @@ impl SourceWatch {
         match &self.0 {
             Watched::Local(_) => None,
             Watched::Remote(watch) => watch.lost_connection(),
+        }
+    }
+
+    /// If several processes serve a remote trace, a sentence for each kind of work that one has had to do alone.
+    pub fn unshared_work(&self) -> Vec<String> {
+        match &self.0 {
+            Watched::Local(_) => Vec::new(),
+            Watched::Remote(watch) => watch.unshared_work(),
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::query::{Answer, Cost, Request};
 use crate::remote::frame;
 use crate::remote::packed::{PackedSketch, PackedTimeline};
 use crate::remote::protocol::{self, Call, Failure, Id, Reply, Status};
-use crate::{Error, Progress, Result, Trace};
+use crate::{Error, Helpers, Progress, Result, Trace};
 
 /// How often progress is reported.
 const TICK: Duration = Duration::from_millis(100);
@@ -25,7 +25,7 @@ const SLOW_TICKS: u64 = 10;
 
 /// Answers [`Trace::open_remote`] until `input` ends. What it has started is then cancelled, and leaves no partial file.
 pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
-    let outbox = Outbox(Arc::new(Mutex::new(Box::new(output))));
+    let outbox = Outbox::new(output);
     outbox.write(protocol::greeting().as_bytes())?;
     let mut server = Server { outbox, traces: HashMap::new(), writers: Vec::new() };
     while let Some((id, call)) = frame::read(&mut input)? {
@@ -148,16 +148,36 @@ fn from_home(path: &Path) -> PathBuf {
 }
 
 #[derive(Clone)]
-struct Outbox(Arc<Mutex<Box<dyn Write + Send>>>);
+struct Outbox {
+    output: Arc<Mutex<dyn Write + Send>>,
+    /// How many sentences about unshared work the client has had.
+    unshared_sent: Arc<Mutex<usize>>,
+}
 
 impl Outbox {
+    fn new(output: impl Write + Send + 'static) -> Self {
+        Self { output: Arc::new(Mutex::new(output)), unshared_sent: Arc::default() }
+    }
+
     fn write(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut output = self.0.lock();
+        let mut output = self.output.lock();
         output.write_all(bytes).and_then(|()| output.flush())
     }
 
-    /// If the client is gone, the end of the input stops the server.
+    /// Word of unshared work goes first, since a command may end as soon as it has its reply.
     fn send(&self, id: Id, reply: &Reply) {
+        if let Some(helpers) = Helpers::installed() {
+            let mut sent = self.unshared_sent.lock();
+            for sentence in helpers.mailroom.unshared().into_iter().skip(*sent) {
+                self.send_frame(0, &Reply::Unshared(sentence));
+                *sent += 1;
+            }
+        }
+        self.send_frame(id, reply);
+    }
+
+    /// If the client is gone, the end of the input stops the server.
+    fn send_frame(&self, id: Id, reply: &Reply) {
         let too_large = |cause: io::Error| Reply::Failed(Failure::Other(format!("{cause}; ask for less at a time")));
         let frame = frame::encode(&(id, reply)).or_else(|cause| frame::encode(&(id, too_large(cause))));
         let _ = frame.and_then(|frame| self.write(&frame));
@@ -208,7 +228,7 @@ mod tests {
 
     fn server() -> (Server, BufReader<PipeReader>) {
         let (replies, output) = io::pipe().unwrap();
-        let outbox = Outbox(Arc::new(Mutex::new(Box::new(output))));
+        let outbox = Outbox::new(output);
         (Server { outbox, traces: HashMap::new(), writers: Vec::new() }, BufReader::new(replies))
     }
 

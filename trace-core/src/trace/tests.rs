@@ -1,7 +1,7 @@
 //! How queries are classed, stopped and guarded.
 
 use super::*;
-use crate::analysis::waits::Analysis;
+use crate::analysis::waits::Analysed;
 use crate::model::{Lanes, TimeRange};
 use crate::platform::memory::Cached;
 use crate::query::{CountsQuery, CurveQuery, WaitSummaryQuery};
@@ -13,7 +13,7 @@ fn random_trace() -> Trace {
     let (path, text) = (folder.path().join("t.prv"), RandomTrace::new(1).text);
     std::fs::write(&path, &text).unwrap();
     let watch = LocalWatch { source: Source::locate(&path).unwrap(), fingerprint: String::new() };
-    Trace::local(store_of(&text, 1 << 20), None, watch)
+    Trace(Place::Local(Box::new(Local::new(store_of(&text, 1 << 20), None, watch)), None))
 }
 
 #[test]
@@ -25,14 +25,14 @@ fn a_picture_of_waits_counts_as_an_analysis_whenever_the_analysis_is_not_at_hand
     assert_eq!([&waits, &states].map(|it| trace.cost(it)), [Cost::Analysis, Cost::Picture]);
     trace.ask(WaitSummaryQuery(TimeRange::ALL)).unwrap();
     assert_eq!(trace.cost(&waits), Cost::Picture);
-    trace.engine("").unwrap().shared::<Cached<Analysis>>().evict();
+    trace.on_all_rows("", &Progress::default()).unwrap().engine.shared::<Cached<Analysed>>().evict();
     assert_eq!(trace.cost(&waits), Cost::Analysis);
 }
 
 #[test]
 fn a_running_query_stops_at_its_next_read_and_the_next_one_starts_afresh() {
     let (trace, progress) = (random_trace(), Progress::default());
-    let running = trace.engine("").unwrap().context(&progress);
+    let running = trace.on_all_rows("", &progress).unwrap();
     progress.cancel();
     assert!(matches!(Request::from(CountsQuery(TimeRange::new(0, 9))).run(&running), Err(Error::Cancelled)));
     assert!(matches!(running.waits(), Err(Error::Cancelled)));
@@ -43,11 +43,10 @@ fn a_running_query_stops_at_its_next_read_and_the_next_one_starts_afresh() {
 #[test]
 fn an_abandoned_query_still_finishes_what_others_share() {
     let (trace, progress) = (random_trace(), Progress::default());
-    let engine = trace.engine("").unwrap();
-    let running = engine.context(&progress);
+    let running = trace.on_all_rows("", &progress).unwrap();
     progress.abandon();
     assert!(matches!(running.store.states(0..1, TimeRange::ALL), Err(Error::Cancelled)));
-    assert!(running.waits().is_ok() && engine.has_analysis());
+    assert!(running.waits().is_ok() && running.engine.has_analysis());
 }
 
 #[test]
@@ -81,9 +80,9 @@ mod kept {
 
     /// It keeps everything, or nothing.
     fn open(path: &Path, keeps: bool) -> Trace {
-        let mut trace = Trace::open_with(path, &Cache::at(path.with_file_name("cache")), &Progress::default()).unwrap();
-        let (Place::Local(engine, _), least) = (&mut trace.0, if keeps { 0 } else { u64::MAX }) else { panic!() };
-        engine.shelf.as_mut().unwrap().least_records = LeastRecords { for_answers: least, for_signals: least };
+        let mut trace = Trace::open_cached_in(path, &path.with_file_name("cache"), &Progress::default()).unwrap();
+        let (Place::Local(local, _), least) = (&mut trace.0, if keeps { 0 } else { u64::MAX }) else { panic!() };
+        local.engine.shelf.as_mut().unwrap().least_records = LeastRecords { for_answers: least, for_signals: least };
         trace
     }
 

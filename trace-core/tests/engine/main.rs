@@ -22,6 +22,7 @@ mod regions;
 mod replay;
 mod runs;
 mod saved_by_hand;
+mod spread;
 mod stores;
 mod tasks;
 mod waits;

@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::platform::peers::Peers;
+
 /// A cell's sides, as natural logarithms. IPC differs less from one phase to another than the size of a burst does.
 const CELL: [f64; 2] = [0.03, 0.04];
 /// The blur's standard deviation and its reach, in cells.
@@ -31,12 +33,14 @@ fn cell_of(point: [f64; 2]) -> Cell {
 
 impl Regions {
     /// Points are above 0. A weight without a point counts only towards the whole.
-    pub fn of(points: impl Iterator<Item = (Option<[f64; 2]>, f64)>) -> Self {
+    pub fn of(peers: &Peers, points: impl Iterator<Item = (Option<[f64; 2]>, f64)>) -> Self {
         let (mut grid, mut whole) = (Grid::default(), 0.0);
         for (point, weight) in points {
             whole += weight;
             point.into_iter().for_each(|point| *grid.entry(cell_of(point)).or_default() += weight);
         }
+        let grid = Grid::from_iter(peers.merge(BTreeMap::from_iter(grid), |one, other| one + other));
+        let whole = peers.sum(whole);
         let hills = hills(&blurred(&blurred(&grid, 0), 1));
         let mut weights: BTreeMap<usize, f64> = BTreeMap::new();
         grid.iter().for_each(|(cell, weight)| *weights.entry(hills[cell]).or_default() += weight);
@@ -107,7 +111,7 @@ fn a_long_smear_is_one_region_and_groups_apart_are_several() {
         around(2.0, 6e6, 0.1, 100),
         around(0.2, 1e3, 0.1, 9),
     ];
-    let regions = Regions::of(groups.iter().flatten().map(|&point| (Some(point), 1.0)));
+    let regions = Regions::of(&Peers::default(), groups.iter().flatten().map(|&point| (Some(point), 1.0)));
     for (group, number) in groups.iter().zip([Some(1), Some(2), Some(3), None]) {
         assert!(group.iter().all(|&point| regions.number_at(point) == number), "{number:?}");
     }

@@ -15,6 +15,7 @@ use crate::Result;
 use crate::context::Cx;
 use crate::model::{CallSite, FunctionId, Outline, Time, TimeRange};
 use crate::platform::memory::{Cached, Column, Weighed};
+use crate::platform::peers::Own;
 use crate::store::Store;
 use crate::summary::signal::{Call, NO_CLUSTER, Steps, ThreadFunction};
 
@@ -42,7 +43,7 @@ struct Burst {
 }
 
 /// Where in the code a burst is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Place {
     /// The function that has most of its time.
     function: Option<FunctionId>,
@@ -51,7 +52,7 @@ struct Place {
 
 struct Bursts {
     /// Each thread's, in order and apart.
-    threads: Vec<Column<Burst>>,
+    threads: Own<Column<Burst>>,
     places: Vec<Place>,
     /// From the end of `MPI_Init` to the start of `MPI_Finalize`.
     proper: TimeRange,
@@ -92,21 +93,22 @@ impl Place {
 
 impl Bursts {
     fn of(cx: &Cx) -> Result<Arc<Self>> {
-        cx.engine.shared::<Cached<Self>>().get(|| Self::find(&cx.for_shared_work().store))
+        cx.engine.shared::<Cached<Self>>().get(cx.peers(), || Self::find(&cx.for_shared_work().store))
     }
 
     fn find(store: &Store) -> Result<Self> {
         let mut bursts = reading::read(store)?;
-        let (proper, threads) = (bursts.proper, &mut bursts.threads);
+        let (proper, threads) = (bursts.proper, bursts.threads.values_mut());
         let time = |is_counted: fn(&Burst) -> bool| -> f64 {
-            threads.par_iter().flatten_iter().filter(|it| is_counted(it)).map(|it| it.time_in(proper) as f64).sum()
+            let counted = threads.par_iter().flatten_iter().filter(|it| is_counted(it));
+            store.peers.sum(counted.map(|it| it.time_in(proper) as f64).sum())
         };
         let has_counters = 2.0 * time(Burst::has_counters) > time(|_| true);
         let basis = if has_counters { Basis::Counters } else { Basis::Duration };
         // Only a picture tells the threads apart.
         let features = |burst: &Burst| burst.point(basis, 1).filter(|_| burst.time_in(proper) > 0);
         let weighted = threads.iter().flatten().map(|it| (features(it), it.time_in(proper) as f64));
-        let regions = Regions::of(weighted);
+        let regions = Regions::of(&store.peers, weighted);
         threads.par_iter_mut().flatten_iter().for_each(|burst| {
             burst.cluster = features(burst).and_then(|it| regions.number_at(it)).unwrap_or(NO_CLUSTER)
         });
@@ -116,7 +118,7 @@ impl Bursts {
 
 impl Weighed for Bursts {
     fn bytes(&self) -> usize {
-        self.threads.iter().map(Column::weight).sum()
+        self.threads.values().iter().map(Column::weight).sum()
     }
 }
 
@@ -124,11 +126,10 @@ impl Weighed for Bursts {
 pub(crate) fn burst_steps(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<Steps>> {
     let (bursts, corners) = (Bursts::of(cx)?, call.list(0).as_chunks::<2>().0);
     let corners: Vec<[f64; 2]> = corners.iter().map(|&[x, y]| [x, y.ln()]).collect();
-    let of_thread = |(thread, own): (usize, &Column<Burst>)| {
+    let of_thread = |(thread, own): (u32, &Column<Burst>)| {
         let mut steps = Steps::starting_at_zero(2 * own.len());
         for burst in own {
-            let is_within =
-                || burst.point(bursts.basis, thread as u32).is_some_and(|[x, y]| encloses(&corners, [x, y.ln()]));
+            let is_within = || burst.point(bursts.basis, thread).is_some_and(|[x, y]| encloses(&corners, [x, y.ln()]));
             let value = if call.function == ThreadFunction::Cluster { burst.cluster } else { is_within().into() };
             steps.push(burst.range.start, value.into());
             steps.push(burst.range.end, 0.0);
@@ -137,7 +138,7 @@ pub(crate) fn burst_steps(cx: &Cx, call: &Call<ThreadFunction>) -> Result<Vec<St
         steps.drop_instants_at_start();
         steps
     };
-    Ok(bursts.threads.par_iter().enumerate().map(of_thread).collect())
+    Ok(bursts.threads.par_iter().map(of_thread).collect())
 }
 
 /// A ray from a point within a polygon crosses an odd number of its sides.

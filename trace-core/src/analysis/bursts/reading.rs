@@ -11,6 +11,7 @@ use crate::Result;
 use crate::model::{Change, ConstructKind, Event, FunctionId, Outline, Role, State, StateKind, Time, TimeRange};
 use crate::model::{TrackKind, TrackLog, Wanted};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 use crate::store::Store;
 use crate::summary::signal::{NO_CLUSTER, state_spans};
 
@@ -29,17 +30,19 @@ struct Part {
 }
 
 pub fn read(store: &Store) -> Result<Bursts> {
-    let mut parts: Vec<Part> = store.thread_runs().map(|run| read_run(store, run)).collect::<Result<_>>()?;
-    let mut places = Places::default();
+    let peers = &store.peers;
+    let mut parts: Vec<Part> = store.own_runs().map(|run| read_run(store, run)).collect::<Result<_>>()?;
+    let own: Places = parts.iter().flat_map(|part| part.places.iter().copied()).collect();
+    let mut places = Places::from_iter(peers.gather(Vec::from_iter(own)));
     for part in &mut parts {
         let new: Vec<u32> = part.places.iter().map(|&place| places.insert_full(place).0 as u32).collect();
         part.threads.iter_mut().flatten().for_each(|burst| burst.place = new[burst.place as usize]);
     }
     let whole = store.outline.range();
-    let start = parts.iter().filter_map(|it| it.init_end).max().unwrap_or(0);
-    let end = parts.iter().filter_map(|it| it.finalize_start).max().unwrap_or(whole.end);
+    let start = peers.max(parts.iter().filter_map(|it| it.init_end).max()).unwrap_or(0);
+    let end = peers.max(parts.iter().filter_map(|it| it.finalize_start).max()).unwrap_or(whole.end);
     Ok(Bursts {
-        threads: parts.into_iter().flat_map(|part| part.threads).collect(),
+        threads: Own::new(peers.threads().start, parts.into_iter().flat_map(|part| part.threads).collect()),
         places: places.into_iter().collect(),
         proper: if start < end { TimeRange::new(start, end) } else { whole },
         basis: Basis::default(),

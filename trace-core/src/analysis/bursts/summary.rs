@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,14 +11,13 @@ use super::{Basis, Burst, Bursts};
 use crate::analysis::ledger::Scope;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Outline, Time, TimeRange};
-use crate::platform::memory::Column;
 use crate::summary::signal::NO_CLUSTER;
 use crate::{Error, Result};
 
 /// Bursts this near share a dot, as a natural logarithm.
 const DOT_STEP: f64 = 0.01;
 /// Past so many threads, neighbours share a column of dots.
-const MOST_DOT_COLUMNS: usize = 256;
+const MOST_DOT_COLUMNS: u32 = 256;
 const MOST_DOTS: usize = 5_000;
 /// A place is named for a cluster from this share of its time.
 const LEAST_PLACE_SHARE: f64 = 0.02;
@@ -139,18 +138,18 @@ impl Answerable for ClustersQuery {
             Scope::Within(range) | Scope::Exactly(range) => range.intersect(outline.range()),
         };
         // The parts do not depend on the number of cores, so neither does the rounding.
-        let part = bursts.threads.len().div_ceil(64).max(1);
-        let tally = |(place, threads): (usize, &[Column<Burst>])| {
+        let threads_in_a_column = cx.peers().all_threads().div_ceil(MOST_DOT_COLUMNS);
+        let tally = |run: Range<u32>| {
             let mut tally = Tally::default();
-            threads.iter().zip(place * part..).for_each(|(own, thread)| tally.add_thread(&bursts, thread, own, range));
-            tally
+            run.for_each(|thread| tally.add_thread(&bursts, thread, thread - thread % threads_in_a_column, range));
+            Ok(tally)
         };
-        let parts: Vec<Tally> = bursts.threads.par_chunks(part).enumerate().map(tally).collect();
+        let parts = cx.store.collect_runs(tally)?;
         Ok(parts.into_iter().fold(Tally::default(), Tally::joined).summary(outline, &bursts, range))
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Tally {
     /// By cluster and place.
     sums: FxHashMap<(u8, u32), BurstSums>,
@@ -161,16 +160,16 @@ struct Tally {
 }
 
 impl Tally {
-    fn add_thread(&mut self, bursts: &Bursts, thread: usize, own: &[Burst], range: TimeRange) {
-        let (own, mut clusters) = (range.reaching(own, |it| it.range), BTreeMap::<u8, (u64, Time)>::new());
+    fn add_thread(&mut self, bursts: &Bursts, thread: u32, column: u32, range: TimeRange) {
+        let (own, mut clusters) =
+            (range.reaching(&bursts.threads[thread], |it| it.range), BTreeMap::<u8, (u64, Time)>::new());
         let step = |value: f64| (value.ln() / DOT_STEP).round() as i32;
         for burst in own {
             let time = burst.time_in(range);
             self.sums.entry((burst.cluster, burst.place)).or_default().add(BurstSums::of(burst, time));
             let (count, sum) = clusters.entry(burst.cluster).or_default();
             (*count, *sum) = (*count + 1, *sum + time);
-            let Some([x, y]) = burst.point(bursts.basis, thread as u32) else { continue };
-            let column = thread - thread % bursts.threads.len().div_ceil(MOST_DOT_COLUMNS);
+            let Some([x, y]) = burst.point(bursts.basis, thread) else { continue };
             let x = if bursts.basis == Basis::Counters { step(x) } else { column as i32 };
             let sum = self.dots.entry((burst.cluster, [x, step(y)])).or_default();
             *sum = sum.saturating_add(time);

@@ -1,15 +1,19 @@
 //! The delay costs: whose work on which call path makes others wait, and for how long.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Evidence, Finding, Problem};
 use crate::analysis::graph::PathId;
 use crate::analysis::waits::Charges;
 use crate::model::{Pattern, TimeRange};
+use crate::platform::peers::{Peers, Sendable};
 
 /// Some waiting.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cost {
     pub total: f64,
     /// The wait that has the largest part of it: that part, its thread and its time.
@@ -22,6 +26,11 @@ impl Cost {
         if (more.worst.0, more.worst.1) > (self.worst.0, self.worst.1) {
             self.worst = more.worst;
         }
+    }
+
+    fn plus(mut self, more: Self) -> Self {
+        self.add(more);
+        self
     }
 
     /// A finding whose example is the worst wait, or else all of the judged time.
@@ -43,7 +52,9 @@ pub struct Cause {
 
 /// Both lists are in order.
 pub struct Delays {
-    pub costs: Vec<(Cause, Cost)>,
+    peers: Peers,
+    /// Of the waits of this process's threads.
+    costs: Vec<(Cause, Cost)>,
     /// The waits themselves, by their pattern and call path.
     pub waits: Vec<((Pattern, PathId), Cost)>,
 }
@@ -52,12 +63,12 @@ type Sums = (FxHashMap<Cause, Cost>, FxHashMap<(Pattern, PathId), Cost>);
 
 impl Delays {
     pub fn new(evidence: &Evidence) -> Self {
-        let (execution, range) = (&evidence.analysis.execution, evidence.range);
-        let start = || (Sums::default(), Charges::new(execution), FxHashMap::<(Pattern, u32), Cost>::default());
-        let parts = evidence.analysis.run.threads.par_iter().fold(
+        let (analysis, range) = (evidence.analysis, evidence.range);
+        let start = || (Sums::default(), Charges::new(analysis), FxHashMap::<(Pattern, u32), Cost>::default());
+        let parts = analysis.own_threads().par_iter().fold(
             start,
             |((mut costs, mut waits), mut charges, mut left), &thread| {
-                for wait in evidence.analysis.threads[thread as usize].within(range) {
+                for wait in evidence.analysis.threads[thread].within(range) {
                     let (pattern, cost) = (wait.pattern, |total: f64| Cost {
                         total,
                         worst: (total, thread, wait.range.intersect(range)),
@@ -88,26 +99,25 @@ impl Delays {
             all
         };
         let (costs, waits) = finished.reduce(Sums::default, join);
-        let mut all = Self { costs: costs.into_iter().collect(), waits: waits.into_iter().collect() };
-        all.costs.sort_unstable_by_key(|it| it.0);
-        all.waits.sort_unstable_by_key(|it| it.0);
-        all
+        let (peers, mut costs) = (analysis.peers.clone(), Vec::from_iter(costs));
+        costs.sort_unstable_by_key(|it| it.0);
+        Self { waits: Vec::from_iter(peers.merge(BTreeMap::from_iter(waits), Cost::plus)), costs, peers }
     }
 
     pub fn sum(&self, picks: impl Fn(&Cause) -> bool) -> Cost {
         let mut sum = Cost::default();
         self.costs.iter().filter(|(cause, _)| picks(cause)).for_each(|(_, cost)| sum.add(*cost));
-        sum
+        self.peers.reduce(sum, Cost::plus)
     }
 
     /// The sums of the costs by the `key` of their causes, the largest first.
-    pub fn by<K: Ord + Copy + std::hash::Hash>(&self, key: impl Fn(&Cause) -> Option<K>) -> Vec<(K, f64)> {
-        let mut sums: FxHashMap<K, f64> = FxHashMap::default();
+    pub fn by<K: Ord + Copy + Sendable>(&self, key: impl Fn(&Cause) -> Option<K>) -> Vec<(K, f64)> {
+        let mut sums: BTreeMap<K, f64> = BTreeMap::new();
         self.costs
             .iter()
             .filter_map(|it| Some((key(&it.0)?, it.1.total)))
             .for_each(|it| *sums.entry(it.0).or_default() += it.1);
-        let mut sums: Vec<(K, f64)> = sums.into_iter().collect();
+        let mut sums = Vec::from_iter(self.peers.merge(sums, |one, other| one + other));
         sums.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
         sums
     }

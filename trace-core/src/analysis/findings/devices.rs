@@ -1,6 +1,7 @@
 //! The problems of programs that hand their work to GPUs, or their collectives to NCCL or Gloo.
 
-use rayon::prelude::*;
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::most_blamed;
@@ -10,13 +11,14 @@ use crate::analysis::graph::{Launched, OpKind, OpRef, PathId, WorkKind};
 use crate::analysis::ledger::{Heading, NOTABLE_SHARE, Piece};
 use crate::analysis::replay::Change;
 use crate::model::{Level, Pattern, Time, TimeRange, TrackKind};
+use crate::platform::peers::Share;
 
 /// Launching takes a host about so long, so shorter work cannot keep a device busy.
 const TINY_NS: Time = 10_000;
 const LEAST_FLOOD: usize = 200;
 
 pub fn candidates(evidence: &Evidence) -> Vec<Candidate> {
-    let devices = &DeviceWork::all(evidence.outline, evidence.analysis);
+    let devices = &DeviceWork::own(evidence.outline, evidence.analysis);
     let rules: [&(dyn Fn() -> Option<Candidate> + Sync); 7] = [
         &|| straggler(evidence),
         &|| starved(evidence, devices),
@@ -26,27 +28,23 @@ pub fn candidates(evidence: &Evidence) -> Vec<Candidate> {
         &|| flood(evidence, devices, WorkKind::Compute),
         &|| flood(evidence, devices, WorkKind::Copy),
     ];
-    rules.into_par_iter().filter_map(|rule| rule()).collect()
+    evidence.peers.map(rules, |rule| rule()).into_iter().flatten().collect()
 }
 
 fn is_own_work(piece: &Piece) -> bool {
     matches!(piece.heading, Heading::Useful | Heading::Overhead | Heading::Io)
 }
 
-/// The name that has the most time.
-fn largest(evidence: &Evidence, times: impl IntoIterator<Item = (PathId, f64)>) -> Option<String> {
-    let mut by_name: FxHashMap<String, f64> = FxHashMap::default();
-    let mut by_path: FxHashMap<PathId, f64> = FxHashMap::default();
-    times.into_iter().for_each(|(path, time)| *by_path.entry(path).or_default() += time);
-    by_path.into_iter().for_each(|(path, time)| *by_name.entry(evidence.name(path)).or_default() += time);
-    by_name.into_iter().max_by(|one, other| one.1.total_cmp(&other.1).then(other.0.cmp(&one.0))).map(|it| it.0)
+/// Of each process's longest stretch. Of equals, it is the last.
+fn longest_of_all(evidence: &Evidence, own: Option<(u32, TimeRange)>) -> Option<(u32, TimeRange)> {
+    evidence.peers.gather(Vec::from_iter(own)).into_iter().max_by_key(|it| it.1.duration())
 }
 
 /// The few ranks that the others wait for take no longer in any function than the others' mean.
 fn straggler(evidence: &Evidence) -> Option<Candidate> {
     let (analysis, range, task_of) = (evidence.analysis, evidence.range, &evidence.task_of);
     let mut caused = vec![(0.0, None); evidence.tasks as usize];
-    for (own, thread) in analysis.threads.iter().zip(0_u32..) {
+    for (thread, own) in analysis.threads.iter() {
         for wait in own.within(range) {
             let Some(task) = wait.cause.map(|it| task_of[it as usize]).filter(|&it| it != task_of[thread as usize])
             else {
@@ -57,26 +55,31 @@ fn straggler(evidence: &Evidence) -> Option<Candidate> {
                 (*total + wait.time_in(range), (*worst).max(Some((part.duration(), thread, part.start))));
         }
     }
+    let join = |(one, other): ((f64, _), (f64, _))| (one.0 + other.0, Option::max(one.1, other.1));
+    let caused = evidence.peers.reduce(caused, |all, more| all.into_iter().zip(more).map(join).collect());
     let late = Some(most_blamed((0..).zip(caused.iter().map(|it| it.0))))
         .filter(|it| (1..=evidence.tasks as usize / 2).contains(&it.len()))?;
     // Each late rank's time on each path, and then the mean of the others.
     let paths = &analysis.execution.paths;
     let mut times = vec![vec![0.0; paths.len()]; late.len() + 1];
     let place_of = |thread: u32| late.iter().position(|&it| it == task_of[thread as usize]);
-    for thread in 0..task_of.len() as u32 {
+    for thread in analysis.threads.rows() {
         let (own, weight) =
             place_of(thread).map_or((late.len(), 1.0 / f64::from(evidence.tasks - late.len() as u32)), |it| (it, 1.0));
         analysis.for_each_piece(thread, &evidence.ledger.judged.parts, |piece| {
             times[own][piece.path as usize] += f64::from(is_own_work(&piece)) * weight * piece.range.duration() as f64;
         });
     }
+    let times = Vec::from_iter(times.into_iter().map(|own| evidence.peers.sum_each(own)));
     let surplus = |own: usize, path: PathId| (times[own][path as usize] - times[late.len()][path as usize]).max(0.0);
     let change = evidence.saving(|thread, piece| {
         place_of(thread)
             .filter(|_| is_own_work(piece))
             .map_or(0.0, |own| surplus(own, piece.path) / times[own][piece.path as usize])
     });
-    let place = largest(evidence, (0..paths.len() as PathId).map(|path| (path, surplus(0, path))))?;
+    let place = evidence.largest(
+        (0..paths.len() as PathId).filter(|_| evidence.peers.is_first()).map(|path| (path, surplus(0, path))),
+    )?;
     let waited = late.iter().map(|&it| caused[it as usize].0).sum::<f64>();
     (waited / f64::from(evidence.tasks) >= NOTABLE_SHARE * range.duration() as f64).then_some(())?;
     let (length, thread, start) = caused[late[0] as usize].1?;
@@ -90,7 +93,7 @@ pub fn start_with_launch(evidence: &Evidence, stream: u32, work: &Launched, chan
     let execution = &evidence.analysis.execution;
     let gap = execution.op(OpRef { thread: stream, op: work.gap }).range();
     let during = work.launch.map_or(0, |launch| execution.op(launch).range().intersect(gap).duration());
-    change.threads[stream as usize].save(2 * work.gap + 1, during as f64);
+    change.threads[stream].save(2 * work.gap + 1, during as f64);
 }
 
 /// What a host does while its device has nothing takes no time.
@@ -112,7 +115,7 @@ fn starved(evidence: &Evidence, devices: &[DeviceWork]) -> Option<Candidate> {
             for thread in [launch.thread, first] {
                 analysis.for_each_piece(thread, &[unfed], |piece| {
                     if is_own_work(&piece) && seen.insert((thread, piece.range.end)) {
-                        change.threads[thread as usize].save(piece.slot, piece.range.duration() as f64);
+                        change.threads[thread].save(piece.slot, piece.range.duration() as f64);
                         *by_task.entry(device.task).or_default() += piece.range.duration() as f64;
                         times.push((piece.path, piece.range.duration() as f64));
                     }
@@ -120,8 +123,8 @@ fn starved(evidence: &Evidence, devices: &[DeviceWork]) -> Option<Candidate> {
             }
         }
     }
-    let ((stream, example), place) = (longest?, largest(evidence, times)?);
-    let tasks = Some(most_blamed(by_task)).filter(|few| 2 * few.len() <= evidence.tasks as usize).unwrap_or_default();
+    let (stream, example) = longest_of_all(evidence, longest)?;
+    let (place, tasks) = (evidence.largest(times)?, evidence.few_with_most(by_task));
     let finding =
         Finding { tasks, wait: Some((stream, example.start)), ..Finding::new(Problem::StarvedDevice, place, example) };
     Some(evidence.candidate(finding, change.settled()))
@@ -131,25 +134,25 @@ fn starved(evidence: &Evidence, devices: &[DeviceWork]) -> Option<Candidate> {
 fn synchronisation(evidence: &Evidence) -> Option<Candidate> {
     let (analysis, range) = (evidence.analysis, evidence.range);
     let (mut change, mut count, mut waits) = (Change::nothing(analysis), 0, Vec::new());
-    for &thread in &analysis.run.threads {
-        let own = &analysis.execution.threads[thread as usize];
+    for &thread in analysis.own_threads() {
+        let own = &analysis.execution.threads[thread];
         let mut launches_next = false;
         for (op, place) in own.ops.iter().zip(0..own.ops.len() as u32).rev() {
             if op.kind == OpKind::DeviceSync && launches_next && range.contains(op.enter) {
-                change.threads[thread as usize].free(place);
+                change.threads[thread].free(place);
                 count += 1;
-                waits.extend(analysis.threads[thread as usize].within(op.range()).iter().map(|wait| (thread, wait)));
+                waits.extend(analysis.threads[thread].within(op.range()).iter().map(|wait| (thread, wait)));
             }
             launches_next = if op.kind == OpKind::DeviceSync { launches_next } else { op.kind == OpKind::Launch };
         }
     }
-    let &(thread, worst) =
-        waits.iter().filter(|it| it.1.pattern == Pattern::DeviceSync).max_by_key(|it| it.1.range.duration())?;
+    let synchronising = waits.iter().filter(|it| it.1.pattern == Pattern::DeviceSync).map(|it| (it.0, it.1.range));
+    let (thread, worst) = longest_of_all(evidence, synchronising.max_by_key(|it| it.1.duration()))?;
     let paths = &analysis.execution.paths;
     let place =
-        largest(evidence, waits.iter().map(|(_, it)| (paths.parent(it.path).unwrap_or(it.path), it.time_in(range))))?;
-    let finding = Finding::new(Problem::DeviceSynchronisation { count }, place, worst.range);
-    Some(evidence.candidate(Finding { wait: Some((thread, worst.range.start)), ..finding }, change.settled()))
+        evidence.largest(waits.iter().map(|(_, it)| (paths.parent(it.path).unwrap_or(it.path), it.time_in(range))))?;
+    let finding = Finding::new(Problem::DeviceSynchronisation { count: evidence.peers.sum(count) }, place, worst);
+    Some(evidence.candidate(Finding { wait: Some((thread, worst.start)), ..finding }, change.settled()))
 }
 
 /// Collectives or copies take no time, once all that they need has come.
@@ -158,7 +161,8 @@ fn exposed(evidence: &Evidence, kind: WorkKind) -> Option<Candidate> {
     let all = execution.streams.iter().flat_map(|it| it.work.iter().map(|work| (it.thread, work)));
     let own: Vec<(u32, &Launched)> =
         all.filter(|it| it.1.kind == kind && evidence.range.contains(it.1.range.start)).collect();
-    let longest = own.iter().map(|it| it.1.range).max_by_key(|it| it.duration())?;
+    let (_, longest) =
+        longest_of_all(evidence, own.iter().map(|it| (it.0, it.1.range)).max_by_key(|it| it.1.duration()))?;
     let change = evidence.saving(|thread, piece| {
         let is_meant = match evidence.op_of(thread, piece) {
             Some(op) => kind == WorkKind::Communication && op.kind == OpKind::GroupCollective,
@@ -178,24 +182,27 @@ fn flood(evidence: &Evidence, devices: &[DeviceWork], kind: WorkKind) -> Option<
     let (execution, mut change) = (&evidence.analysis.execution, Change::nothing(evidence.analysis));
     let all = devices.iter().flat_map(|device| device.within(evidence.range)).map(|(_, thread, work)| (thread, work));
     let tiny: Vec<(u32, &Launched)> = all.filter(|it| it.1.kind == kind && it.1.range.duration() < TINY_NS).collect();
-    (tiny.len() >= LEAST_FLOOD * devices.len().max(1)).then_some(())?;
+    let (peers, counts) = (evidence.peers, Share::of_counts(evidence.peers.gather(vec![tiny.len() as u32])));
+    (counts.rows() as usize >= LEAST_FLOOD * peers.sum(devices.len()).max(1)).then_some(())?;
     let mut launches = FxHashSet::default();
     for &(thread, work) in &tiny {
-        change.threads[thread as usize].save(2 * work.gap + 1, TINY_NS as f64);
+        change.threads[thread].save(2 * work.gap + 1, TINY_NS as f64);
         if let Some(launch) = work.launch.filter(|it| launches.insert((it.thread, it.op))) {
-            change.threads[launch.thread as usize]
-                .save(2 * launch.op + 1, execution.op(launch).range().duration() as f64);
+            change.threads[launch.thread].save(2 * launch.op + 1, execution.op(launch).range().duration() as f64);
         }
     }
-    let middle = tiny[tiny.len() / 2].1.range.start;
+    let middle = counts.rows() / 2;
+    let middle =
+        peers.from(counts.owner(middle), || tiny[(middle - counts.of(peers.own()).start) as usize].1.range.start);
     let example = TimeRange::new(middle - 30 * TINY_NS, middle + 30 * TINY_NS).intersect(evidence.range);
-    let problem = Problem::TinyLaunches { count: tiny.len() as u64, is_copying: kind == WorkKind::Copy };
+    let problem = Problem::TinyLaunches { count: counts.rows().into(), is_copying: kind == WorkKind::Copy };
     Some(evidence.candidate(Finding::new(problem, commonest(evidence, &tiny, |_| 1), example), change.settled()))
 }
 
 fn commonest(evidence: &Evidence, work: &[(u32, &Launched)], weight: impl Fn(&Launched) -> Time) -> String {
-    let mut sums = FxHashMap::default();
+    let mut sums = BTreeMap::new();
     work.iter().for_each(|it| *sums.entry(it.1.function).or_insert(0) += weight(it.1));
+    let sums = evidence.peers.merge(sums, |one: Time, other| one + other);
     let function = sums.into_iter().max_by_key(|&(function, sum)| (sum, function)).and_then(|it| it.0);
     function.map_or(String::new(), |it| evidence.outline.program.name(it))
 }

@@ -1,5 +1,8 @@
 //! What the rules look at, and how they measure a change.
 
+use std::collections::BTreeMap;
+use std::ops::Add;
+
 use rayon::prelude::*;
 
 use super::{Candidate, Finding};
@@ -10,6 +13,7 @@ use crate::analysis::replay::{self, Change};
 use crate::analysis::waits::Analysis;
 use crate::context::Cx;
 use crate::model::{Level, Outline, Time, TimeRange};
+use crate::platform::peers::Peers;
 
 /// A finding must be worth this share of the time. It lies below the share that makes a run unhealthy, so that a
 /// problem that is close to that one is listed in every recording.
@@ -23,6 +27,7 @@ pub struct Evidence<'a> {
     pub cx: &'a Cx<'a>,
     pub outline: &'a Outline,
     pub analysis: &'a Analysis,
+    pub peers: &'a Peers,
     pub ledger: &'a Ledger,
     pub range: TimeRange,
     pub task_of: Vec<u32>,
@@ -32,16 +37,16 @@ pub struct Evidence<'a> {
     /// The most that any change can win: what the mean thread loses, or the mean device.
     pub lost_ns: f64,
     /// The critical path's time under each heading.
-    critical: [f64; Heading::ALL.len()],
+    critical: Vec<f64>,
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(cx: &'a Cx<'a>, analysis: &'a Analysis, ledger: &'a Ledger, efficiency: &Efficiency) -> Self {
         let (outline, range, threads) = (&*cx.store.outline, ledger.judged.range, f64::from(ledger.threads.max(1)));
         let (task_of, tasks) = (outline.hierarchy.task_of_each_thread(), outline.hierarchy.rows(Level::Task));
-        let mut critical = [0.0; Heading::ALL.len()];
+        let mut critical = vec![0.0; Heading::ALL.len()];
         for segment in analysis.critical_within(range) {
-            let steps = analysis.books[segment.thread as usize].steps(segment.range);
+            let steps = analysis.books[segment.thread].steps(segment.range);
             steps.for_each(|(part, heading)| critical[heading as usize] += part.duration() as f64);
         }
         let of_devices = efficiency.devices.map_or(0.0, |it| (1.0 - it.parallel) * ledger.judged.length_ns as f64);
@@ -49,13 +54,14 @@ impl<'a> Evidence<'a> {
             cx,
             outline,
             analysis,
+            peers: &analysis.peers,
             ledger,
             range,
             task_of,
             tasks,
             threads,
             lost_ns: ledger.lost_ns().max(of_devices),
-            critical,
+            critical: analysis.peers.sum_each(critical),
         }
     }
 
@@ -93,7 +99,8 @@ impl<'a> Evidence<'a> {
     /// A change in which the operations that `picks`, given their call path, wait for nothing.
     pub fn freeing(&self, picks: impl Fn(&Op, PathId) -> bool + Sync) -> Change {
         let mut change = Change::nothing(self.analysis);
-        change.threads.par_iter_mut().zip(&self.analysis.execution.threads).for_each(|(change, own)| {
+        change.threads.par_iter_mut().for_each(|(thread, change)| {
+            let own = &self.analysis.execution.threads[thread];
             let ops = own.ops_within(self.range).iter().zip(own.place_at(self.range.start) as u32..);
             ops.filter(|(op, _)| picks(op, own.activity.path_at(op.enter))).for_each(|(_, place)| change.free(place));
         });
@@ -102,14 +109,26 @@ impl<'a> Evidence<'a> {
 
     /// The operation that a piece lies in.
     pub fn op_of(&self, thread: u32, piece: &Piece) -> Option<&Op> {
-        self.analysis.execution.threads[thread as usize]
-            .ops
-            .get(piece.slot as usize / 2)
-            .filter(|_| piece.slot % 2 == 1)
+        self.analysis.execution.threads[thread].ops.get(piece.slot as usize / 2).filter(|_| piece.slot % 2 == 1)
     }
 
     pub fn name(&self, path: PathId) -> String {
         self.analysis.execution.paths.name(self.outline, path)
+    }
+
+    /// The name that has the most time, of all processes' `times`.
+    pub fn largest(&self, times: impl IntoIterator<Item = (PathId, f64)>) -> Option<String> {
+        let (mut by_path, mut by_name) = (BTreeMap::<PathId, f64>::new(), BTreeMap::<String, f64>::new());
+        times.into_iter().for_each(|(path, time)| *by_path.entry(path).or_default() += time);
+        let by_path = self.peers.merge(by_path, f64::add);
+        by_path.into_iter().for_each(|(path, time)| *by_name.entry(self.name(path)).or_default() += time);
+        by_name.into_iter().max_by(|one, other| one.1.total_cmp(&other.1).then(other.0.cmp(&one.0))).map(|it| it.0)
+    }
+
+    /// The processes that have [most](most_blamed) of some amount, if they are at most half of all.
+    pub fn few_with_most(&self, own: impl IntoIterator<Item = (u32, f64)>) -> Vec<u32> {
+        let tasks = most_blamed(self.peers.gather(Vec::from_iter(own)));
+        if 2 * tasks.len() <= self.tasks as usize { tasks } else { Vec::new() }
     }
 
     /// A stretch, with some of what leads up to it and follows it.

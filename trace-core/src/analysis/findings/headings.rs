@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::delays::Delays;
-use super::evidence::most_blamed;
 use super::{Candidate, Evidence, Finding, Problem, devices, partners};
 use crate::Result;
 use crate::analysis::Flush;
@@ -15,11 +14,8 @@ use crate::model::{Level, Pattern, Time, TrackKind};
 pub fn candidates(evidence: &Evidence, flushes: &[Flush]) -> Result<Vec<Candidate>> {
     let headings = [Heading::Transfer, Heading::Overhead, Heading::Io, Heading::Tracer, Heading::Unexplained];
     let is_worth_trying = |&it: &Heading| evidence.is_worth_telling(evidence.most_to_win(it));
-    headings
-        .into_par_iter()
-        .filter(is_worth_trying)
-        .filter_map(|it| candidate(evidence, flushes, it).transpose())
-        .collect()
+    let found = evidence.peers.map(headings.into_iter().filter(is_worth_trying), |it| candidate(evidence, flushes, it));
+    found.into_iter().filter_map(Result::transpose).collect()
 }
 
 /// Adds a finding for each notable heading that none explains, however little it would win. It is the best of the
@@ -108,7 +104,7 @@ fn is_stalling(evidence: &Evidence) -> bool {
     const TIME_SLICE_NS: Time = 1_000_000;
     const SLOW_COPY_NS_PER_BYTE: Time = 2;
     let of_thread = |&thread: &u32| {
-        let (needs, mut stalled) = (&evidence.analysis.execution.threads[thread as usize].needs, 0.0);
+        let (needs, mut stalled) = (&evidence.analysis.execution.threads[thread].needs, 0.0);
         evidence.analysis.for_each_piece(thread, &evidence.ledger.judged.parts, |piece| {
             if piece.heading == Heading::Transfer && piece.range.duration() > TIME_SLICE_NS {
                 let own = needs[needs.partition_point(|it| it.op < piece.slot / 2)..]
@@ -125,7 +121,7 @@ fn is_stalling(evidence: &Evidence) -> bool {
         stalled
     };
     evidence.outline.hierarchy.rows(Level::Node) == 1
-        && evidence.analysis.run.threads.par_iter().map(of_thread).sum::<f64>()
+        && evidence.peers.sum(evidence.analysis.own_threads().par_iter().map(of_thread).sum::<f64>())
             > evidence.ledger.entry(Heading::Transfer).total_ns as f64 / 2.0
 }
 
@@ -148,13 +144,9 @@ fn where_it_lies(evidence: &Evidence, heading: Heading) -> (String, Vec<u32>) {
         more.1.into_iter().for_each(|(task, time)| *all.1.entry(task).or_default() += time);
         all
     };
-    let threads = evidence.analysis.run.threads.par_iter();
+    let threads = evidence.analysis.own_threads().par_iter();
     let (by_path, by_task) = threads.fold(Sums::default, add_thread).reduce(Sums::default, join);
-    let mut by_name: FxHashMap<String, f64> = FxHashMap::default();
-    by_path.into_iter().for_each(|(path, time)| *by_name.entry(evidence.name(path)).or_default() += time);
-    let place = by_name.into_iter().max_by(|one, other| one.1.total_cmp(&other.1).then(other.0.cmp(&one.0)));
-    let tasks = Some(most_blamed(by_task)).filter(|few| 2 * few.len() <= evidence.tasks as usize);
-    (place.map(|it| it.0).unwrap_or_default(), tasks.unwrap_or_default())
+    (evidence.largest(by_path).unwrap_or_default(), evidence.few_with_most(by_task))
 }
 
 impl Problem {

@@ -42,7 +42,7 @@ impl Answerable for FindingsQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        let (outline, analysis) = (&*cx.store.outline, &cx.waits()?);
         let ledger = Ledger::of(analysis, analysis.run.judge(outline, self.0));
         let Some(efficiency) = Efficiency::of(outline, analysis, &ledger) else {
             return Ok(Findings { ledger, efficiency: None, is_healthy: None, findings: Vec::new() });
@@ -61,12 +61,12 @@ fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     if evidence.is_worth_telling(evidence.lost_ns) {
         let flushes = evidence.cx.flushes()?;
-        let (delays, traffic) = rayon::join(|| Delays::new(evidence), || Traffic::new(evidence));
+        let (delays, traffic) = evidence.peers.join(|| Delays::new(evidence), || Traffic::new(evidence));
         let mut work = work::Functions::new(evidence, &delays);
         let master = traffic.master(evidence, &delays, &mut work);
         let mut candidates = traffic.hand_made_collectives(evidence, master.as_ref());
         candidates.extend(master);
-        // A replay runs on one core, so the rules work side by side.
+        // A replay runs on one core of each process, so the rules work side by side.
         let of_calls = || -> Result<Vec<Candidate>> {
             let of_threads = threads::candidates(evidence, &delays)?.into_iter().chain(tiny::messages(evidence)?);
             Ok(of_threads
@@ -74,7 +74,7 @@ fn findings(evidence: &Evidence) -> Result<Vec<Finding>> {
                 .chain(headings::candidates(evidence, &flushes)?)
                 .collect())
         };
-        let (of_work, of_calls) = rayon::join(|| work.candidates(), of_calls);
+        let (of_work, of_calls) = evidence.peers.join(|| work.candidates(), of_calls);
         candidates.extend(of_work.into_iter().chain(of_calls?));
         candidates
             .extend(evidence.outline.hands_work_over().then(|| devices::candidates(evidence)).into_iter().flatten());

@@ -1,7 +1,5 @@
 //! Waiting that comes from the order in which the ranks do things, as in a chain or a pipeline.
 
-use rayon::prelude::*;
-
 use super::delays::{Cost, Delays};
 use super::evidence::most_blamed;
 use super::{Candidate, Evidence, Problem};
@@ -14,7 +12,8 @@ const FOR_MESSAGES: [Pattern; 4] =
 pub fn candidates(evidence: &Evidence, delays: &Delays) -> Vec<Candidate> {
     let is_worth_trying =
         |&pattern: &Pattern| evidence.is_worth_trying(waiting(delays, pattern).total / evidence.threads);
-    FOR_MESSAGES.into_par_iter().filter(is_worth_trying).filter_map(|it| candidate(evidence, delays, it)).collect()
+    let tried = FOR_MESSAGES.into_iter().filter(is_worth_trying);
+    evidence.peers.map(tried, |it| candidate(evidence, delays, it)).into_iter().flatten().collect()
 }
 
 pub fn waiting(delays: &Delays, pattern: Pattern) -> Cost {

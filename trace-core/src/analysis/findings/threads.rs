@@ -93,7 +93,7 @@ fn without(evidence: &Evidence, loss: Loss, instances: &[(&Region, TimeRange)]) 
         let work: Vec<Time> = region.members.iter().map(|it| analysis.useful_time(it.thread, &parts)).collect();
         let mean = work.iter().sum::<Time>() as f64 / work.len() as f64;
         for (member, work) in region.members.iter().zip(work) {
-            let (thread, own) = (member.thread, &mut change.threads[member.thread as usize]);
+            let (thread, own) = (member.thread, &mut change.threads[member.thread]);
             let edit = |own: &mut ThreadChange, piece: Piece| {
                 let at_lock =
                     evidence.op_of(thread, &piece).is_some_and(|op| op.kind.takes_lock() || op.kind == OpKind::Unlock);
@@ -111,7 +111,7 @@ fn without(evidence: &Evidence, loss: Loss, instances: &[(&Region, TimeRange)]) 
             analysis.for_each_piece(thread, &parts, |piece| edit(own, piece));
             if work == 0 && loss == Loss::Imbalance {
                 let middle = range.start.midpoint(range.end);
-                own.save(2 * analysis.execution.threads[thread as usize].place_at(middle) as u32, -mean);
+                own.save(2 * analysis.execution.threads[thread].place_at(middle) as u32, -mean);
             }
         }
     }
@@ -122,13 +122,12 @@ fn without(evidence: &Evidence, loss: Loss, instances: &[(&Region, TimeRange)]) 
 fn serial_code(evidence: &Evidence, delays: &Delays) -> Option<Candidate> {
     let (idling, execution) = (partners::waiting(delays, Pattern::OmpIdle), &evidence.analysis.execution);
     evidence.is_worth_trying(idling.total / evidence.threads).then_some(())?;
-    let mut own_regions: Vec<(&[Region], f64)> = vec![(&[], 1.0); execution.threads.len()];
+    let mut own_regions = evidence.peers.for_threads(|_| (&[] as &[Region], 1.0));
     for own in execution.regions.chunk_by(|one, next| one.members[0].thread == next.members[0].thread) {
-        own_regions[own[0].members[0].thread as usize] =
-            (own, own.iter().map(|it| it.members.len()).max().unwrap_or(1) as f64);
+        own_regions[own[0].members[0].thread] = (own, own.iter().map(|it| it.members.len()).max().unwrap_or(1) as f64);
     }
     let change = evidence.saving(|thread, piece| {
-        let (regions, team) = own_regions[thread as usize];
+        let (regions, team) = own_regions[thread];
         let is_serial = piece.heading == Heading::Useful && piece.range.reaching(regions, |it| it.range).is_empty();
         if is_serial { 1.0 - 1.0 / team } else { 0.0 }
     });

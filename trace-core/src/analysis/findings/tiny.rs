@@ -28,17 +28,17 @@ pub fn messages(evidence: &Evidence) -> Result<Option<Candidate>> {
     else {
         return Ok(None);
     };
-    let mut has_large: Vec<Vec<bool>> = threads.iter().map(|own| vec![false; own.ops.len()]).collect();
-    for (own, thread) in threads.iter().zip(0..) {
-        for need in own.needs.iter().filter(|need| need.bytes > Messages::TINY_BYTES) {
-            has_large[thread][need.op as usize] = true;
-            has_large[need.of.thread as usize][need.of.op as usize] |= need.kind == NeedKind::Send;
-        }
-    }
+    let mut has_large = threads.map(|_, own| vec![false; own.ops.len()]);
+    let large = |(thread, own): (u32, &Thread)| {
+        let needs = own.needs.iter().filter(|need| need.bytes > Messages::TINY_BYTES);
+        let senders = needs.clone().filter(|need| need.kind == NeedKind::Send).map(|need| (need.of.thread, need.of.op));
+        Vec::from_iter(needs.map(|need| (thread, need.op)).chain(senders))
+    };
+    evidence.peers.deliver(threads.iter().flat_map(large), |thread, op| has_large[thread][op as usize] = true);
     let change = evidence.saving(|thread, piece| {
         let is_between_two = |kind| !matches!(kind, OpKind::Collective | OpKind::PostCollective | OpKind::OneSided);
         let is_tiny = evidence.op_of(thread, piece).is_some_and(|op| is_between_two(op.kind))
-            && !has_large[thread as usize][piece.slot as usize / 2];
+            && !has_large[thread][piece.slot as usize / 2];
         f64::from(is_tiny && piece.heading == Heading::Transfer)
     });
     let length = 20 * site.example.duration();
@@ -67,7 +67,8 @@ pub fn functions(evidence: &Evidence) -> Option<Finding> {
         };
         all.iter().zip(&more).map(add).collect()
     };
-    let sums = evidence.analysis.execution.threads.par_iter().fold(empty, add_thread).reduce(empty, join);
+    let sums = evidence.analysis.execution.threads.values().par_iter().fold(empty, add_thread).reduce(empty, join);
+    let sums = evidence.peers.reduce(sums, join);
     let is_tiny = |&path: &PathId| {
         let (calls, time, _) = sums[path as usize];
         let is_own = matches!(paths.frame(path), Frame::Function(it) if !outline.program.is_sampled(it) && outline.program.group(it) == FunctionGroup::Application);

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::delays::Delays;
 use super::work::Functions;
@@ -10,6 +11,7 @@ use crate::analysis::graph::{NeedKind, OpKind, OpRef, Paths};
 use crate::analysis::ledger::Heading;
 use crate::analysis::replay::Change;
 use crate::model::{Level, TimeRange};
+use crate::platform::peers::Own;
 
 /// With fewer partners, any pattern looks like a star.
 const LEAST_PARTNERS: u32 = 3;
@@ -24,7 +26,7 @@ const NEARLY_ALL: f64 = 0.9;
 const MOST_UNEVEN: f64 = 1.5;
 
 /// What one process sends, or receives.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Side {
     partners: u32,
     messages: u64,
@@ -34,7 +36,7 @@ struct Side {
 }
 
 /// What one process sends to one other.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Flow {
     messages: u64,
     bytes: f64,
@@ -58,60 +60,70 @@ impl Side {
     }
 }
 
-/// For each process, what it sends and what it receives.
-pub struct Traffic(Vec<[Side; 2]>);
+/// A process, with what it sends and what it receives.
+type Sides = (u32, [Side; 2]);
+
+pub struct Traffic {
+    messages: u64,
+    /// The process that is at an end of the most messages.
+    busiest: Option<Sides>,
+    /// Those that a collective could serve, in order.
+    roots: Vec<Sides>,
+}
+
+fn replacements(sides: &[Side; 2], tasks: u32) -> impl Iterator<Item = (Replacement, &Side)> {
+    let all = [Replacement::Broadcast, Replacement::Gather].into_iter().zip(sides);
+    all.filter(move |(_, side)| side.is_even_with_all(tasks))
+}
 
 impl Traffic {
     pub fn new(evidence: &Evidence) -> Self {
-        let received: Vec<_> = (0..evidence.tasks).into_par_iter().map(|task| flows_to(evidence, task)).collect();
-        let mut sides = vec![[Side::default(); 2]; evidence.tasks as usize];
-        for (receiver, flows) in received.into_iter().enumerate() {
+        let (peers, own) = (evidence.peers, evidence.peers.tasks());
+        let received: Vec<_> = own.clone().into_par_iter().map(|task| flows_to(evidence, task)).collect();
+        let (mut sides, mut outbox) = (Own::new(own.start, vec![[Side::default(); 2]; own.len()]), peers.outbox());
+        for (receiver, flows) in own.zip(received) {
             for (sender, flow) in flows {
-                sides[sender as usize][0].add(&flow, 0);
                 sides[receiver][1].add(&flow, 1);
+                outbox.add(peers.owner_of_task(sender), (sender, flow));
             }
         }
-        Self(sides)
-    }
-
-    fn replacements(&self, task: usize) -> impl Iterator<Item = (Replacement, &Side)> {
-        let all = [Replacement::Broadcast, Replacement::Gather].into_iter().zip(&self.0[task]);
-        all.filter(|(_, side)| side.is_even_with_all(self.0.len() as u32))
+        peers.exchange(outbox).into_iter().for_each(|(sender, flow)| sides[sender][0].add(&flow, 0));
+        let own = || sides.iter().map(|(task, sides)| (task, *sides));
+        let ends = |(_, [sent, received]): &Sides| sent.messages + received.messages;
+        Self {
+            messages: peers.sum(own().map(|(_, [sent, _])| sent.messages).sum()),
+            busiest: peers.gather(Vec::from_iter(own().max_by_key(ends))).into_iter().max_by_key(ends),
+            roots: peers.gather(own().filter(|it| replacements(&it.1, evidence.tasks).next().is_some()).collect()),
+        }
     }
 
     /// A process at one end of nearly all messages, which causes over a third of the waiting: more than its share
     /// among four ranks or more. Its change shares the master's own work, and makes its messages a collective.
     pub fn master(&self, evidence: &Evidence, delays: &Delays, work: &mut Functions) -> Option<Candidate> {
-        let (task, [sent, received]) = self
-            .0
-            .iter()
-            .zip(0..)
-            .map(|(sides, task): (_, u32)| (task, sides))
-            .max_by_key(|(_, [one, other])| one.messages + other.messages)?;
-        let (all, workers) =
-            (self.0.iter().map(|[sent, _]| sent.messages).sum::<u64>(), sent.partners.max(received.partners));
+        let (task, sides @ [sent, received]) = self.busiest?;
+        let workers = sent.partners.max(received.partners);
         let is_hub = workers >= LEAST_PARTNERS.max(evidence.tasks / 2)
-            && (sent.messages + received.messages) as f64 >= NEARLY_ALL * all as f64;
+            && (sent.messages + received.messages) as f64 >= NEARLY_ALL * self.messages as f64;
         let [own, all] =
             [false, true].map(|of_all| delays.sum(|it| !it.is_in_team() && (of_all || it.task == task)).total);
         if !is_hub || own <= all / 3.0 {
             return None;
         }
         let problem =
-            Problem::Master { workers, replacements: self.replacements(task as usize).map(|it| it.0).collect() };
+            Problem::Master { workers, replacements: replacements(&sides, evidence.tasks).map(|it| it.0).collect() };
+        let (place, _) = described(evidence, sent.example.or(received.example));
         // One worker after another only shows over the whole of it.
-        let finding = Finding::new(problem, place(evidence, sent.example.or(received.example)), evidence.range);
+        let finding = Finding::new(problem, place, evidence.range);
         let change = work.take_work_of(task).and(&as_collective(evidence, |other, _| other == task));
         Some(evidence.candidate(Finding { tasks: vec![task], ..finding }, change))
     }
 
     pub fn hand_made_collectives(&self, evidence: &Evidence, master: Option<&Candidate>) -> Vec<Candidate> {
         let candidate = |replacement: Replacement, side: &Side, root: Option<u32>| {
-            let call = side.example.map_or(evidence.range, |call| evidence.analysis.execution.op(call).range());
+            let (place, call) = described(evidence, side.example);
             let end = call.start.saturating_add(call.duration().saturating_mul(2 * i64::from(side.partners)));
             let example = TimeRange::new(call.start, end).intersect(evidence.range);
-            let finding =
-                Finding::new(Problem::HandMadeCollective { replacement }, place(evidence, side.example), example);
+            let finding = Finding::new(Problem::HandMadeCollective { replacement }, place, example);
             let is_replaced = |kind: OpKind| match replacement {
                 Replacement::Broadcast => kind != OpKind::Receive,
                 Replacement::Gather => !matches!(kind, OpKind::Send | OpKind::SynchronousSend),
@@ -121,18 +133,13 @@ impl Traffic {
                 as_collective(evidence, |task, kind| root.is_none_or(|root| root == task) && is_replaced(kind));
             evidence.candidate(Finding { tasks: root.into_iter().collect(), ..finding }, change)
         };
-        let roots: Vec<u32> =
-            (0..evidence.tasks).filter(|&task| self.replacements(task as usize).next().is_some()).collect();
-        if roots.len() > 2 {
-            let is_telling = evidence.tasks >= LEAST_FOR_ALL_TO_ALL && 2 * roots.len() > self.0.len();
-            return Vec::from_iter(
-                is_telling.then(|| candidate(Replacement::AllToAll, &self.0[roots[0] as usize][0], None)),
-            );
+        if let [(_, [sent, _]), _, _, ..] = &self.roots[..] {
+            let is_telling = evidence.tasks >= LEAST_FOR_ALL_TO_ALL && 2 * self.roots.len() > evidence.tasks as usize;
+            return Vec::from_iter(is_telling.then(|| candidate(Replacement::AllToAll, sent, None)));
         }
-        let unexplained = roots.into_iter().filter(|&task| master.is_none_or(|master| master.finding.tasks != [task]));
-        let of_root =
-            |task: u32| self.replacements(task as usize).map(move |(it, side)| candidate(it, side, Some(task)));
-        unexplained.flat_map(of_root).collect()
+        let unexplained = self.roots.iter().filter(|it| master.is_none_or(|master| master.finding.tasks != [it.0]));
+        let all = unexplained.flat_map(|(task, sides)| replacements(sides, evidence.tasks).map(move |it| (*task, it)));
+        all.map(|(task, (replacement, side))| candidate(replacement, side, Some(task))).collect()
     }
 }
 
@@ -146,17 +153,21 @@ fn as_collective(evidence: &Evidence, picks: impl Fn(u32, OpKind) -> bool + Sync
     })
 }
 
-fn place(evidence: &Evidence, call: Option<OpRef>) -> String {
-    let execution = &evidence.analysis.execution;
-    let path = call.map(|call| execution.threads[call.thread as usize].activity.path_at(execution.op(call).enter));
-    execution.paths.name(evidence.outline, path.unwrap_or(Paths::UNKNOWN))
+/// The name of a call's path, and its time.
+fn described(evidence: &Evidence, call: Option<OpRef>) -> (String, TimeRange) {
+    let (execution, peers) = (&evidence.analysis.execution, evidence.peers);
+    let Some(call) = call else { return (evidence.name(Paths::UNKNOWN), evidence.range) };
+    peers.from(peers.owner(call.thread), || {
+        let op = execution.op(call);
+        (evidence.name(execution.threads[call.thread].activity.path_at(op.enter)), op.range())
+    })
 }
 
 /// By sender.
 fn flows_to(evidence: &Evidence, task: u32) -> Vec<(u32, Flow)> {
     let (execution, mut flows) = (&evidence.analysis.execution, FxHashMap::<u32, Flow>::default());
     for thread in evidence.outline.hierarchy.children(Level::Task, task) {
-        let own = &execution.threads[thread as usize];
+        let own = &execution.threads[thread];
         let is_judged = |op: u32| evidence.range.contains(own.ops[op as usize].enter);
         for need in own.needs.iter().filter(|need| need.kind == NeedKind::Send && is_judged(need.op)) {
             let flow = flows.entry(evidence.task_of[need.of.thread as usize]).or_default();

@@ -1,9 +1,11 @@
 //! Work that is shared unevenly: an imbalance, or a phase that one process does alone.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::delays::{Cause, Delays};
 use super::evidence::most_blamed;
@@ -34,8 +36,34 @@ pub struct Functions<'a> {
     parties: Vec<Range<u32>>,
     /// For each path, the first of its name, which stands for the function.
     function_of: Vec<PathId>,
-    /// For each function, the parties that run it with their mean thread's time.
+    /// The places of this process's parties.
+    own: Range<usize>,
+    /// For each function, those of them that run it, with their mean thread's time.
     times: FxHashMap<PathId, Vec<(usize, f64)>>,
+    /// For each function, over all parties.
+    totals: BTreeMap<PathId, Total>,
+}
+
+/// Of one time for each party.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Total {
+    sum: f64,
+    most: f64,
+    /// The place of the party that has the most.
+    busiest: usize,
+}
+
+impl Total {
+    fn of(times: impl IntoIterator<Item = (usize, f64)>) -> Self {
+        times
+            .into_iter()
+            .map(|(busiest, time)| Self { sum: time, most: time, busiest })
+            .fold(Self::default(), Self::plus)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { sum: self.sum + other.sum, ..if other.most > self.most { other } else { self } }
+    }
 }
 
 impl<'a> Functions<'a> {
@@ -53,7 +81,7 @@ impl<'a> Functions<'a> {
             };
             parties.iter_mut().for_each(|rows| rows.end = rows.start + hosts(rows).max(1) as u32);
         }
-        if parties.len() == 1 && !evidence.outline.hands_work_over() && analysis.execution.regions.is_empty() {
+        if parties.len() == 1 && !evidence.outline.hands_work_over() && analysis.execution.region_codes.is_empty() {
             parties = analysis.run.threads.iter().map(|&thread| thread..thread + 1).collect();
         }
         let mut firsts: FxHashMap<String, PathId> = FxHashMap::default();
@@ -72,10 +100,14 @@ impl<'a> Functions<'a> {
             Vec::from_iter(own)
         };
         let mut times: FxHashMap<PathId, Vec<(usize, f64)>> = FxHashMap::default();
-        for (party, own) in parties.par_iter().map(of_party).collect::<Vec<_>>().into_iter().enumerate() {
+        let before = |thread: u32| parties.partition_point(|party| party.start < thread);
+        let own = before(evidence.peers.threads().start)..before(evidence.peers.threads().end);
+        for (party, own) in own.clone().zip(parties[own.clone()].par_iter().map(of_party).collect::<Vec<_>>()) {
             own.into_iter().for_each(|(function, time)| times.entry(function).or_default().push((party, time)));
         }
-        Self { evidence, delays, parties, function_of, times }
+        let totals = times.iter().map(|(&function, own)| (function, Total::of(own.iter().copied()))).collect();
+        let totals = evidence.peers.merge(totals, Total::plus);
+        Self { evidence, delays, parties, function_of, own, times, totals }
     }
 
     /// Shares out the functions that are a master's own, which no other rule then gets. Without call paths, its work
@@ -84,10 +116,10 @@ impl<'a> Functions<'a> {
         let Some(party) = self.parties.iter().position(|it| self.task(it) == master) else {
             return Change::nothing(self.evidence.analysis);
         };
-        let all: Vec<PathId> = self.times.keys().copied().collect();
+        let all: Vec<PathId> = self.totals.keys().copied().collect();
         let own: Vec<PathId> = all.iter().copied().filter(|&it| self.owner(it) == Some(party)).collect();
         let [of_own, of_all] = [&own, &all].map(|it| self.work(&self.chosen(it)).shared_from(&self.parties[party]));
-        own.iter().for_each(|function| _ = self.times.remove(function));
+        own.iter().for_each(|function| _ = self.totals.remove(function));
         if self.evidence.gain(&of_all) > self.evidence.gain(&of_own) { of_all } else { of_own }
     }
 
@@ -98,20 +130,20 @@ impl<'a> Functions<'a> {
         let costs: FxHashMap<PathId, f64> = costs.into_iter().collect();
         let estimate = |function: PathId| {
             let cost = costs.get(&function).map_or(0.0, |cost| cost / evidence.threads);
-            cost.max(surplus(&self.by_party(&[function])))
+            cost.max(self.surplus(self.totals[&function]))
         };
-        let mut functions: Vec<(PathId, f64)> = self.times.keys().map(|&it| (it, estimate(it))).collect();
+        let mut functions: Vec<(PathId, f64)> = self.totals.keys().map(|&it| (it, estimate(it))).collect();
         functions.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
         if self.parties.len() < 2 || !evidence.is_worth_trying(functions.iter().map(|it| it.1).sum()) {
             return Vec::new();
         }
         let all: Vec<PathId> = functions.iter().map(|it| it.0).collect();
         if evidence.ledger.lacks_calls() {
-            let gain_ns = surplus(&self.by_party(&all)) as u64;
+            let gain_ns = self.surplus(self.total(&self.by_party(&all))) as u64;
             return vec![Candidate { finding: Finding { gain_ns, ..self.imbalance(&all) }, change: None }];
         }
-        let tried = functions.par_iter().take(MOST_TRIED).filter(|it| evidence.is_worth_trying(it.1));
-        let each: Vec<Candidate> = tried.map(|it| self.candidate(it.0)).collect();
+        let tried = functions.iter().take(MOST_TRIED).filter(|it| evidence.is_worth_trying(it.1));
+        let each = evidence.peers.map(tried, |it| self.candidate(it.0));
         let gains = each.iter().map(|it| it.finding.gain_ns as f64);
         let won: f64 = gains.filter(|&gain| evidence.is_worth_telling(gain)).sum();
         if won
@@ -126,7 +158,7 @@ impl<'a> Functions<'a> {
     fn candidate(&self, function: PathId) -> Candidate {
         let (evidence, is_chosen) = (self.evidence, self.chosen(&[function]));
         let Some(owner) = self.owner(function) else { return self.balanced(&[function]) };
-        let problem = Problem::SerialPhase { work_ns: self.by_party(&[function])[owner] as u64 };
+        let problem = Problem::SerialPhase { work_ns: self.totals[&function].most as u64 };
         let cost = self.delays.sum(|it| !it.is_in_team() && is_chosen[it.path as usize]);
         let finding = cost.finding(evidence, problem, evidence.name(function), vec![self.task(&self.parties[owner])]);
         evidence.candidate(finding, self.work(&is_chosen).shared_from(&self.parties[owner]))
@@ -134,7 +166,7 @@ impl<'a> Functions<'a> {
 
     fn balanced(&self, functions: &[PathId]) -> Candidate {
         let (finding, (change, length)) =
-            rayon::join(|| self.imbalance(functions), || self.work(&self.chosen(functions)).balanced());
+            self.evidence.peers.join(|| self.imbalance(functions), || self.work(&self.chosen(functions)).balanced());
         Candidate {
             finding: Finding { gain_ns: self.evidence.gain_at(length) as u64, ..finding },
             change: Some(change),
@@ -146,22 +178,25 @@ impl<'a> Functions<'a> {
         let (evidence, is_chosen, whole) = (self.evidence, self.chosen(functions), self.by_party(functions));
         let is_meant = |cause: &Cause| !cause.is_in_team() && is_chosen[cause.path as usize];
         let cost = self.delays.sum(is_meant);
-        let windows = self.by_window(&is_chosen);
+        let (windows, total) = (self.by_window(&is_chosen), self.total(&whole));
+        let totals: Vec<Total> = windows.iter().map(|times| self.total(times)).collect();
         // The waiting is a measure of the surplus at each step, however short the steps are.
-        let at_a_time = windows.iter().map(|it| surplus(it)).sum::<f64>().max(cost.total / evidence.threads);
+        let at_a_time = totals.iter().map(|&it| self.surplus(it)).sum::<f64>().max(cost.total / evidence.threads);
         let (spread, extra) = match () {
-            () if surplus(&whole) >= at_a_time / 2.0 => (Spread::Fixed, surplus(&whole)),
-            () if persistence(&windows) >= LEAST_PERSISTENCE => (Spread::Drifting, at_a_time),
+            () if self.surplus(total) >= at_a_time / 2.0 => (Spread::Fixed, self.surplus(total)),
+            () if self.persistence(windows, &totals) >= LEAST_PERSISTENCE => (Spread::Drifting, at_a_time),
             () => (Spread::Erratic, at_a_time),
         };
         // Ranks that have ended, or whose calls are not recorded, are not seen to wait.
         let tasks = if cost.total / evidence.threads >= extra / 2.0 {
             most_blamed(self.delays.by(|it| is_meant(it).then_some(it.task)))
         } else {
-            let mean = mean(&whole);
-            most_blamed(self.parties.iter().zip(&whole).map(|(party, time)| (self.task(party), time - mean)))
+            let own = self.parties[self.own.clone()].iter().zip(&whole);
+            most_blamed(
+                evidence.peers.gather(own.map(|(party, time)| (self.task(party), time - self.mean(total))).collect()),
+            )
         };
-        let problem = Problem::Imbalance { excess: extra / mean(&whole).max(1.0), spread };
+        let problem = Problem::Imbalance { excess: extra / self.mean(total).max(1.0), spread };
         cost.finding(
             evidence,
             problem,
@@ -175,9 +210,7 @@ impl<'a> Functions<'a> {
     }
 
     fn owner(&self, function: PathId) -> Option<usize> {
-        let times = &self.times[&function];
-        let total: f64 = times.iter().map(|it| it.1).sum();
-        times.iter().find(|it| it.1 >= OWN_SHARE * total).map(|it| it.0)
+        Some(self.totals[&function]).filter(|it| it.most >= OWN_SHARE * it.sum).map(|it| it.busiest)
     }
 
     fn chosen(&self, functions: &[PathId]) -> Vec<bool> {
@@ -191,9 +224,10 @@ impl<'a> Functions<'a> {
         Work { outline, analysis, judged: &ledger.judged, is_chosen, parties: &self.parties }
     }
 
+    /// For each of this process's.
     fn by_party(&self, functions: &[PathId]) -> Vec<f64> {
-        let mut sums = vec![0.0; self.parties.len()];
-        functions.iter().flat_map(|function| &self.times[function]).for_each(|&(party, time)| sums[party] += time);
+        let (mut sums, times) = (vec![0.0; self.own.len()], functions.iter().filter_map(|it| self.times.get(it)));
+        times.flatten().for_each(|&(party, time)| sums[party - self.own.start] += time);
         sums
     }
 
@@ -214,28 +248,32 @@ impl<'a> Functions<'a> {
             }
             times
         };
-        let times: Vec<_> = self.parties.par_iter().map(of_party).collect();
+        let times: Vec<_> = work.own_parties().par_iter().map(of_party).collect();
         (0..windows.len()).map(|window| times.iter().map(|own| own[window]).collect()).collect()
     }
-}
 
-fn mean(times: &[f64]) -> f64 {
-    times.iter().sum::<f64>() / times.len().max(1) as f64
-}
+    /// `own` has a time for each of this process's parties.
+    fn total(&self, own: &[f64]) -> Total {
+        self.evidence.peers.reduce(Total::of(self.own.clone().zip(own.iter().copied())), Total::plus)
+    }
 
-/// How much more than the mean the largest is.
-fn surplus(times: &[f64]) -> f64 {
-    times.iter().copied().fold(0.0, f64::max) - mean(times)
-}
+    fn mean(&self, total: Total) -> f64 {
+        total.sum / self.parties.len().max(1) as f64
+    }
 
-/// How well the parties' departures from the mean in one window foretell those in the next, from -1 to 1.
-fn persistence(windows: &[Vec<f64>]) -> f64 {
-    let departures = |times: &Vec<f64>| {
-        let mean = mean(times);
-        times.iter().map(|time| time - mean).collect()
-    };
-    let all: Vec<Vec<f64>> = windows.iter().map(departures).collect();
-    let product = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
-    let carried: f64 = all.array_windows().map(|[one, next]| product(one, next)).sum();
-    carried / all.iter().map(|own| product(own, own)).sum::<f64>().max(1.0)
+    /// How much more than the mean the largest is.
+    fn surplus(&self, total: Total) -> f64 {
+        total.most - self.mean(total)
+    }
+
+    /// How well the parties' departures from the mean in one window foretell those in the next, from -1 to 1.
+    fn persistence(&self, mut windows: Vec<Vec<f64>>, totals: &[Total]) -> f64 {
+        for (times, &total) in windows.iter_mut().zip(totals) {
+            times.iter_mut().for_each(|time| *time -= self.mean(total));
+        }
+        let product = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
+        let carried: f64 = windows.array_windows().map(|[one, next]| product(one, next)).sum();
+        let squares: f64 = windows.iter().map(|own| product(own, own)).sum();
+        self.evidence.peers.sum(carried) / self.evidence.peers.sum(squares).max(1.0)
+    }
 }

@@ -1,13 +1,13 @@
 //! Finds the calls at the two ends of each message.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-use super::{Execution, Mark, Need, NeedKind, Op, OpKind, OpRef, Thread, latest_cause};
+use super::{Execution, Mark, Need, NeedKind, OpKind, OpRef, Partners, Thread, latest_cause};
 use crate::model::{Message, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 use crate::store::Store;
 use crate::{Progress, Result};
 
@@ -30,16 +30,44 @@ struct Links {
     /// The operations that send a message or complete its sending, whether they need anything or not.
     sending: Column<u32>,
     linked: u64,
+    /// The places of the needs for progress that another process has yet to confirm, and what to ask it.
+    unconfirmed: Vec<(usize, Away)>,
+}
+
+/// An operation's place on its thread, and when it is entered.
+type Entry = (u32, Time);
+
+/// What a receiver asks a message's sender.
+#[derive(Serialize, Deserialize)]
+struct Receiving {
+    logical_send: Time,
+    call: TimeRange,
+    /// The size of the message, if it needs the sender's progress.
+    bytes: Option<i64>,
+}
+
+/// Asks whether a thread is away from MPI after its `post`, while its partner is in a call from `since` to `until`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Away {
+    post: u32,
+    since: Time,
+    until: Time,
+    bytes: i64,
 }
 
 impl Execution {
     pub(super) fn add_messages(&mut self, store: &Store, progress: &Progress) -> Result<()> {
-        let of_run =
-            |run: Range<u32>| links(store, &self.threads, run.clone()).inspect(|_| progress.advance(run.len() as u64));
-        let links: Vec<Vec<Links>> = store.thread_runs().map(of_run).collect::<Result<_>>()?;
-        let links: Vec<Links> = links.into_iter().flatten().collect();
-        self.linked_messages = links.iter().map(|own| own.linked).sum();
-        self.threads.par_iter_mut().zip(links).for_each(|(thread, links)| {
+        let (threads, peers) = (&self.threads, &store.peers);
+        let mut links = Own::new(threads.rows().start, links(store, threads, progress)?);
+        let unconfirmed = links
+            .values()
+            .iter()
+            .flat_map(|own| own.unconfirmed.iter().map(|&(place, away)| (own.needs[place].of.thread, away)));
+        let answer = |(thread, away): (u32, Away)| threads[thread].op_making_progress(away);
+        let mut answers = peers.ask(unconfirmed.map(|it| (peers.owner(it.0), it)), answer).into_iter();
+        links.values_mut().iter_mut().for_each(|own| own.confirm(&mut answers));
+        self.linked_messages = peers.sum(links.values().iter().map(|own| own.linked).sum());
+        self.threads.values_mut().par_iter_mut().zip(links.into_values()).for_each(|(thread, links)| {
             links.sending.iter().for_each(|&op| thread.ops[op as usize].mark(Mark::HasPartner));
             thread.needs = links.needs;
             thread.sort_needs();
@@ -48,43 +76,73 @@ impl Execution {
     }
 }
 
-fn links(store: &Store, threads: &[Thread], run: Range<u32>) -> Result<Vec<Links>> {
-    let (mut all, outline) = (vec![Links::default(); run.len()], &*store.outline);
-    store.for_each_receive(run.clone(), TimeRange::ALL, |message| {
-        let links = &mut all[(message.receiver - run.start) as usize];
-        links.linked += u64::from(!outline.is_mpi_message(message) || links.add_receive(threads, message).is_some());
+/// For each of this process's threads.
+fn links(store: &Store, threads: &Own<Thread>, progress: &Progress) -> Result<Vec<Links>> {
+    let outline = &*store.outline;
+    let is_far = |message: &Message, thread: u32| !threads.holds(thread) && outline.is_mpi_message(message);
+    let about_send = |sender: u32, receiving: Receiving| threads[sender].sending(&receiving);
+    let senders = Partners::fetch(store, &about_send, |run, questions| {
+        store.for_each_receive(run, TimeRange::ALL, |it| {
+            let question = is_far(it, it.sender).then(|| threads[it.receiver].receiving(it)).flatten();
+            questions.extend(question.map(|(_, receiving)| (it.sender, receiving)));
+        })
     })?;
-    let mut taken: FxHashSet<(u32, u32)> = FxHashSet::default();
-    all.iter_mut().for_each(|links| links.needs.sort_by_key(|need| need.op));
-    let receives: Vec<usize> = all.iter().map(|links| links.needs.len()).collect();
-    store.for_each_send(run.clone(), TimeRange::ALL, |message| {
-        let place = (message.sender - run.start) as usize;
-        if outline.is_mpi_message(message) {
-            let claim = |links: &Links, op: u32| {
-                let receives = links.needs[..receives[place]].binary_search_by_key(&op, |need| need.op).is_ok();
-                !receives && taken.insert((message.sender, op))
-            };
-            all[place].add_send(threads, message, claim);
-        }
+    let about_receive = |receiver: u32, (posted, completed): (Time, Time)| {
+        let own = &threads[receiver];
+        let completing = (outline.inferred_messages > 0).then(|| own.op_receiving(completed)).flatten();
+        Some((
+            own.entry(own.op_posting(posted)?),
+            completing.is_some_and(|it| own.ops[it as usize].has(Mark::Inferred)),
+        ))
+    };
+    let receivers = Partners::fetch(store, &about_receive, |run, questions| {
+        store.for_each_send(run, TimeRange::ALL, |it| {
+            let asks = is_far(it, it.receiver) && threads[it.sender].op_sending(it.logical_send).is_some();
+            questions.extend(asks.then_some((it.receiver, (it.logical_receive, it.physical_receive))));
+        })
     })?;
-    all.iter_mut().for_each(|links| links.needs.settle());
-    Ok(all)
+    let runs = store.own_runs().zip(senders).zip(receivers).map(|((run, mut senders), mut receivers)| {
+        let mut all = Own::new(run.start, vec![Links::default(); run.len()]);
+        store.for_each_receive(run.clone(), TimeRange::ALL, |message| {
+            let (links, ask) = (&mut all[message.receiver], |question| senders.ask(message.sender, question));
+            let is_linked = !outline.is_mpi_message(message)
+                || links.add_receive(&threads[message.receiver], message, ask).is_some();
+            links.linked += u64::from(is_linked);
+        })?;
+        let mut taken: FxHashSet<(u32, u32)> = FxHashSet::default();
+        all.values_mut().iter_mut().for_each(|links| links.needs.sort_by_key(|need| need.op));
+        let receives = all.map(|_, links| links.needs.len());
+        store.for_each_send(run.clone(), TimeRange::ALL, |message| {
+            if outline.is_mpi_message(message) {
+                let claim = |links: &Links, op: u32| {
+                    let own = &links.needs[..receives[message.sender]];
+                    own.binary_search_by_key(&op, |need| need.op).is_err() && taken.insert((message.sender, op))
+                };
+                let post = || receivers.ask(message.receiver, (message.logical_receive, message.physical_receive));
+                all[message.sender].add_send(threads, message, post, claim);
+            }
+        })?;
+        all.values_mut().iter_mut().for_each(|links| links.needs.settle());
+        progress.advance(run.len() as u64);
+        Ok(all.into_values())
+    });
+    Ok(runs.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// The places of the calls at a message's ends.
+/// The places of the calls at a message's ends, from its times.
 impl Thread {
-    pub fn op_sending(&self, message: &Message) -> Option<u32> {
+    pub fn op_sending(&self, logical_send: Time) -> Option<u32> {
         let sends = |kind| matches!(kind, OpKind::Send | OpKind::SynchronousSend | OpKind::SendReceive);
-        self.op_starting(message.logical_send, |kind| kind.posts() || sends(kind))
+        self.op_starting(logical_send, |kind| kind.posts() || sends(kind))
     }
 
-    pub fn op_posting(&self, message: &Message) -> Option<u32> {
+    pub fn op_posting(&self, logical_receive: Time) -> Option<u32> {
         let posts = |kind: OpKind| kind.posts() || matches!(kind, OpKind::Receive | OpKind::SendReceive);
-        self.op_starting(message.logical_receive, posts)
+        self.op_starting(logical_receive, posts)
     }
 
-    pub fn op_receiving(&self, message: &Message) -> Option<u32> {
-        self.op_ending(message.physical_receive, |kind| kind.waits_for_messages() || kind == OpKind::Test)
+    pub fn op_receiving(&self, physical_receive: Time) -> Option<u32> {
+        self.op_ending(physical_receive, |kind| kind.waits_for_messages() || kind == OpKind::Test)
     }
 
     /// Where one call ends as the next starts, a start belongs to the later one.
@@ -92,51 +150,87 @@ impl Thread {
         self.ops_touching(time).rfind(|&place| fits(self.ops[place].kind)).map(|place| place as u32)
     }
 
+    fn entry(&self, place: u32) -> Entry {
+        (place, self.ops[place as usize].enter)
+    }
+
+    /// The call that completes a message, and what to ask its sender.
+    fn receiving(&self, message: &Message) -> Option<(u32, Receiving)> {
+        let op = self.op_receiving(message.physical_receive)?;
+        let bytes = Some(message.bytes).filter(|&it| it > MOST_INLINE_BYTES && message.sender != message.receiver);
+        Some((op, Receiving { logical_send: message.logical_send, call: self.ops[op as usize].range(), bytes }))
+    }
+
+    /// The call that sends a message, and any that moves it on.
+    fn sending(&self, &Receiving { logical_send, call, bytes }: &Receiving) -> Option<(Entry, Option<Entry>)> {
+        let (post, sent) = self.entry(self.op_sending(logical_send)?);
+        let away = bytes.map(|bytes| Away { post, since: call.start.max(sent), until: call.end, bytes });
+        Some(((post, sent), away.and_then(|away| self.op_making_progress(away))))
+    }
+
     /// MPI libraries mostly move a large message only while both partners are inside them. This is the thread's first
-    /// call after its `post`, if the partner's call lasts from `since` until soon after that one's entry.
-    fn op_making_progress(&self, post: u32, since: Time, partner: &Op, bytes: i64) -> Option<u32> {
-        let is_away = self.ops[post as usize].kind.posts() && partner.leave > since;
+    /// call after its post, if the partner's call lasts until soon after that one's entry.
+    fn op_making_progress(&self, Away { post, since, until, bytes }: Away) -> Option<Entry> {
+        let is_away = self.ops[post as usize].kind.posts() && until > since;
         let place = is_away.then(|| self.place_at(since).max(post as usize + 1))?;
         let (skipped, next) =
             self.ops[place..].iter().take(MOST_SEARCHED).enumerate().find(|(_, op)| !op.kind.posts())?;
         // A small message then takes next to no time. A large one has yet to be copied.
         let soon = (next.enter - since) / if bytes < LEAST_EAGER_LIMIT_BYTES { 4 } else { 1 };
-        let is_prompt = (0..soon).contains(&(partner.leave - next.enter));
-        (is_prompt && next.kind.communicates()).then_some((place + skipped) as u32)
+        let is_prompt = (0..soon).contains(&(until - next.enter));
+        (is_prompt && next.kind.communicates()).then(|| self.entry((place + skipped) as u32))
     }
 }
 
 impl Links {
-    fn add_receive(&mut self, threads: &[Thread], message: &Message) -> Option<()> {
-        let (sender, receiver) = (&threads[message.sender as usize], &threads[message.receiver as usize]);
-        let (op, send) = (receiver.op_receiving(message)?, sender.op_sending(message)?);
-        let (receiving, sent) = (&receiver.ops[op as usize], sender.ops[send as usize].enter);
-        let need = |of: u32, kind, is_inferred| {
-            let (time, of) = (sender.ops[of as usize].enter, OpRef { thread: message.sender, op: of });
-            Need { op, of, time, bytes: message.bytes, kind, is_inferred }
+    fn add_receive(
+        &mut self,
+        receiver: &Thread,
+        message: &Message,
+        ask_sender: impl FnOnce(Receiving) -> Option<(Entry, Option<Entry>)>,
+    ) -> Option<()> {
+        let (op, receiving) = receiver.receiving(message)?;
+        let (send, progress) = ask_sender(receiving)?;
+        let need = |(of, time): Entry, kind, is_inferred| Need {
+            op,
+            of: OpRef { thread: message.sender, op: of },
+            time,
+            bytes: message.bytes,
+            kind,
+            is_inferred,
         };
-        self.needs.push(need(send, NeedKind::Send, receiving.has(Mark::Inferred)));
-        if message.bytes > MOST_INLINE_BYTES && message.sender != message.receiver {
-            let progress = sender.op_making_progress(send, receiving.enter.max(sent), receiving, message.bytes);
-            self.needs.extend(progress.map(|of| need(of, NeedKind::Progress, true)));
-        }
+        self.needs.push(need(send, NeedKind::Send, receiver.ops[op as usize].has(Mark::Inferred)));
+        self.needs.extend(progress.map(|of| need(of, NeedKind::Progress, true)));
         Some(())
     }
 
-    /// Only a send that was seen to wait, or is bound to, needs its receive. `claim` asks for a call that completes
-    /// nothing else.
+    /// Takes an answer for each unconfirmed need, and drops those that have none.
+    fn confirm(&mut self, answers: &mut impl Iterator<Item = Option<Entry>>) {
+        const DROPPED: u32 = u32::MAX;
+        if self.unconfirmed.is_empty() {
+            return;
+        }
+        for ((place, _), answer) in std::mem::take(&mut self.unconfirmed).into_iter().zip(answers) {
+            let need = &mut self.needs[place];
+            (need.of.op, need.time) = answer.unwrap_or((DROPPED, 0));
+        }
+        self.needs.retain(|need| need.of.op != DROPPED);
+    }
+
+    /// Only a send that was seen to wait, or is bound to, needs its receive. `post` gives the call that posts that, and
+    /// whether the receive is inferred. `claim` asks for a call that completes nothing else.
     fn add_send(
         &mut self,
-        threads: &[Thread],
+        threads: &Own<Thread>,
         message: &Message,
+        post: impl FnOnce() -> Option<(Entry, bool)>,
         mut claim: impl FnMut(&Self, u32) -> bool,
     ) -> Option<()> {
-        let (sender, receiver) = (&threads[message.sender as usize], &threads[message.receiver as usize]);
-        let send = sender.op_sending(message)?;
+        let sender = &threads[message.sender];
+        let send = sender.op_sending(message.logical_send)?;
         self.sending.push(send);
-        let post = receiver.op_posting(message)?;
-        let (posted, completes) =
-            (receiver.ops[post as usize].enter, |kind| matches!(kind, OpKind::Wait | OpKind::Test));
+        let ((post, posted), is_receive_inferred) = post()?;
+        let completes = |kind| matches!(kind, OpKind::Wait | OpKind::Test);
         let may_wait = message.bytes >= LEAST_EAGER_LIMIT_BYTES;
         let (op, is_guess) = match sender.send_completions.binary_search_by_key(&message.logical_send, |it| it.0) {
             _ if !sender.ops[send as usize].kind.posts() => (send, false),
@@ -158,11 +252,13 @@ impl Links {
         };
         self.sending.extend((op != send).then_some(op));
         let completing = &sender.ops[op as usize];
-        let is_inferred =
-            is_guess || receiver.op_receiving(message).is_some_and(|it| receiver.ops[it as usize].has(Mark::Inferred));
-        let need = |of: u32, kind, is_inferred| {
-            let (time, of) = (receiver.ops[of as usize].enter, OpRef { thread: message.receiver, op: of });
-            Need { op, of, time, bytes: message.bytes, kind, is_inferred }
+        let need = |(of, time): Entry, kind, is_inferred| Need {
+            op,
+            of: OpRef { thread: message.receiver, op: of },
+            time,
+            bytes: message.bytes,
+            kind,
+            is_inferred,
         };
         let is_bound = completing.kind == OpKind::SynchronousSend || message.bytes >= EAGER_LIMIT_BYTES;
         if if is_bound {
@@ -170,10 +266,18 @@ impl Links {
         } else {
             completing.enter < posted && posted < completing.leave
         } {
-            self.needs.push(need(post, NeedKind::Post, is_inferred));
+            self.needs.push(need((post, posted), NeedKind::Post, is_guess || is_receive_inferred));
         }
         if (message.bytes > MOST_INLINE_BYTES || is_bound) && message.sender != message.receiver {
-            let progress = receiver.op_making_progress(post, completing.enter.max(posted), completing, message.bytes);
+            let away =
+                Away { post, since: completing.enter.max(posted), until: completing.leave, bytes: message.bytes };
+            let progress = match threads.get(message.receiver) {
+                Some(receiver) => receiver.op_making_progress(away),
+                None => (away.until > away.since).then(|| {
+                    self.unconfirmed.push((self.needs.len(), away));
+                    (post, posted)
+                }),
+            };
             self.needs.extend(progress.map(|of| need(of, NeedKind::Progress, true)));
         }
         Some(())

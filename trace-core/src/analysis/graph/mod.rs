@@ -1,13 +1,18 @@
 //! A run as its threads lived it: the operations in which they can wait, what each operation depends on, and the
 //! call path that each thread is on in between. Wait states, replays and clock correction all start from this.
+//!
+//! Each process holds its own threads. What those need of others' is a time and a place, which is fetched when they are linked.
 
 mod activity;
+mod border;
 mod by_path;
 mod collectives;
 mod devices;
+mod matching;
 mod meetings;
 mod messages;
 mod ops;
+mod partners;
 mod paths;
 mod polling;
 mod regions;
@@ -18,22 +23,27 @@ mod windows;
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 pub(crate) use self::activity::{Activity, Tally};
-pub(crate) use self::collectives::Collectives;
+use self::border::Border;
 pub use self::collectives::{Collective, CollectiveMember};
+pub(crate) use self::collectives::{Collectives, Group};
 pub use self::devices::WorkKind;
 pub(crate) use self::devices::{Launched, Stream};
-pub(crate) use self::meetings::{Awaited, Meeting, MeetingKind};
+use self::meetings::Invitations;
+pub(crate) use self::meetings::{Arrival, Attendee, Meeting, MeetingKind, Roll, Seat};
 pub(crate) use self::messages::EAGER_LIMIT_BYTES;
 use self::ops::latest_cause;
 pub(crate) use self::ops::{Mark, Need, NeedKind, Op, OpKind, OpRef};
+pub(crate) use self::partners::Partners;
 pub(crate) use self::paths::{Frame, PathId, Paths};
 pub(crate) use self::regions::{LockTime, Member, Region};
 pub(crate) use self::sweep::{Holding, Ready, sweep};
-use crate::model::{Time, TimeRange};
+use crate::model::{Code, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::{Own, Peers};
 use crate::store::Store;
 use crate::{Progress, Result};
 
@@ -100,15 +110,22 @@ impl Thread {
 }
 
 pub(crate) struct Execution {
-    pub threads: Vec<Thread>,
-    pub meetings: Column<Meeting>,
-    members: Column<OpRef>,
+    pub threads: Own<Thread>,
+    /// Those that these threads are in.
+    meetings: Column<Meeting>,
+    seats: Column<Seat>,
+    /// Those that this process keeps.
+    pub rolls: Column<Roll>,
+    attendees: Column<Attendee>,
+    border: Border,
     /// Task by task, and then by time.
     pub regions: Vec<Region>,
+    /// Of all processes' regions, in the order in which they first occur there.
+    pub region_codes: Vec<Code>,
     /// Those that do any work, and the queues, in the order of their rows.
     pub streams: Vec<Stream>,
     pub paths: Paths,
-    /// The records of messages that are accounted for: both ends lie in a call, or it is no MPI message.
+    /// Of all processes, the records of messages that are accounted for: both ends lie in a call, or it is no MPI message.
     pub linked_messages: u64,
     /// Whether it has one-sided transfers, but none of the fences and locks that MPI needs around them. EZTrace leaves
     /// those out, so waiting in them looks like work.
@@ -120,18 +137,31 @@ impl Execution {
     pub const STEPS: u64 = 3;
 
     pub fn read(store: &Store, progress: &Progress) -> Result<Self> {
+        let (outline, peers) = (&*store.outline, &store.peers);
         let (mut threads, constructs, paths) = threads::read(store, progress)?;
-        let teams = teams::add_ops(&store.outline, &mut threads, constructs);
-        let devices = devices::add_ops(store, &mut threads)?;
-        let (meetings, members, regions, streams) = Default::default();
-        let mut execution =
-            Self { threads, meetings, members, regions, streams, paths, linked_messages: 0, lacks_window_calls: false };
+        let teams = teams::add_ops(outline, peers, threads.values_mut(), constructs);
+        let devices = devices::add_ops(store, threads.values_mut())?;
+        let (meetings, seats, rolls, attendees, border, regions, region_codes, streams) = Default::default();
+        let mut execution = Self {
+            threads,
+            meetings,
+            seats,
+            rolls,
+            attendees,
+            border,
+            regions,
+            region_codes,
+            streams,
+            paths,
+            linked_messages: 0,
+            lacks_window_calls: false,
+        };
         execution.add_messages(store, progress)?;
         execution.add_collectives(store)?;
-        execution.link_devices(&store.outline, devices);
-        execution.link_windows(&store.outline);
-        teams.into_iter().for_each(|team| team.link(&mut execution));
-        execution.threads.par_iter_mut().for_each(|thread| {
+        execution.link_devices(outline, peers, devices);
+        execution.link_windows(outline, peers);
+        execution.link_teams(peers, teams);
+        execution.threads.values_mut().par_iter_mut().for_each(|thread| {
             thread.sort_needs();
             polling::link_probes(thread);
             polling::join_loops(thread);
@@ -139,34 +169,53 @@ impl Execution {
             thread.ops.settle();
             thread.needs.settle();
         });
+        // A call that has become a loop of tests starts earlier.
+        execution.await_at_completions(peers);
+        execution.border = Border::of(&execution, peers);
+        execution.seats.settle();
+        execution.attendees.settle();
         Ok(execution)
+    }
+
+    fn link_teams(&mut self, peers: &Peers, teams: Vec<teams::Team>) {
+        let known_paths = self.paths.len();
+        // A team is on one process, so none of these has to be sent.
+        let mut invitations = Invitations::new(peers);
+        teams.into_iter().for_each(|team| team.link(self, &mut invitations));
+        if peers.any(self.paths.len() > known_paths) && !peers.is_alone() {
+            let united = self.paths.unite(peers);
+            let threads = self.threads.values_mut().par_iter_mut();
+            threads.flat_map_iter(|it| it.activity.paths_mut()).for_each(|path| *path = united[*path as usize]);
+        }
+        let codes: IndexSet<Code> = self.regions.iter().map(|region| region.code).collect();
+        let codes: IndexSet<Code> = peers.gather(Vec::from_iter(codes)).into_iter().collect();
+        self.region_codes = Vec::from_iter(codes);
     }
 
     pub fn weight(&self) -> usize {
         let of_thread = |it: &Thread| size_of::<Thread>() + it.ops.weight() + it.needs.weight() + it.activity.weight();
-        self.threads.iter().map(of_thread).sum::<usize>()
-            + self.members.weight()
-            + self.meetings.weight()
+        self.threads.values().iter().map(of_thread).sum::<usize>()
+            + [self.meetings.weight(), self.seats.weight(), self.rolls.weight(), self.attendees.weight()]
+                .iter()
+                .sum::<usize>()
+            + self.border.weight()
             + self.streams.iter().map(|it| it.work.weight()).sum::<usize>()
     }
 
+    /// One of this process's.
     pub fn op(&self, at: OpRef) -> &Op {
-        &self.threads[at.thread as usize].ops[at.op as usize]
+        &self.threads[at.thread].ops[at.op as usize]
     }
 
-    fn op_mut(&mut self, at: OpRef) -> &mut Op {
-        &mut self.threads[at.thread as usize].ops[at.op as usize]
-    }
-
-    /// Every operation, thread by thread.
-    fn all_ops(&self) -> impl Iterator<Item = (OpRef, &Op)> {
-        let threads = self.threads.iter().zip(0..);
-        threads.flat_map(|(own, thread)| own.ops.iter().zip(0..).map(move |(it, op)| (OpRef { thread, op }, it)))
+    /// Thread by thread.
+    fn own_ops(&self) -> impl Iterator<Item = (OpRef, &Op)> {
+        let threads = self.threads.iter();
+        threads.flat_map(|(thread, own)| own.ops.iter().zip(0..).map(move |(it, op)| (OpRef { thread, op }, it)))
     }
 
     /// `at` cannot end before `of` has been entered.
-    fn add_need(&mut self, at: OpRef, of: OpRef, kind: NeedKind, is_inferred: bool) {
-        let need = Need { op: at.op, of, time: self.op(of).enter, bytes: 0, kind, is_inferred };
-        self.threads[at.thread as usize].needs.push(need);
+    fn add_need(&mut self, at: OpRef, of: Attendee, kind: NeedKind, is_inferred: bool) {
+        let need = Need { op: at.op, of: of.at, time: of.op.enter, bytes: 0, kind, is_inferred };
+        self.threads[at.thread].needs.push(need);
     }
 }

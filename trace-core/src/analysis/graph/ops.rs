@@ -1,9 +1,11 @@
 //! The operations in which a thread can wait, and what each needs of other threads.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Joint, Posted, Role, SendMode, Time, TimeRange};
 
 /// What an operation does, as far as waiting goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum OpKind {
     Send,
     /// A send that always waits for its receive.
@@ -129,37 +131,44 @@ pub(crate) enum Mark {
     GivesData,
     /// It stands for a whole loop of tests.
     Loop,
+    /// A call on a communicator has been found to be this operation.
+    Claimed,
 }
 
 /// An MPI call or a construct of threads. Those of a thread do not overlap.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Op {
     pub enter: Time,
     pub leave: Time,
-    meeting: u32,
+    seat: u32,
     /// The number of the MPI call, and 0 for a construct.
     pub call: u16,
     pub kind: OpKind,
-    marks: u8,
+    pub(super) marks: u8,
 }
 
 impl Op {
     pub(super) fn new(kind: OpKind, enter: Time, leave: Time) -> Self {
-        Self { enter, leave: leave.max(enter), meeting: u32::MAX, call: 0, kind, marks: 0 }
+        Self { enter, leave: leave.max(enter), seat: u32::MAX, call: 0, kind, marks: 0 }
     }
 
     pub fn range(&self) -> TimeRange {
         TimeRange::new(self.enter, self.leave)
     }
 
-    /// Its place in [`Execution::meetings`](super::Execution::meetings). A call that completes non-blocking collectives
-    /// has none, and a [need](NeedKind::Collective) for each of them.
-    pub fn meeting(&self) -> Option<usize> {
-        (self.meeting != u32::MAX).then_some(self.meeting as usize)
+    /// The place of its [seat](super::Execution::seat) in a meeting.
+    pub(super) fn seat(&self) -> Option<usize> {
+        (self.seat != u32::MAX).then_some(self.seat as usize)
     }
 
-    pub(super) fn join(&mut self, meeting: u32) {
-        self.meeting = meeting;
+    /// Whether it is a member of a meeting.
+    pub fn meets(&self) -> bool {
+        self.seat().is_some()
+    }
+
+    /// `marks` are what the meeting's keeper has found out.
+    pub(super) fn join(&mut self, seat: u32, marks: u8) {
+        (self.seat, self.marks) = (seat, self.marks | marks);
         self.mark(Mark::HasPartner);
     }
 
@@ -186,7 +195,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct OpRef {
     pub thread: u32,
     pub op: u32,

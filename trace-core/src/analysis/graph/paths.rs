@@ -1,13 +1,15 @@
 //! Call paths, as a tree that all threads share.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{CallSite, FunctionGroup, FunctionId, Outline};
+use crate::platform::peers::Peers;
 
 pub(crate) type PathId = u32;
 
 /// The last part of a call path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Frame {
     /// The thread has not started, has ended, or is an unused worker.
     Nothing,
@@ -47,10 +49,21 @@ impl Paths {
         })
     }
 
+    /// Makes the trees of all processes one, and returns where this one's paths are now.
+    pub(super) fn unite(&mut self, peers: &Peers) -> Vec<PathId> {
+        let own = std::mem::take(self);
+        let mut places = Vec::from_iter(peers.gather(vec![own.nodes]).iter().map(|nodes| self.add_nodes(nodes)));
+        places.swap_remove(peers.own())
+    }
+
     /// Adds another tree's paths, and returns their places here.
     pub(super) fn absorb(&mut self, other: &Self) -> Vec<PathId> {
+        self.add_nodes(&other.nodes)
+    }
+
+    fn add_nodes(&mut self, nodes: &[(Option<PathId>, Frame)]) -> Vec<PathId> {
         let mut places: Vec<PathId> = Vec::new();
-        for &(parent, frame) in &other.nodes {
+        for &(parent, frame) in nodes {
             places.push(self.place(parent.map(|parent| places[parent as usize]), frame));
         }
         places

@@ -5,10 +5,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::meetings::{Invitations, NewMeeting};
 use super::regions::regions;
 use super::{Execution, Frame, LockTime, MeetingKind, Member, NeedKind, Op, OpKind, OpRef, Paths, Region, Thread};
 use crate::model::{Construct, ConstructKind, Level, Lock, Outline, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Peers;
 
 /// A lock is taken or released.
 struct LockUse {
@@ -33,12 +35,16 @@ pub struct Team {
 }
 
 /// Adds the constructs to each thread's operations.
-pub fn add_ops(outline: &Outline, mut threads: &mut [Thread], constructs: Vec<Column<Construct>>) -> Vec<Team> {
-    let hierarchy = &outline.hierarchy;
-    let tasks = (0..hierarchy.rows(Level::Task)).map(|task| hierarchy.children(Level::Task, task));
+pub fn add_ops(
+    outline: &Outline,
+    peers: &Peers,
+    mut threads: &mut [Thread],
+    constructs: Vec<Column<Construct>>,
+) -> Vec<Team> {
+    let tasks = peers.tasks().map(|task| outline.hierarchy.children(Level::Task, task));
     let tasks: Vec<_> = tasks.filter_map(|own| Some((own.start, threads.split_off_mut(..own.len())?))).collect();
     let team = |(first, threads): (u32, &mut [Thread])| {
-        let constructs = &constructs[first as usize..][..threads.len()];
+        let constructs = &constructs[(first - peers.threads().start) as usize..][..threads.len()];
         (threads.len() > 1 || constructs.iter().any(|own| !own.is_empty()))
             .then(|| Team::new(first, threads, constructs))
     };
@@ -143,21 +149,21 @@ impl Team {
     }
 
     /// Ties the operations of different threads together.
-    pub fn link(mut self, execution: &mut Execution) {
+    pub fn link(mut self, execution: &mut Execution, invitations: &mut Invitations) {
         let find = |execution: &Execution, (thread, kind, enter): Entry| {
-            Some(OpRef { thread, op: execution.threads[thread as usize].op_entered_at(enter, |op| op.kind == kind)? })
+            Some(OpRef { thread, op: execution.threads[thread].op_entered_at(enter, |op| op.kind == kind)? })
         };
         for (kind, members) in std::mem::take(&mut self.meetings) {
             let unmet = |&(thread, kind, enter): &Entry| {
-                let fits = |op: &Op| op.kind == kind && op.meeting().is_none();
-                Some(OpRef { thread, op: execution.threads[thread as usize].op_entered_at(enter, fits)? })
+                let fits = |op: &Op| op.kind == kind && !op.meets();
+                Some(OpRef { thread, op: execution.threads[thread].op_entered_at(enter, fits)? })
             };
-            let members = members.iter().filter_map(unmet).collect();
-            execution.add_meeting(kind, members, None, 0);
+            let members = members.iter().filter_map(unmet).map(|at| execution.attendee(at)).collect();
+            execution.add_meeting(NewMeeting::new(kind, members), invitations);
         }
         for &(part, last) in &self.arrivals {
             if let Some((at, of)) = find(execution, part).zip(find(execution, last)) {
-                execution.add_need(at, of, NeedKind::Arrival, false);
+                execution.add_need(at, execution.attendee(of), NeedKind::Arrival, false);
             }
         }
         // A lock changes hands when it is got, and when its release starts.
@@ -170,7 +176,7 @@ impl Team {
                 && release.thread != taking.thread;
             let [of, at] = [release, taking].map(|it| find(execution, (it.thread, it.op.kind, it.op.enter)));
             if let Some((of, at)) = of.zip(at).filter(|_| is_handover) {
-                execution.add_need(at, of, NeedKind::Release, false);
+                execution.add_need(at, execution.attendee(of), NeedKind::Release, false);
             }
         }
         let endings = self.endings.iter().filter_map(|&entry| find(execution, entry)).collect();
@@ -184,7 +190,7 @@ impl Team {
         endings.sort_by_key(|&at| execution.op(at).enter);
         let (first, mut links) = (self.threads.start, Vec::new());
         for thread in self.threads.clone() {
-            for (op, place) in execution.threads[thread as usize].ops.iter().zip(0..) {
+            for (op, place) in execution.threads[thread].ops.iter().zip(0..) {
                 let of = match op.kind {
                     OpKind::TaskWait | OpKind::JoinThread => {
                         let ended = &endings[..endings.partition_point(|&at| execution.op(at).enter <= op.leave)];
@@ -195,7 +201,7 @@ impl Team {
                             .copied()
                     }
                     OpKind::Start => {
-                        let entered = execution.threads[first as usize].ops.partition_point(|it| it.enter <= op.leave);
+                        let entered = execution.threads[first].ops.partition_point(|it| it.enter <= op.leave);
                         entered.checked_sub(1).map(|op| OpRef { thread: first, op: op as u32 })
                     }
                     _ => None,
@@ -203,7 +209,7 @@ impl Team {
                 links.extend(of.map(|of| (OpRef { thread, op: place }, of)));
             }
         }
-        links.into_iter().for_each(|(at, of)| execution.add_need(at, of, NeedKind::Release, true));
+        links.into_iter().for_each(|(at, of)| execution.add_need(at, execution.attendee(of), NeedKind::Release, true));
     }
 
     /// A worker's call paths start with its master's at the fork, so that the same work is on the same path.
@@ -211,12 +217,12 @@ impl Team {
         let (Execution { threads, paths, .. }, mut grafted) = (execution, FxHashMap::default());
         for region in &self.regions {
             let master = &region.members[0];
-            let inner = threads[master.thread as usize].activity.path_at(master.range.start);
+            let inner = threads[master.thread].activity.path_at(master.range.start);
             let own = paths.ancestry(inner).find(|&path| paths.frame(path) == Frame::Function(region.code.function));
             let Some(caller) = own.and_then(|own| paths.parent(own)) else { continue };
             for worker in &region.members[1..] {
                 let closing = TimeRange::new(worker.range.start, worker.range.end.max(region.range.end));
-                for path in threads[worker.thread as usize].activity.paths_starting_in(closing) {
+                for path in threads[worker.thread].activity.paths_starting_in(closing) {
                     if ![Paths::NOTHING, Paths::FLUSH, Paths::UNKNOWN].contains(path) {
                         *path = *grafted.entry((caller, *path)).or_insert_with(|| {
                             let has_callers = paths.ancestry(*path).any(|it| it == caller);

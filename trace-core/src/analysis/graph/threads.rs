@@ -10,12 +10,13 @@ use crate::model::{
     TrackKind, TrackLog, Wanted,
 };
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 use crate::store::Store;
 use crate::summary::signal::state_spans;
 use crate::{Progress, Result};
 
-/// The threads, the OpenMP constructs of each, and the paths.
-pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Column<Construct>>, Paths)> {
+/// This process's threads, the OpenMP constructs of each, and the paths of all processes.
+pub fn read(store: &Store, progress: &Progress) -> Result<(Own<Thread>, Vec<Column<Construct>>, Paths)> {
     let read_run = |run: Range<u32>| {
         let (mut reader, mut threads) = (Reader { outline: &store.outline, paths: Paths::default() }, Vec::new());
         let outline = &*store.outline;
@@ -32,15 +33,16 @@ pub fn read(store: &Store, progress: &Progress) -> Result<(Vec<Thread>, Vec<Colu
         progress.advance(2 * threads.len() as u64);
         Ok((threads, reader.paths))
     };
-    let mut runs: Vec<_> = store.thread_runs().map(read_run).collect::<Result<_>>()?;
+    let mut runs: Vec<_> = store.own_runs().map(read_run).collect::<Result<_>>()?;
     let mut paths = Paths::default();
     let places: Vec<Vec<PathId>> = runs.iter().map(|(_, own)| paths.absorb(own)).collect();
+    let united = paths.unite(&store.peers);
     runs.par_iter_mut().zip(places).for_each(|((threads, _), places)| {
         let steps = threads.iter_mut().flat_map(|(thread, _)| thread.activity.paths_mut());
-        steps.for_each(|path| *path = places[*path as usize]);
+        steps.for_each(|path| *path = united[places[*path as usize] as usize]);
     });
     let (threads, constructs) = runs.into_iter().flat_map(|(threads, _)| threads).unzip();
-    Ok((threads, constructs, paths))
+    Ok((Own::new(store.peers.threads().start, threads), constructs, paths))
 }
 
 /// Extrae marks the end of a loop with `nowait` like a barrier. Only its state tells that it is none.

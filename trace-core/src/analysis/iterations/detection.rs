@@ -13,6 +13,7 @@ use crate::analysis::waits::Analysis;
 use crate::context::Cx;
 use crate::model::{EventType, TimeRange};
 use crate::platform::memory::Once;
+use crate::platform::peers::{Own, Peers};
 use crate::store::Store;
 
 /// The main loop of a run.
@@ -21,29 +22,35 @@ pub(crate) struct Loop {
     pub numbers: Vec<i64>,
     /// The mean over the tasks that have ranges of their own. In order and apart, as each task's are.
     pub ranges: Vec<TimeRange>,
-    /// By task. One that does not go through the same iterations has none, and is measured in the common ones.
-    own: Vec<Option<Vec<TimeRange>>>,
+    /// For this process's tasks. One that does not go through the same iterations has none, and is measured in the common ones.
+    own: Own<Option<Vec<TimeRange>>>,
     clustering: Once<Clustering>,
 }
 
 impl Loop {
     /// Each task's ranges are as many as `numbers`.
-    pub(super) fn new(source: IterationSource, numbers: Vec<i64>, own: Vec<Option<Vec<TimeRange>>>) -> Self {
+    pub(super) fn new(
+        peers: &Peers,
+        source: IterationSource,
+        numbers: Vec<i64>,
+        own: Own<Option<Vec<TimeRange>>>,
+    ) -> Self {
         let (mut sums, mut tasks) = (vec![[0_i128; 2]; numbers.len()], 0);
-        for ranges in own.iter().flatten() {
+        for ranges in own.values().iter().flatten() {
             tasks += 1;
             for ([start, end], range) in sums.iter_mut().zip(ranges) {
                 *start += i128::from(range.start);
                 *end += i128::from(range.end);
             }
         }
-        let means = sums.into_iter().map(|sums| sums.map(|sum| (sum / i128::max(tasks, 1)) as i64));
+        let (sums, tasks) = (peers.sum_each(sums.into_flattened()), peers.sum(tasks));
+        let means = sums.as_chunks::<2>().0.iter().map(|sums| sums.map(|sum| (sum / i128::max(tasks, 1)) as i64));
         let ranges = means.map(|[start, end]| TimeRange::new(start, end)).collect();
         Self { source, numbers, ranges, own, clustering: Once::default() }
     }
 
     pub fn ranges_of(&self, task: u32) -> &[TimeRange] {
-        self.own[task as usize].as_ref().unwrap_or(&self.ranges)
+        self.own[task].as_ref().unwrap_or(&self.ranges)
     }
 
     /// The places of those whose middle is in `range`. Deep in a zoom, that of the one around it.
@@ -58,19 +65,21 @@ impl Loop {
     }
 
     pub(super) fn clustering(&self, store: &Store, analysis: &Analysis) -> Result<Arc<Clustering>> {
-        self.clustering.get(|| Clustering::of(store, analysis, self))
+        self.clustering.get(&store.peers, || Clustering::of(store, analysis, self))
     }
 }
+
+type Found = Once<Option<Arc<Loop>>>;
 
 #[derive(Default)]
 struct Detections {
     mark_types: Once<Vec<EventType>>,
-    loops: Mutex<FxHashMap<IterationSource, Option<Arc<Loop>>>>,
+    loops: Mutex<FxHashMap<IterationSource, Arc<Found>>>,
 }
 
 pub fn mark_types(cx: &Cx) -> Result<Vec<EventType>> {
     let find = || marks::counting_types(&cx.for_shared_work().store);
-    Ok(cx.engine.shared::<Detections>().mark_types.get(find)?.to_vec())
+    Ok(cx.engine.shared::<Detections>().mark_types.get(cx.peers(), find)?.to_vec())
 }
 
 /// Without a source, it takes the best marks, or else the period.
@@ -80,13 +89,13 @@ pub(crate) fn detected_loop(cx: &Cx, source: Option<IterationSource>) -> Result<
         None => mark_types(cx)?.first().map_or(IterationSource::Period, |&it| IterationSource::Marks(it)),
     };
     let (store, analysis, detections) = (&cx.for_shared_work().store, cx.waits()?, cx.engine.shared::<Detections>());
-    let mut loops = detections.loops.lock();
-    if let Some(found) = loops.get(&source) {
-        return Ok(found.clone());
-    }
-    let found = match source {
-        IterationSource::Marks(event_type) => marks::find(store, &analysis.execution, event_type)?,
-        IterationSource::Period => period::find(&store.outline.hierarchy, &analysis.execution),
+    let once = Arc::clone(detections.loops.lock().entry(source).or_default());
+    let find = || {
+        let found = match source {
+            IterationSource::Marks(event_type) => marks::find(store, &analysis.execution, event_type)?,
+            IterationSource::Period => period::find(&store.outline.hierarchy, &store.peers, &analysis.execution),
+        };
+        Ok(found.map(Arc::new))
     };
-    Ok(loops.entry(source).or_insert(found.map(Arc::new)).clone())
+    Ok(Option::clone(&*once.get(cx.peers(), find)?))
 }

@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{IterationSource, Loop};
 use crate::Result;
 use crate::analysis::graph::{Execution, OpKind, Thread};
 use crate::model::{Event, EventType, Level, Time, TimeRange};
+use crate::platform::peers::Own;
 use crate::store::Store;
 
 const LEAST_MARKS: usize = 3;
@@ -27,7 +26,7 @@ pub fn counting_types(store: &Store) -> Result<Vec<EventType>> {
         Ok(counts)
     };
     let mut by_type: BTreeMap<EventType, Vec<Option<(i64, usize)>>> = BTreeMap::new();
-    for (event_type, count) in store.thread_runs().map(of_run).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+    for (event_type, count) in store.gather_runs(of_run)?.into_iter().flatten() {
         by_type.entry(event_type).or_default().push(count);
     }
     let mut found = Vec::new();
@@ -48,13 +47,12 @@ fn per_thread<T: Send>(
     store: &Store,
     event_type: EventType,
     read: impl Fn(u32, &[Event]) -> T + Sync,
-) -> Result<Vec<Option<T>>> {
+) -> Result<Own<Option<T>>> {
     let read_run = |run: Range<u32>| {
         let rows = store.events(run.clone(), &[event_type], TimeRange::ALL)?;
         Ok(rows.iter().zip(run).map(|(events, thread)| (!events.is_empty()).then(|| read(thread, events))).collect())
     };
-    let runs: Vec<Vec<Option<T>>> = store.thread_runs().map(read_run).collect::<Result<_>>()?;
-    Ok(runs.into_iter().flatten().collect())
+    store.for_own_threads(read_run)
 }
 
 /// The places of the events that start an iteration. A 0 ends one instead, unless the count starts from it.
@@ -74,21 +72,24 @@ fn counting(events: &[Event]) -> Option<(i64, usize)> {
 
 pub fn find(store: &Store, execution: &Execution, event_type: EventType) -> Result<Option<Loop>> {
     let mut threads = per_thread(store, event_type, |thread, events| {
-        let end = end_of_work(&execution.threads[thread as usize]);
+        let end = end_of_work(&execution.threads[thread]);
         let range = |place: usize| {
             let start = events[place].time;
             TimeRange::new(start, events.get(place + 1).map_or(end.max(start), |next| next.time))
         };
         starts(events).map(|place| (events[place].value, range(place))).unzip::<_, _, Vec<i64>, Vec<TimeRange>>()
     })?;
-    let hierarchy = &store.outline.hierarchy;
-    let of_task = |task| hierarchy.children(Level::Task, task).find_map(|thread| threads[thread as usize].take());
-    let tasks: Vec<_> = (0..hierarchy.rows(Level::Task)).map(of_task).collect();
-    let mut numberings: Vec<&Vec<i64>> = tasks.iter().flatten().map(|it| &it.0).filter(|it| !it.is_empty()).collect();
-    numberings.sort_by_key(|numbers| (numbers.len(), numbers[0]));
-    let Some(usual) = numberings.get(numberings.len() / 2).map(|numbers| numbers.to_vec()) else { return Ok(None) };
-    let own = tasks.into_iter().map(|task| task.filter(|it| it.0 == usual).map(|it| it.1)).collect();
-    Ok(Some(Loop::new(IterationSource::Marks(event_type), usual, own)))
+    let (hierarchy, peers) = (&store.outline.hierarchy, &store.peers);
+    let of_task = |task| hierarchy.children(Level::Task, task).find_map(|thread| threads[thread].take());
+    let tasks = Own::new(peers.tasks().start, peers.tasks().map(of_task).collect());
+    let numberings =
+        tasks.iter().filter_map(|(task, own)| Some((own.as_ref()?.0.len(), *own.as_ref()?.0.first()?, task)));
+    let mut numberings = peers.gather(numberings.collect());
+    numberings.sort_unstable();
+    let Some(&(.., task)) = numberings.get(numberings.len() / 2) else { return Ok(None) };
+    let usual = peers.from(peers.owner_of_task(task), || tasks[task].clone().unwrap_or_default().0);
+    let own = tasks.into_values().into_iter().map(|task| task.filter(|it| it.0 == usual).map(|it| it.1)).collect();
+    Ok(Some(Loop::new(peers, IterationSource::Marks(event_type), usual, Own::new(peers.tasks().start, own))))
 }
 
 /// Where the last iteration ends if no mark says so.

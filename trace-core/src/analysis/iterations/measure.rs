@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{IterationMap, IterationMetric, Loop};
 use crate::Result;
@@ -10,10 +11,11 @@ use crate::analysis::graph::{Frame, Paths};
 use crate::analysis::waits::{Analysis, portions};
 use crate::model::{Hierarchy, Level, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 use crate::store::Store;
 
 /// An iteration's values over the ranks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Spread {
     pub mean: f64,
     pub least: f64,
@@ -35,7 +37,7 @@ pub struct Measure<'a> {
     metric: IterationMetric,
     places: Range<usize>,
     /// For a metric that cannot be read off a rank's own threads: by thread, amounts that are spread over times.
-    portions: Vec<Column<(TimeRange, f64)>>,
+    portions: Own<Column<(TimeRange, f64)>>,
     /// By call path.
     is_useful: Vec<bool>,
 }
@@ -49,20 +51,27 @@ impl<'a> Measure<'a> {
         places: Range<usize>,
     ) -> Result<Self> {
         let (hierarchy, paths) = (&store.outline.hierarchy, &analysis.execution.paths);
-        let spans = (0..hierarchy.rows(Level::Task)).filter_map(|task| span(&found.ranges_of(task)[places.clone()]));
-        let span = spans.reduce(|one, other| TimeRange::new(one.start.min(other.start), one.end.max(other.end)));
-        let span = span.unwrap_or_default();
+        let peers = &analysis.peers;
+        let own =
+            peers.tasks().filter_map(|task| span(&found.ranges_of(task)[places.clone()])).reduce(TimeRange::union);
+        let span = peers.gather(Vec::from_iter(own)).into_iter().reduce(TimeRange::union).unwrap_or_default();
         let portions = match metric {
             IterationMetric::Wait(metric) => {
-                let mut all = vec![Column::default(); analysis.threads.len()];
-                portions(analysis, metric, span, |thread, range, amount| {
-                    all[thread as usize].extend((amount > 0.0).then_some((range, amount)));
+                let (mut all, mut outbox) = (peers.for_threads(|_| Column::default()), peers.outbox());
+                portions(analysis, metric, span, |thread, range, amount| match all.get_mut(thread) {
+                    Some(own) if amount > 0.0 => own.push((range, amount)),
+                    None if amount > 0.0 => outbox.add(peers.owner(thread), (thread, range, amount)),
+                    _ => {}
                 });
+                peers
+                    .exchange(outbox)
+                    .into_iter()
+                    .for_each(|(thread, range, amount)| all[thread].push((range, amount)));
                 all
             }
             IterationMetric::Messages => sent(store, span, |_| 1.0)?,
             IterationMetric::Bytes => sent(store, span, |bytes| bytes.max(0) as f64)?,
-            IterationMetric::Duration | IterationMetric::Useful | IterationMetric::Mpi => Vec::new(),
+            IterationMetric::Duration | IterationMetric::Useful | IterationMetric::Mpi => Own::default(),
         };
         let is_other =
             |path| matches!(path, Paths::NOTHING | Paths::FLUSH) || matches!(paths.frame(path), Frame::Call(_));
@@ -78,7 +87,7 @@ impl<'a> Measure<'a> {
         }
         let span = span(ranges).unwrap_or_default();
         let mut sums = Sums { ranges, values: vec![0.0; ranges.len()], next: 0 };
-        for number in self.hierarchy.children(Level::Task, task).map(|thread| thread as usize) {
+        for number in self.hierarchy.children(Level::Task, task) {
             let thread = &self.analysis.execution.threads[number];
             match self.metric {
                 IterationMetric::Useful => {
@@ -99,13 +108,15 @@ impl<'a> Measure<'a> {
 
     pub fn summarise(&self) -> (Vec<Spread>, IterationMap) {
         let (tasks, count) = (self.hierarchy.rows(Level::Task) as usize, self.places.len());
+        let peers = &self.analysis.peers;
         let tasks_per_row = tasks.div_ceil(IterationMap::MOST_ROWS).max(1);
         let iterations_per_column = count.div_ceil(IterationMap::MOST_COLUMNS).max(1);
         let columns = count.div_ceil(iterations_per_column);
         let mut cells = vec![0.0; tasks.div_ceil(tasks_per_row) * columns];
         let add_row = |mut spreads: Vec<Spread>, (row, cells): (usize, &mut [f32])| {
             let members = row * tasks_per_row..tasks.min((row + 1) * tasks_per_row);
-            for values in members.clone().map(|task| self.of_task(task as u32)) {
+            let own = members.clone().map(|task| task as u32).filter(|task| peers.tasks().contains(task));
+            for values in own.map(|task| self.of_task(task)) {
                 for (cell, values) in cells.iter_mut().zip(values.chunks(iterations_per_column)) {
                     *cell += (values.iter().sum::<f64>() / (values.len() * members.len()) as f64) as f32;
                 }
@@ -116,10 +127,12 @@ impl<'a> Measure<'a> {
         };
         let empty = || vec![Spread::EMPTY; count];
         let rows = cells.par_chunks_mut(columns.max(1)).enumerate();
-        let mut spreads = rows.fold(empty, add_row).reduce(empty, |mut spreads, more| {
+        let join = |mut spreads: Vec<Spread>, more: Vec<Spread>| {
             spreads.iter_mut().zip(more).for_each(|(spread, more)| spread.add(more));
             spreads
-        });
+        };
+        let mut spreads = peers.reduce(rows.fold(empty, add_row).reduce(empty, join), join);
+        let cells = peers.sum_each(cells);
         spreads.iter_mut().for_each(|spread| spread.mean /= tasks as f64);
         (spreads, IterationMap { tasks_per_row, iterations_per_column, columns, cells })
     }
@@ -130,7 +143,7 @@ fn span(ranges: &[TimeRange]) -> Option<TimeRange> {
 }
 
 /// By thread, the `amount` of each message's size, in the nanosecond in which it is sent.
-fn sent(store: &Store, span: TimeRange, amount: fn(i64) -> f64) -> Result<Vec<Column<(TimeRange, f64)>>> {
+fn sent(store: &Store, span: TimeRange, amount: fn(i64) -> f64) -> Result<Own<Column<(TimeRange, f64)>>> {
     let read_run = |run: Range<u32>| {
         let mut threads = vec![Column::default(); run.len()];
         store.for_each_send(run.clone(), span, |message| {
@@ -139,7 +152,7 @@ fn sent(store: &Store, span: TimeRange, amount: fn(i64) -> f64) -> Result<Vec<Co
         })?;
         Ok(threads)
     };
-    Ok(store.thread_runs().map(read_run).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    store.for_own_threads(read_run)
 }
 
 struct Sums<'a> {

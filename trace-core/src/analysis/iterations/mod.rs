@@ -116,7 +116,7 @@ impl IterationMap {
 }
 
 fn iterations(cx: &Cx, query: &IterationsQuery) -> Result<Iterations> {
-    let (store, analysis) = (&cx.store, &*cx.waits()?);
+    let (store, analysis) = (&cx.store, &cx.waits()?);
     let mark_types = mark_types(cx)?;
     let Some(found) = detected_loop(cx, query.source)? else {
         return Ok(Iterations { mark_types, ..Iterations::default() });

@@ -2,39 +2,57 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::recurrence::{self, Call};
 use super::{IterationSource, Loop};
 use crate::analysis::graph::{Execution, Op, OpKind, Thread};
 use crate::model::{Hierarchy, Level, TimeRange};
+use crate::platform::peers::{Own, Peers};
 
-pub fn find(hierarchy: &Hierarchy, execution: &Execution) -> Option<Loop> {
+/// What starts an iteration on the rank on which the period is found.
+#[derive(Serialize, Deserialize)]
+struct Model {
+    symbol: u64,
+    by_site: bool,
+    /// How often it makes that call, and which of those times start one.
+    occurrences: usize,
+    ordinals: Vec<usize>,
+}
+
+pub fn find(hierarchy: &Hierarchy, peers: &Peers, execution: &Execution) -> Option<Loop> {
     let caller = |task: u32| {
-        let threads = hierarchy.children(Level::Task, task).map(|thread| &execution.threads[thread as usize]);
-        threads.map(|thread| (thread.ops.iter().filter(|op| is_telling(op)).count(), thread)).max_by_key(|it| it.0)
+        let telling = |thread: u32| execution.threads[thread].ops.iter().filter(|op| is_telling(op)).count();
+        hierarchy.children(Level::Task, task).map(|thread| (telling(thread), thread)).max()
     };
-    let callers: Vec<Option<(usize, &Thread)>> = (0..hierarchy.rows(Level::Task)).into_par_iter().map(caller).collect();
-    let mut by_calls: Vec<(usize, &Thread)> = callers.iter().flatten().filter(|it| it.0 > 0).copied().collect();
-    by_calls.sort_by_key(|it| it.0);
+    let callers: Vec<Option<(usize, u32)>> = peers.tasks().into_par_iter().map(caller).collect();
+    let mut by_calls = peers.gather(callers.iter().flatten().filter(|it| it.0 > 0).copied().collect());
+    by_calls.sort_unstable();
     // An ordinary rank is tried before the busiest, which may be a master that serves the others.
     let tried = [by_calls.get(by_calls.len().saturating_sub(1) / 2)?.1, by_calls.last()?.1];
-    let mut attempts = tried.into_iter().flat_map(|thread| [(thread, true), (thread, false)]);
-    let (model, anchors, by_site) = attempts.find_map(|(thread, by_site)| {
-        let calls = calls(thread, by_site);
-        recurrence::anchors(&calls).map(|anchors| (calls, anchors, by_site))
-    })?;
-
-    let symbol = model[anchors[0]].symbol;
-    let places_of_symbol = |calls: &[Call]| (0..calls.len()).filter(|&it| calls[it].symbol == symbol).collect();
-    let in_model: Vec<usize> = places_of_symbol(&model);
-    let ordinals: Vec<usize> = anchors.iter().map(|anchor| in_model.partition_point(|place| place < anchor)).collect();
-    let follow = |caller: &Option<(usize, &Thread)>| {
-        let calls = calls(caller.as_ref()?.1, by_site);
-        let own: Vec<usize> = places_of_symbol(&calls);
-        (own.len() == in_model.len()).then(|| ranges(&calls, &ordinals.iter().map(|&it| own[it]).collect::<Vec<_>>()))
+    let model_on =
+        |thread: u32| [true, false].into_iter().find_map(|by_site| model(&execution.threads[thread], by_site));
+    let model = tried.into_iter().find_map(|thread| peers.from(peers.owner(thread), || model_on(thread)))?;
+    let follow = |caller: Option<(usize, u32)>| {
+        let calls = calls(&execution.threads[caller?.1], model.by_site);
+        let own = places_of(&calls, model.symbol);
+        (own.len() == model.occurrences)
+            .then(|| ranges(&calls, &Vec::from_iter(model.ordinals.iter().map(|&it| own[it]))))
     };
-    let numbers = (1..=anchors.len() as i64).collect();
-    Some(Loop::new(IterationSource::Period, numbers, callers.par_iter().map(follow).collect()))
+    let own = Own::new(peers.tasks().start, callers.into_par_iter().map(follow).collect());
+    Some(Loop::new(peers, IterationSource::Period, (1..=model.ordinals.len() as i64).collect(), own))
+}
+
+fn model(thread: &Thread, by_site: bool) -> Option<Model> {
+    let calls = calls(thread, by_site);
+    let anchors = recurrence::anchors(&calls)?;
+    let (symbol, places) = (calls[anchors[0]].symbol, places_of(&calls, calls[anchors[0]].symbol));
+    let ordinals = anchors.iter().map(|anchor| places.partition_point(|place| place < anchor)).collect();
+    Some(Model { symbol, by_site, occurrences: places.len(), ordinals })
+}
+
+fn places_of(calls: &[Call], symbol: u64) -> Vec<usize> {
+    (0..calls.len()).filter(|&it| calls[it].symbol == symbol).collect()
 }
 
 /// How often a program polls depends on the timing, and not on where it is.

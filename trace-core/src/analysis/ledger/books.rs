@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Heading;
 use crate::Result;
 use crate::analysis::graph::{Execution, Frame, Op, OpKind, Thread};
 use crate::analysis::waits::{ThreadWaits, Wait};
 use crate::model::{FunctionGroup, Level, Outline, Pattern, Role, State, StateKind, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 use crate::store::Store;
 use crate::summary::signal::state_spans;
 
@@ -55,17 +54,17 @@ impl Book {
     }
 }
 
-pub(crate) fn keep_books(store: &Store, execution: &Execution, found: &[ThreadWaits]) -> Result<Vec<Book>> {
+pub(crate) fn keep_books(store: &Store, execution: &Execution, found: &Own<ThreadWaits>) -> Result<Own<Book>> {
     let outline = &*store.outline;
     let of_run = |run: Range<u32>| {
         let of_thread = |(states, number): (Column<State>, u32)| {
-            let (thread, is_first) = (&execution.threads[number as usize], outline.hierarchy.is_first_of_task(number));
+            let (thread, is_first) = (&execution.threads[number], outline.hierarchy.is_first_of_task(number));
             let states = state_spans(&states, outline.duration);
-            Keeper { outline, execution, thread, is_first }.book(&states, &found[number as usize].waits)
+            Keeper { outline, execution, thread, is_first }.book(&states, &found[number].waits)
         };
         Ok(store.states(run.clone(), TimeRange::ALL)?.into_iter().zip(run).map(of_thread).collect())
     };
-    Ok(store.thread_runs().map(of_run).collect::<Result<Vec<Vec<Book>>>>()?.into_iter().flatten().collect())
+    store.for_own_threads(of_run)
 }
 
 struct Keeper<'a> {

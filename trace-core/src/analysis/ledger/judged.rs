@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::graph::{Frame, MeetingKind, Op};
-use crate::analysis::waits::Analysis;
+use super::Book;
+use crate::analysis::graph::{Execution, Frame, MeetingKind, Op};
 use crate::model::{Outline, Time, TimeRange, TrackKind};
+use crate::platform::peers::{Own, Peers};
 
 /// The time that a query asks to have judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,37 +58,36 @@ pub(crate) struct Run {
     proper: TimeRange,
     /// When any process has its tracing off. They are in order and apart.
     off: Vec<TimeRange>,
-    /// The threads that count: those that the trace mentions, and traces. A device's streams are no threads.
+    /// The threads of all processes that count: those that the trace mentions, and traces. A device's streams are no threads.
     pub threads: Vec<u32>,
     /// Whether it has other threads than its first, but says nothing of what any does.
     pub hides_its_threads: bool,
 }
 
 impl Run {
-    pub fn of(outline: &Outline, analysis: &Analysis) -> Self {
-        let (execution, books) = (&analysis.execution, &analysis.books);
+    pub fn of(outline: &Outline, peers: &Peers, execution: &Execution, books: &Own<Book>) -> Self {
         let lasts = |kind: MeetingKind, time: fn(&Op) -> Time| {
-            let meetings = execution.meetings.iter().filter(move |meeting| meeting.kind == kind);
-            meetings.filter_map(move |it| execution.members(it).iter().map(|&it| time(execution.op(it))).max())
+            let rolls = execution.rolls.iter().filter(move |roll| roll.kind == kind);
+            rolls.filter_map(move |roll| execution.members(roll).iter().map(|it| time(&it.op)).max())
         };
-        let recorded = recorded(outline, analysis);
-        let start = lasts(MeetingKind::Init, |op| op.leave).min().unwrap_or(0);
-        let end = lasts(MeetingKind::Finalize, |op| op.enter).max().unwrap_or(TimeRange::ALL.end);
+        let recorded = recorded(outline, peers, books);
+        let start = peers.min(lasts(MeetingKind::Init, |op| op.leave).min()).unwrap_or(0);
+        let end = peers.max(lasts(MeetingKind::Finalize, |op| op.enter).max()).unwrap_or(TimeRange::ALL.end);
         let proper = recorded.intersect(TimeRange::new(start, end));
         let hands_work_over = outline.hands_work_over();
         // Extrae can be told to trace only some ranks.
         let is_traced = |thread: &u32| {
-            let off: Time = books[*thread as usize].off.iter().map(|off| off.intersect(proper).duration()).sum();
+            let off: Time = books[*thread].off.iter().map(|off| off.intersect(proper).duration()).sum();
             // Beside streams, a further thread that neither launches nor waits is a library's watchdog.
             let takes_part = !hands_work_over
                 || outline.hierarchy.is_first_of_task(*thread)
-                || !execution.threads[*thread as usize].ops.is_empty();
+                || !execution.threads[*thread].ops.is_empty();
             let is_host = outline.track_kind(*thread) == TrackKind::Thread && takes_part;
-            is_host && books[*thread as usize].recorded.is_some() && off <= proper.duration() - proper.duration() / 100
+            is_host && books[*thread].recorded.is_some() && off <= proper.duration() - proper.duration() / 100
         };
         // EZTrace notes the life of each thread, also of a library's helpers, and of workers whose runtime it does not see.
         let is_blank = |&thread: &u32| {
-            let (own, paths) = (&execution.threads[thread as usize], &execution.paths);
+            let (own, paths) = (&execution.threads[thread], &execution.paths);
             let is_life = |path| matches!(paths.frame(path), Frame::Function(it) if outline.program.is_whole_life(it));
             let mut steps = own.activity.steps(own.life).peekable();
             !outline.hierarchy.is_first_of_task(thread)
@@ -95,10 +95,11 @@ impl Run {
                 && steps.peek().is_some()
                 && steps.all(|it| is_life(it.1))
         };
-        let (blank, threads): (Vec<u32>, Vec<u32>) = (0..books.len() as u32).filter(is_traced).partition(is_blank);
-        let hides_its_threads = threads.len() == 1 && !blank.is_empty();
+        let (blank, threads): (Vec<u32>, Vec<u32>) = books.rows().filter(is_traced).partition(is_blank);
         let firsts = threads.iter().filter(|&&thread| outline.hierarchy.is_first_of_task(thread));
-        let mut off: Vec<TimeRange> = firsts.flat_map(|&thread| &books[thread as usize].off).copied().collect();
+        let mut off = peers.gather(firsts.flat_map(|&thread| &books[thread].off).copied().collect());
+        let threads = peers.gather(threads);
+        let hides_its_threads = peers.any(!blank.is_empty()) && threads.len() == 1;
         off.sort_unstable_by_key(|range| range.start);
         off.dedup_by(|later, earlier| (later.start <= earlier.end).then(|| *earlier = earlier.union(*later)).is_some());
         Self { recorded, proper, off, threads, hides_its_threads }
@@ -128,16 +129,17 @@ impl Run {
     }
 }
 
-fn recorded(outline: &Outline, analysis: &Analysis) -> TimeRange {
-    let books = || analysis.books.iter().zip(0..);
-    let all = books().filter_map(|(book, _)| book.recorded).reduce(TimeRange::union).unwrap_or_default();
+fn recorded(outline: &Outline, peers: &Peers, books: &Own<Book>) -> TimeRange {
+    let own = books.values().iter().filter_map(|book| book.recorded).reduce(TimeRange::union);
+    let all = peers.gather(Vec::from_iter(own)).into_iter().reduce(TimeRange::union).unwrap_or_default();
     if let Some(cut) = outline.cut.map(|cut| cut.intersect(all)).filter(|cut| cut.duration() > 0) {
         return cut;
     }
     // A file is in the order of the records' starts. If it breaks off, some threads' last states reach past the others'.
-    let last_start = books().map(|(book, _)| book.last_start).max().unwrap_or(0);
-    let firsts = books().filter(|&(_, thread)| outline.hierarchy.is_first_of_task(thread));
-    let all_are_known = firsts.filter_map(|(book, _)| book.recorded).map(|it| it.end).min().unwrap_or(all.end);
+    let last_start = peers.max(books.values().iter().map(|book| book.last_start).max()).unwrap_or(0);
+    let firsts = books.iter().filter(|&(thread, _)| outline.hierarchy.is_first_of_task(thread));
+    let all_are_known =
+        peers.min(firsts.filter_map(|(_, book)| book.recorded).map(|it| it.end).min()).unwrap_or(all.end);
     let end = last_start.max(all_are_known);
     if outline.ends_early(last_start) && all.end < outline.duration { TimeRange::new(all.start, end) } else { all }
 }

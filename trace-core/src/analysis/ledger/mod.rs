@@ -69,7 +69,7 @@ impl Ledger {
             entry.longest = if length(&longest) > length(&entry.longest) { longest } else { entry.longest };
         };
         let add_thread = |mut entries: [Entry; 8], &thread: &u32| {
-            for (part, heading) in judged.parts.iter().flat_map(|&part| analysis.books[thread as usize].steps(part)) {
+            for (part, heading) in judged.parts.iter().flat_map(|&part| analysis.books[thread].steps(part)) {
                 add(&mut entries[heading as usize], part.duration() as u64, Some((thread, part)));
             }
             entries
@@ -78,7 +78,8 @@ impl Ledger {
             all.iter_mut().zip(more).for_each(|(entry, more)| add(entry, more.total_ns, more.longest));
             all
         };
-        let entries = analysis.run.threads.par_iter().fold(empty, add_thread).reduce(empty, join).to_vec();
+        let entries = analysis.own_threads().par_iter().fold(empty, add_thread).reduce(empty, join);
+        let entries = analysis.peers.reduce(entries, join).to_vec();
         Self { judged, threads: analysis.run.threads.len() as u32, entries }
     }
 
@@ -131,16 +132,16 @@ impl Analysis {
     }
 
     pub fn useful_time(&self, thread: u32, parts: &[TimeRange]) -> Time {
-        let steps = parts.iter().flat_map(|&part| self.books[thread as usize].steps(part));
+        let steps = parts.iter().flat_map(|&part| self.books[thread].steps(part));
         steps.filter(|step| step.1 == Heading::Useful).map(|step| step.0.duration()).sum()
     }
 
     /// Visits all of `parts`, which are in order and apart.
     pub fn for_each_piece(&self, thread: u32, parts: &[TimeRange], mut visit: impl FnMut(Piece)) {
-        let own = &self.execution.threads[thread as usize];
+        let own = &self.execution.threads[thread];
         for &part in parts {
             let (mut place, mut time) = (own.place_at(part.start), part.start);
-            let mut headings = self.books[thread as usize].steps(part).peekable();
+            let mut headings = self.books[thread].steps(part).peekable();
             let mut paths = own.activity.steps(part).peekable();
             while let (Some(&(step, heading)), Some(&(on_path, path, _))) = (headings.peek(), paths.peek()) {
                 place += own.ops[place..].iter().take_while(|op| op.leave <= time).count();
@@ -187,13 +188,13 @@ impl Answerable for MomentQuery {
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let (analysis, &Self { thread, time }) = (cx.waits()?, self);
         let moment = || {
-            let (step, heading) = analysis.books.get(thread as usize)?.step_at(time)?;
-            let own = &analysis.execution.threads[thread as usize];
+            let (step, heading) = analysis.books.get(thread)?.step_at(time)?;
+            let own = &analysis.execution.threads[thread];
             let op = own.ops.get(own.place_at(time)).filter(|op| op.enter <= time);
             let range = step.intersect(op.map_or(cx.store.outline.range(), |op| op.range()));
             let place = analysis.execution.paths.name(&cx.store.outline, own.activity.path_at(time));
             Some(Moment { thread, heading, range, place })
         };
-        Ok(moment())
+        Ok(cx.peers().from(cx.peers().owner(thread), moment))
     }
 }

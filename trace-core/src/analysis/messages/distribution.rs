@@ -50,7 +50,7 @@ pub struct SlowMessage {
     pub usual_ns: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Bin {
     count: u64,
     time: f64,
@@ -82,7 +82,7 @@ impl Bin {
 /// A locality, a bin of size and a bin of time.
 type Key = (Locality, u16, u16);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Distribution {
     bins: FxHashMap<Key, Bin>,
     pub count: u64,

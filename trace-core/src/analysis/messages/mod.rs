@@ -12,10 +12,11 @@ pub use self::distribution::{MessageCell, MessageSize, SlowMessage};
 pub use self::protocols::{MessageFit, ProtocolChange};
 use self::tiny::Tiny;
 pub use self::tiny::{EmptyPair, TinySite};
+use super::graph::Partners;
 use super::waits::Analysis;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::{Hierarchy, Message, TimeRange};
+use crate::model::{Hierarchy, Message, Time, TimeRange};
 use crate::store::Store;
 
 /// Asks about the point-to-point messages that are sent in a range.
@@ -27,7 +28,7 @@ impl Answerable for MessagesQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        messages(&cx.store, &*cx.waits()?, self.0)
+        messages(&cx.store, &cx.waits()?, self.0)
     }
 }
 
@@ -101,22 +102,29 @@ pub struct TimedMessage {
 pub(crate) fn messages(store: &Store, analysis: &Analysis, range: TimeRange) -> Result<Messages> {
     let hierarchy = &store.outline.hierarchy;
     let task_of = hierarchy.task_of_each_thread();
-    let read_run = |run| {
+    let counts = |message: &Message| range.contains(message.logical_send) && store.outline.is_mpi_message(message);
+    let answer = |receiver: u32, receive: Receive| receive.measure(analysis, receiver);
+    let receivers = Partners::fetch(store, &answer, |run, questions| {
+        store.for_each_send(run, range, |it| {
+            let asks = !analysis.threads.holds(it.receiver) && counts(it);
+            questions.extend(asks.then(|| (it.receiver, Receive::of(it))));
+        })
+    })?;
+    let runs = store.own_runs().zip(receivers).map(|(run, mut receivers)| {
         let (mut distribution, mut tiny) = (Distribution::default(), Tiny::default());
         store.for_each_send(run, range, |message| {
-            if range.contains(message.logical_send) && store.outline.is_mpi_message(message) {
+            if counts(message) {
                 let tasks = [message.sender, message.receiver].map(|thread| task_of[thread as usize]);
-                distribution.add(Locality::of(hierarchy, tasks), timed(analysis, message));
-                tiny.add(analysis, message, tasks);
+                let (ready, receiving_ns) = receivers.ask(message.receiver, Receive::of(message));
+                distribution.add(Locality::of(hierarchy, tasks), timed(message, ready));
+                tiny.add(analysis, message, tasks, receiving_ns);
             }
         })?;
         Ok((distribution, tiny))
-    };
-    let parts: Result<_> = store
-        .thread_runs()
-        .map(read_run)
-        .try_reduce(Default::default, |one, other| Ok((one.0.plus(other.0), one.1.plus(other.1))));
-    let (distribution, tiny) = parts?;
+    });
+    let plus = |one: (Distribution, Tiny), other: (Distribution, Tiny)| (one.0.plus(other.0), one.1.plus(other.1));
+    let own: Result<_> = runs.try_reduce(Default::default, |one, other| Ok(plus(one, other)));
+    let (distribution, tiny) = store.peers.reduce(own?, plus);
     let (count, untimed) = (distribution.count, distribution.untimed);
     let (mut times, mut outliers, outlier_count) = distribution.finish();
     outliers.truncate(Messages::MOST_LISTED);
@@ -137,17 +145,37 @@ pub(crate) fn messages(store: &Store, analysis: &Analysis, range: TimeRange) -> 
     })
 }
 
-/// The clock starts when the message is sent, its receiver is in the call that completes it, and that call has stopped
-/// waiting for other partners: a call such as `MPI_Waitall` stamps all its messages when the last has come.
-fn timed(analysis: &Analysis, message: &Message) -> TimedMessage {
-    let (arrival, number) = (message.arrival(), message.receiver as usize);
-    let receiver = &analysis.execution.threads[number];
-    let ready = receiver.op_receiving(message).map(|place| {
-        let op = &receiver.ops[place as usize];
-        let waited_until = analysis.threads[number].within(op.range()).iter().map(|wait| wait.range.end);
-        waited_until.filter(|&end| end <= arrival).fold(op.enter, i64::max)
-    });
-    let start = message.logical_send.max(message.logical_receive).max(ready.unwrap_or(0));
-    let (sender, receiver) = (message.sender, message.receiver);
-    TimedMessage { sender, receiver, bytes: message.bytes.max(0), transfer: TimeRange::new(start, arrival) }
+/// What a message's receiver needs to know of it.
+#[derive(Serialize, Deserialize)]
+struct Receive {
+    posted: Time,
+    completed: Time,
+    is_tiny: bool,
+}
+
+impl Receive {
+    fn of(message: &Message) -> Self {
+        let is_tiny = message.bytes <= Messages::TINY_BYTES;
+        Self { posted: message.logical_receive, completed: message.physical_receive, is_tiny }
+    }
+
+    /// When the receiver is ready for it and, for a tiny one, its part of the receiver's calls. The receiver is ready
+    /// in the call that completes the message, once that has stopped waiting for other partners: a call such as
+    /// `MPI_Waitall` stamps all its messages when the last has come.
+    fn measure(&self, analysis: &Analysis, receiver: u32) -> (Time, f64) {
+        let own = &analysis.execution.threads[receiver];
+        let ready = own.op_receiving(self.completed).map_or(0, |place| {
+            let op = &own.ops[place as usize];
+            let waited_until = analysis.threads[receiver].within(op.range()).iter().map(|wait| wait.range.end);
+            waited_until.filter(|&end| end <= self.posted.max(self.completed)).fold(op.enter, i64::max)
+        });
+        (ready, if self.is_tiny { tiny::receiving(analysis, receiver, self) } else { 0.0 })
+    }
+}
+
+/// The clock starts when the message is sent, its receive is posted, and the receiver is `ready`.
+fn timed(message: &Message, ready: Time) -> TimedMessage {
+    let (start, &Message { sender, receiver, .. }) =
+        (message.logical_send.max(message.logical_receive).max(ready), message);
+    TimedMessage { sender, receiver, bytes: message.bytes.max(0), transfer: TimeRange::new(start, message.arrival()) }
 }

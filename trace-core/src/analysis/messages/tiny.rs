@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Messages;
+use super::{Messages, Receive};
 use crate::analysis::graph::{Frame, OpKind};
 use crate::analysis::waits::Analysis;
 use crate::model::{CallSite, Message, Outline, Time, TimeRange};
@@ -34,23 +34,24 @@ pub struct EmptyPair {
     pub example: TimeRange,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tiny {
     /// By the sending call's site, where the message starts in a call.
     sites: FxHashMap<Option<CallSite>, TinySite>,
     pairs: FxHashMap<[u32; 2], EmptyPair>,
     /// Each thread's latest sending call, so that one that starts several messages counts once.
+    #[serde(skip)]
     counted: FxHashMap<u32, u32>,
 }
 
 impl Tiny {
-    pub fn add(&mut self, analysis: &Analysis, message: &Message, [sender, receiver]: [u32; 2]) {
+    pub fn add(&mut self, analysis: &Analysis, message: &Message, [sender, receiver]: [u32; 2], receiving_ns: f64) {
         if message.bytes > Messages::TINY_BYTES {
             return;
         }
         let (execution, thread) = (&analysis.execution, message.sender);
-        let own = &execution.threads[thread as usize];
-        let send = own.op_sending(message);
+        let own = &execution.threads[thread];
+        let send = own.op_sending(message.logical_send);
         let site = send.map(|place| &own.ops[place as usize]).map(|op| {
             match execution.paths.frame(own.activity.path_at(op.enter)) {
                 Frame::Call(site) if op.leave > op.enter => site,
@@ -59,7 +60,7 @@ impl Tiny {
             }
         });
         let sending = send.filter(|&place| self.counted.insert(thread, place) != Some(place));
-        let call_ns = sending.map_or(0.0, |place| busy(analysis, thread, place)) + receiving(analysis, message);
+        let call_ns = sending.map_or(0.0, |place| busy(analysis, thread, place)) + receiving_ns;
         let example = TimeRange::new(message.logical_send, message.arrival().max(message.logical_send + 1));
         let empty = u64::from(message.bytes <= 0);
         self.add_site(site, TinySite { name: String::new(), count: 1, empty, call_ns, thread, example });
@@ -104,20 +105,20 @@ impl Tiny {
 
 /// A call's time that is not waiting. Each side of a call that both sends and receives has half.
 fn busy(analysis: &Analysis, thread: u32, place: u32) -> f64 {
-    let op = &analysis.execution.threads[thread as usize].ops[place as usize];
-    let waited: Time = analysis.threads[thread as usize].within(op.range()).iter().map(|it| it.range.duration()).sum();
+    let op = &analysis.execution.threads[thread].ops[place as usize];
+    let waited: Time = analysis.threads[thread].within(op.range()).iter().map(|it| it.range.duration()).sum();
     (op.range().duration() - waited) as f64 / if op.kind == OpKind::SendReceive { 2.0 } else { 1.0 }
 }
 
 /// A message's part of the calls that post and complete its receive.
-fn receiving(analysis: &Analysis, message: &Message) -> f64 {
-    let thread = &analysis.execution.threads[message.receiver as usize];
-    let completing = thread.op_receiving(message).map_or(0.0, |place| {
+pub fn receiving(analysis: &Analysis, receiver: u32, receive: &Receive) -> f64 {
+    let thread = &analysis.execution.threads[receiver];
+    let completing = thread.op_receiving(receive.completed).map_or(0.0, |place| {
         let needs_before = |place: u32| thread.needs.partition_point(|need| need.op < place);
         let is_shared = thread.ops[place as usize].kind != OpKind::SendReceive;
         let sharers = if is_shared { needs_before(place + 1) - needs_before(place) } else { 1 };
-        busy(analysis, message.receiver, place) / sharers.max(1) as f64
+        busy(analysis, receiver, place) / sharers.max(1) as f64
     });
     let posts_one = |&place: &u32| thread.ops[place as usize].kind == OpKind::Post;
-    completing + thread.op_posting(message).filter(posts_one).map_or(0.0, |it| busy(analysis, message.receiver, it))
+    completing + thread.op_posting(receive.posted).filter(posts_one).map_or(0.0, |it| busy(analysis, receiver, it))
 }

@@ -98,7 +98,7 @@ impl Process<'_> {
     }
 
     fn lock_name(&self, thread: u32, used: &LockTime) -> LockName {
-        let path = || self.execution.threads[thread as usize].activity.path_at(used.range.start);
+        let path = || self.execution.threads[thread].activity.path_at(used.range.start);
         match matches!(used.lock, Lock::Numbered(_)).then(|| self.execution.paths.frame(path())) {
             Some(Frame::Function(function)) => LockName::Function(function),
             _ => LockName::Recorded(used.lock),
@@ -118,7 +118,7 @@ impl Process<'_> {
     /// The first worksharing construct that the master enters in `range`, if the trace has those as functions.
     fn construct(&self, master: u32, range: TimeRange) -> Option<FunctionId> {
         let paths = &self.execution.paths;
-        let steps = || self.execution.threads[master as usize].activity.steps(range).map(|(_, path, _)| path);
+        let steps = || self.execution.threads[master].activity.steps(range).map(|(_, path, _)| path);
         let mut entered = steps().zip(steps().skip(1)).filter(|&(before, path)| paths.parent(before) != Some(path));
         entered.find_map(|(_, path)| match paths.frame(path) {
             Frame::Function(function)

@@ -35,7 +35,7 @@ impl Answerable for RegionsQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        regions(&cx.store, &*cx.waits()?, self.0)
+        regions(&cx.store, &cx.waits()?, self.0)
     }
 }
 
@@ -150,7 +150,7 @@ pub struct LockCost {
 }
 
 /// What some processes add to the answer.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Sums {
     serial: SerialSums,
     regions: BTreeMap<Code, RegionSums>,
@@ -167,7 +167,7 @@ impl Sums {
 /// Reads the states of the range once, so the cost follows their number.
 pub(crate) fn regions(store: &Store, analysis: &Analysis, range: TimeRange) -> Result<Regions> {
     let (outline, execution) = (&*store.outline, &analysis.execution);
-    if execution.regions.is_empty() {
+    if execution.region_codes.is_empty() {
         return Ok(Regions::default());
     }
     let processes: Vec<&[Region]> = execution.regions.chunk_by(|one, next| master(one) == master(next)).collect();
@@ -176,16 +176,16 @@ pub(crate) fn regions(store: &Store, analysis: &Analysis, range: TimeRange) -> R
         let [first, end] = [run.start, run.end].map(|it| processes.partition_point(|own| master(&own[0]) < it));
         sum(store, execution, &names, &processes[first..end], range)
     };
-    let sums = store.thread_runs().map(of_run).collect::<Result<Vec<Sums>>>()?;
-    let Sums { serial, regions } = sums.into_iter().fold(Sums::default(), Sums::plus);
+    let sums = store.own_runs().map(of_run).collect::<Result<Vec<Sums>>>()?;
+    let Sums { serial, regions } = store.peers.reduce(sums.into_iter().fold(Sums::default(), Sums::plus), Sums::plus);
 
     let mut regions: Vec<RegionCost> = regions.into_iter().map(|(code, sums)| sums.finish(code, &names)).collect();
     regions.sort_by_key(|region| std::cmp::Reverse(region.potential_gain_ns));
     let mut concurrency_ns = vec![(serial.total - serial.working) as u64, serial.working as u64];
     regions.iter().for_each(|region| add_each(&mut concurrency_ns, &region.concurrency_ns));
     Ok(Regions {
-        processes: processes.len() as u32,
-        threads: execution.regions.iter().map(|region| region.members.len() as u32).max().unwrap_or(0),
+        processes: store.peers.sum(processes.len() as u32),
+        threads: store.peers.max(execution.regions.iter().map(|it| it.members.len() as u32).max()).unwrap_or(0),
         serial_ns: serial.total as u64,
         parallel_ns: regions.iter().map(|region| region.elapsed_ns).sum(),
         serial: serial.finish(&names),
@@ -222,7 +222,7 @@ pub(crate) fn loops_named<'a>(
 ) -> Vec<(&'a Region, TimeRange)> {
     let names = Names::new(outline, &analysis.execution);
     let last_work = |thread: u32, range: TimeRange| {
-        let steps = analysis.books[thread as usize].steps(range);
+        let steps = analysis.books[thread].steps(range);
         steps.filter(|step| step.1 == Heading::Useful).last().map(|step| step.0.end)
     };
     let (mut numbers, mut found): (BTreeMap<Code, Vec<u32>>, _) = (BTreeMap::new(), Vec::new());

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::graph::{Execution, Paths, Region};
 use crate::model::{Code, EventType, FunctionId, Lock, Outline, SourceLine};
 
@@ -9,7 +11,7 @@ use crate::model::{Code, EventType, FunctionId, Lock, Outline, SourceLine};
 const SUFFIXES: [&str; 7] =
     ["._omp_fn", ".omp_outlined", ".extracted", ".DIR.OMP", "__par_region", "__par_loop", "$$OL"];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LockName {
     Recorded(Lock),
     /// A lock without an address is known by the construct or the call that takes it.
@@ -28,8 +30,7 @@ impl<'a> Names<'a> {
         let mut names = Self { outline, paths: &execution.paths, regions: BTreeMap::new(), firsts: BTreeMap::new() };
         let mut alike: BTreeMap<String, BTreeSet<Code>> = BTreeMap::new();
         let mut described: BTreeMap<(String, Option<String>), Code> = BTreeMap::new();
-        let mut seen = BTreeSet::new();
-        for code in execution.regions.iter().map(|region| region.code).filter(|&code| seen.insert(code)) {
+        for &code in &execution.region_codes {
             let label = outline.program.functions.get(&code.function);
             let label = label.map_or_else(|| format!("region {}", code.function.number()), |it| it.name.clone());
             let same_name = alike.entry(without_suffix(&label).to_owned()).or_default();

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::instance::Process;
 use super::names::Names;
 use super::{Serial, SerialPath, Stretch};
@@ -13,13 +15,13 @@ use crate::model::{Time, TimeRange};
 const MOST_PATHS: usize = 200;
 
 /// Computation in no known function is named by the region that it leads up to, if it does.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Work {
     Path(PathId),
     Before(Code),
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct SerialSums {
     pub total: Time,
     pub working: Time,
@@ -35,7 +37,7 @@ fn longer(one: Stretch, other: Stretch) -> Stretch {
 impl SerialSums {
     /// `regions` are all of the process's.
     pub fn add_process(&mut self, process: &Process, master: u32, regions: &[Region]) {
-        let life = process.execution.threads[master as usize].life;
+        let life = process.execution.threads[master].life;
         let starts = [life.start].into_iter().chain(regions.iter().map(|region| region.range.end));
         for (start, next) in starts.zip(regions.iter().map(Some).chain([None])) {
             let gap = TimeRange::new(start, next.map_or(life.end, |region| region.range.start));
@@ -51,7 +53,7 @@ impl SerialSums {
         self.total += part.duration();
         self.longest = longer(self.longest, stretch(part));
         self.working += process.records.work(master, part).map(TimeRange::duration).sum::<Time>();
-        let activity = &execution.threads[master as usize].activity;
+        let activity = &execution.threads[master].activity;
         let last_path = activity.path_at(gap.end - 1);
         let is_unnamed = matches!(execution.paths.frame(last_path), Frame::Unknown | Frame::Before(_));
         for (range, path, _) in activity.steps(part).filter(|step| step.1 != Paths::NOTHING) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::names::{LockName, Names};
 use super::{LockCost, RegionCost, Stretch};
@@ -14,7 +15,7 @@ use crate::model::FunctionId;
 const MOST_LOCKS: usize = 8;
 
 /// Nanoseconds of thread time over the team's size.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Split {
     pub imbalance: f64,
     pub lock: f64,
@@ -38,14 +39,14 @@ impl Split {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct LockSum {
     pub time: f64,
     pub acquisitions: u64,
 }
 
 /// Of a region or a loop.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Cost {
     pub instances: u64,
     processes: u32,
@@ -135,7 +136,7 @@ impl Cost {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct RegionSums {
     pub whole: Cost,
     /// By their place in the region.

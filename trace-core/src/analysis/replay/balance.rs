@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Change, duration};
-use crate::analysis::graph::{Mark, Op, OpKind};
+use crate::analysis::graph::{Attendee, Mark, Op, OpKind};
 use crate::analysis::ledger::{Heading, Judged, Piece};
 use crate::analysis::waits::Analysis;
-use crate::model::{Level, Outline, Time, TimeRange};
+use crate::model::{Outline, Time, TimeRange};
+use crate::platform::peers::Peers;
 
 /// A shared phase is handed out in so many portions, each at its own time.
 const PORTIONS: u32 = 256;
@@ -21,7 +22,7 @@ pub(crate) struct Work<'a> {
     pub judged: &'a Judged,
     /// For each call path, whether its useful time is meant.
     pub is_chosen: &'a [bool],
-    /// Whole processes or single threads, in order. A party's threads keep their shares of its work.
+    /// Whole tasks or single threads, in order, of all processes. A party's threads keep their shares of its work.
     pub parties: &'a [Range<u32>],
 }
 
@@ -64,9 +65,13 @@ impl Work<'_> {
             .unwrap_or_else(|| (Change::nothing(self.analysis), range.duration()))
     }
 
-    /// Those that do any of it.
+    pub fn own_parties(&self) -> &[Range<u32>] {
+        self.analysis.peers.own_among(self.parties, |party| party.start)
+    }
+
+    /// This process's that do any of it.
     fn parties(&self) -> Vec<Party> {
-        let parties = self.parties.par_iter().map(|threads| self.party(threads));
+        let parties = self.own_parties().par_iter().map(|threads| self.party(threads));
         parties.filter(|party| party.work.iter().any(|&work| work > 0.0)).collect()
     }
 
@@ -77,20 +82,26 @@ impl Work<'_> {
         let mut change = Change::saving(analysis, &self.judged.parts, |thread, it| {
             f64::from(is_owned(thread, it)) * (1.0 - 1.0 / count)
         });
-        let busiest =
-            owner.clone().max_by_key(|&thread| self.time_of(thread, &self.judged.parts)).unwrap_or(owner.start);
-        for window in self.judged.range.parts(PORTIONS) {
-            let (mut first, mut sum) = (None, 0.0);
-            self.for_each(busiest, &self.judged.within(window).parts, |piece| {
-                first.get_or_insert(piece.range.start);
-                sum += piece.range.duration() as f64;
-            });
-            let Some(time) = first else { continue };
-            for party in self.parties.iter().filter(|&party| party != owner) {
+        // When each portion starts, and how long it is.
+        let portions = || {
+            let busiest =
+                owner.clone().max_by_key(|&thread| self.time_of(thread, &self.judged.parts)).unwrap_or(owner.start);
+            let portion = |window: TimeRange| {
+                let (mut first, mut sum) = (None, 0.0);
+                self.for_each(busiest, &self.judged.within(window).parts, |piece| {
+                    first.get_or_insert(piece.range.start);
+                    sum += piece.range.duration() as f64;
+                });
+                Some((first?, sum))
+            };
+            Vec::from_iter(self.judged.range.parts(PORTIONS).into_iter().filter_map(portion))
+        };
+        for (time, sum) in analysis.peers.from(analysis.peers.owner(owner.start), portions) {
+            for party in self.own_parties().iter().filter(|&party| party != owner) {
                 // One that waits by then does its portion before it starts to.
-                let own = &analysis.execution.threads[party.start as usize];
+                let own = &analysis.execution.threads[party.start];
                 let last = own.ops.len() - usize::from(own.ops.last().is_some_and(|op| op.kind == OpKind::Finalize));
-                change.threads[party.start as usize].save(2 * own.place_at(time).min(last) as u32, -sum / count);
+                change.threads[party.start].save(2 * own.place_at(time).min(last) as u32, -sum / count);
             }
         }
         change.settled()
@@ -116,7 +127,7 @@ impl Work<'_> {
     }
 
     fn party(&self, threads: &Range<u32>) -> Party {
-        let (own, range) = (&self.analysis.execution.threads[threads.start as usize], self.judged.range);
+        let (own, range) = (&self.analysis.execution.threads[threads.start], self.judged.range);
         let is_stop = |op: &Op| {
             op.kind.blocks()
                 || matches!(op.kind, OpKind::GroupCollective | OpKind::AwaitHelper)
@@ -139,46 +150,36 @@ impl Work<'_> {
 
     /// For each party, the segments with which its phases end: at each collective that all of them are in.
     fn phase_ends(&self, parties: &[Party]) -> Vec<Vec<usize>> {
-        let (execution, hierarchy) = (&self.analysis.execution, &self.outline.hierarchy);
-        let process_of = hierarchy.task_of_each_thread();
+        let (Analysis { peers, .. }, hierarchy) = (self.analysis, &self.outline.hierarchy);
+        let (execution, task_of) = (&self.analysis.execution, hierarchy.task_of_each_thread());
         let mut entries: FxHashMap<u32, Vec<Time>> =
-            parties.iter().map(|party| (process_of[party.threads.start as usize], Vec::new())).collect();
-        for meeting in execution.meetings.iter().filter(|it| execution.op(it.root).kind.is_mpi()) {
-            let members =
-                execution.members(meeting).iter().map(|&it| (process_of[it.thread as usize], execution.op(it).enter));
-            let is_in_range =
-                |&(_, enter): &(u32, Time)| (self.judged.range.start..=self.judged.range.end).contains(&enter);
-            let own: Vec<(u32, Time)> = members.filter(|it| entries.contains_key(&it.0)).filter(is_in_range).collect();
-            if own.len() == entries.len() {
-                own.into_iter().for_each(|(process, enter)| entries.entry(process).or_default().push(enter));
-            }
-        }
+            parties.iter().map(|party| (task_of[party.threads.start as usize], Vec::new())).collect();
+        let tasks = FxHashSet::from_iter(peers.gather(entries.keys().copied().collect()));
+        let counts = |it: &&Attendee| {
+            (self.judged.range.start..=self.judged.range.end).contains(&it.op.enter)
+                && tasks.contains(&task_of[it.at.thread as usize])
+        };
+        let rolls = execution.rolls.iter().map(|roll| execution.members(roll)).filter(|all| all[0].op.kind.is_mpi());
+        let of_all = rolls.map(|all| all.iter().filter(counts)).filter(|own| own.clone().count() == tasks.len());
+        peers.deliver(of_all.flatten().map(|it| (it.at.thread, it.op.enter)), |thread, enter| {
+            entries.entry(task_of[thread as usize]).or_default().push(enter)
+        });
         entries.values_mut().for_each(|times| times.sort_unstable());
-        let count = entries.values().map(Vec::len).min().unwrap_or(0);
+        let count = peers.min(entries.values().map(Vec::len).min()).unwrap_or(0);
         let of_party = |party: &Party| {
-            let times = &entries[&hierarchy.parent(Level::Thread, party.threads.start)][..count];
+            let times = &entries[&task_of[party.threads.start as usize]][..count];
             times.iter().map(|&time| party.segment_at(time)).chain([party.work.len()]).collect()
         };
-        parties.iter().map(of_party).collect()
+        parties.par_iter().map(of_party).collect()
     }
 
-    fn evened(&self, parties: &mut [Party], ends: &[Vec<usize>], by_steps: bool) -> Change {
-        parties.iter_mut().for_each(|party| party.new_work.clone_from(&party.work));
-        for phase in 0..ends.first().map_or(0, Vec::len) {
-            let spans = ends.iter().map(|own| phase.checked_sub(1).map_or(0, |before| own[before])..own[phase]);
-            let spans: Vec<Range<usize>> = spans.collect();
-            let steps = by_steps.then(|| step_ends(parties, &spans)).flatten();
-            let steps = steps.unwrap_or_else(|| spans.iter().map(|span| vec![span.end]).collect());
-            for step in 0..steps[0].len() {
-                let segments = |place: usize| {
-                    step.checked_sub(1).map_or(spans[place].start, |it| steps[place][it])..steps[place][step]
-                };
-                even_out(parties, segments);
-            }
-        }
+    fn evened(&self, parties: &mut [Party], phase_ends: &[Vec<usize>], by_steps: bool) -> Change {
+        let peers = &self.analysis.peers;
+        let steps = by_steps.then(|| step_ends(peers, parties, phase_ends));
+        even_out(peers, parties, steps.as_deref().unwrap_or(phase_ends));
         let mut change = Change::nothing(self.analysis);
-        change.threads.par_iter_mut().enumerate().for_each(|(thread, own)| {
-            let (thread, mut segment) = (thread as u32, 0);
+        change.threads.par_iter_mut().for_each(|(thread, own)| {
+            let mut segment = 0;
             let Some(party) = parties[..parties.partition_point(|it| it.threads.start <= thread)].last() else {
                 return;
             };
@@ -192,7 +193,7 @@ impl Work<'_> {
                 });
             }
             // The first thread takes on what a party gets where it had no work.
-            let last = self.analysis.execution.threads[thread as usize].place_at(self.judged.range.end) as u32;
+            let last = self.analysis.execution.threads[thread].place_at(self.judged.range.end) as u32;
             for segment in (0..party.work.len()).filter(|&it| thread == party.threads.start && party.work[it] == 0.0) {
                 let slot = 2 * party.stops.get(segment).map_or(last, |stop| stop.0);
                 own.save(slot, -party.new_work[segment] / party.threads.len() as f64);
@@ -202,33 +203,69 @@ impl Work<'_> {
     }
 }
 
-/// Cuts each party's span of segments into equally many steps, if it can: at every large segment, or else at every one.
-/// Large ones go first, so that parties that do the same work in turn are not taken to be uneven.
-fn step_ends(parties: &[Party], spans: &[Range<usize>]) -> Option<Vec<Vec<usize>>> {
-    let are_alike = |ends: &Vec<Vec<usize>>| ends.iter().all(|own| own.len() == ends[0].len() && !own.is_empty());
-    let large = |(party, span): (&Party, &Range<usize>)| {
-        // Programs run a few instructions between the calls of one exchange, and their real work between exchanges.
-        let work = &party.work[span.clone()];
-        let usual = work.iter().map(|it| it * it).sum::<f64>() / work.iter().sum::<f64>();
-        let mut ends: Vec<usize> = span.clone().filter(|&it| party.work[it] > usual / 20.0).map(|it| it + 1).collect();
-        ends.last_mut().into_iter().for_each(|last| *last = span.end);
-        ends
-    };
-    let every = || Some(spans.iter().map(|span| (span.start + 1..=span.end).collect()).collect());
-    Some(parties.iter().zip(spans).map(large).collect()).filter(are_alike).or_else(|| every().filter(are_alike))
+/// The runs of segments that have these ends.
+fn spans(ends: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    [0].into_iter().chain(ends.iter().copied()).zip(ends).map(|(start, &end)| start..end)
 }
 
-/// Gives each party the mean work in its `segments`.
-fn even_out(parties: &mut [Party], segments: impl Fn(usize) -> Range<usize>) {
-    let taking_part = |place: &usize| !segments(*place).is_empty();
-    let sums: Vec<f64> =
-        parties.iter().enumerate().map(|(place, party)| party.work[segments(place)].iter().sum()).collect();
-    let mean = sums.iter().sum::<f64>() / (0..parties.len()).filter(taking_part).count() as f64;
-    for place in (0..parties.len()).filter(taking_part) {
-        let new_work = &mut parties[place].new_work[segments(place)];
-        match sums[place] {
-            0.0 => new_work[0] = mean,
-            sum => new_work.iter_mut().for_each(|work| *work *= mean / sum),
-        }
+/// Joins the lists of all parties, place by place. A process without a party has an empty one.
+fn each<T>(join: impl Fn(T, T) -> T + Copy) -> impl Fn(Vec<T>, Vec<T>) -> Vec<T> + Copy {
+    move |one, other| match (one.is_empty(), other.is_empty()) {
+        (false, false) => one.into_iter().zip(other).map(|(one, other)| join(one, other)).collect(),
+        (true, _) => other,
+        (_, true) => one,
     }
+}
+
+impl Party {
+    /// The ends of the segments with much work. Programs run a few instructions between the calls of one exchange, and
+    /// their real work between exchanges.
+    fn large_ends(&self, span: Range<usize>) -> impl Iterator<Item = usize> {
+        let work = &self.work[span.clone()];
+        let usual = work.iter().map(|it| it * it).sum::<f64>() / work.iter().sum::<f64>();
+        span.filter(move |&it| self.work[it] > usual / 20.0).map(|it| it + 1)
+    }
+}
+
+/// Cuts each phase into equally many steps for all parties, if it can: at every large segment, or else at every one.
+/// Large ones go first, so that parties that do the same work in turn are not taken to be uneven.
+fn step_ends(peers: &Peers, parties: &[Party], phase_ends: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    // For each phase: how many large segments, and how many of any size. Either is 0 where the parties differ.
+    let counts = |(party, ends): (&Party, &Vec<usize>)| {
+        Vec::from_iter(spans(ends).map(|span| [party.large_ends(span.clone()).count(), span.len()]))
+    };
+    let if_alike = each(|one: [usize; 2], other| [0, 1].map(|it| if one[it] == other[it] { one[it] } else { 0 }));
+    let counts = peers.reduce(parties.par_iter().zip(phase_ends).map(counts).reduce(Vec::new, if_alike), if_alike);
+    let of_party = |(party, ends): (&Party, &Vec<usize>)| {
+        let mut steps = Vec::new();
+        for (span, counts) in spans(ends).zip(&counts) {
+            match (counts[0], counts[1]) {
+                (large @ 1.., _) => steps.extend(party.large_ends(span.clone()).take(large - 1)),
+                (_, 1..) => steps.extend(span.start + 1..span.end),
+                _ => {}
+            }
+            steps.push(span.end);
+        }
+        steps
+    };
+    parties.par_iter().zip(phase_ends).map(of_party).collect()
+}
+
+/// In each step, gives each party that has any segments the mean work of those.
+fn even_out(peers: &Peers, parties: &mut [Party], step_ends: &[Vec<usize>]) {
+    let sum = |party: &Party, span: Range<usize>| party.work[span].iter().sum::<f64>();
+    let sums = |(party, ends): (&Party, &Vec<usize>)| {
+        Vec::from_iter(spans(ends).map(|span| (u32::from(!span.is_empty()), sum(party, span))))
+    };
+    let plus = each(|one: (u32, f64), other| (one.0 + other.0, one.1 + other.1));
+    let totals = peers.reduce(parties.par_iter().zip(step_ends).map(sums).reduce(Vec::new, plus), plus);
+    parties.par_iter_mut().zip(step_ends).for_each(|(party, ends)| {
+        party.new_work.clone_from(&party.work);
+        for (span, &(count, total)) in spans(ends).zip(&totals).filter(|it| !it.0.is_empty()) {
+            match (sum(party, span.clone()), total / f64::from(count)) {
+                (0.0, mean) => party.new_work[span.start] = mean,
+                (own, mean) => party.new_work[span].iter_mut().for_each(|work| *work *= mean / own),
+            }
+        }
+    });
 }

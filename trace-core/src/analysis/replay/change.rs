@@ -10,11 +10,12 @@ use crate::analysis::ledger::Piece;
 use crate::analysis::waits::Analysis;
 use crate::model::{MAX_TIME, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 
 #[derive(Clone)]
 pub(crate) struct Change {
     pub network: Network,
-    pub threads: Vec<ThreadChange>,
+    pub threads: Own<ThreadChange>,
 }
 
 /// Once its [`Change`] is [settled](Change::settled), both lists are in order and have no place twice.
@@ -41,14 +42,13 @@ impl ThreadChange {
 
 impl Change {
     pub fn nothing(analysis: &Analysis) -> Self {
-        Self { network: Network::AsRecorded, threads: vec![ThreadChange::default(); analysis.books.len()] }
+        Self { network: Network::AsRecorded, threads: analysis.books.map(|_, _| ThreadChange::default()) }
     }
 
     /// Takes a `share` off each piece of each thread.
     pub fn saving(analysis: &Analysis, parts: &[TimeRange], share: impl Fn(u32, &Piece) -> f64 + Sync) -> Self {
         let mut change = Self::nothing(analysis);
-        change.threads.par_iter_mut().enumerate().for_each(|(thread, own)| {
-            let thread = thread as u32;
+        change.threads.par_iter_mut().for_each(|(thread, own)| {
             analysis
                 .for_each_piece(thread, parts, |it| own.save(it.slot, share(thread, &it) * it.range.duration() as f64));
         });
@@ -56,7 +56,7 @@ impl Change {
     }
 
     pub fn settled(mut self) -> Self {
-        self.threads.par_iter_mut().for_each(|own| {
+        self.threads.par_iter_mut().for_each(|(_, own)| {
             own.savings.sort_by_key(|saving| saving.0);
             own.savings.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += later.1).is_some());
             own.freed.sort_unstable();
@@ -66,7 +66,7 @@ impl Change {
     }
 
     pub fn and(mut self, other: &Self) -> Self {
-        for (own, more) in self.threads.iter_mut().zip(&other.threads) {
+        for (own, more) in self.threads.values_mut().iter_mut().zip(other.threads.values()) {
             own.savings.extend(&more.savings);
             own.freed.extend(&more.freed);
         }
@@ -75,7 +75,8 @@ impl Change {
     }
 
     pub(super) fn cursor(&self) -> Cursor<'_> {
-        let rest = self.threads.iter().map(|own| (Cell::new(&own.savings[..]), Cell::new(&own.freed[..]))).collect();
+        let rest = self.threads.values().iter().map(|own| (Cell::new(&own.savings[..]), Cell::new(&own.freed[..])));
+        let rest = Own::new(self.threads.rows().start, rest.collect());
         Cursor { network: self.network, rest }
     }
 }
@@ -86,20 +87,20 @@ type Rest<'a> = (Cell<&'a [(u32, f64)]>, Cell<&'a [u32]>);
 /// Reads a change as a replay goes along. Each thread's places must be asked for in order.
 pub(super) struct Cursor<'a> {
     pub network: Network,
-    rest: Vec<Rest<'a>>,
+    rest: Own<Rest<'a>>,
 }
 
 impl Cursor<'_> {
     /// The new length of a slot.
     pub fn length(&self, thread: u32, slot: u32, recorded: Time) -> Time {
-        match first_from(&self.rest[thread as usize].0, |saving| saving.0 < slot) {
+        match first_from(&self.rest[thread].0, |saving| saving.0 < slot) {
             Some((own, saving)) if own == slot => recorded.saturating_sub(saving.round() as Time).clamp(0, MAX_TIME),
             _ => recorded,
         }
     }
 
     pub fn frees(&self, at: OpRef) -> bool {
-        first_from(&self.rest[at.thread as usize].1, |&op| op < at.op) == Some(at.op)
+        first_from(&self.rest[at.thread].1, |&op| op < at.op) == Some(at.op)
     }
 }
 

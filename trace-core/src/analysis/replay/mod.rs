@@ -15,6 +15,7 @@ use crate::Result;
 use crate::analysis::graph::{Holding, Op, OpKind, OpRef, Ready, sweep};
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{MAX_TIME, Outline, Time, TimeRange};
+use crate::platform::peers::Own;
 use crate::summary::signal::{Call, Filter, Function, Operation, Signal, Steps, ThreadFunction};
 
 /// What a replay changes. The default is nothing.
@@ -65,7 +66,8 @@ impl WhatIf {
                 let is_chosen = &paths.beneath(|path| paths.name(outline, path) == name);
                 match effect {
                     Effect::Balanced => {
-                        let streams = analysis.execution.streams.iter().map(|it| it.thread);
+                        let streams =
+                            analysis.peers.gather(analysis.execution.streams.iter().map(|it| it.thread).collect());
                         let mut parties: Vec<_> =
                             analysis.run.threads.iter().copied().chain(streams).map(|it| it..it + 1).collect();
                         parties.sort_unstable_by_key(|it| it.start);
@@ -108,7 +110,7 @@ impl Answerable for PredictionQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let (outline, analysis) = (&*cx.store.outline, &*cx.waits()?);
+        let (outline, analysis) = (&*cx.store.outline, &cx.waits()?);
         Ok(duration(outline, analysis, &self.what_if.change(outline, analysis, self.range), self.range))
     }
 }
@@ -119,27 +121,27 @@ pub(crate) fn duration(outline: &Outline, analysis: &Analysis, change: &Change, 
     let ends = replay(analysis, change, range, |_, _, _| {});
     // Nothing is known to wait for a further thread without operations, so it cannot hold the run up.
     let decides = |&thread: &u32| {
-        outline.hierarchy.is_first_of_task(thread) || !analysis.execution.threads[thread as usize].ops.is_empty()
+        outline.hierarchy.is_first_of_task(thread) || !analysis.execution.threads[thread].ops.is_empty()
     };
     let launched =
         analysis.execution.streams.iter().filter(|it| it.work.last().is_some_and(|work| work.launch.is_some()));
-    let threads = analysis.run.threads.iter().copied().filter(decides).chain(launched.map(|it| it.thread));
-    let both = threads.map(|thread| (end_of(analysis, thread, range), ends[thread as usize]));
+    let threads = analysis.own_threads().iter().copied().filter(decides).chain(launched.map(|it| it.thread));
+    let both = threads.map(|thread| (end_of(analysis, thread, range), ends[thread]));
     // What follows the end of the last thread stays.
-    let (then, now) = both.reduce(|one, other| (one.0.max(other.0), one.1.max(other.1))).unwrap_or_default();
+    let later = |one: (Time, Time), other: (Time, Time)| (one.0.max(other.0), one.1.max(other.1));
+    let (then, now) = analysis.peers.reduce(both.fold((0, 0), later), later);
     range.duration() + (now - then)
 }
 
 /// When a thread's last record in `range` ends.
 fn end_of(analysis: &Analysis, thread: u32, range: TimeRange) -> Time {
-    let last_op = analysis.execution.threads[thread as usize].ops.last().map_or(0, |op| op.leave);
-    analysis.books[thread as usize].recorded.map_or(0, |it| it.end).max(last_op).clamp(range.start, range.end)
+    let last_op = analysis.execution.threads[thread].ops.last().map_or(0, |op| op.leave);
+    analysis.books[thread].recorded.map_or(0, |it| it.end).max(last_op).clamp(range.start, range.end)
 }
 
 /// Each thread's steps end where it does, which may be after the trace's end.
 pub(crate) fn predicted_steps(outline: &Outline, analysis: &Analysis, what_if: WhatIf) -> Vec<Steps> {
-    let threads = &analysis.execution.threads;
-    let mut rows: Vec<Steps> = threads.iter().map(|it| Steps::starting_at_zero(2 * it.ops.len())).collect();
+    let mut rows = analysis.execution.threads.map(|_, it| Steps::starting_at_zero(2 * it.ops.len()));
     let change = what_if.change(outline, analysis, outline.range());
     let ends = replay(analysis, &change, outline.range(), |thread, op, range| {
         let construct = match op.kind {
@@ -153,10 +155,10 @@ pub(crate) fn predicted_steps(outline: &Outline, analysis: &Analysis, what_if: W
             OpKind::GroupCollective => Operation::GroupCollective,
             _ => Operation::Runtime,
         };
-        rows[thread as usize].push(range.start, if op.kind.is_mpi() { op.call.into() } else { construct.value() });
-        rows[thread as usize].push(range.end, 0.0);
+        rows[thread].push(range.start, if op.kind.is_mpi() { op.call.into() } else { construct.value() });
+        rows[thread].push(range.end, 0.0);
     });
-    rows.into_iter().zip(ends).map(|(steps, end)| steps.finish(end.max(1))).collect()
+    rows.into_values().into_iter().zip(ends.into_values()).map(|(steps, end)| steps.finish(end.max(1))).collect()
 }
 
 /// Visits each operation with its thread and its new times, and returns when each thread ends.
@@ -165,7 +167,7 @@ fn replay(
     change: &Change,
     range: TimeRange,
     mut visit: impl FnMut(u32, &Op, TimeRange),
-) -> Vec<Time> {
+) -> Own<Time> {
     let (execution, change) = (&analysis.execution, &change.cursor());
     let reach = |next: OpRef, (left, left_now): (Time, Time), time: Time| {
         (left_now + change.length(next.thread, 2 * next.op, TimeRange::new(left, time).duration())).min(MAX_TIME)
@@ -175,9 +177,9 @@ fn replay(
         visit(ready.at.thread, ready.op, TimeRange::new(ready.enter, leave));
         leave
     };
-    let end = |(last, thread): ((Time, Time), u32)| {
-        let op = execution.threads[thread as usize].ops.partition_point(|op| op.enter <= range.end) as u32;
+    let end = |thread: u32, &last: &(Time, Time)| {
+        let op = execution.threads[thread].ops.partition_point(|op| op.enter <= range.end) as u32;
         reach(OpRef { thread, op }, last, end_of(analysis, thread, range))
     };
-    sweep(execution, range, Holding::AsRecorded, reach, leave).into_iter().zip(0..).map(end).collect()
+    sweep(execution, &analysis.peers, range, Holding::AsRecorded, reach, leave).map(end)
 }

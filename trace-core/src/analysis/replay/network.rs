@@ -25,7 +25,7 @@ pub(super) fn leave(execution: &Execution, change: &Cursor, ready: &Ready, range
     let now = if change.frees(ready.at) { ready.enter } else { now };
     match change.network {
         // A worker's last idling ends when its master does, and holds nobody up.
-        _ if op.kind == OpKind::Idle && op.meeting().is_none() => now,
+        _ if op.kind == OpKind::Idle && !op.meets() => now,
         Network::Ideal if op.transfers() => now,
         Network::Model { latency_ns, bytes_per_second } if op.transfers() => {
             let transfer = |latencies: u32, bytes: i64| {
@@ -33,8 +33,8 @@ pub(super) fn leave(execution: &Execution, change: &Cursor, ready: &Ready, range
                 (time.round() as Time).clamp(0, MAX_TIME)
             };
             let collective = |member: &Op| {
-                let meeting = &execution.meetings[member.meeting()?];
-                Some(transfer(execution.members(meeting).len().next_power_of_two().ilog2(), meeting.bytes))
+                let (meeting, _) = execution.seat(member)?;
+                Some(transfer(meeting.size.next_power_of_two().ilog2(), meeting.bytes))
             };
             let delivered = |&(need, other): &(&Need, Time)| {
                 let is_blocking = matches!(op.kind, OpKind::Receive | OpKind::SendReceive);

@@ -74,7 +74,7 @@ impl Answerable for BreakdownQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(breakdown(&cx.store.outline, &*cx.waits()?, self))
+        Ok(breakdown(&cx.store.outline, &cx.waits()?, self))
     }
 }
 
@@ -130,10 +130,10 @@ impl Sums {
         range: TimeRange,
         charges: &mut Charges<()>,
     ) {
-        let (found, tally) = (&analysis.threads[thread as usize], &mut charges.tally);
+        let (found, tally) = (&analysis.threads[thread], &mut charges.tally);
         match metric {
             Metric::Time => {
-                analysis.execution.threads[thread as usize].activity.add_work(range, 1, tally);
+                analysis.execution.threads[thread].activity.add_work(range, 1, tally);
                 tally.drain(|path, time| self.add(thread, path, time as f64));
             }
             Metric::Pattern(pattern) if pattern.is_completion() => {
@@ -153,7 +153,7 @@ impl Sums {
     }
 }
 
-/// Each call path's own value on each thread, where that is above 0.
+/// Each call path's own value on each of this process's threads, where that is above 0.
 fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(PathId, u32), f64> {
     if matches!(metric, Metric::CriticalPath | Metric::CriticalImbalance) {
         let imbalances =
@@ -163,8 +163,8 @@ fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(P
         on_critical_path(analysis, range, |thread, path, time| sums.add(thread, path, time * share(path)));
         return sums.0;
     }
-    let start = || (Sums::default(), Charges::new(&analysis.execution));
-    let parts = (0..analysis.threads.len() as u32).into_par_iter().fold(start, |(mut sums, mut charges), thread| {
+    let start = || (Sums::default(), Charges::new(analysis));
+    let parts = analysis.threads.rows().into_par_iter().fold(start, |(mut sums, mut charges), thread| {
         sums.add_thread(analysis, thread, metric, range, &mut charges);
         (sums, charges)
     });
@@ -172,7 +172,11 @@ fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(P
         charges.finish(|(), cause, path, cost| sums.add(cause, path, cost));
         sums
     });
-    let Sums(mut values) = finished.reduce(Sums::default, Sums::plus);
+    let mut sums = finished.reduce(Sums::default, Sums::plus);
+    let far = Vec::from_iter(sums.0.extract_if(|&(_, thread), _| !analysis.threads.holds(thread)));
+    let far = far.into_iter().map(|((path, thread), value)| (thread, (path, value)));
+    analysis.peers.deliver(far, |thread, (path, value)| sums.add(thread, path, value));
+    let Sums(mut values) = sums;
     // Charges that cancel may leave a rounding error.
     values.retain(|_, value| *value > 1e-3);
     values
@@ -181,20 +185,23 @@ fn values(analysis: &Analysis, metric: Metric, range: TimeRange) -> FxHashMap<(P
 fn breakdown(outline: &Outline, analysis: &Analysis, query: &BreakdownQuery) -> Breakdown {
     let paths = &analysis.execution.paths;
     let is_chosen = paths.beneath(|path| query.path.is_none_or(|chosen| chosen == path));
-    let (mut threads, mut exclusive) = (vec![0.0; analysis.threads.len()], vec![0.0; paths.len()]);
+    let (mut threads, mut exclusive) = (analysis.threads.map(|_, _| 0.0), vec![0.0; paths.len()]);
     let mut most = vec![(0.0, 0); paths.len()];
     for ((path, thread), value) in values(analysis, query.metric, query.range) {
         let path = path as usize;
         exclusive[path] += value;
-        threads[thread as usize] += if is_chosen[path] { value } else { 0.0 };
+        threads[thread] += if is_chosen[path] { value } else { 0.0 };
         most[path] = if (value, thread) > most[path] { (value, thread) } else { most[path] };
     }
+    let larger = |(one, other)| if other > one { other } else { one };
+    let most = analysis.peers.reduce(most, |all, more| all.into_iter().zip(more).map(larger).collect());
+    let (exclusive, threads) = (analysis.peers.sum_each(exclusive), analysis.peers.collect(threads.into_values()));
     Breakdown { paths: listed(outline, paths, &exclusive, &most), threads }
 }
 
 fn on_critical_path(analysis: &Analysis, range: TimeRange, mut visit: impl FnMut(u32, PathId, f64)) {
     for segment in analysis.critical_within(range) {
-        for (part, path, _) in analysis.execution.threads[segment.thread as usize].activity.steps(segment.range) {
+        for (part, path, _) in analysis.execution.threads[segment.thread].activity.steps(segment.range) {
             visit(segment.thread, path, part.duration() as f64);
         }
     }
@@ -204,21 +211,21 @@ fn on_critical_path(analysis: &Analysis, range: TimeRange, mut visit: impl FnMut
 pub(super) fn work(analysis: &Analysis, range: TimeRange) -> Vec<f64> {
     let paths = &analysis.execution.paths;
     let (mut sums, mut tally) = (vec![0.0; paths.len()], Tally::new(paths));
-    for thread in &analysis.execution.threads {
+    for thread in analysis.execution.threads.values() {
         thread.activity.add_work(range, 1, &mut tally);
         tally.drain(|path, time| sums[path as usize] += time as f64);
     }
-    sums
+    analysis.peers.sum_each(sums)
 }
 
 /// For each path: its time on the critical path less its mean `work` over all threads, at least 0; and that time.
 pub(super) fn imbalances(analysis: &Analysis, range: TimeRange, work: &[f64]) -> Vec<(f64, f64)> {
-    let mut sums: Vec<(f64, f64)> = work.iter().map(|work| (work / analysis.threads.len() as f64, 0.0)).collect();
-    on_critical_path(analysis, range, |_, path, time| sums[path as usize].1 += time);
-    let imbalance = |(path, (mean, critical)): (usize, (f64, f64))| {
-        (if path == Paths::NOTHING as usize { 0.0 } else { (critical - mean).max(0.0) }, critical)
+    let (mut critical, threads) = (vec![0.0; work.len()], f64::from(analysis.peers.all_threads()));
+    on_critical_path(analysis, range, |_, path, time| critical[path as usize] += time);
+    let imbalance = |(path, (work, critical)): (usize, (&f64, f64))| {
+        (if path == Paths::NOTHING as usize { 0.0 } else { (critical - work / threads).max(0.0) }, critical)
     };
-    sums.into_iter().enumerate().map(imbalance).collect()
+    work.iter().zip(analysis.peers.sum_each(critical)).enumerate().map(imbalance).collect()
 }
 
 fn listed(outline: &Outline, paths: &Paths, exclusive: &[f64], most: &[(f64, u32)]) -> Vec<PathValue> {

@@ -4,136 +4,154 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use super::charges::whole_delay;
-use super::{ThreadWaits, Wait};
-use crate::analysis::graph::{Execution, Tally};
-use crate::model::Time;
+use super::ThreadWaits;
+use super::blame::{Blame, blame};
+use crate::analysis::graph::Execution;
 use crate::platform::memory::Column;
+use crate::platform::peers::{Conversation, Own, Peers, Turn};
 
-/// For so many causes, a thread remembers where among their waits it last looked.
-const HINTS: usize = 64;
+/// The first and the end of a run of a thread's waits that delayed a later wait, and that one's rate.
+type Span = (u32, u32, f32);
 
-/// What happened on a wait's cause since the two threads were level.
-#[derive(Clone, Default)]
-struct Blame {
+pub fn charge(execution: &Execution, peers: &Peers, found: &mut Own<ThreadWaits>) {
+    let blames = blame(execution, peers, found);
+    let all = || blames.values().iter().flatten();
+    let mut spans: Own<Column<Span>> = peers.for_threads(|_| Column::default());
+    let passing = all().filter(|it| !it.waits.is_empty()).map(|it| (it.cause, (it.waits.start, it.waits.end, it.rate)));
+    peers.deliver(passing, |cause, span| spans[cause].push(span));
+    let has_flushes = peers.any(all().any(|blame| blame.in_flushes > 0.0));
+    let backlogs = found.par_map(|thread, own| Backlog::new(own, &spans[thread]));
+    mark_propagating(found, spans);
+    let (ready, log) = (found.rows().collect(), has_flushes.then(Column::default));
+    let passing = Passing { peers, found, blames: &blames, backlogs, ready, talk: Conversation::begin(peers), log };
+    if let Some(log) = passing.run() {
+        pass_flushes_on(peers, found, &blames, &log);
+    }
+}
+
+/// A wait's cost, on its way to some waits of its cause.
+#[derive(Clone, Serialize, Deserialize)]
+struct Pass {
+    /// The wait's thread and place.
+    from: (u32, u32),
     cause: u32,
-    /// The places of its own waits.
     waits: Range<u32>,
-    /// How much longer it worked, and how long it waited.
-    whole: f64,
-    in_flushes: f32,
-    /// The share of `whole` that this wait is, up to 1.
-    rate: f32,
+    rate: f64,
 }
 
-pub fn charge(execution: &Execution, found: &mut [ThreadWaits]) {
-    let blames = blame(execution, found);
-    let order = pass_costs_back(found, &blames);
-    mark_propagating(found, &blames);
-    if blames.iter().flatten().any(|blame| blame.in_flushes > 0.0) {
-        pass_flushes_on(found, &blames, &order);
+/// What has happened while costs were passed back.
+enum Step {
+    /// A thread's last wait that was left has been taken, and its cost has reached waits of this process, or not.
+    Took(u32, bool),
+    /// A pass has come from another process, in time or not.
+    Got(Box<Pass>, bool),
+}
+
+/// A thread's waits that are yet to be taken.
+struct Backlog {
+    /// At each wait: how many passes that start there are still to come, and by how much the passed rate changes.
+    passes: Column<(u32, f64)>,
+    left: usize,
+    rate: f64,
+}
+
+impl Backlog {
+    fn new(own: &ThreadWaits, spans: &[Span]) -> Self {
+        let mut passes: Column<(u32, f64)> = own.waits.iter().map(|_| (0, 0.0)).collect();
+        spans.iter().for_each(|&(_, end, _)| passes[end as usize - 1].0 += 1);
+        Self { passes, left: own.waits.len(), rate: 0.0 }
     }
 }
 
-fn blame(execution: &Execution, found: &mut [ThreadWaits]) -> Vec<Column<Blame>> {
-    let waited_before: Vec<Column<Time>> = found.par_iter().map(|own| running_sums(&own.waits)).collect();
-    let of_thread = |tally: &mut Tally, (thread, own): (usize, &ThreadWaits)| -> Column<(Blame, Time)> {
-        let mut hints = [0; HINTS];
-        let of_wait = |wait: &Wait| {
-            let Some(cause) = wait.cause else { return Default::default() };
-            let [delay, in_flushes] = whole_delay(execution, thread as u32, wait, tally);
-            let (places, sums) = (
-                found[cause as usize].places_in(wait.interval, &mut hints[cause as usize % HINTS]),
-                &waited_before[cause as usize],
-            );
-            let whole = (delay + sums[places.end] - sums[places.start]) as f64;
-            let rate = if whole > 0.0 { (wait.range.duration() as f64 / whole).min(1.0) as f32 } else { 0.0 };
-            (
-                Blame {
-                    cause,
-                    waits: places.start as u32..places.end as u32,
-                    whole,
-                    in_flushes: in_flushes as f32,
-                    rate,
-                },
-                delay,
-            )
-        };
-        Column::from_iter(own.waits.iter().map(of_wait)).settled()
-    };
-    let all: Vec<_> = found.par_iter().enumerate().map_init(|| Tally::new(&execution.paths), of_thread).collect();
-    let note = |(own, blames): (&mut ThreadWaits, Column<(Blame, Time)>)| {
-        let note_one = |(wait, (blame, delay)): (&mut Wait, (Blame, Time))| {
-            let indirect = f64::from(blame.rate) * (blame.whole - delay as f64) / wait.range.duration() as f64;
-            let own_rate = if wait.pattern.is_unused_stream() { 0.0 } else { blame.rate };
-            (wait.rates[0], wait.delay, wait.indirect) = (own_rate, delay as f32, indirect.min(1.0) as f32);
-            blame
-        };
-        Column::from_iter(own.waits.iter_mut().zip(blames).map(note_one)).settled()
-    };
-    found.par_iter_mut().zip(all).map(note).collect()
+/// Goes through each thread's waits from last to first, and takes a wait only when all that pass cost to it are done.
+struct Passing<'a> {
+    peers: &'a Peers,
+    found: &'a mut Own<ThreadWaits>,
+    blames: &'a Own<Column<Blame>>,
+    backlogs: Own<Backlog>,
+    ready: Vec<u32>,
+    talk: Conversation<'a, Pass, u32>,
+    /// It is kept only if it is needed.
+    log: Option<Column<Step>>,
 }
 
-fn running_sums(waits: &[Wait]) -> Column<Time> {
-    let sums = waits.iter().scan(0, |sum, wait| {
-        *sum += wait.range.duration();
-        Some(*sum)
-    });
-    [0].into_iter().chain(sums).collect()
-}
-
-/// Goes through each thread's waits from last to first, and takes a wait only when all that pass cost to it are
-/// done. Returns the threads in the order in which their waits were taken.
-fn pass_costs_back(found: &mut [ThreadWaits], blames: &[Column<Blame>]) -> Column<u32> {
-    // At each wait: how many passes that start there are still to come, and by how much the passed rate changes.
-    let mut passes: Vec<Column<(u32, f64)>> =
-        found.iter().map(|own| own.waits.iter().map(|_| (0, 0.0)).collect()).collect();
-    for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
-        passes[blame.cause as usize][blame.waits.end as usize - 1].0 += 1;
-    }
-    let mut left: Vec<(usize, f64)> = found.iter().map(|own| (own.waits.len(), 0.0)).collect();
-    let (mut ready, mut order): (Vec<usize>, Column<u32>) = ((0..found.len()).collect(), Column::default());
-    let mut first_unfinished = 0;
-    loop {
-        // Only wrong clocks make a cycle. A cost that comes too late is lost, so the costs stay within the waiting.
-        let (thread, mut is_forced) = match ready.pop() {
-            Some(thread) => (thread, false),
-            None => match left[first_unfinished..].iter().position(|(count, _)| *count > 0) {
-                Some(offset) => (first_unfinished + offset, true),
-                None => return order,
-            },
-        };
-        first_unfinished = if is_forced { thread } else { first_unfinished };
-        while let Some(place) = left[thread].0.checked_sub(1) {
-            if passes[thread][place].0 > 0 && !std::mem::take(&mut is_forced) {
-                break;
+impl Passing<'_> {
+    fn run(mut self) -> Option<Column<Step>> {
+        let mut unfinished = self.found.rows().peekable();
+        loop {
+            while let Some(thread) = self.ready.pop() {
+                self.take_waits(thread, false);
             }
-            left[thread] = (place, left[thread].1 + passes[thread][place].1);
-            order.push(thread as u32);
-            let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);
-            if blame.whole > 0.0 {
-                wait.rates[1] = (left[thread].1.max(0.0) * wait.range.duration() as f64 / blame.whole) as f32;
-            }
-            let (cause, Range { start, end }) = (blame.cause as usize, blame.waits.clone());
-            if start < end && end as usize <= left[cause].0 {
-                let (rate, passes) = (f64::from(wait.rates[0]) + f64::from(wait.rates[1]), &mut passes[cause]);
-                start.checked_sub(1).into_iter().for_each(|before| passes[before as usize].1 -= rate);
-                let last = &mut passes[end as usize - 1];
-                *last = (last.0 - 1, last.1 + rate);
-                ready.extend((last.0 == 0 && end as usize == left[cause].0).then_some(cause));
+            let first_unfinished = || {
+                while unfinished.next_if(|&thread| self.backlogs[thread].left == 0).is_some() {}
+                unfinished.peek().copied()
+            };
+            match self.talk.next(first_unfinished) {
+                Turn::Mail(passes) => {
+                    for pass in passes {
+                        let is_in_time = self.receive(&pass);
+                        self.note(|| Step::Got(Box::new(pass), is_in_time));
+                    }
+                }
+                // Only wrong clocks make a cycle. A cost that comes too late is lost, so the costs stay within the waiting.
+                Turn::Stuck(thread) if self.found.holds(thread) => self.take_waits(thread, true),
+                Turn::Stuck(_) => {}
+                Turn::Done => return self.log,
             }
         }
+    }
+
+    fn note(&mut self, step: impl FnOnce() -> Step) {
+        if let Some(log) = &mut self.log {
+            log.push(step());
+        }
+    }
+
+    fn take_waits(&mut self, thread: u32, mut is_forced: bool) {
+        while let Some(place) = self.backlogs[thread].left.checked_sub(1) {
+            let own = &mut self.backlogs[thread];
+            if own.passes[place].0 > 0 && !std::mem::take(&mut is_forced) {
+                break;
+            }
+            (own.left, own.rate) = (place, own.rate + own.passes[place].1);
+            let (wait, blame) = (&mut self.found[thread].waits[place], &self.blames[thread][place]);
+            if blame.whole > 0.0 {
+                wait.rates[1] = (own.rate.max(0.0) * wait.range.duration() as f64 / blame.whole) as f32;
+            }
+            let rate = f64::from(wait.rates[0]) + f64::from(wait.rates[1]);
+            let pass = Pass { from: (thread, place as u32), cause: blame.cause, waits: blame.waits.clone(), rate };
+            let has_reached = match self.found.holds(pass.cause) {
+                _ if pass.waits.is_empty() => false,
+                true => self.receive(&pass),
+                false => {
+                    self.talk.add(self.peers.owner(pass.cause), pass);
+                    false
+                }
+            };
+            self.note(|| Step::Took(thread, has_reached));
+        }
+    }
+
+    /// Tells whether it has come in time.
+    fn receive(&mut self, pass: &Pass) -> bool {
+        let (own, end) = (&mut self.backlogs[pass.cause], pass.waits.end as usize);
+        if end > own.left {
+            return false;
+        }
+        pass.waits.start.checked_sub(1).into_iter().for_each(|before| own.passes[before as usize].1 -= pass.rate);
+        let last = &mut own.passes[end - 1];
+        *last = (last.0 - 1, last.1 + pass.rate);
+        self.ready.extend((last.0 == 0 && end == own.left).then_some(pass.cause));
+        true
     }
 }
 
 /// A wait propagates by the largest rate of the later waits that it has a part in.
-fn mark_propagating(found: &mut [ThreadWaits], blames: &[Column<Blame>]) {
-    let mut spans: Vec<Column<(u32, u32, f32)>> = vec![Column::default(); found.len()];
-    for blame in blames.iter().flatten().filter(|blame| !blame.waits.is_empty()) {
-        spans[blame.cause as usize].push((blame.waits.start, blame.waits.end, blame.rate));
-    }
-    found.par_iter_mut().zip(spans).for_each(|(own, mut spans)| {
+fn mark_propagating(found: &mut Own<ThreadWaits>, spans: Own<Column<Span>>) {
+    found.values_mut().par_iter_mut().zip(spans.into_values()).for_each(|(own, mut spans)| {
         spans.sort_unstable_by_key(|span| span.0);
         let mut spans = spans.into_iter().peekable();
         // The bits of floats that are not negative are in the order of their values.
@@ -150,18 +168,36 @@ fn mark_propagating(found: &mut [ThreadWaits], blames: &[Column<Blame>]) {
     });
 }
 
-/// From the first wait to the last: the share of each that a flush caused, itself or through other waits.
-fn pass_flushes_on(found: &mut [ThreadWaits], blames: &[Column<Blame>], order: &[u32]) {
-    let mut sums: Vec<Column<f64>> = vec![[0.0].into(); found.len()];
-    for thread in order.iter().rev().map(|&thread| thread as usize) {
-        let place = sums[thread].len() - 1;
-        let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);
-        let theirs = &sums[blame.cause as usize];
-        let sum = |place: u32| theirs[(place as usize).min(theirs.len() - 1)];
-        let time =
-            f64::from(blame.rate) * (f64::from(blame.in_flushes) + sum(blame.waits.end) - sum(blame.waits.start));
-        wait.from_flushes = (time / wait.range.duration() as f64).min(1.0) as f32;
-        let total = sums[thread][place] + time;
-        sums[thread].push(total);
+/// The share of each wait that a flush caused, itself or through other waits. That goes from the first wait to the
+/// last, and so takes the steps of the `log` back.
+fn pass_flushes_on(peers: &Peers, found: &mut Own<ThreadWaits>, blames: &Own<Column<Blame>>, log: &[Step]) {
+    let mut sums: Own<Column<f64>> = peers.for_threads(|_| [0.0].into());
+    let within = |sums: &[f64], waits: &Range<u32>| sums[waits.end as usize] - sums[waits.start as usize];
+    let (mut talk, mut from_afar) = (Conversation::<_, ()>::begin(peers), FxHashMap::default());
+    for step in log.iter().rev() {
+        match *step {
+            Step::Got(ref pass, is_in_time) => {
+                let time = if is_in_time { within(&sums[pass.cause], &pass.waits) } else { 0.0 };
+                talk.add(peers.owner(pass.from.0), (pass.from, time));
+            }
+            Step::Took(thread, has_reached) => {
+                let place = sums[thread].len() - 1;
+                let (wait, blame) = (&mut found[thread].waits[place], &blames[thread][place]);
+                let (key, is_far) = ((thread, place as u32), !blame.waits.is_empty() && !sums.holds(blame.cause));
+                while is_far
+                    && !from_afar.contains_key(&key)
+                    && let Turn::Mail(times) = talk.next(|| None)
+                {
+                    from_afar.extend(times);
+                }
+                let near = has_reached.then(|| within(&sums[blame.cause], &blame.waits));
+                let through_waits = near.or_else(|| from_afar.remove(&key)).unwrap_or(0.0);
+                let time = f64::from(blame.rate) * (f64::from(blame.in_flushes) + through_waits);
+                wait.from_flushes = (time / wait.range.duration() as f64).min(1.0) as f32;
+                let total = sums[thread][place] + time;
+                sums[thread].push(total);
+            }
+        }
     }
+    while !matches!(talk.next(|| None), Turn::Done) {}
 }

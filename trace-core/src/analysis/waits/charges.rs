@@ -4,24 +4,34 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::Wait;
+use super::{Analysed, Wait};
 use crate::analysis::graph::{Execution, PathId, Paths, Tally};
 use crate::model::{Time, TimeRange};
 
 /// Visits each path on which the wait's cause worked longer than `thread`, with how much.
-pub fn delays(execution: &Execution, thread: u32, wait: &Wait, tally: &mut Tally, visit: impl FnMut(PathId, Time)) {
+pub fn delays(analysed: &Analysed, thread: u32, wait: &Wait, tally: &mut Tally, mut visit: impl FnMut(PathId, Time)) {
+    if wait.cause.is_none_or(|cause| analysed.threads.holds(cause)) {
+        return near_delays(&analysed.execution, thread, wait, tally, visit);
+    }
+    let far = &analysed.threads[thread].far_delays;
+    let own = far[far.partition_point(|it| it.0 < wait.range.start)..].iter();
+    own.take_while(|it| it.0 == wait.range.start).for_each(|&(_, path, time)| visit(path, time));
+}
+
+/// For a cause on this process.
+fn near_delays(execution: &Execution, thread: u32, wait: &Wait, tally: &mut Tally, visit: impl FnMut(PathId, Time)) {
     let Some(cause) = wait.cause else { return };
-    execution.threads[cause as usize].activity.add_work(wait.interval, 1, tally);
-    execution.threads[thread as usize].activity.add_work(before(wait), -1, tally);
+    execution.threads[cause].activity.add_work(wait.interval, 1, tally);
+    execution.threads[thread].activity.add_work(before(wait), -1, tally);
     tally.drain(visit);
 }
 
 /// The part of the interval in which the thread that waits does not yet.
-fn before(wait: &Wait) -> TimeRange {
+pub fn before(wait: &Wait) -> TimeRange {
     TimeRange::new(wait.interval.start, wait.range.start)
 }
 
-/// Like [`delays`], at a cost that follows the thread with fewer paths. If it returns true, all of the cause's work in
+/// Like [`near_delays`], at a cost that follows the thread with fewer paths. If it returns true, all of the cause's work in
 /// the interval counts, and the times that were visited are negative and come off that.
 fn delays_in_short(
     execution: &Execution,
@@ -31,7 +41,7 @@ fn delays_in_short(
     mut visit: impl FnMut(PathId, Time),
 ) -> bool {
     let Some(cause) = wait.cause else { return false };
-    let [theirs, own] = [cause, thread].map(|it| &execution.threads[it as usize].activity);
+    let [theirs, own] = [cause, thread].map(|it| &execution.threads[it].activity);
     let are_varied = (theirs.is_varied_in(wait.interval), own.is_varied_in(before(wait)));
     match are_varied {
         (true, false) => {
@@ -47,18 +57,18 @@ fn delays_in_short(
                     .for_each(|it| visit(path, it))
             });
         }
-        _ => delays(execution, thread, wait, tally, visit),
+        _ => near_delays(execution, thread, wait, tally, visit),
     }
     are_varied == (true, false)
 }
 
-/// The sum of the [`delays`], and the part of it that is in flushes.
+/// For a cause on this process: the sum of the [`delays`], and the part of it that is in flushes.
 pub fn whole_delay(execution: &Execution, thread: u32, wait: &Wait, tally: &mut Tally) -> [Time; 2] {
     let mut sums = [0; 2];
     let add = |path, time| sums = [sums[0] + time, sums[1] + if path == Paths::FLUSH { time } else { 0 }];
     match wait.cause.filter(|_| delays_in_short(execution, thread, wait, tally, add)) {
         Some(cause) => {
-            let work = |path| execution.threads[cause as usize].activity.work_on(path, wait.interval);
+            let work = |path| execution.threads[cause].activity.work_on(path, wait.interval);
             [sums[0] + work(None), sums[1] + work(Some(Paths::FLUSH))]
         }
         None => sums,
@@ -68,7 +78,7 @@ pub fn whole_delay(execution: &Execution, thread: u32, wait: &Wait, tally: &mut 
 /// Visits the [`delays`] of many waits, each times its rate. The amounts that it visits for a key, a cause and a path add
 /// up to that, though some are negative.
 pub(crate) struct Charges<'a, K> {
-    execution: &'a Execution,
+    analysed: &'a Analysed,
     pub tally: Tally,
     /// For each key and cause.
     rates: FxHashMap<(K, u32), Vec<RateChange>>,
@@ -78,15 +88,18 @@ pub(crate) struct Charges<'a, K> {
 type RateChange = (Time, f64, i32);
 
 impl<'a, K: Copy + Eq + Hash> Charges<'a, K> {
-    pub fn new(execution: &'a Execution) -> Self {
-        Self { execution, tally: Tally::new(&execution.paths), rates: FxHashMap::default() }
+    pub fn new(analysed: &'a Analysed) -> Self {
+        Self { analysed, tally: Tally::new(&analysed.execution.paths), rates: FxHashMap::default() }
     }
 
     /// Returns whether a part is left for [`Self::finish`].
     pub fn add(&mut self, key: K, thread: u32, wait: &Wait, rate: f64, mut visit: impl FnMut(PathId, f64)) -> bool {
-        let is_left = delays_in_short(self.execution, thread, wait, &mut self.tally, |path, time| {
-            visit(path, rate * time as f64)
-        });
+        let visit = |path, time: Time| visit(path, rate * time as f64);
+        if wait.cause.is_some_and(|cause| !self.analysed.threads.holds(cause)) {
+            delays(self.analysed, thread, wait, &mut self.tally, visit);
+            return false;
+        }
+        let is_left = delays_in_short(&self.analysed.execution, thread, wait, &mut self.tally, visit);
         if let Some(cause) = wait.cause.filter(|_| is_left) {
             self.rates
                 .entry((key, cause))
@@ -103,7 +116,7 @@ impl<'a, K: Copy + Eq + Hash> Charges<'a, K> {
             for [(start, change, more), (end, ..)] in changes.array_windows().copied() {
                 waits += more;
                 rate = if waits == 0 { 0.0 } else { rate + change };
-                let steps = self.execution.threads[cause as usize].activity.steps(TimeRange::new(start, end));
+                let steps = self.analysed.execution.threads[cause].activity.steps(TimeRange::new(start, end));
                 let work = steps
                     .take_while(|_| waits != 0)
                     .filter(|&(_, path, is_waiting)| !is_waiting && path != Paths::NOTHING);
@@ -132,14 +145,12 @@ fn charges_in_bulk_equal_the_delays_of_each_wait() {
             writeln!(text, "2:0:1:{task}:1:{end}:50000002:0").unwrap();
         }
     }
-    let analysis = super::Analysis::run(&crate::testing::store_of(&text, 1 << 20), &Default::default()).unwrap();
+    let analysis = Analysed::run(&crate::testing::store_of(&text, 1 << 20), &Default::default()).unwrap();
     let (execution, mut left) = (&analysis.execution, 0);
-    let (mut charges, mut differences) = (Charges::new(execution), FxHashMap::<(u32, PathId), f64>::default());
-    for (wait, thread) in
-        analysis.threads.iter().zip(0..).flat_map(|(own, it)| own.waits.iter().map(move |wait| (wait, it)))
-    {
+    let (mut charges, mut differences) = (Charges::new(&analysis), FxHashMap::<(u32, PathId), f64>::default());
+    for (wait, thread) in analysis.threads.iter().flat_map(|(it, own)| own.waits.iter().map(move |wait| (wait, it))) {
         let (cause, rate, mut whole) = (wait.cause.unwrap(), random.f64(), 0);
-        delays(execution, thread, wait, &mut charges.tally, |path, time| {
+        delays(&analysis, thread, wait, &mut charges.tally, |path, time| {
             *differences.entry((cause, path)).or_default() -= rate * time as f64;
             whole += time;
         });

@@ -1,13 +1,16 @@
 //! The chain of work that decides how long the run takes.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, ThreadWaits};
+use super::{Analysed, Analysis, ThreadWaits};
 use crate::Result;
 use crate::analysis::graph::{Execution, OpKind};
 use crate::context::{Answerable, Cost, Cx};
-use crate::model::TimeRange;
+use crate::model::{Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::{Own, Peers};
 
 /// Asks for the critical path within a range. If it has more segments there than `columns`, the answer has the
 /// segment in the middle of each column instead, stretched over the column.
@@ -26,7 +29,7 @@ impl Answerable for CriticalPathQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(critical_path(&*cx.waits()?, self))
+        Ok(critical_path(&cx.waits()?, self))
     }
 }
 
@@ -43,35 +46,39 @@ pub struct PathSegment {
     pub range: TimeRange,
 }
 
-pub fn find(execution: &Execution, found: &[ThreadWaits]) -> Column<PathSegment> {
-    let threads = || execution.threads.iter().zip(0_u32..);
-    let finalizes = threads().filter_map(|(thread, number)| {
+/// This process's segments. The path is followed from its end, and each process hands it on to the next.
+pub fn find(execution: &Execution, peers: &Peers, found: &Own<ThreadWaits>) -> Column<PathSegment> {
+    let finalizes = execution.threads.iter().filter_map(|(number, thread)| {
         Some((thread.ops.iter().rfind(|op| op.kind == OpKind::Finalize)?.enter, number))
     });
     let last_to_end = || {
-        let (thread, number) = threads().max_by_key(|(thread, number)| (thread.last_event, u32::MAX - number))?;
-        Some((thread.life.end, number))
+        let ends = execution.threads.iter().map(|(number, it)| (it.last_event, Reverse(number), it.life.end));
+        peers.max(ends.max()).map(|(_, Reverse(number), end)| (end, number))
     };
-    let Some((mut time, mut thread)) = finalizes.max().or_else(last_to_end) else { return Column::default() };
     // Each wait is taken once at most, so that not even wrong clocks make a loop.
-    let mut untaken: Vec<usize> = found.iter().map(|own| own.waits.len()).collect();
-    let mut segments = Column::default();
-    loop {
-        let waits = &found[thread as usize].waits[..untaken[thread as usize]];
-        let earlier = &waits[..waits.partition_point(|wait| wait.range.start < time)];
-        let place = earlier.iter().rposition(|wait| wait.cause.is_some());
-        let start = place.map_or(0, |place| waits[place].interval.end.min(time));
-        segments.extend((start < time).then_some(PathSegment { thread, range: TimeRange::new(start, time) }));
-        let Some((place, cause)) = place.and_then(|place| Some((place, waits[place].cause?))) else { break };
-        untaken[thread as usize] = place;
-        (time, thread) = (start, cause);
+    let (mut untaken, mut segments) = (found.map(|_, own| own.waits.len()), Column::default());
+    let mut follow = |(mut time, mut thread): (Time, u32)| {
+        while let Some(own) = found.get(thread) {
+            let waits = &own.waits[..untaken[thread]];
+            let earlier = &waits[..waits.partition_point(|wait| wait.range.start < time)];
+            let place = earlier.iter().rposition(|wait| wait.cause.is_some());
+            let start = place.map_or(0, |place| waits[place].interval.end.min(time));
+            segments.extend((start < time).then_some(PathSegment { thread, range: TimeRange::new(start, time) }));
+            untaken[thread] = place?;
+            (time, thread) = (start, waits[place?].cause?);
+        }
+        Some((time, thread))
+    };
+    let mut next = peers.max(finalizes.max()).or_else(last_to_end);
+    while let Some(at) = next {
+        next = peers.from(peers.owner(at.1), || follow(at));
     }
     segments.reverse();
     segments
 }
 
-impl Analysis {
-    /// The segments that reach into `range`, cut to it.
+impl Analysed {
+    /// This process's segments that reach into `range`, cut to it.
     pub fn critical_within(&self, range: TimeRange) -> impl ExactSizeIterator<Item = PathSegment> {
         let rest = &self.critical_path[self.critical_path.partition_point(|it| it.range.end <= range.start)..];
         let within = &rest[..rest.partition_point(|segment| segment.range.start < range.end)];
@@ -81,12 +88,15 @@ impl Analysis {
 
 fn critical_path(analysis: &Analysis, query: &CriticalPathQuery) -> Vec<PathSegment> {
     let (range, columns) = (query.range, query.columns.min(1 << 14));
-    if analysis.critical_within(range).len() <= columns as usize {
-        return analysis.critical_within(range).collect();
-    }
     let sample = |range: TimeRange| {
         let middle = range.start.midpoint(range.end);
         Some(PathSegment { range, ..analysis.critical_within(TimeRange::new(middle, middle + 1)).next()? })
     };
-    range.parts(columns).into_iter().filter_map(sample).collect()
+    let own = match analysis.peers.sum(analysis.critical_within(range).len()) <= columns as usize {
+        true => analysis.critical_within(range).collect(),
+        false => range.parts(columns).into_iter().filter_map(sample).collect(),
+    };
+    let mut segments = analysis.peers.collect(own);
+    segments.sort_by_key(|segment| segment.range.start);
+    segments
 }

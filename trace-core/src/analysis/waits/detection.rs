@@ -3,64 +3,31 @@
 use rayon::prelude::*;
 
 use super::{Completion, ThreadWaits, Wait};
-use crate::analysis::graph::{Execution, Mark, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Thread};
+use crate::analysis::graph::{
+    Arrival, Execution, Mark, Meeting, MeetingKind, Need, NeedKind, Op, OpKind, OpRef, Seat, Thread,
+};
 use crate::model::{Level, Outline, Pattern, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Own;
 
 /// How many late senders a receive can show to have been in the wrong order. Scalasca looks back as far.
 const WRONG_ORDER_REACH: usize = 100;
 
-/// A time, and the thread that comes then.
-type Arrival = (Time, u32);
-
-/// What the members of a meeting need to know of each other.
-struct Attendance {
-    last: Arrival,
-    /// Of those that give data.
-    last_giver: Option<Arrival>,
-    first_leave: Time,
-    /// When a member left although one whose data it needs had not come.
-    violation: Option<Time>,
-    /// In a scan, each member's thread with the last arrival of the ranks before it, by thread.
-    lower: Vec<(u32, Arrival)>,
-}
-
-impl Attendance {
-    fn of(execution: &Execution, meeting: &Meeting) -> Self {
-        let mut it =
-            Self { last: (-1, 0), last_giver: None, first_leave: Time::MAX, violation: None, lower: Vec::new() };
-        let mut first_in_need = Time::MAX;
-        for &member in execution.members(meeting) {
-            let op = execution.op(member);
-            it.lower.extend((meeting.kind == MeetingKind::Scan).then_some((member.thread, it.last)));
-            it.last = it.last.max((op.enter, member.thread));
-            it.last_giver = it.last_giver.max(op.has(Mark::GivesData).then_some((op.enter, member.thread)));
-            it.first_leave = it.first_leave.min(op.leave);
-            first_in_need = if op.has(Mark::NeedsData) { first_in_need.min(op.leave) } else { first_in_need };
-        }
-        it.lower.sort_unstable();
-        it.violation = it.last_giver.filter(|last| first_in_need < last.0).map(|_| first_in_need);
-        it
-    }
-}
-
 /// Each thread's waits, and the times of the clock violations.
-pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Column<Time>) {
-    let attendances: Vec<Attendance> = execution.meetings.par_iter().map(|it| Attendance::of(execution, it)).collect();
-    let search = |(number, thread): (usize, &Thread)| {
+pub fn find(outline: &Outline, execution: &Execution) -> (Own<ThreadWaits>, Column<Time>) {
+    let search = |(number, thread): (u32, &Thread)| {
         let hierarchy = &outline.hierarchy;
-        let master = hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, number as u32)).start;
+        let master = hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, number)).start;
         let (found, in_order) = Default::default();
         let mut search = Search { execution, thread, found, in_order, late_senders: 0 };
         let mut violations = Column::default();
         for (place, op, needs) in thread.ops_with_needs() {
             let sends = needs.iter().filter(|need| need.kind == NeedKind::Send);
             violations.extend(sends.filter(|send| send.time > op.leave).map(|_| op.leave));
-            match (op.kind, op.meeting()) {
+            match (op.kind, execution.seat(op)) {
                 (OpKind::PostCollective, _) => {}
-                (_, Some(meeting)) => {
-                    let at = OpRef { thread: number as u32, op: place };
-                    search.in_meeting(at, needs, &execution.meetings[meeting], &attendances[meeting]);
+                (_, Some((meeting, seat))) => {
+                    search.in_meeting(OpRef { thread: number, op: place }, needs, meeting, seat)
                 }
                 (OpKind::Idle, _) => _ = search.add(Pattern::OmpIdle, op, op.leave, (op.leave, master), false),
                 (OpKind::Lock, _) => search.for_lock(Pattern::OmpLock, op, needs),
@@ -85,11 +52,11 @@ pub fn find(outline: &Outline, execution: &Execution) -> (Vec<ThreadWaits>, Colu
         search.found.completions.settle();
         (search.found, violations)
     };
-    let (found, violations): (Vec<_>, Vec<Column<Time>>) = execution.threads.par_iter().enumerate().map(search).unzip();
-    let in_meetings = attendances.iter().filter_map(|it| it.violation);
+    let (found, violations): (Vec<_>, Vec<Column<Time>>) = execution.threads.par_iter().map(search).unzip();
+    let in_meetings = execution.rolls.iter().filter_map(|roll| execution.violation(roll));
     let mut violations: Column<Time> = violations.into_iter().flatten().chain(in_meetings).collect();
     violations.sort_unstable();
-    (found, violations)
+    (Own::new(execution.threads.rows().start, found), violations)
 }
 
 struct Search<'a> {
@@ -126,8 +93,10 @@ impl Search<'_> {
     /// A wait for the last need of a kind.
     fn until(&mut self, pattern: Pattern, op: &Op, needs: &[Need], kind: NeedKind) -> bool {
         last(needs, kind).is_some_and(|need| {
-            let of = if kind == NeedKind::Collective { self.execution.last_awaited(need.of, op.range()) } else { None };
-            self.add(pattern, op, need.time, (need.time, of.unwrap_or(need.of).thread), need.is_inferred)
+            let seat =
+                (kind == NeedKind::Collective).then(|| self.execution.seat(self.execution.op(need.of))).flatten();
+            let cause = seat.and_then(|(_, seat)| seat.last_awaited()).map_or(need.of.thread, |last| last.1);
+            self.add(pattern, op, need.time, (need.time, cause), need.is_inferred)
         })
     }
 
@@ -164,31 +133,24 @@ impl Search<'_> {
         self.until(Pattern::WaitForProgress, op, needs, NeedKind::Progress);
     }
 
-    fn in_meeting(&mut self, at: OpRef, needs: &[Need], meeting: &Meeting, attendance: &Attendance) {
-        let execution = self.execution;
-        let arrival = |member: OpRef| (execution.op(member).enter, member.thread);
-        let (op, last) = (execution.op(at), attendance.last);
+    fn in_meeting(&mut self, at: OpRef, needs: &[Need], meeting: &Meeting, seat: &Seat) {
+        let (op, last, root) = (self.execution.op(at), meeting.last, (meeting.root_enter, meeting.root.thread));
         // First what Scalasca finds, and then whatever else the call was seen to wait for.
         let (usual, rest) = match meeting.kind {
             MeetingKind::Barrier => (Some((Pattern::WaitAtBarrier, last)), None),
             MeetingKind::AllToAll => (Some((Pattern::WaitAtNxn, last)), None),
             MeetingKind::Finalize => (Some((Pattern::WaitAtFinalize, last)), None),
-            MeetingKind::Fork => (Some((Pattern::OmpIdle, arrival(meeting.root))), None),
+            MeetingKind::Fork => (Some((Pattern::OmpIdle, root)), None),
             MeetingKind::TeamBarrier if needs.is_empty() => (Some((Pattern::OmpBarrier, last)), None),
             MeetingKind::TeamBarrier => {
                 self.between_tasks(op, needs);
                 (None, Some(Pattern::TaskWait))
             }
-            MeetingKind::FromRoot => {
-                (Some((Pattern::LateBroadcast, arrival(meeting.root))), Some(Pattern::WaitAtCollective))
-            }
+            MeetingKind::FromRoot => (Some((Pattern::LateBroadcast, root)), Some(Pattern::WaitAtCollective)),
             MeetingKind::ToRoot if at == meeting.root => {
-                (Some((Pattern::EarlyReduce, attendance.last_giver.unwrap_or(last))), Some(Pattern::WaitAtCollective))
+                (Some((Pattern::EarlyReduce, meeting.last_giver.unwrap_or(last))), Some(Pattern::WaitAtCollective))
             }
-            MeetingKind::Scan => {
-                let place = attendance.lower.partition_point(|(thread, _)| *thread < at.thread);
-                (Some((Pattern::EarlyScan, attendance.lower[place].1)), None)
-            }
+            MeetingKind::Scan => (Some((Pattern::EarlyScan, seat.last)), None),
             MeetingKind::Uneven if op.kind == OpKind::SendReceive => (None, Some(Pattern::LateSender)),
             MeetingKind::ToRoot | MeetingKind::Uneven => (None, Some(Pattern::WaitAtCollective)),
             MeetingKind::Group => (None, Some(Pattern::GpuCollective)),
@@ -198,7 +160,7 @@ impl Search<'_> {
             self.add(pattern, op, cause.0, cause, false);
         }
         if let Some(pattern) = rest
-            && let Some(cause) = execution.last_awaited(at, op.range()).map(arrival)
+            && let Some(cause) = seat.last_awaited()
         {
             self.add(pattern, op, cause.0, cause, op.has(Mark::Inferred));
         }
@@ -207,7 +169,7 @@ impl Search<'_> {
             MeetingKind::AllToAll => Pattern::NxnCompletion,
             _ => return,
         };
-        let range = TimeRange::new(attendance.first_leave.max(last.0), op.leave);
+        let range = TimeRange::new(meeting.first_leave.max(last.0), op.leave);
         if range.duration() > 0 {
             self.found.completions.push(Completion { range, path: self.thread.activity.path_at(op.enter), pattern });
         }

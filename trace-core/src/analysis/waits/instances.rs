@@ -39,7 +39,7 @@ impl Answerable for WorstWaitsQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(worst_waits(&cx.store.outline, &*cx.waits()?, self))
+        Ok(worst_waits(&cx.store.outline, &cx.waits()?, self))
     }
 }
 
@@ -62,7 +62,7 @@ impl Answerable for ChainQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(chain(&cx.store.outline, &*cx.waits()?, self))
+        Ok(chain(&cx.store.outline, &cx.waits()?, self))
     }
 }
 
@@ -113,7 +113,7 @@ fn largest_delays(
     mut all: Vec<(Reverse<Time>, PathId)>,
 ) -> Vec<Delay> {
     let delay = |&(Reverse(time), path): &(Reverse<Time>, PathId)| {
-        let steps = analysis.execution.threads[thread as usize].activity.steps(interval);
+        let steps = analysis.execution.threads[thread].activity.steps(interval);
         let parts = steps.filter(|&(_, own, waits)| own == path && !waits).map(|(part, ..)| part);
         Delay {
             name: analysis.execution.paths.name(outline, path),
@@ -126,40 +126,71 @@ fn largest_delays(
     all.iter().take(MOST_DELAYS).map(delay).collect()
 }
 
-fn describe(outline: &Outline, analysis: &Analysis, thread: u32, wait: &Wait, tally: &mut Tally) -> WaitInstance {
-    let (execution, paths) = (&analysis.execution, &analysis.execution.paths);
-    let mut delays = Vec::new();
-    charges::delays(execution, thread, wait, tally, |path, time| delays.push((Reverse(time), path)));
-    let mut work = |thread: u32, until: Time| {
-        let mut sum = 0;
-        execution.threads[thread as usize].activity.add_work(TimeRange::new(wait.interval.start, until), 1, tally);
-        tally.drain(|_, time| sum += time as u64);
-        sum
+/// What a thread that waits tells the process of its cause.
+#[derive(Serialize, Deserialize)]
+struct Complaint {
+    cause: u32,
+    interval: TimeRange,
+    delays: Vec<(Reverse<Time>, PathId)>,
+    /// Their sum.
+    delay: f32,
+    own_work: Time,
+}
+
+/// A thread's work in a range, on all paths.
+fn work(analysis: &Analysis, thread: u32, range: TimeRange, tally: &mut Tally) -> Time {
+    let mut sum = 0;
+    analysis.execution.threads[thread].activity.add_work(range, 1, tally);
+    tally.drain(|_, time| sum += time);
+    sum
+}
+
+/// The wait that each of some threads is in at a time, if it is in any, on all processes.
+fn describe(outline: &Outline, analysis: &Analysis, moments: &[(u32, Time)]) -> Vec<WaitInstance> {
+    let (peers, paths) = (&analysis.peers, &analysis.execution.paths);
+    let wait_at = |(place, &(thread, time)): (usize, &(u32, Time))| {
+        Some((
+            place,
+            thread,
+            analysis.threads.get(thread)?.within(TimeRange::new(time, time.saturating_add(1))).first()?,
+        ))
     };
-    let cause = wait.cause.map(|cause| {
-        let theirs = &analysis.threads[cause as usize];
-        let waits = theirs.waits[theirs.places_in(wait.interval, &mut 0)].iter().map(|wait| wait.range);
+    let (own, mut tally) = (Vec::from_iter(moments.iter().enumerate().filter_map(wait_at)), Tally::new(paths));
+    let complaint = |&(_, thread, wait): &(usize, u32, &Wait)| {
+        let (cause, mut delays) = (wait.cause?, Vec::new());
+        charges::delays(analysis, thread, wait, &mut tally, |path, time| delays.push((Reverse(time), path)));
+        let own_work = work(analysis, thread, charges::before(wait), &mut tally);
+        Some((peers.owner(cause), Complaint { cause, interval: wait.interval, delays, delay: wait.delay, own_work }))
+    };
+    let answer = |tally: &mut Tally, Complaint { cause, interval, delays, delay, own_work }| {
+        let theirs = &analysis.threads[cause];
+        let waits = theirs.waits[theirs.places_in(interval, &mut 0)].iter().map(|wait| wait.range);
         let waited: Time = waits.clone().map(TimeRange::duration).sum();
         Cause {
             thread: cause,
-            interval: wait.interval,
-            delays: largest_delays(outline, analysis, cause, wait.interval, delays),
-            longer_ns: work(cause, wait.interval.end).saturating_sub(work(thread, wait.range.start)),
+            interval,
+            delays: largest_delays(outline, analysis, cause, interval, delays),
+            longer_ns: (work(analysis, cause, interval, tally) - own_work).max(0) as u64,
             waited_ns: waited as u64,
-            through: waits.max_by_key(|range| range.duration()).filter(|_| waited as f32 > wait.delay),
+            through: waits.max_by_key(|range| range.duration()).filter(|_| waited as f32 > delay),
         }
-    });
-    let place = paths.name(outline, wait.path);
-    let measurement_ns = (f64::from(wait.from_flushes) * wait.range.duration() as f64).round() as u64;
-    WaitInstance {
-        pattern: wait.pattern,
-        thread,
-        range: wait.range,
-        place,
-        measurement_ns,
-        is_inferred: wait.is_inferred,
-        cause,
-    }
+    };
+    let mut causes = peers.ask_with(own.iter().filter_map(complaint), || Tally::new(paths), answer).into_iter();
+    let instance = |&(place, thread, wait): &(usize, u32, &Wait)| {
+        let instance = WaitInstance {
+            pattern: wait.pattern,
+            thread,
+            range: wait.range,
+            place: paths.name(outline, wait.path),
+            measurement_ns: (f64::from(wait.from_flushes) * wait.range.duration() as f64).round() as u64,
+            is_inferred: wait.is_inferred,
+            cause: wait.cause.and_then(|_| causes.next()),
+        };
+        (place, instance)
+    };
+    let mut all = peers.gather(own.iter().map(instance).collect());
+    all.sort_by_key(|it| it.0);
+    all.into_iter().map(|it| it.1).collect()
 }
 
 fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) -> Vec<WaitInstance> {
@@ -180,7 +211,7 @@ fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) 
         if delay > 0.0 && (query.path.is_some() || !query.functions.is_empty()) {
             delay = 0.0;
             let add = |path: u32, time: Time| delay += if is_chosen[path as usize] { time as f64 } else { 0.0 };
-            charges::delays(execution, thread, wait, tally, add);
+            charges::delays(analysis, thread, wait, tally, add);
         }
         delay * metric.cost_rate(wait, range)
     };
@@ -193,45 +224,43 @@ fn worst_waits(outline: &Outline, analysis: &Analysis, query: &WorstWaitsQuery) 
         }
     };
     let search = |(mut worst, mut tally): (Worst, Tally), thread: u32| {
-        for wait in analysis.threads[thread as usize].within(range) {
+        for wait in analysis.threads[thread].within(range) {
             let weight = weight(thread, wait, &mut tally).round() as u64;
             (weight > 0).then(|| keep(&mut worst, (Reverse(weight), wait.range.start, thread)));
         }
         (worst, tally)
     };
-    let threads = (0..analysis.threads.len() as u32).into_par_iter();
+    let threads = analysis.threads.rows().into_par_iter();
     let parts: Vec<(Worst, Tally)> = threads.fold(|| (Worst::new(), Tally::new(&execution.paths)), search).collect();
-    let (mut worst, mut tally) = (Worst::new(), Tally::new(&execution.paths));
-    parts.into_iter().flat_map(|part| part.0).for_each(|entry| keep(&mut worst, entry));
-    let instance =
-        |(_, time, thread)| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));
-    worst.into_sorted_vec().into_iter().filter_map(instance).collect()
-}
-
-fn wait_at(analysis: &Analysis, thread: u32, time: Time) -> Option<&Wait> {
-    analysis.threads.get(thread as usize)?.within(TimeRange::new(time, time.saturating_add(1))).first()
+    let join = |mut worst: Worst, more: Worst| {
+        more.into_iter().for_each(|entry| keep(&mut worst, entry));
+        worst
+    };
+    let worst = analysis.peers.reduce(parts.into_iter().map(|part| part.0).fold(Worst::new(), join), join);
+    describe(outline, analysis, &Vec::from_iter(worst.into_sorted_vec().into_iter().map(|(_, time, it)| (it, time))))
 }
 
 fn chain(outline: &Outline, analysis: &Analysis, query: &ChainQuery) -> Vec<WaitInstance> {
-    let mut tally = Tally::new(&analysis.execution.paths);
-    let mut link =
-        |thread, time| Some(describe(outline, analysis, thread, wait_at(analysis, thread, time)?, &mut tally));
+    let link = |thread, time| describe(outline, analysis, &[(thread, time)]).pop();
     let in_call = || {
-        let own = analysis.execution.threads.get(query.thread as usize)?;
+        let own = analysis.execution.threads.get(query.thread)?;
         let op = own.ops.get(own.place_at(query.time)).filter(|op| op.enter <= query.time)?;
-        let waits = analysis.threads[query.thread as usize].within(op.range()).iter();
+        let waits = analysis.threads[query.thread].within(op.range()).iter();
         waits.map(|wait| wait.range).max_by_key(|range| range.duration())
     };
+    let in_call = || analysis.peers.from(analysis.peers.owner(query.thread), in_call);
     let first = link(query.thread, query.time).or_else(|| link(query.thread, in_call()?.start));
     // The latest wait for another process, which the waits that follow within that process must account for.
     let (mut chain, mut across): (Vec<WaitInstance>, Option<usize>) = (Vec::new(), None);
-    let (mut next, mut second_tally) = (first, Tally::new(&analysis.execution.paths));
+    let (mut next, mut tally) = (first, Tally::new(&analysis.execution.paths));
     while let Some(mut wait) = next.take().filter(|_| chain.len() < LONGEST_CHAIN) {
         let process = |thread| outline.hierarchy.parent(Level::Thread, thread);
         match (&mut wait.cause, across) {
             (Some(cause), _) if process(cause.thread) != process(wait.thread) => across = Some(chain.len()),
             (Some(cause), Some(place)) if wait.pattern.is_hand_over() => {
-                _ = compare_with_peer(outline, analysis, &chain[place], cause, &mut second_tally)
+                if let Some(compared) = compare_with_peer(outline, analysis, &chain[place], cause, &mut tally) {
+                    *cause = compared;
+                }
             }
             _ => {}
         }
@@ -247,36 +276,43 @@ fn compare_with_peer(
     outline: &Outline,
     analysis: &Analysis,
     waited: &WaitInstance,
-    cause: &mut Cause,
+    cause: &Cause,
     tally: &mut Tally,
-) -> Option<()> {
-    let (hierarchy, threads) = (&outline.hierarchy, &analysis.execution.threads);
+) -> Option<Cause> {
+    let (hierarchy, threads, peers) = (&outline.hierarchy, &analysis.execution.threads, &analysis.peers);
     let [own, others] =
         [cause.thread, waited.thread].map(|it| hierarchy.children(Level::Task, hierarchy.parent(Level::Thread, it)));
     let kind = |thread: u32| (outline.track_kind(thread), outline.streams.get(&thread).map(|it| it.number));
     let nth = (own.start..cause.thread).filter(|&it| kind(it) == kind(cause.thread)).count();
     let peer = others.into_iter().filter(|&it| kind(it) == kind(cause.thread)).nth(nth)?;
     let interval = TimeRange::new(waited.cause.as_ref()?.interval.start.min(cause.interval.start), cause.interval.end);
-    threads[cause.thread as usize].activity.add_work(interval, 1, tally);
-    threads[peer as usize].activity.add_work(interval, -1, tally);
-    let mut delays = Vec::new();
-    tally.drain(|path, time| delays.push((Reverse(time), path)));
-    let longer: Time = delays.iter().map(|it| it.0.0).sum();
-    let waits = analysis.threads[cause.thread as usize].within(interval).iter().map(|wait| wait.range);
-    let through = waits.clone().max_by_key(|range| range.duration()).filter(|_| 2 * longer < waited.range.duration());
-    (through.is_some() || longer > 0).then_some(())?;
-    *cause = Cause {
-        thread: cause.thread,
-        interval,
-        delays: largest_delays(outline, analysis, cause.thread, interval, delays),
-        longer_ns: longer as u64,
-        waited_ns: waits.map(|range| range.intersect(interval).duration() as u64).sum(),
-        through,
-    };
-    Some(())
+    let usual_work = peers.from(peers.owner(peer), || {
+        let mut work = Vec::new();
+        threads[peer].activity.add_work(interval, 1, tally);
+        tally.drain(|path, time| work.push((path, time)));
+        work
+    });
+    peers.from(peers.owner(cause.thread), || {
+        threads[cause.thread].activity.add_work(interval, 1, tally);
+        usual_work.into_iter().for_each(|(path, time)| tally.add(path, -time));
+        let mut delays = Vec::new();
+        tally.drain(|path, time| delays.push((Reverse(time), path)));
+        let longer: Time = delays.iter().map(|it| it.0.0).sum();
+        let waits = analysis.threads[cause.thread].within(interval).iter().map(|wait| wait.range);
+        let through =
+            waits.clone().max_by_key(|range| range.duration()).filter(|_| 2 * longer < waited.range.duration());
+        (through.is_some() || longer > 0).then(|| Cause {
+            thread: cause.thread,
+            interval,
+            delays: largest_delays(outline, analysis, cause.thread, interval, delays),
+            longer_ns: longer as u64,
+            waited_ns: waits.map(|range| range.intersect(interval).duration() as u64).sum(),
+            through,
+        })
+    })
 }
 
-/// The wait or completion of a pattern on some threads that lies nearest to `around`: its thread, its range, and
+/// The wait or completion of a pattern on some of this process's threads that lies nearest to `around`: its thread, its range, and
 /// the gap between the two. Of several that touch `around`, it is the longest.
 pub(crate) fn nearest_wait(
     analysis: &Analysis,
@@ -285,7 +321,7 @@ pub(crate) fn nearest_wait(
     around: TimeRange,
 ) -> Option<(u32, TimeRange, Time)> {
     let of_thread = |thread: u32| {
-        let found = &analysis.threads[thread as usize];
+        let found = &analysis.threads[thread];
         let waits = found.waits.iter().filter(move |wait| wait.is_of(pattern)).map(|wait| wait.range);
         let completions = found.completions.iter().filter(move |it| it.pattern == pattern).map(|it| it.range);
         let gap = move |range: TimeRange| (around.start - range.end).max(range.start - around.end).max(0);

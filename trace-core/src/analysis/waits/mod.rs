@@ -1,5 +1,6 @@
 //! Wait states, their causes and the critical path, by Scalasca's definitions. `docs/waits.md` gives them.
 
+mod blame;
 mod breakdown;
 mod causes;
 mod charges;
@@ -12,7 +13,8 @@ mod summary;
 mod synchronisation;
 mod words;
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -26,8 +28,9 @@ pub(crate) use self::summary::summary_of;
 pub use self::summary::{Unanalysed, WaitSummary, WaitSummaryQuery, WaitTotal};
 use crate::analysis::graph::{Execution, PathId};
 use crate::analysis::ledger::{Book, Run, keep_books};
-use crate::model::{Level, Pattern, Time, TimeRange, partition_near};
+use crate::model::{Pattern, Time, TimeRange, partition_near};
 use crate::platform::memory::{Column, Weighed};
+use crate::platform::peers::{Own, Peers};
 use crate::store::Store;
 use crate::{Progress, Result};
 
@@ -81,6 +84,8 @@ pub(crate) struct Completion {
 pub(crate) struct ThreadWaits {
     pub waits: Column<Wait>,
     completions: Column<Completion>,
+    /// For the waits whose cause is on another process: the wait's start, and each of its [delays](charges::delays).
+    far_delays: Column<(Time, PathId, Time)>,
 }
 
 impl ThreadWaits {
@@ -100,44 +105,71 @@ impl ThreadWaits {
     }
 }
 
-/// A whole run, analysed.
-pub(crate) struct Analysis {
+/// This process's part of a whole run, analysed.
+pub(crate) struct Analysed {
     pub execution: Execution,
-    pub threads: Vec<ThreadWaits>,
+    pub threads: Own<ThreadWaits>,
     /// Each thread's part of the ledger.
-    pub books: Vec<Book>,
+    pub books: Own<Book>,
     pub run: Run,
     /// When a receive ended before its send began, or a collective before a member that it needs came. In order.
-    pub violations: Column<Time>,
-    /// From its start, without a gap.
-    pub critical_path: Column<PathSegment>,
+    violations: Column<Time>,
+    /// In order. Those of all processes have no gap between them.
+    critical_path: Column<PathSegment>,
 }
 
-impl Analysis {
+/// One query's handle on the analysed run, with the processes that have the other parts.
+pub(crate) struct Analysis {
+    pub peers: Peers,
+    pub analysed: Arc<Analysed>,
+}
+
+impl Deref for Analysis {
+    type Target = Analysed;
+
+    fn deref(&self) -> &Analysed {
+        &self.analysed
+    }
+}
+
+impl Analysed {
     pub fn run(store: &Store, progress: &Progress) -> Result<Self> {
-        let threads = u64::from(store.outline.hierarchy.rows(Level::Thread));
+        let (peers, threads) = (&store.peers, store.peers.threads().len() as u64);
         progress.start(threads * (Execution::STEPS + 2));
         let mut execution = Execution::read(store, progress)?;
         let (mut found, violations) = detection::find(&store.outline, &execution);
-        execution.threads.par_iter_mut().zip(&found).for_each(|(thread, found)| {
+        execution.threads.values_mut().par_iter_mut().zip(found.values()).for_each(|(thread, found)| {
             thread.activity.mark_waits(found.waits.iter().map(|wait| (wait.range, wait.path)));
         });
         progress.advance(threads);
         store.check_wanted()?;
-        synchronisation::set_intervals(&execution, &mut found);
-        causes::charge(&execution, &mut found);
-        let critical_path = critical_path::find(&execution, &found);
+        synchronisation::set_intervals(&execution, peers, &mut found);
+        causes::charge(&execution, peers, &mut found);
+        let critical_path = critical_path::find(&execution, peers, &found);
         let books = keep_books(store, &execution, &found)?;
-        let analysis = Self { execution, threads: found, books, run: Run::default(), violations, critical_path };
+        let run = Run::of(&store.outline, peers, &execution, &books);
         progress.advance(threads);
-        Ok(Self { run: Run::of(&store.outline, &analysis), ..analysis })
+        Ok(Self { execution, threads: found, books, run, violations, critical_path })
     }
 }
 
-impl Weighed for Analysis {
+impl Analysis {
+    /// This process's among the threads that [count](Run::threads).
+    pub fn own_threads(&self) -> &[u32] {
+        self.peers.own_among(&self.run.threads, |&thread| thread)
+    }
+
+    /// Those at the very end of `range` count too.
+    pub fn count_violations(&self, range: TimeRange) -> u64 {
+        let before = |time| self.violations.partition_point(|&it| it < time) as u64;
+        self.peers.sum(before(range.end.saturating_add(1)).saturating_sub(before(range.start)))
+    }
+}
+
+impl Weighed for Analysed {
     fn bytes(&self) -> usize {
-        let of_thread = |found: &ThreadWaits| found.waits.weight() + found.completions.weight();
-        self.execution.weight()
-            + self.threads.iter().map(of_thread).chain(self.books.iter().map(Book::weight)).sum::<usize>()
+        let of_thread = |it: &ThreadWaits| it.waits.weight() + it.completions.weight() + it.far_delays.weight();
+        let threads = self.threads.values().iter().map(of_thread);
+        self.execution.weight() + threads.chain(self.books.values().iter().map(Book::weight)).sum::<usize>()
     }
 }

@@ -6,7 +6,8 @@ use crate::analysis::graph::Paths;
 use crate::model::TimeRange;
 
 /// Visits a thread, a stretch of time, and the nanoseconds of `metric` that are spread evenly over it. They add up to
-/// the metric's total in `range`. A cost lies on the thread that caused it, at the time of the wait.
+/// the metric's total in `range`. A cost lies on the thread that caused it, at the time of the wait, and
+/// that thread may be another process's.
 pub(crate) fn portions(
     analysis: &Analysis,
     metric: Metric,
@@ -14,8 +15,8 @@ pub(crate) fn portions(
     mut visit: impl FnMut(u32, TimeRange, f64),
 ) {
     let mut whole = |thread: u32, part: TimeRange| visit(thread, part, part.duration() as f64);
-    let threads = || analysis.threads.iter().zip(0..);
-    let steps = |thread: u32, range| analysis.execution.threads[thread as usize].activity.steps(range);
+    let threads = || analysis.threads.iter();
+    let steps = |thread: u32, range| analysis.execution.threads[thread].activity.steps(range);
     match metric {
         Metric::CriticalPath => analysis.critical_within(range).for_each(|it| whole(it.thread, it.range)),
         Metric::CriticalImbalance => {
@@ -28,7 +29,7 @@ pub(crate) fn portions(
             }
         }
         Metric::Time => {
-            for (_, thread) in threads() {
+            for thread in analysis.threads.rows() {
                 let mut stretch = TimeRange::default();
                 for (part, ..) in steps(thread, range).filter(|&(_, path, waits)| waits || path != Paths::NOTHING) {
                     if part.start != stretch.end {
@@ -41,13 +42,13 @@ pub(crate) fn portions(
             }
         }
         Metric::Pattern(pattern) if pattern.is_completion() => {
-            for (found, thread) in threads() {
+            for (thread, found) in threads() {
                 let completions = found.completions_within(range).iter().filter(|it| it.pattern == pattern);
                 completions.for_each(|it| whole(thread, it.range.intersect(range)));
             }
         }
         _ => {
-            for (wait, thread) in threads().flat_map(|(it, thread)| it.within(range).iter().map(move |it| (it, thread)))
+            for (wait, thread) in threads().flat_map(|(thread, it)| it.within(range).iter().map(move |it| (it, thread)))
             {
                 let part = wait.range.intersect(range);
                 if !metric.is_cost() {

@@ -25,7 +25,7 @@ impl Answerable for WaitSummaryQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(summary(&cx.store.outline, &*cx.waits()?, self.0))
+        Ok(summary(&cx.store.outline, &cx.waits()?, self.0))
     }
 }
 
@@ -96,7 +96,7 @@ impl WaitSummary {
 }
 
 /// Sums as floats, which cannot overflow.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Sums {
     /// For each pattern, in the order of [`WaitTotal`]'s fields.
     patterns: [[f64; 6]; Pattern::ALL.len()],
@@ -158,16 +158,10 @@ pub(crate) fn summary_of(
     range: TimeRange,
     counts: impl Fn(u32) -> bool + Sync,
 ) -> WaitSummary {
-    let threads = analysis
-        .execution
-        .threads
-        .par_iter()
-        .zip(&analysis.threads)
-        .enumerate()
-        .filter(|it| counts(it.0 as u32))
-        .map(|it| it.1);
-    let sums = threads.fold(Sums::default, |sums, (thread, found)| sums.with_thread(thread, found, range));
-    let sums = sums.reduce(Sums::default, Sums::plus);
+    let threads = analysis.execution.threads.par_iter().filter(|it| counts(it.0));
+    let sums =
+        threads.fold(Sums::default, |sums, (number, own)| sums.with_thread(own, &analysis.threads[number], range));
+    let sums = analysis.peers.reduce(sums.reduce(Sums::default, Sums::plus), Sums::plus);
     let whole = |sum: f64| sum.round() as u64;
     let total = |sums: [f64; 6]| {
         let [total_ns, count, indirect_ns, propagating_ns, measurement_ns, inferred_ns] = sums.map(whole);
@@ -177,8 +171,7 @@ pub(crate) fn summary_of(
     Pattern::ALL.iter().filter(|it| it.adds_up()).for_each(|&it| add(&mut waiting, sums.patterns[it as usize]));
     let waiting = total(waiting);
     let [receives, receives_ns, collectives, collectives_ns] = sums.unanalysed.map(whole);
-    let violations_before = |time| analysis.violations.partition_point(|&it| it < time) as u64;
-    let violations = violations_before(range.end.saturating_add(1)).saturating_sub(violations_before(range.start));
+    let violations = analysis.count_violations(range);
     let (execution, work) = (&analysis.execution, work(analysis, range));
     WaitSummary {
         patterns: Pattern::ALL.iter().copied().zip(sums.patterns.map(total)).collect(),
@@ -186,7 +179,9 @@ pub(crate) fn summary_of(
         time_ns: whole(work.iter().sum::<f64>()).saturating_add(waiting.total_ns),
         short_term_cost_ns: whole(sums.costs[0]),
         long_term_cost_ns: whole(sums.costs[1]),
-        critical_path_ns: analysis.critical_within(range).map(|segment| segment.range.duration() as u64).sum(),
+        critical_path_ns: analysis
+            .peers
+            .sum(analysis.critical_within(range).map(|it| it.range.duration() as u64).sum()),
         critical_imbalance_ns: whole(imbalances(analysis, range, &work).iter().map(|(imbalance, _)| imbalance).sum()),
         clock_violations: outline.clock_correction.as_ref().map_or(violations, |correction| correction.violations),
         unanalysed: Unanalysed {

@@ -3,6 +3,7 @@
 use super::Capture;
 use super::functions::{Class, Functions};
 use crate::model::{Role, Time, TimeRange};
+use crate::platform::peers::Peers;
 
 /// Ranks start to record at different times, so their lists of collectives may be so many apart.
 const MOST_SKIPPED: usize = 64;
@@ -14,7 +15,7 @@ const MOST_COMPARED: usize = 2_000;
 type Call = ((u32, i64), TimeRange);
 
 /// What to add to each process's times. It is 0 for one whose collectives already overlap those of the others.
-pub fn offsets(capture: &Capture, functions: &Functions) -> Vec<Time> {
+pub fn offsets(capture: &Capture, functions: &Functions, peers: &Peers) -> Vec<Time> {
     let mut calls: Vec<Vec<Call>> = vec![Vec::new(); capture.processes.len()];
     for track in &capture.tracks {
         let own = track.spans.iter().filter(|it| functions.get(it).1.role == Role::GroupCollective);
@@ -23,6 +24,13 @@ pub fn offsets(capture: &Capture, functions: &Functions) -> Vec<Time> {
         calls[track.key.process]
             .extend(own.take(MOST_COMPARED).map(|it| ((it.name, group(it)), TimeRange::new(it.start, it.end))));
     }
+    let join =
+        |all: Vec<Vec<Call>>, more| all.into_iter().zip(more).map(|(one, other)| [one, other].concat()).collect();
+    let calls = peers.reduce_to_first(calls, join).unwrap_or_default();
+    peers.from(Peers::FIRST, || lined_up(capture, calls))
+}
+
+fn lined_up(capture: &Capture, mut calls: Vec<Vec<Call>>) -> Vec<Time> {
     calls.iter_mut().for_each(|own| own.sort_by_key(|call| call.1.start));
     let (mut offsets, mut placed) = (vec![0; calls.len()], Vec::<usize>::new());
     for process in (0..calls.len()).filter(|&it| !calls[it].is_empty()) {

@@ -6,6 +6,7 @@ use super::{Capture, NO_ID, Span, argument};
 use crate::format::devices;
 use crate::format::paraver::projection::{Callee, FunctionTable};
 use crate::model::{Function, FunctionGroup, Role, TrackKind};
+use crate::platform::peers::Peers;
 
 /// What a reader knows about a span besides its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,16 +52,18 @@ pub struct Functions {
 }
 
 impl Functions {
-    pub fn of(capture: &Capture) -> Self {
-        let (mut is_used, launching) = (vec![false; capture.names.iter().len()], launching_names(capture));
-        capture.tracks.iter().flat_map(|track| &track.spans).for_each(|span| is_used[span.name as usize] = true);
+    pub fn of(capture: &Capture, peers: &Peers) -> Self {
+        let mut uses = vec![0_u32; capture.names.iter().len()];
+        capture.tracks.iter().flat_map(|track| &track.spans).for_each(|span| uses[span.name as usize] = 1);
+        let (uses, launching) = (peers.sum_each(uses), peers.gather(Vec::from_iter(launching_names(capture))));
+        let launching = FxHashSet::from_iter(launching);
         let has_queues = capture.tracks.iter().any(|track| track.key.kind == TrackKind::Queue);
         // Horovod names a stage `MPI_ALLREDUCE`, in a process that stands for a tensor.
         let has_mpi = capture.processes.iter().any(|it| it.rank.is_some())
             || capture.names.iter().any(|it| it.get(1..).is_some_and(|it| it.starts_with(b"MPI_Init")));
         let mut table = FunctionTable::default();
         let callees = capture.names.iter().zip(0..).map(|(name, number)| {
-            is_used[number as usize].then(|| {
+            (uses[number as usize] > 0).then(|| {
                 let (class, name) = Class::split(name);
                 let function = function(class, &String::from_utf8_lossy(name), launching.contains(&number), has_queues);
                 let call =
@@ -70,11 +73,15 @@ impl Functions {
         });
         let mut functions = Self { callees: callees.collect(), table, collectives: FxHashMap::default() };
         let mut groups: FxHashMap<String, i64> = FxHashMap::default();
-        for span in capture.tracks.iter().flat_map(|track| &track.spans) {
-            if functions.get(span).1.role == Role::GroupCollective {
-                let describe = || describe_collective(capture, span, &mut groups);
-                functions.collectives.entry((span.name, span.arguments)).or_insert_with(describe);
-            }
+        let (mut seen, mut collectives) = (FxHashSet::default(), Vec::new());
+        for (place, track) in capture.own_tracks(peers) {
+            let own = track.spans.iter().filter(|span| functions.get(span).1.role == Role::GroupCollective);
+            collectives.extend(own.filter(|it| seen.insert((it.name, it.arguments))).map(|span| (place, *span)));
+        }
+        let mut collectives = peers.gather(collectives);
+        collectives.sort_by_key(|it| it.0);
+        for (_, span) in collectives {
+            functions.collectives.insert((span.name, span.arguments), describe_collective(capture, &span, &mut groups));
         }
         functions
     }

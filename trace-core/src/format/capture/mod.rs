@@ -3,15 +3,18 @@
 
 mod clocks;
 mod functions;
+mod joining;
 mod texts;
 mod write;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub use self::functions::{Class, step_in_name};
 pub use self::texts::{Texts, argument, push_argument};
 use crate::model::{Key, Message, StreamId, Time, TrackKind};
 use crate::platform::memory::Column;
+use crate::platform::peers::Peers;
 
 /// Arguments are kept once for each different text, up to so many bytes in all.
 const MOST_ARGUMENT_BYTES: usize = 32 << 20;
@@ -19,7 +22,7 @@ const MOST_ARGUMENT_BYTES: usize = 32 << 20;
 /// The [`Span::id`] of a span that has none.
 pub const NO_ID: i64 = i64::MIN;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub start: Time,
     pub end: Time,
@@ -32,7 +35,7 @@ pub struct Span {
 }
 
 /// What happens on a track at one instant.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Moment {
     /// Its name and its arguments.
     Instant(u32, u32),
@@ -42,7 +45,7 @@ pub enum Moment {
     Argument(Key, i64),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackKey {
     /// Its place in [`Capture::processes`].
     pub process: usize,
@@ -60,7 +63,7 @@ pub struct Track {
     pub moments: Column<(Time, Moment)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Process {
     pub rank: Option<u32>,
     /// For one without a rank.
@@ -69,6 +72,8 @@ pub struct Process {
     pub host: String,
     /// The stream that each call which waits for just one names, by the call's id.
     pub awaited_streams: FxHashMap<i64, i64>,
+    /// Which of the peers has the spans and the moments of its tracks.
+    pub keeper: usize,
 }
 
 /// All times are on one clock, with any origin.
@@ -108,6 +113,12 @@ impl Capture {
             self.tracks.push(Track { key: key.clone(), ..Track::default() });
             self.tracks.len() - 1
         })
+    }
+
+    /// Those of this peer, each with its place.
+    fn own_tracks(&self, peers: &Peers) -> impl Iterator<Item = (usize, &Track)> + Clone {
+        let own = peers.own();
+        self.tracks.iter().enumerate().filter(move |(_, track)| self.processes[track.key.process].keeper == own)
     }
 
     pub fn name(&mut self, class: Class, name: &str) -> u32 {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::functions::{Class, Functions};
 use super::{Capture, MOST_ARGUMENT_BYTES, Moment, NO_ID, Process, Span, Track, clocks};
@@ -15,6 +16,7 @@ use crate::format::paraver::projection::name_event_types;
 use crate::format::track_writer::{TrackPlace, TrackWriter};
 use crate::model::{Batch, Communicator, EventLabels, EventType, FlowKind, Hierarchy, Key, Level, MAX_TIME, Message};
 use crate::model::{Outline, Role, ThreadGroups, Time, TimeRange, TrackKind, units};
+use crate::platform::peers::Peers;
 use crate::{Error, Result};
 
 /// The value of the first is an instant's name, and that of the second its arguments.
@@ -46,28 +48,33 @@ impl Capture {
                 self.warnings.pop().unwrap_or("it has no events with a time".to_owned()),
             ));
         }
+        let (peers, processes) = (import.peers, &self.processes);
         self.tracks.par_iter_mut().for_each(|track| {
+            if processes[track.key.process].keeper != peers.own() {
+                track.moments = Default::default();
+            }
             track.spans.par_sort_unstable_by_key(|span| (span.start, Reverse(span.end), span.name, span.id));
             track.moments.sort_by_key(|moment| moment.0);
         });
         let mut outline = Outline { format: format.to_owned(), source_unit_ns: 1, ..Outline::default() };
-        let functions = Functions::of(&self);
-        let shifts = self.shifts(&functions, &mut outline);
+        let functions = Functions::of(&self, peers);
+        let shifts = self.shifts(&functions, peers, &mut outline);
         let rows = self.lay_out(&mut outline);
-        self.describe(&mut outline);
+        self.describe(peers, &mut outline);
 
-        let (layout, segments) = (ThreadGroups::new(rows.len() as u32), AtomicU32::new(0));
+        let (layout, segments) = (ThreadGroups::new(rows.len() as u32), AtomicU32::new(peers.own() as u32));
+        let next_segment = || segments.fetch_add(peers.count() as u32, Relaxed);
         let deliver = |batch: &mut Batch| {
             import.progress.check()?;
-            (import.sink)(batch).map(|()| batch.restart(segments.fetch_add(1, Relaxed)))
+            (import.sink)(batch).map(|()| batch.restart(next_segment()))
         };
         let new_batch = || {
             let mut batch = Batch::new(layout);
-            batch.restart(segments.fetch_add(1, Relaxed));
+            batch.restart(next_segment());
             batch
         };
         let mut batch = new_batch();
-        for message in &self.messages {
+        for message in self.messages.iter().filter(|_| peers.is_first()) {
             let ends = [message.sender, message.receiver].map(|it| it as usize);
             let [from, to] =
                 ends.map(|it| shifts[self.tracks[it].key.process]).map(|shift| move |time| shifted(time, shift));
@@ -97,7 +104,9 @@ impl Capture {
             };
             walk.run(&track, &deliver).map(|()| walk.cut)
         };
-        let cut: u64 = self.tracks.into_par_iter().zip(&rows).map(of_track).sum::<Result<_>>()?;
+        let own =
+            self.tracks.into_par_iter().zip(&rows).filter(|it| self.processes[it.0.key.process].keeper == peers.own());
+        let cut: u64 = peers.sum(own.map(of_track).sum::<Result<_>>()?);
         let warning =
             || format!("{} overlap over {MOST_CROSSED} others, and are cut short", units::counted(cut, "slice"));
         outline.warnings.extend((cut > 0).then(warning));
@@ -106,8 +115,8 @@ impl Capture {
     }
 
     /// What takes each process's times to the trace's, which start at 0.
-    fn shifts(&self, functions: &Functions, outline: &mut Outline) -> Vec<Time> {
-        let offsets = clocks::offsets(self, functions);
+    fn shifts(&self, functions: &Functions, peers: &Peers, outline: &mut Outline) -> Vec<Time> {
+        let offsets = clocks::offsets(self, functions, peers);
         if let Some(largest) = offsets.iter().map(|it| it.saturating_abs()).max().filter(|&it| it > 0) {
             let largest = units::duration(largest as f64);
             outline
@@ -124,6 +133,8 @@ impl Capture {
             });
             extents[process] = extents[process].into_iter().chain(own).reduce(TimeRange::union);
         }
+        let extents =
+            peers.reduce(extents, |all, more| all.into_iter().zip(more).map(|(one, other)| one.or(other)).collect());
         let whole = extents.iter().flatten().copied().reduce(TimeRange::union).unwrap_or_default();
         // Each rank starts and stops its profiler by itself, and what the others do meanwhile cannot be explained.
         let ranks = extents.iter().zip(&self.processes).filter_map(|(extent, it)| extent.filter(|_| it.rank.is_some()));
@@ -182,14 +193,21 @@ impl Capture {
         rows
     }
 
-    fn describe(&mut self, outline: &mut Outline) {
+    fn describe(&mut self, peers: &Peers, outline: &mut Outline) {
         let labels = &mut outline.labels;
         name_event_types(labels);
         labels.name_types([(extrae::STEP, "Step")], BTreeMap::new());
         let name = |number: u32| String::from_utf8_lossy(Class::split(self.names.get(number)).1).into_owned();
         let (mut instants, mut arguments) = (BTreeMap::new(), BTreeMap::new());
-        for (_, moment) in self.tracks.iter().flat_map(|track| &track.moments) {
-            match *moment {
+        let mut seen = FxHashSet::default();
+        let is_new = |moment: &Moment| match *moment {
+            Moment::Instant(own, more) => seen.insert((own, Some(more))),
+            Moment::Reading(own, _) => seen.insert((own, None)),
+            Moment::Argument(..) => false,
+        };
+        let moments = self.tracks.iter().flat_map(|track| &track.moments).map(|it| it.1).filter(is_new);
+        for moment in peers.collect(moments.collect()) {
+            match moment {
                 Moment::Instant(own, more) => {
                     instants.entry(own.into()).or_insert_with(|| name(own));
                     arguments.entry(more.into()).or_insert_with(|| {
@@ -206,7 +224,7 @@ impl Capture {
         labels.name_types([(INSTANT, "Instant")], instants);
         labels.name_types([(INSTANT_ARGUMENTS, "Arguments of the instant")], arguments);
         outline.program.arguments = self.arguments.iter().map(|it| String::from_utf8_lossy(it).into_owned()).collect();
-        outline.counts.calls = self.tracks.iter().map(|track| track.spans.len() as u64).sum();
+        outline.counts.calls = peers.sum(self.tracks.iter().map(|track| track.spans.len() as u64).sum());
         outline.may_hide_waits = true;
         let limit = MOST_ARGUMENT_BYTES >> 20;
         self.warnings.extend(

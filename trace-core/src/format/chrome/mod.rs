@@ -48,8 +48,7 @@ impl Format for Chrome {
 
 fn read(main: &InputPath, stretch_bytes: usize, import: &Import) -> Result<Outline> {
     let (files, mut capture, progress) = (super::files_of_run(&Chrome, main), Capture::default(), import.progress);
-    progress.start(files.iter().filter_map(InputPath::size).sum());
-    for (place, file) in files.iter().enumerate() {
+    for (place, file) in super::own_files(&files, import) {
         let (path, mut threads) = (file.path(), Threads::new(&mut capture));
         let bytes = file.open().and_then(|it| Unpacker::new(Counted(it, progress))).map_err(Error::io(path))?;
         let bytes = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
@@ -57,6 +56,7 @@ fn read(main: &InputPath, stretch_bytes: usize, import: &Import) -> Result<Outli
         threads.finish(header, place, &super::name_of_process(file, files.len()));
         capture.warnings.extend(warnings);
     }
+    let (mut capture, _) = capture.joined(import.peers);
     capture.groups.sort_unstable();
     capture.groups.dedup();
     capture.write("chrome", main.path(), import)

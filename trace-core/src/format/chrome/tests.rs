@@ -9,7 +9,7 @@ use super::json::nanoseconds;
 use super::*;
 use crate::format::open_store;
 use crate::model::{Key, Level, TimeRange, Wanted};
-use crate::{Progress, store};
+use crate::testing::imported;
 
 /// A slice's start, end, name and arguments.
 type Read = (i64, i64, String, String);
@@ -17,12 +17,9 @@ type Read = (i64, i64, String, String);
 /// They come with the warnings.
 fn slices_of(text: &[u8], stretch_bytes: usize) -> (Vec<Read>, Vec<String>) {
     let (folder, file) = (tempfile::tempdir().unwrap(), tempfile::tempfile().unwrap());
-    let (path, progress) = (folder.path().join("t.json"), &Progress::default());
+    let path = folder.path().join("t.json");
     std::fs::write(&path, text).unwrap();
-    store::import(&file, &path, String::new(), |sink| {
-        read(&InputPath::on_disk(&path), stretch_bytes, &Import { sink, progress })
-    })
-    .unwrap();
+    imported(&file, &path, |import| read(&InputPath::on_disk(&path), stretch_bytes, import)).unwrap();
     let (store, mut slices) = (open_store(&file, &path).unwrap(), Vec::new());
     let (rows, program) = (0..store.outline.hierarchy.rows(Level::Thread), &store.outline.program);
     let visit = |_, log: &crate::model::TrackLog| {

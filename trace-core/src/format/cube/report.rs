@@ -10,6 +10,7 @@ use crate::analysis::{ScalascaReport, Severity, place_instances};
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Pattern, Time};
 use crate::platform::files::is_file;
+use crate::platform::peers::Peers;
 use crate::platform::text;
 use crate::{Progress, Result};
 
@@ -20,7 +21,7 @@ const STATISTICS_NAME: &str = "trace.stat";
 const MOST_STATISTICS_MIB: u64 = 4;
 const MOST_WARNINGS: usize = 20;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// The names of the files that it was read from.
     pub files: Vec<String>,
@@ -40,10 +41,12 @@ impl Answerable for ScalascaQuery {
     const COST: Cost = Cost::Analysis;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        let Some(Report { files, patterns, instances, warnings }) = Report::beside(cx.source()) else {
+        let Some(Report { files, patterns, instances, warnings }) =
+            cx.peers().from(Peers::FIRST, || Report::beside(cx.source()))
+        else {
             return Ok(None);
         };
-        let instances = place_instances(&cx.store.outline, &*cx.waits()?, instances);
+        let instances = place_instances(&cx.store.outline, &cx.waits()?, instances);
         Ok(Some(ScalascaReport { files, patterns, instances, warnings }))
     }
 }

@@ -32,13 +32,14 @@ impl Format for Nsight {
 
     fn read(&self, main: &InputPath, import: &Import) -> Result<Outline> {
         let (files, mut capture, mut calls) = (super::files_of_run(self, main), Capture::default(), Vec::new());
-        import.progress.start(files.iter().filter_map(InputPath::size).sum());
-        for file in &files {
+        for (_, file) in super::own_files(&files, import) {
             let name = super::name_of_process(file, files.len());
             tables::read(&Database::open(file, import.progress)?, &name, &mut capture, &mut calls)?;
             import.progress.advance(file.size().unwrap_or(0));
         }
-        mpi::link(&mut capture, calls);
+        let (mut capture, tracks) = capture.joined(import.peers);
+        calls.iter_mut().for_each(|call| call.track = tracks[call.track]);
+        mpi::link(&mut capture, import.peers.gather(calls));
         capture.write("nsight", main.path(), import)
     }
 

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::format::capture::{Capture, Moment};
 use crate::model::{Key, Message, Posted, Role, Time};
@@ -13,6 +14,7 @@ use crate::model::{Key, Message, Posted, Role, Time};
 const WORLD: i64 = 1;
 
 /// One row of a table of MPI calls.
+#[derive(Serialize, Deserialize)]
 pub struct Call {
     pub track: usize,
     pub start: Time,

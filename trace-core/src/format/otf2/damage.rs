@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::records::Fault;
 
 /// How many unreadable files get a warning of their own.
 const MOST_NAMED_FILES: usize = 8;
 
 /// Something wrong with one event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Flaw {
     LeaveWithoutEnter,
     LeaveOutOfOrder,
@@ -36,7 +38,7 @@ impl Flaw {
 /// The first place of a flaw, as a location and a byte, and how often it occurs.
 type Sightings = ((u64, u64), u64);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Damage {
     flaws: BTreeMap<Flaw, Sightings>,
     /// A warning for each file that could not be read to its end, by location.

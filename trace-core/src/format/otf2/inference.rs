@@ -14,6 +14,7 @@ use crate::Result;
 use crate::format::track_writer::Entered;
 use crate::model::{CLOCK_SLACK_NS, Counts, Exchange, Message, Role, Time};
 use crate::platform::memory::Column;
+use crate::platform::peers::Peers;
 
 /// The clocks are compared at so many collectives.
 const SAMPLED_MEETINGS: usize = 25;
@@ -115,8 +116,10 @@ pub struct Inference {
 }
 
 impl Inference {
-    pub fn new(tasks: u32, clues: Vec<Clues>) -> Self {
-        let offsets = clock_offsets(tasks, &clues);
+    /// For the tasks that this process has the `clues` of.
+    pub fn new(tasks: u32, mut clues: Vec<Clues>, peers: &Peers) -> Self {
+        clues.sort_by_key(|own| own.row.thread);
+        let offsets = clock_offsets(tasks, &clues, peers);
         let mut steps: Vec<Mutex<Vec<_>>> = (0..tasks).map(|_| Mutex::default()).collect();
         clues.into_iter().for_each(|own| steps[own.row.task as usize].get_mut().push(own.steps));
         Self { offsets, steps }
@@ -219,15 +222,15 @@ impl<'a> Inbox<'a> {
 }
 
 /// What to add to each task's times, if every task has left the same collectives.
-fn clock_offsets(tasks: u32, clues: &[Clues]) -> Option<Vec<Time>> {
-    let mut meetings: Vec<&[Time]> = vec![&[]; tasks as usize];
-    for own in clues.iter().filter(|own| !own.meetings.is_empty()) {
-        meetings[own.row.task as usize] = &own.meetings;
-    }
-    let offset = |own: &&[Time]| {
-        let mut gaps: Vec<Time> = meetings[0].iter().zip(*own).map(|(first, own)| first - own).collect();
+fn clock_offsets(tasks: u32, clues: &[Clues], peers: &Peers) -> Option<Vec<Time>> {
+    let meetings = || clues.iter().filter(|own| !own.meetings.is_empty()).map(|own| (own.row.task, &own.meetings));
+    let firsts = peers.from(Peers::FIRST, || meetings().rfind(|it| it.0 == 0).map(|it| it.1.clone()))?;
+    let offset = |(task, own): (u32, &Vec<Time>)| {
+        let mut gaps: Vec<Time> = firsts.iter().zip(own).map(|(first, own)| first - own).collect();
         gaps.sort_unstable();
-        gaps.get(gaps.len() / 2).copied()
+        (task, gaps[gaps.len() / 2])
     };
-    meetings.iter().map(offset).collect()
+    let mut offsets = vec![None; tasks as usize];
+    peers.gather(meetings().map(offset).collect()).into_iter().for_each(|(task, it)| offsets[task as usize] = Some(it));
+    offsets.into_iter().collect()
 }

@@ -9,11 +9,14 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use bytemuck::{Pod, Zeroable};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::events::{Transfer, amount};
 use super::rows::Row;
 use crate::model::{Counts, Message, ThreadGroups, Time};
 use crate::platform::files::File;
+use crate::platform::peers::{Peers, Share};
 use crate::platform::scratch;
 use crate::{Error, Result};
 
@@ -89,7 +92,7 @@ impl End {
 }
 
 /// The ends that found no partner.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Unpaired {
     pub sends: Counts,
     pub cancelled_sends: u64,
@@ -130,13 +133,32 @@ impl Ends {
         Self { layout, owner, buckets: (0..layout.count()).map(bucket).collect(), overflow: Mutex::new(None) }
     }
 
-    pub fn buckets(&self) -> usize {
-        self.buckets.len()
+    pub fn bucket_of(&self, task: u32) -> u32 {
+        self.layout.group_of(task)
+    }
+
+    /// Which process has which buckets.
+    pub fn share(&self, peers: &Peers) -> Share {
+        Share::even(self.layout.count(), peers.count())
+    }
+
+    /// Afterwards each process has all ends of its own buckets, and no others.
+    pub fn send_to_owners(&self, peers: &Peers) -> Result<()> {
+        let share = self.share(peers);
+        for turn in (0..share.of(Peers::FIRST).len()).filter(|_| !peers.is_alone()) {
+            let mut outbox = peers.outbox();
+            for process in (0..peers.count()).filter(|&it| it != peers.own()) {
+                let ends = share.of(process).nth(turn).map(|bucket| self.take(bucket)).transpose()?.unwrap_or_default();
+                outbox.add(process, ByteBuf::from(bytemuck::cast_slice(&ends)));
+            }
+            peers.exchange(outbox).iter().try_for_each(|ends| self.add(&bytemuck::pod_collect_to_vec(ends)))?;
+        }
+        Ok(())
     }
 
     /// Each thread's ends must come in the order of its records.
     pub fn add(&self, ends: &[End]) -> Result<()> {
-        let bucket_of = |end: &End| self.layout.group_of((self.owner)(&end.envelope)) as usize;
+        let bucket_of = |end: &End| self.bucket_of((self.owner)(&end.envelope)) as usize;
         for run in ends.chunk_by(|one, other| bucket_of(one) == bucket_of(other)) {
             let mut bucket = self.buckets[bucket_of(&run[0])].lock();
             for end in run {
@@ -170,19 +192,19 @@ impl Ends {
     /// The sends without a receive go to `left_over` if there is one, and are counted otherwise.
     pub fn pair(
         &self,
-        bucket: usize,
+        bucket: u32,
         left_over: Option<&Self>,
         deliver: impl FnMut(Message) -> Result<()>,
     ) -> Result<Unpaired> {
-        let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
+        let bucket = std::mem::take(&mut *self.buckets[bucket as usize].lock());
         if bucket.has_only_sends && left_over.is_none() {
             return Ok(Unpaired { sends: bucket.sends, ..Unpaired::default() });
         }
         pair(&mut self.load(bucket).map_err(overflow_error)?, left_over, deliver)
     }
 
-    pub fn take(&self, bucket: usize) -> Result<Vec<End>> {
-        let bucket = std::mem::take(&mut *self.buckets[bucket].lock());
+    pub fn take(&self, bucket: u32) -> Result<Vec<End>> {
+        let bucket = std::mem::take(&mut *self.buckets[bucket as usize].lock());
         self.load(bucket).map_err(overflow_error)
     }
 

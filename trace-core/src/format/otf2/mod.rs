@@ -42,11 +42,10 @@ use self::translate::Findings;
 use self::worker::Work;
 use super::output::Content;
 use super::{Format, Import};
-use crate::model::Sink;
 use crate::model::{EventType, Hierarchy, Labels, Level, Outline};
 use crate::platform::input::{InputPath, Packing, has_ending};
 use crate::platform::text;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// Each worker holds a chunk of up to 16 MiB and a batch.
 const MOST_WORKERS: usize = 16;
@@ -73,7 +72,7 @@ impl Format for Otf2 {
                 "the archive's files are compressed one by one; unpack them first",
             ));
         }
-        read(anchor, import.sink, import.progress)
+        read(anchor, import)
     }
 
     fn other_files(&self, anchor: &InputPath) -> Vec<InputPath> {
@@ -94,33 +93,39 @@ impl Format for Otf2 {
     }
 }
 
-/// Delivers every record to `sink`. The outline counts only what the store does not: calls, and unpaired sends.
-fn read(anchor: &InputPath, sink: Sink, progress: &Progress) -> Result<Outline> {
+/// Delivers every record. The outline counts only what the store does not: calls, and unpaired sends.
+fn read(anchor: &InputPath, import: &Import) -> Result<Outline> {
+    let &Import { progress, peers, .. } = import;
     let mut outline = Outline { format: "otf2".to_owned(), source_unit_ns: 1, ..Outline::default() };
     let context = Context::new(Archive::open(anchor)?, &mut outline)?;
     let size = (outline.hierarchy.rows(Level::Thread), outline.hierarchy.rows(Level::Task));
     let declared = context.definitions.clock;
     let end = context.clock.time(declared.global_offset.saturating_add(declared.length));
     progress.start_sketch(end.unwrap_or(0), size.0);
-    let work = Work::new(&context, size, sink, progress);
+    let work = Work::new(&context, size, import);
 
-    let mut batch = work.new_batch();
-    topology::add_grids(&context, &mut batch, &mut outline);
-    work.deliver(&mut batch)?;
+    if peers.is_first() {
+        let mut batch = work.new_batch();
+        topology::add_grids(&context, &mut batch, &mut outline);
+        work.deliver(&mut batch)?;
+    }
 
     let workers = || (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter();
     let mut findings: Vec<Findings> = workers().map(|_| work.read_locations()).collect::<Result<_>>()?;
     let clues: Vec<Clues> = findings.iter_mut().flat_map(|found| std::mem::take(&mut found.clues)).collect();
-    let lacks_receives = clues.iter().any(Clues::has_open_receives);
+    let lacks_receives = peers.any(clues.iter().any(Clues::has_open_receives));
+    work.ends.send_to_owners(peers)?;
     let paired: Vec<_> = workers().map(|_| work.pair_messages(lacks_receives)).collect::<Result<_>>()?;
-    let mut unpaired = paired.into_iter().fold(Unpaired::default(), Unpaired::plus);
+    let (mut unpaired, mut inferred) = (paired.into_iter().fold(Unpaired::default(), Unpaired::plus), 0);
     if lacks_receives {
-        let inference = Inference::new(context.tasks, clues);
-        for (inferred, left) in workers().map(|_| work.infer_messages(&inference)).collect::<Result<Vec<_>>>()? {
-            outline.inferred_messages += inferred;
-            unpaired = unpaired.plus(left);
+        work.lone_sends.send_to_owners(peers)?;
+        let inference = Inference::new(context.tasks, clues, peers);
+        for (more, left) in workers().map(|_| work.infer_messages(&inference)).collect::<Result<Vec<_>>>()? {
+            (inferred, unpaired) = (inferred + more, unpaired.plus(left));
         }
     }
+    outline.inferred_messages = peers.sum(inferred);
+    let (unpaired, findings) = (peers.reduce(unpaired, Unpaired::plus), peers.collect(findings));
 
     context.name_parameters(&findings, &mut outline.labels);
     let mut damage = Damage::default();

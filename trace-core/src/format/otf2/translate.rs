@@ -1,6 +1,7 @@
 //! Hands one location's events to the writer of its track.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::damage::{Damage, Flaw};
@@ -31,13 +32,15 @@ const GET: u8 = 47;
 const ONE_SIDED_COMPLETIONS: [u8; 2] = [49, 50];
 
 /// What a worker has learnt besides records.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
     /// The calls, and the sends that have no partner to look for.
     pub counts: Counts,
     pub damage: Damage,
     /// The strings that are values of each parameter.
     pub parameter_strings: FxHashSet<(EventType, u32)>,
+    /// They stay on the process that has found them.
+    #[serde(skip)]
     pub clues: Vec<Clues>,
 }
 

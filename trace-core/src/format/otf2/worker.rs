@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::iter::repeat_with;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use super::Context;
@@ -13,8 +14,9 @@ use super::messages::{End, Ends, Unpaired};
 use super::records::{Fault, Holds, MALFORMED, RecordFile};
 use super::rows::Place;
 use super::translate::{Findings, Translator};
+use crate::format::Import;
 use crate::model::Sink;
-use crate::model::{Argument, Batch, Key, ThreadGroups};
+use crate::model::{Argument, Batch, Key, Message, ThreadGroups};
 use crate::{Progress, Result};
 
 /// A batch is delivered once it has this many records. It is small enough to be compressed from the processor's cache.
@@ -26,63 +28,80 @@ const EVENTS_PER_STRETCH: usize = 256;
 
 const MOST_CALL_DEPTH: usize = 1 << 20;
 
-/// What the workers share.
+/// The batches of messages are numbered by their bucket, so that their order depends neither on the workers nor on
+/// the processes. They come after those of the locations.
+const FIRST_PAIRED_BATCH: u32 = 2 << 30;
+const FIRST_INFERRED_BATCH: u32 = 3 << 30;
+const BUCKET_BATCHES: u32 = 1 << 24;
+
+/// What one process's workers share. The process reads the locations of the tasks in its buckets.
 pub struct Work<'a> {
     context: &'a Context,
     sink: Sink<'a>,
     progress: &'a Progress,
     layout: ThreadGroups,
-    ends: Ends,
+    places: Vec<Place>,
+    buckets: Range<u32>,
+    pub ends: Ends,
     /// The sends whose receives are to be inferred.
-    lone_sends: Ends,
+    pub lone_sends: Ends,
     next_place: AtomicUsize,
-    next_bucket: AtomicUsize,
-    next_lone_bucket: AtomicUsize,
+    next_bucket: AtomicU32,
+    next_lone_bucket: AtomicU32,
     next_batch: AtomicU32,
+    processes: u32,
 }
 
 impl<'a> Work<'a> {
-    pub fn new(context: &'a Context, (threads, tasks): (u32, u32), sink: Sink<'a>, progress: &'a Progress) -> Self {
-        let size = |place: &Place| context.archive.events(place.location).size().unwrap_or(0);
-        progress.start(context.rows.places.iter().map(size).sum());
-        let (next_place, next_bucket, next_lone_bucket, next_batch) = Default::default();
+    pub fn new(context: &'a Context, (threads, tasks): (u32, u32), import: &Import<'a>) -> Self {
+        let &Import { sink, progress, peers } = import;
         let (ends, lone_sends) = (Ends::new(tasks, |it| it.sender), Ends::new(tasks, |it| it.receiver));
-        let layout = ThreadGroups::new(threads);
+        let buckets = ends.share(peers).of(peers.own());
+        let is_own = |place: &&Place| buckets.contains(&ends.bucket_of(place.row.task));
+        let places: Vec<Place> = context.rows.places.iter().filter(is_own).copied().collect();
+        progress.start(places.iter().map(|place| context.archive.events(place.location).size().unwrap_or(0)).sum());
         Self {
             context,
             sink,
             progress,
-            layout,
+            layout: ThreadGroups::new(threads),
+            places,
             ends,
             lone_sends,
-            next_place,
-            next_bucket,
-            next_lone_bucket,
-            next_batch,
+            next_place: 0.into(),
+            next_bucket: buckets.start.into(),
+            next_lone_bucket: buckets.start.into(),
+            buckets,
+            // The first process has the first batch, with the grids.
+            next_batch: (peers.own() as u32).into(),
+            processes: peers.count() as u32,
         }
     }
 
     /// Batches are numbered as they start, so those of one location are in the order of time.
     pub fn new_batch(&self) -> Batch {
         let mut batch = Batch::new(self.layout);
-        batch.index = self.next_batch.fetch_add(1, Relaxed);
+        batch.index = self.next_batch.fetch_add(self.processes, Relaxed);
         batch
     }
 
     pub fn deliver(&self, batch: &mut Batch) -> Result<()> {
+        self.deliver_and_restart(batch, self.next_batch.fetch_add(self.processes, Relaxed))
+    }
+
+    fn deliver_and_restart(&self, batch: &mut Batch, index: u32) -> Result<()> {
         self.progress.check()?;
         (self.sink)(batch)?;
-        batch.restart(self.next_batch.fetch_add(1, Relaxed));
+        batch.restart(index);
         Ok(())
     }
 
     /// Reads locations until none is left.
     pub fn read_locations(&self) -> Result<Findings> {
-        let places = &self.context.rows.places;
         let (mut batch, mut findings, mut ends) = (self.new_batch(), Findings::default(), Vec::new());
-        while let Some(&place) = places.get(self.next_place.fetch_add(1, Relaxed)) {
+        while let Some(&place) = self.places.get(self.next_place.fetch_add(1, Relaxed)) {
             let read = self.read_location(place, &mut batch, &mut findings, &mut ends);
-            read.inspect_err(|_| self.next_place.store(places.len(), Relaxed))?;
+            read.inspect_err(|_| self.next_place.store(self.places.len(), Relaxed))?;
         }
         self.deliver(&mut batch)?;
         Ok(findings)
@@ -180,33 +199,50 @@ impl<'a> Work<'a> {
     /// Pairs the ends of messages until none is left, once every location is read.
     /// If it `keeps_sends`, those without a receive are left to [`Self::infer_messages`], and are not counted.
     pub fn pair_messages(&self, keeps_sends: bool) -> Result<Unpaired> {
-        let (mut batch, mut unpaired) = (self.new_batch(), Unpaired::default());
-        let (buckets, mut messages) = (repeat_with(|| self.next_bucket.fetch_add(1, Relaxed)), 0);
-        for bucket in buckets.take_while(|&bucket| bucket < self.ends.buckets()) {
-            unpaired = unpaired.plus(self.ends.pair(bucket, keeps_sends.then_some(&self.lone_sends), |message| {
-                batch.add_message(message);
-                messages += 1;
-                if messages % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
-            })?);
-        }
-        self.deliver(&mut batch)?;
+        let mut unpaired = Unpaired::default();
+        self.for_each_bucket(&self.next_bucket, FIRST_PAIRED_BATCH, |bucket, batch| {
+            let (left_over, mut messages) = (keeps_sends.then_some(&self.lone_sends), 0);
+            let more = self.ends.pair(bucket, left_over, |message| self.add_message(batch, message, &mut messages))?;
+            unpaired = unpaired.plus(more);
+            Ok(())
+        })?;
         Ok(unpaired)
     }
 
     /// Infers receives until no bucket is left. Returns how many of the sends got one, and counts the others.
     pub fn infer_messages(&self, inference: &Inference) -> Result<(u64, Unpaired)> {
-        let (mut batch, mut inferred, mut unpaired) = (self.new_batch(), 0, Unpaired::default());
-        let buckets = repeat_with(|| self.next_lone_bucket.fetch_add(1, Relaxed));
-        for bucket in buckets.take_while(|&bucket| bucket < self.lone_sends.buckets()) {
+        let (mut inferred, mut unpaired) = (0, Unpaired::default());
+        self.for_each_bucket(&self.next_lone_bucket, FIRST_INFERRED_BATCH, |bucket, batch| {
+            let mut messages = 0;
             inference.infer(&self.lone_sends.take(bucket)?, &mut unpaired.sends, |message, slice| {
                 let time = message.physical_receive;
                 batch.add_argument(message.receiver, Argument { slice, time, key: Key::Inferred, value: 1 });
-                batch.add_message(message);
-                inferred += 1;
-                if inferred % BATCH_MESSAGES == 0 { self.deliver(&mut batch) } else { Ok(()) }
+                self.add_message(batch, message, &mut messages)
             })?;
+            inferred += messages as u64;
+            Ok(())
+        })?;
+        Ok((inferred, unpaired))
+    }
+
+    fn for_each_bucket(
+        &self,
+        next: &AtomicU32,
+        first_batch: u32,
+        mut fill: impl FnMut(u32, &mut Batch) -> Result<()>,
+    ) -> Result<()> {
+        let mut batch = Batch::new(self.layout);
+        for bucket in repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|it| self.buckets.contains(it)) {
+            batch.index = first_batch + bucket * BUCKET_BATCHES;
+            fill(bucket, &mut batch)?;
+            self.deliver_and_restart(&mut batch, 0)?;
         }
-        self.deliver(&mut batch)?;
-        Ok((inferred as u64, unpaired))
+        Ok(())
+    }
+
+    fn add_message(&self, batch: &mut Batch, message: Message, messages: &mut usize) -> Result<()> {
+        batch.add_message(message);
+        *messages += 1;
+        if messages.is_multiple_of(BATCH_MESSAGES) { self.deliver_and_restart(batch, batch.index + 1) } else { Ok(()) }
     }
 }

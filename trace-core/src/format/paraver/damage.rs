@@ -1,16 +1,20 @@
 //! The lines that a reader had to skip, summed up by cause.
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
 use crate::platform::text::{decode, excerpt};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Skipped {
-    cause: &'static str,
+    cause: Cow<'static, str>,
     first_line: u64,
     example: String,
     count: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Damage(Vec<Skipped>);
 
 impl Damage {
@@ -21,7 +25,7 @@ impl Damage {
             Some(skipped) => skipped.count += 1,
             None => {
                 let example = excerpt(decode(text).text.trim());
-                self.0.push(Skipped { cause, first_line: line, example, count: 1 });
+                self.0.push(Skipped { cause: cause.into(), first_line: line, example, count: 1 });
             }
         }
     }

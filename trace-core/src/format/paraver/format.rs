@@ -26,7 +26,7 @@ impl Format for Paraver {
     }
 
     fn read(&self, main: &InputPath, import: &Import) -> Result<Outline> {
-        super::read(main, CHUNK_BYTES, import.sink, import.progress)
+        super::read(main, CHUNK_BYTES, import)
     }
 
     fn other_files(&self, main: &InputPath) -> Vec<InputPath> {

@@ -24,11 +24,11 @@ pub use self::files::{Files, path_beside, traces_named_by};
 pub use self::format::Paraver;
 pub use self::interpreter::{describe, with_streams};
 pub use self::lines::{Head, Line, LineKind, Lines, write_fields};
-use crate::model::Sink;
+use super::Import;
 use crate::model::{Labels, Level, Outline};
 use crate::platform::input::InputPath;
 use crate::platform::text;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// The text that one worker parses at a time, which becomes one segment of the store.
 pub const CHUNK_BYTES: usize = 16 << 20;
@@ -36,17 +36,25 @@ pub const CHUNK_BYTES: usize = 16 << 20;
 /// The names of four million threads and as many CPUs take about 150 MiB.
 pub const MOST_LABELS_MIB: u64 = 256;
 
-/// Delivers every record to `sink`. The outline comes back without counts or event types, which the store keeps.
-pub fn read(records: &InputPath, chunk_bytes: usize, sink: Sink, progress: &Progress) -> Result<Outline> {
+/// Delivers every record and returns the outline without counts or event types, which the store keeps.
+pub fn read(records: &InputPath, chunk_bytes: usize, import: &Import) -> Result<Outline> {
+    let &Import { sink, progress, peers } = import;
     let mut chunks = Chunks::open(records, chunk_bytes, progress)?;
     let (header, header_lines) = chunks.header()?;
     let mut outline = header::parse(&header).map_err(|why| Error::bad_input(records.path(), why))?;
 
     progress.start_sketch(outline.duration, outline.hierarchy.rows(Level::Thread));
     let (reports, skipped) = match chunks.is_plain {
-        true => (segments::read_ranges(records, chunk_bytes, &outline, sink, progress)?, "it is skipped"),
-        false => (segments::read_stream(chunks, &outline, sink)?, "every record from there on is skipped"),
+        true => (segments::read_ranges(records, chunk_bytes, &outline, import)?, "it is skipped"),
+        // A stream can be read only from its start.
+        false if !peers.is_first() => Default::default(),
+        false => {
+            peers.note_unshared("can import a file that is compressed or has a byte order mark");
+            (segments::read_stream(chunks, &outline, sink)?, "every record from there on is skipped")
+        }
     };
+    let mut reports = peers.collect(reports);
+    reports.sort_by_key(|report| report.index);
 
     let (mut damage, mut cuts) = (damage::Damage::default(), Vec::new());
     let (name, mut lines) = (records.name(), header_lines);

@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::chunks::Chunk;
 use super::damage::Damage;
 use super::fields::{split_any, split_plain};
@@ -26,7 +28,7 @@ const BAD_TIME: Cause = "the record's time is negative or past 73 years";
 const BAD_NUMBER: Cause = "the record's event type or CPU is negative or past 32 bits";
 
 /// What a segment of the text held besides its records.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct SegmentReport {
     pub index: u32,
     pub lines: u64,

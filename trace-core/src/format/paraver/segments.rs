@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::chunks::{Chunk, Chunks};
 use super::records::{RecordParser, SegmentReport};
+use crate::format::Import;
 use crate::model::Sink;
 use crate::model::{Batch, Level, Outline, ThreadGroups};
 use crate::platform::input::InputPath;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// A range is read in pieces that are still in the core's own cache when they are parsed.
 const PIECE_BYTES: usize = 384 << 10;
@@ -21,18 +22,17 @@ const MOST_WORKERS: usize = 16;
 /// One thread that decompresses cannot feed more.
 const MOST_WORKERS_ON_A_STREAM: usize = 4;
 
-/// Each worker reads its own ranges of a plain file. The header follows no line feed, so none of them has it.
+/// Each worker reads its own ranges of a plain file, and the processes take those in turn. The header follows no line feed, so none of them has it.
 pub fn read_ranges(
     records: &InputPath,
     segment_bytes: usize,
     outline: &Outline,
-    sink: Sink,
-    progress: &Progress,
+    &Import { sink, progress, peers }: &Import,
 ) -> Result<Vec<SegmentReport>> {
-    let (size, next) = (records.open().map_err(Error::io(records.path()))?.size(), AtomicU32::new(0));
-    progress.start(size);
+    let (size, next) = (records.open().map_err(Error::io(records.path()))?.size(), AtomicU32::new(peers.own() as u32));
+    progress.start(size / peers.count() as u64);
     on_workers(MOST_WORKERS, outline, sink, |chunk, batch| {
-        let index = next.fetch_add(1, Relaxed);
+        let index = next.fetch_add(peers.count() as u32, Relaxed);
         let start = u64::from(index) * segment_bytes as u64;
         let range = start..size.min(start + segment_bytes as u64);
         if range.is_empty() {
@@ -64,11 +64,15 @@ pub fn read_stream(chunks: Chunks, outline: &Outline, sink: Sink) -> Result<Vec<
             parser.finish()
         }))
     })?;
-    reports.push(SegmentReport { cut_short: shared.into_inner().0.cut_short, ..SegmentReport::default() });
+    reports.push(SegmentReport {
+        index: u32::MAX,
+        cut_short: shared.into_inner().0.cut_short,
+        ..SegmentReport::default()
+    });
     Ok(reports)
 }
 
-/// `next` fills the batch, until there is no segment left. The reports come back in the order of the text.
+/// `next` fills the batch, until there is no segment left.
 fn on_workers(
     most: usize,
     outline: &Outline,
@@ -90,7 +94,5 @@ fn on_workers(
     let workers = (0..rayon::current_num_threads().min(most)).into_par_iter();
     let reports: Vec<_> =
         workers.map(|_| work().inspect_err(|_| has_failed.store(true, Relaxed))).collect::<Result<_>>()?;
-    let mut reports: Vec<SegmentReport> = reports.into_iter().flatten().collect();
-    reports.sort_by_key(|report| report.index);
-    Ok(reports)
+    Ok(reports.into_iter().flatten().collect())
 }

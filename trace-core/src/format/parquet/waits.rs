@@ -30,7 +30,7 @@ pub const FIELDS: &[Field] = &[
 pub fn add(outline: &Outline, analysis: &Analysis, threads: Range<u32>, range: TimeRange, file: &mut TableFile) {
     let mut places = FxHashMap::default();
     for owner in Owner::each(outline, threads) {
-        for wait in analysis.threads[owner.thread as usize].within(range) {
+        for wait in analysis.threads[owner.thread].within(range) {
             let place = places.entry(wait.path).or_insert_with(|| analysis.execution.paths.name(outline, wait.path));
             let part = |share: f32| (f64::from(share) * wait.time_in(range)).round() as i64;
             file.push(owner.row(times(wait.range.intersect(range))).chain([

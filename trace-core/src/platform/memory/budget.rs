@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use crate::Result;
+use crate::platform::peers::Peers;
 
 /// Counted in [weights](super::Column::weight), so it also bounds the scratch files, at some 12 GB.
 const BUDGET_BYTES: usize = 832 << 20;
@@ -64,8 +65,9 @@ impl<T> Clone for Cached<T> {
 }
 
 impl<T: Weighed> Cached<T> {
-    pub fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        self.get_within(&SHARED, make)
+    /// If any of the `peers` lacks its value, all make theirs, since they may meet to do so.
+    pub fn get(&self, peers: &Peers, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        self.get_within(&SHARED, peers, make)
     }
 
     pub fn is_made(&self) -> bool {
@@ -82,11 +84,11 @@ impl<T: Weighed> Cached<T> {
         self.is_made() || self.0.value.is_locked()
     }
 
-    fn get_within(&self, budget: &Budget, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let mut value = self.0.value.lock();
+    fn get_within(&self, budget: &Budget, peers: &Peers, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut value = peers.in_turn(|| self.0.value.lock());
         self.0.account.last_use.store(budget.clock.fetch_add(1, Relaxed), Relaxed);
-        if let Some(value) = &*value {
-            return Ok(Arc::clone(value));
+        if let Some(value) = peers.if_all_have(value.clone()) {
+            return Ok(value);
         }
         let made = value.insert(Arc::new(make()?));
         self.0.account.bytes.store(made.bytes().max(1), Relaxed);
@@ -105,11 +107,12 @@ impl<T> Default for Once<T> {
 }
 
 impl<T> Once<T> {
-    pub fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        Ok(Arc::clone(match &mut *self.0.lock() {
-            Some(made) => made,
-            none => none.insert(Arc::new(make()?)),
-        }))
+    pub fn get(&self, peers: &Peers, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut value = peers.in_turn(|| self.0.lock());
+        match peers.if_all_have(value.clone()) {
+            Some(made) => Ok(made),
+            None => Ok(Arc::clone(value.insert(Arc::new(make()?)))),
+        }
     }
 }
 
@@ -151,7 +154,7 @@ impl Weighed for usize {
 #[test]
 fn what_was_used_longest_ago_makes_room_and_is_made_again() {
     let (budget, cached): (_, [Cached<usize>; 3]) = (Budget::new(100), Default::default());
-    let get = |place: usize, bytes: usize| *cached[place].get_within(&budget, || Ok(bytes)).unwrap();
+    let get = |place: usize, bytes: usize| *cached[place].get_within(&budget, &Peers::default(), || Ok(bytes)).unwrap();
     assert_eq!([get(0, 40), get(1, 40), get(0, 1), get(2, 40)], [40; 4]);
     assert_eq!(cached.each_ref().map(Cached::is_at_hand), [true, false, true]);
     // One that is larger than the whole budget is kept, alone.

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use allocator_api2::vec::{IntoIter, Vec};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::spill::{self, Home};
 
@@ -110,6 +111,18 @@ impl<'a, T> IntoIterator for &'a mut Column<T> {
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()
+    }
+}
+
+impl<T: Serialize> Serialize for Column<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self[..].serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Column<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        std::vec::Vec::deserialize(deserializer).map(Self::from_iter)
     }
 }
 

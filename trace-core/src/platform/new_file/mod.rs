@@ -68,6 +68,11 @@ impl Output {
         self.writer.get_ref()
     }
 
+    /// For writers that are several processes. A device or a pipe has none.
+    pub(crate) fn partial(&mut self) -> Option<&mut Partial> {
+        self.partial.as_mut()
+    }
+
     pub fn finish(self) -> Result<()> {
         Self::finish_all(vec![self])
     }

@@ -49,12 +49,21 @@ impl Partial {
         &self.file
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        let mut name = match self.temporary_name {
-            Some(name) => name,
-            // A link cannot replace a file, and a rename can.
-            None => names().make_in(folder_of(&self.destination), |it| unnamed::link(&self.file, it))?.into_temp_path(),
-        };
+    /// A name by which other processes can open it until it is finished.
+    pub fn temporary_name(&mut self) -> io::Result<PathBuf> {
+        remove_abandoned(folder_of(&self.destination));
+        let name = self.take_name()?;
+        fs::canonicalize(self.temporary_name.insert(name))
+    }
+
+    fn take_name(&mut self) -> io::Result<TempPath> {
+        let link = || names().make_in(folder_of(&self.destination), |it| unnamed::link(&self.file, it));
+        self.temporary_name.take().map_or_else(|| Ok(link()?.into_temp_path()), Ok)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        // A link cannot replace a file, and a rename can.
+        let mut name = self.take_name()?;
         let started = Instant::now();
         loop {
             let Err(refused) = name.persist(&self.destination) else { return Ok(()) };

@@ -25,6 +25,10 @@ impl Partial {
         &self.file
     }
 
+    pub fn temporary_name(&mut self) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     pub fn finish(self) -> io::Result<()> {
         fs::publish(&self.destination, &self.file)
     }

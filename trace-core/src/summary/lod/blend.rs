@@ -6,6 +6,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::indexed::IndexedRow;
 use super::paint::{Pixel, Rgb};
 use crate::model::{Time, TimeRange};
@@ -15,9 +17,9 @@ use crate::platform::simd::widest;
 const FRACTION_BITS: u32 = 16;
 
 /// The changes of colour in one column: each times how far into the column it is, and then each alone.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(align(32))]
-struct Cell([f32; 8]);
+pub struct Cell([f32; 8]);
 
 pub struct Blender {
     range: TimeRange,
@@ -58,6 +60,19 @@ impl Blender {
                 self.drain_into(line, 1.0 / count as f32);
             },
         );
+    }
+
+    /// What some rows add to a line that another process blends. They add nothing to the totals.
+    pub fn changes_of(&mut self, rows: &[(&IndexedRow, Range<usize>)]) -> Vec<Cell> {
+        let totals = self.totals.clone();
+        rows.iter().filter(|(_, steps)| !steps.is_empty()).for_each(|(row, steps)| self.add(row, steps.clone()));
+        self.totals = totals;
+        self.cells.iter_mut().map(std::mem::take).collect()
+    }
+
+    /// Adds such changes to the next line.
+    pub fn add_changes(&mut self, changes: &[Cell]) {
+        self.cells.iter_mut().zip(changes).for_each(|(cell, more)| cell.0 = from_fn(|it| cell.0[it] + more.0[it]));
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::indexed::Stretch;
 use super::overview::Overview;
 use super::slabs::Slabs;
 use super::{Category, Indexed, Reading};
@@ -12,6 +13,7 @@ use crate::Result;
 use crate::context::Cx;
 use crate::model::TimeRange;
 use crate::platform::memory::Cached;
+use crate::platform::peers::Peers;
 use crate::store::Shelf;
 use crate::summary::signal::Signal;
 
@@ -24,7 +26,16 @@ const MOST_PARTS: u32 = 3;
 #[derive(Default)]
 struct Entry {
     whole: Cached<Indexed>,
+    stretch: Cached<Stretch>,
     kept: Mutex<Kept>,
+}
+
+impl Entry {
+    fn holds_something(&self) -> bool {
+        self.whole.is_at_hand()
+            || self.stretch.is_at_hand()
+            || self.kept.try_lock().is_none_or(|kept| kept.slabs.is_some())
+    }
 }
 
 /// What has been read from beside the store, until the whole signal is.
@@ -43,16 +54,16 @@ impl Cx<'_> {
         let entry = self.entry(signal, reading);
         let make = || {
             let slabs = self.slabs(&entry, signal, reading);
-            let kept = slabs.and_then(|slabs| slabs.read(slabs.all()));
+            let kept = self.for_shared_work().peers().if_all_have(slabs.and_then(|slabs| slabs.read(slabs.all())));
             let is_new = kept.is_none();
             let whole = kept.map_or_else(|| Indexed::build(&self.for_shared_work(), signal, reading), Ok)?;
             if let Some(shelf) = self.shelf_for(signal, reading).filter(|_| is_new) {
-                Slabs::keep(shelf, signal, &whole, self.store.outline.range());
+                Slabs::keep(shelf, self.for_shared_work().peers(), signal, &whole, self.store.outline.range());
             }
             *entry.kept.lock() = Kept::default();
             Ok(whole)
         };
-        entry.whole.get(make)
+        entry.whole.get(self.peers(), make)
     }
 
     /// Like [`Self::signal`], but it may know only the steps that reach into `range`.
@@ -74,22 +85,37 @@ impl Cx<'_> {
             (kept.part, kept.parts_read) = (Some((wanted, Arc::clone(&part))), kept.parts_read + 1);
             Some(part)
         };
-        part().map_or_else(|| self.signal(signal, reading), Ok)
+        self.kept_by_all(signal, reading, part).map_or_else(|| self.signal(signal, reading), Ok)
+    }
+
+    /// There is one only if there are several processes, and they can share the signal by time.
+    pub(super) fn stretch(&self, signal: &Signal) -> Result<Option<Arc<Stretch>>> {
+        let Some(tasks) = signal.joined_tasks().filter(|_| !self.peers().is_alone()) else { return Ok(None) };
+        let make = || Stretch::build(&self.for_shared_work(), signal, tasks);
+        self.entry(signal, Reading::Quantity).stretch.get(self.peers(), make).map(Some)
     }
 
     /// There is one only while it saves reading the steps.
     pub(super) fn overview(&self, signal: &Signal, reading: Reading) -> Option<Arc<Overview>> {
         let entry = self.entry(signal, reading);
-        let slabs = self.slabs(&entry, signal, reading)?;
-        let known = entry.kept.lock().overview.clone();
-        let overview = known.or_else(|| slabs.overview(self.store.outline.range()).map(Arc::new))?;
-        Some(Arc::clone(entry.kept.lock().overview.insert(overview)))
+        self.kept_by_all(signal, reading, || {
+            let slabs = self.slabs(&entry, signal, reading)?;
+            let known = entry.kept.lock().overview.clone();
+            let overview = known.or_else(|| slabs.overview(self.store.outline.range()).map(Arc::new))?;
+            Some(Arc::clone(entry.kept.lock().overview.insert(overview)))
+        })
+    }
+
+    /// If one process lacks what is kept, all go back to the records, which they read together.
+    fn kept_by_all<T>(&self, signal: &Signal, reading: Reading, read: impl FnOnce() -> Option<T>) -> Option<T> {
+        self.shelf_for(signal, reading).and_then(|_| self.peers().if_all_have(read()))
     }
 
     pub(super) fn categories(&self, signal: &Signal) -> Result<Vec<Category>> {
-        match self.slabs(&self.entry(signal, Reading::Categories), signal, Reading::Categories) {
+        let reading = Reading::Categories;
+        match self.kept_by_all(signal, reading, || self.slabs(&self.entry(signal, reading), signal, reading)) {
             Some(slabs) => Ok(slabs.categories().to_vec()),
-            None => Ok(self.signal(signal, Reading::Categories)?.categories.clone()),
+            None => Ok(self.signal(signal, reading)?.categories.clone()),
         }
     }
 
@@ -97,7 +123,7 @@ impl Cx<'_> {
     pub(crate) fn steps(&self, signal: &Signal, preferred: Reading) -> Result<Arc<Indexed>> {
         let signals = self.engine.shared::<Signals>();
         let at_hand = signals.lock().iter().find(|it| it.0 == *signal && it.2.whole.is_at_hand()).map(|it| it.1);
-        self.signal(signal, at_hand.unwrap_or(preferred))
+        self.signal(signal, self.peers().from(Peers::FIRST, || at_hand.unwrap_or(preferred)))
     }
 
     /// Only what a timeline draws is kept, and not the many predictions that a user may try.
@@ -110,7 +136,7 @@ impl Cx<'_> {
     fn slabs(&self, entry: &Entry, signal: &Signal, reading: Reading) -> Option<Arc<Slabs>> {
         let (shelf, mut kept) =
             (self.shelf_for(signal, reading).filter(|_| !entry.whole.is_made())?, entry.kept.lock());
-        kept.slabs = kept.slabs.take().or_else(|| Slabs::open(shelf, signal, reading).map(Arc::new));
+        kept.slabs = kept.slabs.take().or_else(|| Slabs::open(shelf, self.peers(), signal, reading).map(Arc::new));
         kept.slabs.clone()
     }
 
@@ -120,8 +146,7 @@ impl Cx<'_> {
         if let Some((.., entry)) = entries.iter().find(|it| it.0 == *signal && it.1 == reading) {
             return Arc::clone(entry);
         }
-        let is_used = |entry: &Arc<Entry>| entry.kept.try_lock().is_none_or(|kept| kept.slabs.is_some());
-        entries.retain(|(.., entry)| Arc::strong_count(entry) > 1 || entry.whole.is_at_hand() || is_used(entry));
+        entries.retain(|(.., entry)| Arc::strong_count(entry) > 1 || entry.holds_something());
         Arc::clone(&entries.push_mut((signal.clone(), reading, Arc::default())).2)
     }
 }

@@ -120,6 +120,16 @@ impl<'a> Canvas<'a> {
         self.sums.get(*self.offsets.get(plane)?..)?.get(..self.columns.len())
     }
 
+    /// Adds to a plane the sums of other rows.
+    pub fn add_plane(&mut self, plane: u16, more: &[f64]) {
+        let (is_new, offset) = (self.offsets[usize::from(plane)] == UNUSED, self.offset(plane));
+        self.sums[offset..]
+            .iter_mut()
+            .zip(more)
+            .for_each(|(sum, more)| *sum = if is_new { *more } else { *sum + more });
+        self.used.sort_unstable();
+    }
+
     pub fn change_planes(&mut self, mut change: impl FnMut(usize, &mut [f64])) {
         for plane in self.used.iter().map(|&plane| usize::from(plane)) {
             change(plane, &mut self.sums[self.offsets[plane]..][..self.columns.len()]);

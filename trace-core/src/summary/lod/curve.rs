@@ -11,6 +11,7 @@ use super::pyramid::Extremes;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Columns, Lanes, TimeRange};
+use crate::platform::peers::Peers;
 use crate::summary::lod::Reading;
 use crate::summary::signal::Signal;
 
@@ -32,7 +33,12 @@ impl Answerable for CurveQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        curve(&*cx.signal_in(&self.signal, Reading::Quantity, self.range)?, self)
+        match cx.stretch(&self.signal)? {
+            Some(stretch) => curve(cx.peers(), &stretch.signal, stretch.range, self),
+            None => {
+                curve(cx.peers(), &*cx.signal_in(&self.signal, Reading::Quantity, self.range)?, TimeRange::ALL, self)
+            }
+        }
     }
 }
 
@@ -75,15 +81,14 @@ impl Answerable for ValueExtentQuery {
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let (rows, is_whole) = (self.lanes.all_rows(), Overview::suits(cx.store.outline.range(), self.range, 1));
-        let Extremes { least, most, .. } =
-            match is_whole.then(|| cx.overview(&self.signal, Reading::Quantity)).flatten() {
-                Some(overview) => Extremes::union(overview.select(rows).map(|row| row.extremes)),
-                None => Extremes::union(
-                    cx.signal_in(&self.signal, Reading::Quantity, self.range)?
-                        .select(rows)
-                        .map(|row| row.extremes(self.range)),
-                ),
-            };
+        let own = if let Some(stretch) = cx.stretch(&self.signal)? {
+            extremes(&stretch.signal, rows, self.range, stretch.range)
+        } else if is_whole && let Some(overview) = cx.overview(&self.signal, Reading::Quantity) {
+            Extremes::union(overview.select(rows).map(|row| row.extremes))
+        } else {
+            extremes(&*cx.signal_in(&self.signal, Reading::Quantity, self.range)?, rows, self.range, TimeRange::ALL)
+        };
+        let Extremes { least, most, .. } = Extremes::union(cx.peers().collect(vec![own]));
         Ok((least <= most).then_some(ValueExtent { least, most }))
     }
 }
@@ -100,23 +105,42 @@ pub struct ValueExtent {
     pub most: f64,
 }
 
-pub(super) fn curve(signal: &Indexed, query: &CurveQuery) -> Result<Vec<Curve>> {
-    let columns = Columns::new(query.range, query.columns)?;
-    let lane_curve = |lane: usize| {
-        let rows = query.lanes.rows(lane..lane + 1);
-        let mut canvas = Canvas::new(signal, &columns);
+/// Of this process's `rows`, in the part of `range` for which they are `known`.
+fn extremes(signal: &Indexed, rows: &[u32], range: TimeRange, known: TimeRange) -> Extremes {
+    let overlaps = range.start < known.end && known.start < range.end;
+    Extremes::union(signal.select(rows).filter(|_| overlaps).map(|row| row.extremes(range.intersect(known))))
+}
+
+/// This process's rows are 0 outside the time for which they are `known`.
+pub(super) fn curve(peers: &Peers, signal: &Indexed, known: TimeRange, query: &CurveQuery) -> Result<Vec<Curve>> {
+    let (columns, rows_of) =
+        (Columns::new(query.range, query.columns)?, |lane: usize| query.lanes.rows(lane..lane + 1));
+    let range = |column: usize| TimeRange::new(columns.edges[column], columns.edges[column + 1]);
+    // For each column: the extremes of this process's rows, and their sum.
+    let measure = |lane: usize| {
+        let (rows, mut canvas) = (rows_of(lane), Canvas::new(signal, &columns));
+        signal.select(rows).next()?;
         canvas.sum(rows);
         let column = |column: usize| {
-            let range = TimeRange::new(columns.edges[column], columns.edges[column + 1]);
-            let found = Extremes::union(signal.select(rows).map(|row| row.extremes(range)));
+            let found = extremes(signal, rows, range(column), known);
+            (found, canvas.plane(VALUE_TIMES_TIME.into()).map_or(0.0, |sums| sums[column]))
+        };
+        Some((lane, Vec::from_iter((0..columns.len()).map(column))))
+    };
+    let mut lanes = vec![Vec::new(); query.lanes.len()];
+    let parts = peers.collect((0..lanes.len()).into_par_iter().filter_map(measure).collect());
+    parts.into_iter().for_each(|(lane, part)| lanes[lane].push(part));
+    let lane_curve = |(lane, parts): (usize, Vec<Vec<(Extremes, f64)>>)| {
+        let column = |column: usize| {
+            let found = Extremes::union(parts.iter().map(|part| part[column].0));
             let with_zero = found.has_zero || found.least > found.most;
             let (least, most) =
                 if with_zero { (found.least.min(0.0), found.most.max(0.0)) } else { (found.least, found.most) };
-            let sum = canvas.plane(VALUE_TIMES_TIME.into()).map_or(0.0, |sums| sums[column]);
-            let mean = sum / (columns.widths[column] * rows.len().max(1) as f64);
-            CurveColumn { range, least, mean, most }
+            let sum = parts.iter().fold(0.0, |sum, part| sum + part[column].1);
+            let mean = sum / (columns.widths[column] * rows_of(lane).len().max(1) as f64);
+            CurveColumn { range: range(column), least, mean, most }
         };
         Curve { columns: (0..columns.len()).map(column).collect() }
     };
-    Ok((0..query.lanes.len()).into_par_iter().map(lane_curve).collect())
+    Ok(lanes.into_par_iter().enumerate().filter(|_| peers.is_first()).map(lane_curve).collect())
 }

@@ -6,6 +6,7 @@ use super::Indexed;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Columns, Lanes, Time, TimeRange};
+use crate::platform::peers::Peers;
 use crate::summary::lod::Reading;
 use crate::summary::signal::{Filter, Signal, ThreadFunction};
 
@@ -23,7 +24,7 @@ impl Answerable for FlagsQuery {
     const COST: Cost = Cost::Table;
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        flags(&*cx.steps(&self.signal(), Reading::Steps)?, self)
+        flags(cx.peers(), &*cx.steps(&self.signal(), Reading::Steps)?, self)
     }
 }
 
@@ -44,7 +45,7 @@ pub struct Flag {
     pub time: Time,
 }
 
-fn flags(signal: &Indexed, query: &FlagsQuery) -> Result<Vec<Flag>> {
+fn flags(peers: &Peers, signal: &Indexed, query: &FlagsQuery) -> Result<Vec<Flag>> {
     let columns = Columns::new(query.range, query.columns)?;
     let mut flags = Vec::new();
     for lane in 0..query.lanes.len() {
@@ -63,5 +64,8 @@ fn flags(signal: &Indexed, query: &FlagsQuery) -> Result<Vec<Flag>> {
         }
         flags.extend(firsts.into_iter().flatten().map(|time| Flag { lane: lane as u32, time }));
     }
+    let mut flags = peers.collect(flags);
+    flags.sort_by_key(|flag| (flag.lane, flag.time));
+    flags.dedup_by_key(|flag| (flag.lane, columns.holding(flag.time)));
     Ok(flags)
 }

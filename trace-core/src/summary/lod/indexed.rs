@@ -11,6 +11,7 @@ use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::TimeRange;
 use crate::platform::memory::{Column, Weighed};
+use crate::platform::peers::{Own, Peers, Share};
 use crate::summary::signal::{Evaluator, Namer, Signal, Steps};
 
 /// The values with the most time keep a category of their own; any beyond these share one.
@@ -50,7 +51,7 @@ impl Answerable for RowCountQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        Ok(cx.signal(&self.0, Reading::Categories)?.rows.len() as u32)
+        Ok(cx.signal(&self.0, Reading::Categories)?.share.rows())
     }
 }
 
@@ -68,7 +69,8 @@ impl Answerable for UsedRowsQuery {
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let signal = cx.signal(&self.0, Reading::Categories)?;
-        Ok(signal.rows.iter().map(|row| row.steps.values.iter().any(|&value| value != 0.0)).collect())
+        let used = signal.rows.values().iter().map(|row| row.steps.values.iter().any(|&value| value != 0.0));
+        Ok(cx.peers().collect(used.collect()))
     }
 }
 
@@ -83,7 +85,7 @@ pub struct Category {
 }
 
 /// How a signal's values are summed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Reading {
     /// As names: time is summed for each value.
     Categories,
@@ -94,10 +96,31 @@ pub(crate) enum Reading {
 }
 
 pub(crate) struct Indexed {
-    pub rows: Vec<IndexedRow>,
+    pub rows: Own<IndexedRow>,
+    /// Which process has which rows.
+    pub share: Share,
     /// Empty for a quantity.
     pub categories: Vec<Category>,
     pub reading: Reading,
+}
+
+/// A quantity of which each process has all rows, for one stretch of time.
+pub(super) struct Stretch {
+    pub range: TimeRange,
+    pub signal: Indexed,
+}
+
+impl Stretch {
+    pub fn build(cx: &Cx, signal: &Signal, tasks: &Signal) -> Result<Self> {
+        let (range, rows) = Evaluator::evaluate_stretch(cx, signal, tasks)?;
+        Ok(Self { range, signal: Indexed::of_rows(&Peers::default(), rows, Reading::Quantity, |_| String::new()) })
+    }
+}
+
+impl Weighed for Stretch {
+    fn bytes(&self) -> usize {
+        self.signal.bytes()
+    }
 }
 
 pub(crate) struct IndexedRow {
@@ -112,15 +135,15 @@ impl Indexed {
     pub fn build(cx: &Cx, signal: &Signal, reading: Reading) -> Result<Self> {
         let (store, rows) = (&cx.store, Evaluator::evaluate(cx, signal)?);
         let namer = Namer::new(&store.outline, signal);
-        Ok(Self::of_rows(rows, reading, |value| namer.name(value)))
+        Ok(Self::of_rows(cx.peers(), rows, reading, |value| namer.name(value)))
     }
 
-    pub(super) fn of_rows(mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
+    pub(super) fn of_rows(peers: &Peers, mut rows: Vec<Steps>, reading: Reading, name: impl Fn(f64) -> String) -> Self {
         // Infinities and NaNs would spoil every sum that they touch. Adding 0 turns -0 into 0.
         let tame = |value: &mut f64| *value = if value.is_finite() { *value + 0.0 } else { 0.0 };
         rows.par_iter_mut().for_each(|steps| steps.values.iter_mut().for_each(tame));
         let (values, has_others) =
-            if reading == Reading::Categories { commonest_values(&rows) } else { Default::default() };
+            if reading == Reading::Categories { commonest_values(peers, &rows) } else { Default::default() };
         let mut categories: Vec<_> =
             values.iter().map(|&(value, rank)| Category { value: Some(value), name: name(value), rank }).collect();
         categories.extend(has_others.then(|| Category {
@@ -128,7 +151,16 @@ impl Indexed {
             name: "Other values".to_owned(),
             rank: u16::MAX,
         }));
-        Self { rows: Self::rows_of(rows, reading, &categories), categories, reading }
+        let share = Share::of_counts(peers.gather(vec![rows.len() as u32]));
+        let rows = Own::new(share.of(peers.own()).start, Self::rows_of(rows, reading, &categories));
+        Self { rows, share, categories, reading }
+    }
+
+    /// A copy of the first process's steps on every process.
+    pub fn everywhere(&self, peers: &Peers) -> Self {
+        let rows = peers.from(Peers::FIRST, || Vec::from_iter(self.rows.values().iter().map(|row| row.steps.clone())));
+        let rows = Own::new(0, rows.into_iter().map(IndexedRow::of_steps).collect());
+        Self { rows, share: self.share.clone(), categories: Vec::new(), reading: Reading::Steps }
     }
 
     pub(super) fn rows_of(rows: Vec<Steps>, reading: Reading, categories: &[Category]) -> Vec<IndexedRow> {
@@ -151,9 +183,9 @@ impl Indexed {
         }
     }
 
-    /// Those of `rows` that exist.
+    /// Those of `rows` that this process has.
     pub fn select<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = &'a IndexedRow> {
-        rows.iter().filter_map(|&row| self.rows.get(row as usize))
+        rows.iter().filter_map(|&row| self.rows.get(row))
     }
 }
 
@@ -164,7 +196,7 @@ impl Weighed for Indexed {
             let steps = row.steps.times.weight() + row.steps.values.weight() + row.categories.weight();
             size_of::<IndexedRow>() + steps + pyramids.sum::<usize>()
         };
-        self.rows.iter().map(row_bytes).sum()
+        self.rows.values().iter().map(row_bytes).sum()
     }
 }
 
@@ -240,9 +272,11 @@ fn key(value: f64) -> u64 {
     value.to_bits().swap_bytes()
 }
 
+/// By the [`key`] of a value.
+type Times = FxHashMap<u64, f64>;
+
 /// In ascending order, each with its rank, and whether any were left out.
-fn commonest_values(rows: &[Steps]) -> (Vec<(f64, u16)>, bool) {
-    type Times = FxHashMap<u64, f64>;
+fn commonest_values(peers: &Peers, rows: &[Steps]) -> (Vec<(f64, u16)>, bool) {
     let add_row = |mut times: Times, steps: &Steps| {
         for step in 0..steps.len() {
             *times.entry(key(steps.values[step])).or_default() += steps.range(step).duration() as f64;
@@ -254,6 +288,11 @@ fn commonest_values(rows: &[Steps]) -> (Vec<(f64, u16)>, bool) {
         all
     };
     let times = rows.par_iter().fold(Times::default, add_row).reduce(Times::default, join);
+    let times = peers.reduce_to_first(times, join).unwrap_or_default();
+    peers.from(Peers::FIRST, || ranked(times))
+}
+
+fn ranked(times: Times) -> (Vec<(f64, u16)>, bool) {
     let mut by_time: Vec<(f64, f64)> =
         times.into_iter().map(|(key, time)| (f64::from_bits(key.swap_bytes()), time)).collect();
     by_time.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.total_cmp(&other.0)));

@@ -1,5 +1,6 @@
 //! Level of detail: a signal summed into pixels, at a cost that follows the pixels and not the records.
 
+mod band;
 mod blend;
 mod cache;
 mod canvas;

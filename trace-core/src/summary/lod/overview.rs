@@ -10,6 +10,7 @@ use super::pyramid::Extremes;
 use super::usual::{Sample, samples};
 use super::{Indexed, Reading};
 use crate::model::{Columns, TimeRange};
+use crate::platform::peers::Own;
 use crate::store::{Block, Shelved, Shelving};
 
 /// A bin is half a pixel of a picture that is 4,096 wide.
@@ -40,7 +41,7 @@ pub struct Overview {
     /// It has the categories, and no rows.
     pub blank: Indexed,
     bins: Columns,
-    rows: Vec<(RowSummary, Vec<Amount>)>,
+    rows: Own<(RowSummary, Vec<Amount>)>,
 }
 
 impl Overview {
@@ -50,8 +51,8 @@ impl Overview {
 
     pub fn write(file: &Shelving, signal: &Indexed, whole: TimeRange) -> Option<Vec<RowSummary>> {
         let bins = Columns::new(whole, BINS).ok()?;
-        let of_row = |canvas: &mut Canvas, (place, row): (usize, &IndexedRow)| {
-            canvas.sum(&[place as u32]);
+        let of_row = |canvas: &mut Canvas, (place, row): (u32, &IndexedRow)| {
+            canvas.sum(&[place]);
             let of_plane = |(plane, sums): (usize, &[f64])| -> Vec<Amount> {
                 let filled = sums.iter().zip(0..).filter(|it| *it.0 != 0.0);
                 filled.map(|(&sum, bin)| Amount { bin, plane: plane as u16, amount: sum as f32 }).collect()
@@ -70,22 +71,22 @@ impl Overview {
                 totals,
                 extremes,
                 samples: if signal.reading == Reading::Quantity {
-                    samples(&row.steps, whole, signal.rows.len())
+                    samples(&row.steps, whole, signal.share.rows() as usize)
                 } else {
                     Vec::new()
                 },
                 long_steps: long_steps.collect(),
             })
         };
-        signal.rows.par_iter().enumerate().map_init(|| Canvas::new(signal, &bins), of_row).collect()
+        signal.rows.par_iter().map_init(|| Canvas::new(signal, &bins), of_row).collect()
     }
 
     pub fn read(file: &Shelved, rows: &[RowSummary], blank: Indexed, whole: TimeRange) -> Option<Self> {
         let row = |row: &RowSummary| Some((row.clone(), bytemuck::pod_collect_to_vec(&file.read(row.amounts)?)));
         Some(Self {
+            rows: Own::new(blank.rows.rows().start, rows.par_iter().map(row).collect::<Option<_>>()?),
             blank,
             bins: Columns::new(whole, BINS).ok()?,
-            rows: rows.par_iter().map(row).collect::<Option<_>>()?,
         })
     }
 
@@ -94,14 +95,14 @@ impl Overview {
         range.intersect(whole) == whole && 2 * width <= BINS
     }
 
-    /// Those of `rows` that exist.
+    /// Those of `rows` that this process has.
     pub fn select<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = &'a RowSummary> {
-        rows.iter().filter_map(|&row| Some(&self.rows.get(row as usize)?.0))
+        rows.iter().filter_map(|&row| Some(&self.rows.get(row)?.0))
     }
 
     /// Like [`Canvas::sum_roughly`].
     pub fn sum(&self, canvas: &mut Canvas, rows: &[u32]) {
-        let amounts = rows.iter().filter_map(|&row| self.rows.get(row as usize)).flat_map(|row| &row.1);
+        let amounts = rows.iter().filter_map(|&row| self.rows.get(row)).flat_map(|row| &row.1);
         let bin = |it: &Amount| {
             TimeRange::new(self.bins.edges[usize::from(it.bin)], self.bins.edges[usize::from(it.bin) + 1])
         };

@@ -1,4 +1,4 @@
-//! A large trace's signal, kept beside its store. The steps are cut into slabs of time that can each be read alone, so
+//! A large trace's signal, kept beside its store, in a file for each process. The steps are cut into slabs of time that can each be read alone, so
 //! a signal can start in the middle, however much its function depends on what came before.
 
 use std::ops::Range;
@@ -6,9 +6,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::indexed::IndexedRow;
 use super::overview::{Overview, RowSummary};
 use super::{Category, Indexed, Reading};
 use crate::model::{Time, TimeRange};
+use crate::platform::peers::{Own, Peers, Share};
 use crate::store::{Block, ColumnReader, ColumnWriter, Shelf, Shelved, Shelving, accumulate, differences};
 use crate::summary::signal::{Signal, Steps};
 
@@ -21,14 +23,16 @@ const MOST_RUNS: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Head {
-    rows: usize,
+    share: Share,
+    /// Those of the process that has written it.
+    rows: Range<u32>,
     categories: Vec<Category>,
     /// When each slab but the first starts.
     edges: Vec<Time>,
     /// For each run of rows, each slab's block.
     blocks: Vec<Vec<Block>>,
-    /// Empty if the rows have too few steps to need one.
-    overview: Vec<RowSummary>,
+    /// There is none if the rows have too few steps to need one.
+    overview: Option<Vec<RowSummary>>,
 }
 
 pub struct Slabs {
@@ -42,21 +46,23 @@ fn rows_in_a_run(rows: usize) -> usize {
 }
 
 impl Slabs {
-    pub fn keep(shelf: &Shelf, signal: &Signal, indexed: &Indexed, whole: TimeRange) -> Option<()> {
-        let rows = &indexed.rows;
-        let steps_in_a_row = rows.iter().map(|row| row.steps.len()).sum::<usize>() / rows.len().max(1);
+    pub fn keep(shelf: &Shelf, peers: &Peers, signal: &Signal, indexed: &Indexed, whole: TimeRange) -> Option<()> {
+        let rows = indexed.rows.values();
+        let steps: usize = peers.sum(rows.iter().map(|row| row.steps.len()).sum());
+        let steps_in_a_row = steps / indexed.share.rows().max(1) as usize;
         let parts = whole.parts((steps_in_a_row / SLAB_STEPS).clamp(1, MOST_SLABS) as u32);
         let edges: Vec<Time> = parts.iter().skip(1).map(|part| part.start).collect();
-        shelf.keep(&(signal, indexed.reading), |file| {
-            let of_run = |run: &[super::indexed::IndexedRow]| {
+        shelf.keep(&(signal, indexed.reading, peers.own(), peers.count()), |file| {
+            let of_run = |run: &[IndexedRow]| {
                 let steps: Vec<&Steps> = run.iter().map(|row| &row.steps).collect();
                 (0..=edges.len()).map(|slab| write_slab(file, &steps, &edges, slab)).collect::<Option<Vec<Block>>>()
             };
             let blocks = rows.par_chunks(rows_in_a_run(rows.len())).map(of_run).collect::<Option<_>>()?;
             let overview =
-                if Overview::pays_for(steps_in_a_row) { Overview::write(file, indexed, whole)? } else { Vec::new() };
+                if Overview::pays_for(steps_in_a_row) { Some(Overview::write(file, indexed, whole)?) } else { None };
             Some(Head {
-                rows: rows.len(),
+                share: indexed.share.clone(),
+                rows: indexed.rows.rows(),
                 categories: indexed.categories.clone(),
                 edges: edges.clone(),
                 blocks,
@@ -65,8 +71,8 @@ impl Slabs {
         })
     }
 
-    pub fn open(shelf: &Shelf, signal: &Signal, reading: Reading) -> Option<Self> {
-        shelf.open(&(signal, reading)).map(|(head, file)| Self { head, file, reading })
+    pub fn open(shelf: &Shelf, peers: &Peers, signal: &Signal, reading: Reading) -> Option<Self> {
+        shelf.open(&(signal, reading, peers.own(), peers.count())).map(|(head, file)| Self { head, file, reading })
     }
 
     pub fn categories(&self) -> &[Category] {
@@ -74,8 +80,13 @@ impl Slabs {
     }
 
     pub fn overview(&self, whole: TimeRange) -> Option<Overview> {
-        let blank = Indexed { rows: Vec::new(), categories: self.head.categories.clone(), reading: self.reading };
-        (!self.head.overview.is_empty()).then(|| Overview::read(&self.file, &self.head.overview, blank, whole))?
+        Overview::read(&self.file, self.head.overview.as_ref()?, self.with_rows(Vec::new()), whole)
+    }
+
+    fn with_rows(&self, rows: Vec<IndexedRow>) -> Indexed {
+        let Head { share, categories, .. } = &self.head;
+        let rows = Own::new(self.head.rows.start, rows);
+        Indexed { rows, share: share.clone(), categories: categories.clone(), reading: self.reading }
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -91,20 +102,16 @@ impl Slabs {
 
     /// The signal as it is in these slabs. It must not be asked about any other time.
     pub fn read(&self, slabs: Range<usize>) -> Option<Indexed> {
-        let in_a_run = rows_in_a_run(self.head.rows);
+        let in_a_run = rows_in_a_run(self.head.rows.len());
         let of_run = |(run, blocks): (usize, &Vec<Block>)| {
-            let mut rows = vec![Steps::default(); in_a_run.min(self.head.rows - run * in_a_run)];
+            let mut rows = vec![Steps::default(); in_a_run.min(self.head.rows.len() - run * in_a_run)];
             for &block in blocks.get(slabs.clone())? {
                 read_slab(&self.file.read(block)?, &mut rows)?;
             }
             Some(Indexed::rows_of(rows, self.reading, &self.head.categories))
         };
         let runs: Vec<Vec<_>> = self.head.blocks.par_iter().enumerate().map(of_run).collect::<Option<_>>()?;
-        Some(Indexed {
-            rows: runs.into_iter().flatten().collect(),
-            categories: self.head.categories.clone(),
-            reading: self.reading,
-        })
+        Some(self.with_rows(runs.into_iter().flatten().collect()))
     }
 }
 

@@ -7,6 +7,7 @@ use super::*;
 use crate::Progress;
 use crate::context::{Answerable, Engine};
 use crate::model::{Columns, Lanes, Time, TimeRange};
+use crate::platform::peers::Peers;
 use crate::summary::signal::{Signal, Steps};
 use crate::testing::store_of;
 
@@ -53,8 +54,9 @@ fn level_of_detail_equals_a_naive_scan_at_every_zoom() {
         let mut random = Rng::with_seed(seed);
         let (rows, origin) = random_rows(&mut random);
         let all: Vec<u32> = (0..rows.len() as u32).collect();
-        let by_category = Indexed::of_rows(rows.clone(), Reading::Categories, |value| value.to_string());
-        let by_amount = Indexed::of_rows(rows.clone(), Reading::Quantity, |value| value.to_string());
+        let by_category =
+            Indexed::of_rows(&Peers::default(), rows.clone(), Reading::Categories, |value| value.to_string());
+        let by_amount = Indexed::of_rows(&Peers::default(), rows.clone(), Reading::Quantity, |value| value.to_string());
         for range in zooms(&mut random, &rows, origin) {
             let width = [1, 7, 60][random.usize(..3)];
             let columns = Columns::new(range, width).unwrap();
@@ -62,7 +64,7 @@ fn level_of_detail_equals_a_naive_scan_at_every_zoom() {
             canvas.sum(&[0]);
             canvas.sum(&all);
             let query = CurveQuery::new(Signal::states(), range, Lanes::grouped([all.clone()]), width);
-            let curve = curve::curve(&by_amount, &query).unwrap().remove(0);
+            let curve = curve::curve(&Peers::default(), &by_amount, TimeRange::ALL, &query).unwrap().remove(0);
             assert_eq!(
                 (curve.columns[0].range.start, curve.columns.last().unwrap().range.end),
                 (range.start, range.end)
@@ -88,7 +90,10 @@ fn level_of_detail_equals_a_naive_scan_at_every_zoom() {
 fn values_past_the_commonest_share_a_category() {
     let mut steps = Steps::default();
     (0..2_000).for_each(|step| steps.push(step * step, step as f64));
-    let indexed = Indexed::of_rows(vec![steps.finish(2_000 * 2_000)], Reading::Categories, |value| value.to_string());
+    let indexed =
+        Indexed::of_rows(&Peers::default(), vec![steps.finish(2_000 * 2_000)], Reading::Categories, |value| {
+            value.to_string()
+        });
     assert_eq!(indexed.categories[0].value, Some(976.0));
     assert_eq!(indexed.categories[1_024].value, None);
     let columns = Columns::new(TimeRange::new(0, 2_000 * 2_000), 1).unwrap();
@@ -108,7 +113,9 @@ fn picture(brief: Time, height: u32, highlight: Option<Highlight>) -> Timeline {
     let mut query =
         TimelineQuery::new(Signal::states(), TimeRange::new(0, 2_000), Lanes::each([0]), [2, height], colours);
     query.highlight = highlight;
-    query.run(&Engine::new(store_of(&text, 1 << 20), PathBuf::new()).context(&Progress::default())).unwrap()
+    query
+        .run(&Engine::new(store_of(&text, 1 << 20), PathBuf::new()).context(&Peers::default(), &Progress::default()))
+        .unwrap()
 }
 
 fn column(picture: &Timeline, column: usize) -> Vec<Rgb> {
@@ -154,7 +161,7 @@ fn rough_sums_put_at_most_a_quarter_of_a_column_on_the_wrong_plane() {
         let mut random = Rng::with_seed(seed);
         let (rows, origin) = random_rows(&mut random);
         for reading in [Reading::Categories, Reading::Quantity] {
-            let signal = Indexed::of_rows(rows.clone(), reading, |value| value.to_string());
+            let signal = Indexed::of_rows(&Peers::default(), rows.clone(), reading, |value| value.to_string());
             for range in zooms(&mut random, &rows, origin).into_iter().take(8) {
                 let columns = Columns::new(range, [2, 7, 40][random.usize(..3)]).unwrap();
                 let (mut exact, mut rough) = (Canvas::new(&signal, &columns), Canvas::new(&signal, &columns));
@@ -183,13 +190,13 @@ fn rows_that_are_blended_straight_into_pixels_equal_their_sums() {
     for seed in 0..30 {
         let mut random = Rng::with_seed(seed);
         let (rows, origin) = random_rows(&mut random);
-        let signal = Indexed::of_rows(rows.clone(), Reading::Categories, |value| value.to_string());
+        let signal = Indexed::of_rows(&Peers::default(), rows.clone(), Reading::Categories, |value| value.to_string());
         // Columns are whole nanoseconds, so those of a very short range differ in width.
         for range in zooms(&mut random, &rows, origin).into_iter().filter(|it| it.duration() > 30_000) {
             let (columns, mut totals) = (Columns::new(range, 50).unwrap(), vec![0.0; signal.categories.len()]);
             let (mut fast, mut slow) = ([[0; 4]; 50], [[0; 4]; 50]);
             let mut blender = blend::Blender::new(range, 50, &colours, totals.len(), [250; 3]);
-            let with_steps: Vec<_> = signal.rows.iter().map(|row| (row, row.steps.within(range))).collect();
+            let with_steps: Vec<_> = signal.rows.values().iter().map(|row| (row, row.steps.within(range))).collect();
             blender.blend(&with_steps, rows.len(), &mut fast);
             let (mut canvas, per_ns) =
                 (Canvas::new(&signal, &columns), Vec::from_iter(columns.widths.iter().map(|it| it.recip())));
@@ -197,7 +204,7 @@ fn rows_that_are_blended_straight_into_pixels_equal_their_sums() {
             paint::Painter::new(&colouring, [250; 3], &per_ns).blend(&canvas, rows.len(), &mut slow);
             let mut channels = fast.as_flattened().iter().zip(slow.as_flattened());
             assert!(channels.all(|(fast, slow)| fast.abs_diff(*slow) <= 1), "seed {seed}, {range:?}");
-            signal.rows.iter().for_each(|row| row.add_totals(range, &mut totals));
+            signal.rows.values().iter().for_each(|row| row.add_totals(range, &mut totals));
             assert_eq!(blender.totals, totals);
         }
     }
@@ -210,7 +217,7 @@ fn a_brief_step_in_an_empty_stretch_fills_its_column_but_keeps_its_share() {
     for height in [1, 20] {
         let (range, colours) = (TimeRange::new(0, 10_000_000_000), Colouring::Categories(vec![[9; 3], RED]));
         let query = TimelineQuery::new(Signal::states(), range, Lanes::each([0]), [100, height], colours);
-        let picture = query.run(&engine.context(&Progress::default())).unwrap();
+        let picture = query.run(&engine.context(&Peers::default(), &Progress::default())).unwrap();
         let red = picture.pixels.iter().enumerate().filter(|it| it.1.to_le_bytes()[..3] == RED);
         assert_eq!(Vec::from_iter(red.map(|it| it.0 % 100)), vec![50; height as usize]);
         assert_eq!(picture.shares[1], 1e-6);

@@ -8,6 +8,7 @@ use super::{Reading, ValueExtent, ValueExtentQuery};
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::TimeRange;
+use crate::platform::peers::Peers;
 use crate::summary::signal::Steps;
 
 /// So much of the time lies beyond each end.
@@ -34,14 +35,15 @@ impl Answerable for UsualExtentQuery {
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
         let ValueExtentQuery { signal, range, lanes } = &self.0;
         let is_whole = Overview::suits(cx.store.outline.range(), *range, 1);
-        let mut all: Vec<Sample> = match is_whole.then(|| cx.overview(signal, Reading::Quantity)).flatten() {
+        let own: Vec<Sample> = match is_whole.then(|| cx.overview(signal, Reading::Quantity)).flatten() {
             Some(overview) => overview.select(lanes.all_rows()).flat_map(|row| row.samples.clone()).collect(),
             None => {
                 let indexed = cx.signal_in(signal, Reading::Quantity, *range)?;
-                let rows = lanes.all_rows().par_iter().filter_map(|&row| indexed.rows.get(row as usize));
-                rows.flat_map_iter(|row| samples(&row.steps, *range, indexed.rows.len())).collect()
+                let rows = lanes.all_rows().par_iter().filter_map(|&row| indexed.rows.get(row));
+                rows.flat_map_iter(|row| samples(&row.steps, *range, indexed.share.rows() as usize)).collect()
             }
         };
+        let mut all = cx.peers().collect(own);
         all.sort_unstable_by(|one, other| one[0].total_cmp(&other[0]).then(one[1].total_cmp(&other[1])));
         let left_out = LEFT_OUT * all.iter().map(|it| it[1]).sum::<f64>();
         let end = |samples: &mut dyn Iterator<Item = &Sample>| {
@@ -54,7 +56,7 @@ impl Answerable for UsualExtentQuery {
             }
             None
         };
-        match end(&mut all.iter()).zip(end(&mut all.iter().rev())) {
+        match cx.peers().from(Peers::FIRST, || end(&mut all.iter()).zip(end(&mut all.iter().rev()))) {
             Some((least, most)) if least < most => Ok(Some(ValueExtent { least, most })),
             _ => self.0.run(cx),
         }

@@ -8,13 +8,15 @@ use rayon::prelude::*;
 use super::thread::{Job, placements};
 use super::{
     Call, CombineFunction, DerivedFunction, Operand, Signal, Steps, ThreadFunction, combine, compose, cpu, derived,
+    stretches,
 };
 use crate::context::Cx;
-use crate::model::{Level, Time};
+use crate::model::{Level, Time, TimeRange};
+use crate::platform::peers::{Own, Peers};
 use crate::store::Store;
 use crate::{Error, Result};
 
-/// Gives every thread's steps for the functions that [are analysed](ThreadFunction::is_analysed). Analyses build on
+/// Gives the steps of this process's threads for the functions that [are analysed](ThreadFunction::is_analysed). Analyses build on
 /// signals, so whoever opens a trace sets this.
 #[derive(Default)]
 pub(crate) struct AnalysedRows(pub OnceLock<Analyse>);
@@ -22,36 +24,58 @@ pub(crate) struct AnalysedRows(pub OnceLock<Analyse>);
 type Analyse = fn(&Cx, &Call<ThreadFunction>) -> Result<Vec<Steps>>;
 
 pub(crate) struct Evaluator<'a> {
-    store: &'a Store,
-    supplied: Vec<(&'a Call<ThreadFunction>, Vec<Steps>)>,
+    store: Store,
+    /// The parts of the signal that are not read from the store here.
+    supplied: Vec<(&'a Signal, Own<Steps>)>,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Every row, in parallel. Analysed rows come first, since they may wait for a lock, which a parallel job must not.
-    pub fn evaluate(cx: &'a Cx, signal: &'a Signal) -> Result<Vec<Steps>> {
-        let (store, analysed, mut supplied) = (&cx.store, cx.engine.shared::<AnalysedRows>(), Vec::new());
-        for part in signal.parts() {
-            check_levels(part)?;
-            if let Signal::Thread { call, .. } = part
-                && call.function.is_analysed()
-            {
-                let rows = analysed.0.get().ok_or_else(|| Error::BadQuery("the trace has no analyses".to_owned()))?;
-                supplied.push((call, rows(cx, call)?));
-            }
+    /// This process's rows, in parallel.
+    pub fn evaluate(cx: &Cx, signal: &'a Signal) -> Result<Vec<Steps>> {
+        signal.parts().into_iter().try_for_each(check_levels)?;
+        (!signal.is_within_tasks()).then(|| cx.peers().note_unshared("holds a view of nodes, CPUs or applications"));
+        let mut evaluator = Self { store: cx.store.shared_with(&Peers::default()), supplied: Vec::new() };
+        evaluator.supply(cx, signal, signal.is_within_tasks())?;
+        if let Some((_, rows)) = evaluator.supplied.pop_if(|it| std::ptr::eq(it.0, signal)) {
+            return Ok(rows.into_values());
         }
-        match (signal, supplied.pop()) {
-            (Signal::Thread { .. }, Some((_, rows))) => Ok(rows),
-            (_, last) => Self { store, supplied: supplied.into_iter().chain(last).collect() }.all_rows(signal),
+        let (peers, all) = (cx.peers(), 0..cx.store.outline.hierarchy.rows(signal.level()));
+        match (signal.unfolded_thread(), signal.level()) {
+            (Some(thread), _) if peers.threads().contains(&thread) => evaluator.rows(signal, thread..thread + 1),
+            (Some(thread), _) if all.contains(&thread) => Ok(Vec::new()),
+            (Some(thread), _) => Err(Error::BadQuery(format!("the trace has no thread {thread}"))),
+            (None, Level::Thread) => evaluator.in_runs(signal, peers.threads()),
+            (None, Level::Task) => evaluator.in_runs(signal, peers.tasks()),
+            (None, _) => evaluator.in_runs(signal, if peers.is_first() { all } else { 0..0 }),
         }
     }
 
-    fn all_rows(&self, signal: &Signal) -> Result<Vec<Steps>> {
-        let rows = 0..self.store.outline.hierarchy.rows(signal.level());
-        match signal.unfolded_thread() {
-            Some(thread) if rows.contains(&thread) => self.rows(signal, thread..thread + 1),
-            Some(thread) => Err(Error::BadQuery(format!("the trace has no thread {thread}"))),
-            None => self.in_runs(signal, rows),
-        }
+    /// All rows of a signal that [joins](Signal::joined_tasks) `tasks`, for this process's stretch of time. Outside it they are 0.
+    pub fn evaluate_stretch(cx: &Cx, signal: &'a Signal, tasks: &'a Signal) -> Result<(TimeRange, Vec<Steps>)> {
+        signal.parts().into_iter().try_for_each(check_levels)?;
+        let mut evaluator = Self { store: cx.store.shared_with(&Peers::default()), supplied: Vec::new() };
+        let (stretch, rows) = stretches::trade(cx.peers(), Self::evaluate(cx, tasks)?, evaluator.end());
+        evaluator.supplied.push((tasks, Own::new(0, rows)));
+        Ok((stretch, evaluator.in_runs(signal, 0..cx.store.outline.hierarchy.rows(signal.level()))?))
+    }
+
+    /// Fetches the parts that are analysed, or lie on other processes. That may wait, which a parallel job must not.
+    fn supply(&mut self, cx: &Cx, part: &'a Signal, is_within_tasks: bool) -> Result<()> {
+        let peers = cx.peers();
+        let rows = match part {
+            _ if part.is_within_tasks() != is_within_tasks && !peers.is_alone() => {
+                let rows = Self::evaluate(cx, part)?;
+                Own::new(0, if is_within_tasks { peers.from(Peers::FIRST, || rows) } else { peers.collect(rows) })
+            }
+            Signal::Thread { call, .. } if call.function.is_analysed() => {
+                let analysed = cx.engine.shared::<AnalysedRows>();
+                let rows = analysed.0.get().ok_or_else(|| Error::BadQuery("the trace has no analyses".to_owned()))?;
+                Own::new(peers.threads().start, rows(cx, call)?)
+            }
+            _ => return part.inputs().into_iter().try_for_each(|input| self.supply(cx, input, is_within_tasks)),
+        };
+        self.supplied.push((part, rows));
+        Ok(())
     }
 
     fn in_runs(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
@@ -70,11 +94,11 @@ impl<'a> Evaluator<'a> {
 
     fn rows(&self, signal: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
         match signal {
-            Signal::Thread { call, .. } if let Some((_, all)) = self.supplied.iter().find(|it| it.0 == call) => {
-                Ok(all[rows.start as usize..rows.end as usize].to_vec())
+            _ if let Some((_, all)) = self.supplied.iter().find(|it| std::ptr::eq(it.0, signal)) => {
+                Ok(rows.map(|row| all[row].clone()).collect())
             }
             Signal::Thread { call, filter, unit } => {
-                Job { store: self.store, call, filter, unit: *unit, threads: rows }.evaluate()
+                Job { store: &self.store, call, filter, unit: *unit, threads: rows }.evaluate()
             }
             Signal::Compose { call, unit, input } => {
                 Ok(self.rows(input, rows)?.into_iter().map(|steps| compose::apply(call, *unit, steps)).collect())
@@ -104,8 +128,8 @@ impl<'a> Evaluator<'a> {
     fn cpus(&self, call: &Call<CombineFunction>, input: &Signal, rows: Range<u32>) -> Result<Vec<Steps>> {
         let hierarchy = &self.store.outline.hierarchy;
         let threads = self.in_runs(input, 0..hierarchy.rows(Level::Thread))?;
-        let place_run = |run| placements(self.store, input.source().1, run);
-        let placed = self.store.thread_runs().map(place_run).collect::<Result<Vec<_>>>()?.concat();
+        let place_run = |run| placements(&self.store, input.source().1, run);
+        let placed = self.store.own_runs().map(place_run).collect::<Result<Vec<_>>>()?.concat();
         Ok(cpu::rows(call, &threads, &placed, rows.end, self.end()).split_off(rows.start as usize))
     }
 
@@ -134,7 +158,7 @@ impl<'a> Evaluator<'a> {
     /// needs the threads of many groups is not cut, or that part would be evaluated for each.
     fn runs(&self, signal: &Signal, rows: Range<u32>) -> Vec<Range<u32>> {
         let level = signal.level();
-        let is_local = signal.parts().iter().all(|part| matches!(part.level(), Level::Thread | Level::Task));
+        let is_local = signal.parts().iter().all(|part| part.is_within_tasks());
         let group = |row: u32| match level {
             _ if !is_local => 0,
             Level::Task => self.store.groups.group_of(self.store.outline.hierarchy.children(level, row).start),

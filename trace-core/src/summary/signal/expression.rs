@@ -219,13 +219,32 @@ impl Signal {
         }
     }
 
+    /// Those that it is made from directly.
+    pub(super) fn inputs(&self) -> Vec<&Self> {
+        match self {
+            Self::Thread { .. } => Vec::new(),
+            Self::Compose { input, .. } | Self::Combine { input, .. } => vec![input],
+            Self::Derived { operands, .. } => operands.iter().map(|operand| &operand.signal).collect(),
+        }
+    }
+
     /// The signal and all those that it is made from.
     pub fn parts(&self) -> Vec<&Self> {
-        let inputs = match self {
-            Self::Thread { .. } => Vec::new(),
-            Self::Compose { input, .. } | Self::Combine { input, .. } => input.parts(),
-            Self::Derived { operands, .. } => operands.iter().flat_map(|operand| operand.signal.parts()).collect(),
-        };
-        [self].into_iter().chain(inputs).collect()
+        [self].into_iter().chain(self.inputs().into_iter().flat_map(Self::parts)).collect()
+    }
+
+    /// Whether each of its rows lies within one task. The processes share such rows, and the first has any others.
+    pub(crate) fn is_within_tasks(&self) -> bool {
+        matches!(self.level(), Level::Thread | Level::Task)
+    }
+
+    /// The signal of tasks that this one joins, if its value at any time follows from theirs at that time alone.
+    pub(crate) fn joined_tasks(&self) -> Option<&Self> {
+        match self {
+            Self::Combine { call, .. } if call.function == CombineFunction::LastChanged => None,
+            Self::Combine { level: Level::Application, input, .. } => Some(input),
+            Self::Combine { level: Level::Workload, input, .. } => input.joined_tasks(),
+            _ => None,
+        }
     }
 }

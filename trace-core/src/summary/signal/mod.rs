@@ -13,6 +13,7 @@ mod functions;
 mod meaning;
 mod numbering;
 mod steps;
+mod stretches;
 mod thread;
 
 pub(crate) use evaluate::{AnalysedRows, Evaluator};

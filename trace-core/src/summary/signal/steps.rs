@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Time, TimeRange};
 use crate::platform::memory::Column;
 
 /// Step `i` has `values[i]` from `times[i]` to `times[i + 1]`. The steps cover the whole trace without gaps.
 /// A step can last no time: each record makes one, so that counts and running sums see every record.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Steps {
     pub times: Column<Time>,
     pub values: Column<f64>,

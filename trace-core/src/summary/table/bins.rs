@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::TimeRange;
+use crate::platform::peers::Peers;
 use crate::summary::signal::Steps;
 use crate::{Error, Result};
 
@@ -28,12 +29,17 @@ impl Binning {
     pub const AMOUNTS: Self = Self::Fitted { as_names: false, with_zero: false, width: None };
     pub const NAMES: Self = Self::Fitted { as_names: true, with_zero: true, width: None };
 
-    pub(super) fn column_bins<'a>(self, rows: impl Iterator<Item = &'a Steps>, range: TimeRange) -> Result<Bins> {
+    pub(super) fn column_bins<'a>(
+        self,
+        peers: &Peers,
+        rows: impl Iterator<Item = &'a Steps>,
+        range: TimeRange,
+    ) -> Result<Bins> {
         let bins = match self {
             Self::Fixed { least, most, width } => Bins::of_width(least, most, width)?,
             Self::Counted { least, most, count } => Bins::of_count(least, most, count)?,
             Self::Fitted { as_names, with_zero, width } => {
-                let (least, most) = extremes(rows, range, with_zero);
+                let (least, most) = extremes(peers, rows, range, with_zero);
                 let roomy = most + (most - least) * 0.05;
                 match width {
                     Some(width) => Bins::of_width(least, roomy, width)?,
@@ -51,12 +57,17 @@ impl Binning {
         Ok(bins)
     }
 
-    pub(super) fn plane_bins<'a>(self, rows: impl Iterator<Item = &'a Steps>, range: TimeRange) -> Result<Bins> {
+    pub(super) fn plane_bins<'a>(
+        self,
+        peers: &Peers,
+        rows: impl Iterator<Item = &'a Steps>,
+        range: TimeRange,
+    ) -> Result<Bins> {
         match self {
             Self::Fixed { least, most, width } => Bins::of_width(least, most, width),
             Self::Counted { least, most, count } => Bins::of_count(least, most, count),
             Self::Fitted { as_names, with_zero, width } => {
-                let (least, most) = extremes(rows, range, with_zero);
+                let (least, most) = extremes(peers, rows, range, with_zero);
                 let usual = if as_names || most == least { 1.0 } else { (most - least) / f64::from(USUAL_COUNT) };
                 Bins::of_width(least, most, width.unwrap_or(usual))
             }
@@ -66,7 +77,7 @@ impl Binning {
 
 /// As Paraver finds them: steps without duration count, so does the first step past the range, and the greatest
 /// is at least 0.
-fn extremes<'a>(rows: impl Iterator<Item = &'a Steps>, range: TimeRange, with_zero: bool) -> (f64, f64) {
+fn extremes<'a>(peers: &Peers, rows: impl Iterator<Item = &'a Steps>, range: TimeRange, with_zero: bool) -> (f64, f64) {
     let (mut least, mut most, mut has_zero) = (f64::INFINITY, 0.0_f64, false);
     for steps in rows {
         let past = steps.within(range).end;
@@ -77,6 +88,9 @@ fn extremes<'a>(rows: impl Iterator<Item = &'a Steps>, range: TimeRange, with_ze
             most = most.max(value);
         }
     }
+    let join =
+        |one: (f64, f64, bool), other: (f64, f64, bool)| (one.0.min(other.0), one.1.max(other.1), one.2 | other.2);
+    let (least, most, has_zero) = peers.reduce((least, most, has_zero), join);
     (if least.is_infinite() || (with_zero && has_zero && least > 0.0) { 0.0 } else { least }, most)
 }
 

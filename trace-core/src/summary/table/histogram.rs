@@ -161,29 +161,40 @@ pub(crate) fn histogram(cx: &Cx, query: &HistogramQuery) -> Result<Histogram> {
         || all_rows.clone().collect(),
         |rows| rows.iter().copied().filter(|row| all_rows.contains(row)).collect(),
     );
-    let steps = |signal: &Signal| cx.steps(signal, Reading::Steps);
+    let (peers, steps) = (cx.peers(), |signal: &Signal| cx.steps(signal, Reading::Steps));
+    // A row that holds several tasks lends itself to rows on any process.
+    let lent_steps = |signal: &Signal| {
+        let is_at_hand = signal.is_within_tasks() || peers.is_alone();
+        steps(signal).map(|indexed| if is_at_hand { indexed } else { Arc::new(indexed.everywhere(peers)) })
+    };
 
     let mut table = Table { store, spec, range, level, planes: None };
     if let Some((signal, binning)) = &spec.planes {
-        let indexed = steps(signal)?;
-        let bins = binning.plane_bins(indexed.rows.iter().map(|row| &row.steps), range)?;
+        let indexed = lent_steps(signal)?;
+        let bins = binning.plane_bins(peers, indexed.rows.values().iter().map(|row| &row.steps), range)?;
         table.planes = Some((indexed, signal.level(), bins));
     }
-    let (columns, cells): (Bins, Vec<RowCells>) = if spec.statistic.is_of_messages() {
+    let (columns, cells): (Bins, Vec<(u32, RowCells)>) = if spec.statistic.is_of_messages() {
         let mut cells = table.message_rows()?;
-        (Bins::one_each(all_rows.end), rows.iter().map(|&row| std::mem::take(&mut cells[row as usize])).collect())
+        (
+            Bins::one_each(all_rows.end),
+            (0..).zip(rows.iter().map(|&row| std::mem::take(&mut cells[row as usize]))).collect(),
+        )
     } else {
-        let (control, data) = (steps(&spec.control)?, steps(&spec.data)?);
-        let columns = spec.columns.column_bins(control.select(&rows).map(|row| &row.steps), range)?;
-        let burst_row = |&row: &u32| {
-            let data = &data.rows[hierarchy.ancestor(level, row, spec.data.level()) as usize].steps;
-            table.burst_row(row, &control.rows[row as usize].steps, data, columns)
+        let (control, data) = (steps(&spec.control)?, lent_steps(&spec.data)?);
+        let columns = spec.columns.column_bins(peers, control.select(&rows).map(|row| &row.steps), range)?;
+        let burst_row = |(place, &row): (usize, &u32)| {
+            let control = &control.rows.get(row)?.steps;
+            let data = &data.rows[hierarchy.ancestor(level, row, spec.data.level())].steps;
+            Some((place as u32, table.burst_row(row, control, data, columns)))
         };
-        (columns, rows.par_iter().map(burst_row).collect())
+        let mut cells = peers.collect(rows.par_iter().enumerate().filter_map(burst_row).collect());
+        cells.sort_by_key(|it| it.0);
+        (columns, cells)
     };
 
     let mut planes: BTreeMap<u32, Vec<Cell>> = BTreeMap::new();
-    for (mut cells, row) in cells.into_iter().zip(0..) {
+    for (row, mut cells) in cells {
         cells.sort_unstable_by_key(|(place, _)| *place);
         cells
             .into_iter()
@@ -196,7 +207,7 @@ pub(crate) fn histogram(cx: &Cx, query: &HistogramQuery) -> Result<Histogram> {
 impl Table<'_> {
     fn plane_steps(&self, row: u32) -> Option<(&Steps, Bins)> {
         let (indexed, level, bins) = self.planes.as_ref()?;
-        Some((&indexed.rows[self.store.outline.hierarchy.ancestor(self.level, row, *level) as usize].steps, *bins))
+        Some((&indexed.rows[self.store.outline.hierarchy.ancestor(self.level, row, *level)].steps, *bins))
     }
 
     fn burst_row(&self, row: u32, control: &Steps, data: &Steps, columns: Bins) -> RowCells {
@@ -254,8 +265,7 @@ impl Table<'_> {
             Ok(sums)
         };
         let mut all = Sums::default();
-        for (cell, sums) in self.store.thread_runs().map(sum_run).collect::<Result<Vec<Sums>>>()?.into_iter().flatten()
-        {
+        for (cell, sums) in self.store.collect_runs(sum_run)?.into_iter().flatten() {
             all.entry(cell).or_default().absorb(&sums);
         }
         let mut rows = vec![RowCells::new(); hierarchy.rows(self.level) as usize];

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Level, Outline, Time, TimeRange};
+use crate::platform::peers::Peers;
 use crate::summary::lod::Reading;
 use crate::summary::lod::{Category, Indexed};
 use crate::summary::signal::Signal;
@@ -26,7 +27,7 @@ impl Answerable for ProfileQuery {
     }
 
     fn run(&self, cx: &Cx) -> Result<Self::Answer> {
-        profile(&cx.store.outline, &*cx.signal(&self.signal, Reading::Categories)?, self)
+        profile(&cx.store.outline, cx.peers(), &*cx.signal(&self.signal, Reading::Categories)?, self)
     }
 }
 
@@ -61,17 +62,17 @@ pub struct ProfileCell {
     pub count: u64,
 }
 
-fn profile(outline: &Outline, signal: &Indexed, query: &ProfileQuery) -> Result<Profile> {
+fn profile(outline: &Outline, peers: &Peers, signal: &Indexed, query: &ProfileQuery) -> Result<Profile> {
     if query.signal.level() != Level::Thread || query.signal.is_unfolded() {
         return Err(Error::BadQuery("a profile needs a signal with a row for each thread".to_owned()));
     }
     let task_row = |cells: &mut Vec<ProfileCell>, task: u32| {
         let threads = outline.hierarchy.children(Level::Task, task);
-        let threads = &signal.rows[threads.start as usize..threads.end as usize];
+        let mut threads = threads.map(|thread| &signal.rows[thread]);
         let mut active: Vec<_> =
-            threads.iter().filter(|row| row.steps.values.iter().any(|&value| value != 0.0)).collect();
+            threads.clone().filter(|row| row.steps.values.iter().any(|&value| value != 0.0)).collect();
         if active.is_empty() {
-            active.push(threads.first()?);
+            active.push(threads.next()?);
         }
         for row in active {
             for step in row.steps.within(query.range) {
@@ -86,9 +87,9 @@ fn profile(outline: &Outline, signal: &Indexed, query: &ProfileQuery) -> Result<
             cells: filled.map(|(cell, column)| ProfileCell { column, ..std::mem::take(cell) }).collect(),
         })
     };
-    let tasks = (0..outline.hierarchy.rows(Level::Task)).into_par_iter();
+    let tasks = peers.tasks().into_par_iter();
     let scratch = || vec![ProfileCell::default(); signal.categories.len()];
-    Ok(without_empty_columns(&signal.categories, tasks.map_init(scratch, task_row).flatten().collect()))
+    Ok(without_empty_columns(&signal.categories, peers.collect(tasks.map_init(scratch, task_row).flatten().collect())))
 }
 
 fn without_empty_columns(categories: &[Category], mut rows: Vec<ProfileRow>) -> Profile {

@@ -72,7 +72,7 @@ fn ratio(amount: f64, whole: f64) -> f64 {
 }
 
 /// A count with the sum, the least and the most of what was counted.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
     count: f64,
     sum: f64,

@@ -1,5 +1,7 @@
 //! Traces in temporary folders.
 
+pub mod every_query;
+pub mod job;
 pub mod run;
 
 use std::path::{Path, PathBuf};

@@ -13,9 +13,13 @@ use trace_core::query::*;
 
 use self::recorder::Recorder;
 use crate::common::Folder;
+use crate::common::job::assert_jobs_answer_alike;
 
 const PYTHON: &str = "/usr/bin/python3";
 const SEEDS: u64 = 150;
+
+/// So many of them are also shared among several processes.
+const SPREAD_SEEDS: u64 = 15;
 
 /// What the first finding must be, if there is to be one.
 #[derive(Debug)]
@@ -44,6 +48,7 @@ fn the_planted_cause_comes_first_in_paraver_traces() {
     for ((run, planted), seed) in runs().zip(0..) {
         let folder = Folder::with(&[("t.prv", run.prv().as_bytes()), ("t.pcf", run.pcf().as_bytes())]);
         check(&folder.open("t.prv"), planted, seed);
+        (seed < SPREAD_SEEDS).then(|| assert_jobs_answer_alike(&folder.path("t.prv"), &[2 + seed as usize % 3]));
     }
 }
 
@@ -61,6 +66,9 @@ fn the_planted_cause_comes_first_in_otf2_archives() {
     let written = Command::new(PYTHON).arg("write.py").current_dir(folder.path("")).output().unwrap();
     assert!(written.status.success(), "{}", String::from_utf8_lossy(&written.stderr));
     runs().zip(0..).for_each(|((_, planted), seed)| check(&folder.open(&format!("{seed}/t.otf2")), planted, seed));
+    for seed in 0..SPREAD_SEEDS {
+        assert_jobs_answer_alike(&folder.path(&format!("{seed}/t.otf2")), &[4 - seed as usize % 3]);
+    }
 }
 
 fn check(trace: &Trace, planted: Option<Planted>, seed: u64) {

@@ -4,14 +4,20 @@
 //! leaves before all have come, so the first call to end has its partners among those that are under way then.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 
-use crate::analysis::graph::{Execution, Mark, MeetingKind, OpRef};
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::graph::meetings::{Invitations, NewMeeting};
+use crate::analysis::graph::{Attendee, Execution, Mark, MeetingKind, Op, OpRef};
 use crate::model::{FunctionId, Outline, Time};
+use crate::platform::peers::Peers;
 
 /// How far the clocks of two devices may be apart.
 const SLACK_NS: Time = 10_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Call {
     pub at: OpRef,
     /// A send or a receive has none, since its partner is in the other.
@@ -22,21 +28,27 @@ pub struct Call {
 }
 
 impl Execution {
-    pub(super) fn add_group_collectives(&mut self, outline: &Outline, mut calls: Vec<Call>) {
+    pub(super) fn add_group_collectives(&mut self, outline: &Outline, peers: &Peers, calls: Vec<Call>) {
+        let (mut outbox, mut invitations) = (peers.outbox(), Invitations::new(peers));
+        for call in calls {
+            let keeper = FxBuildHasher.hash_one((call.function, call.group)) % peers.count() as u64;
+            outbox.add(keeper as usize, (call, *self.op(call.at)));
+        }
+        let mut calls: Vec<(Call, Op)> = peers.exchange(outbox);
         let task_of = outline.hierarchy.task_of_each_thread();
         let mut groups_of: BTreeMap<u32, Vec<&[u32]>> = BTreeMap::new();
         for group in outline.communicators.iter().filter(|it| !calls.is_empty() && it.tasks.len() > 1) {
             group.tasks.iter().for_each(|&task| groups_of.entry(task).or_default().push(&group.tasks));
         }
-        calls.sort_by_key(|call| (call.function, call.group, self.op(call.at).enter));
-        for alike in calls.chunk_by(|one, next| (one.function, one.group) == (next.function, next.group)) {
+        calls.sort_by_key(|(call, op)| (call.function, call.group, op.enter));
+        for alike in calls.chunk_by(|(one, _), (next, _)| (one.function, one.group) == (next.function, next.group)) {
+            let (alike, ops): (Vec<Call>, Vec<Op>) = alike.iter().copied().unzip();
             let mut by_end: Vec<usize> = (0..alike.len()).collect();
-            by_end.sort_by_key(|&it| self.op(alike[it].at).leave);
+            by_end.sort_by_key(|&it| ops[it].leave);
             // For each task, its calls that have started and have no meeting yet.
             let (mut under_way, mut started) = (BTreeMap::<u32, VecDeque<usize>>::new(), 0);
             for first in by_end {
-                let (range, task) =
-                    (|it: usize| self.op(alike[it].at).range(), |it: usize| task_of[alike[it].at.thread as usize]);
+                let (range, task) = (|it: usize| ops[it].range(), |it: usize| task_of[alike[it].at.thread as usize]);
                 let end = range(first).end;
                 while started < alike.len() && range(started).start <= end + SLACK_NS {
                     under_way.entry(task(started)).or_default().push_back(started);
@@ -75,14 +87,17 @@ impl Execution {
                     own.is_empty().then(|| under_way.remove(&task(member)));
                 }
                 if members.len() > 1 {
-                    members
-                        .iter()
-                        .filter(|&&it| alike[it].group == 0)
-                        .for_each(|&it| self.op_mut(alike[it].at).mark(Mark::Inferred));
+                    let member = |&it: &usize| {
+                        let mut op = ops[it];
+                        (alike[it].group == 0).then(|| op.mark(Mark::Inferred));
+                        Attendee { at: alike[it].at, op }
+                    };
                     let bytes = members.iter().map(|&it| alike[it].bytes).max().unwrap_or(0);
-                    self.add_meeting(MeetingKind::Group, members.iter().map(|&it| alike[it].at).collect(), None, bytes);
+                    let new = NewMeeting::new(MeetingKind::Group, members.iter().map(member).collect());
+                    self.add_meeting(NewMeeting { bytes, ..new }, &mut invitations);
                 }
             }
         }
+        self.send_invitations(invitations);
     }
 }

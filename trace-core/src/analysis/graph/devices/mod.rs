@@ -17,6 +17,7 @@ use super::{Execution, Need, NeedKind, Op, OpKind, OpRef, Thread, latest_cause};
 use crate::Result;
 use crate::model::{FunctionId, Level, Outline, Time, TimeRange};
 use crate::platform::memory::Column;
+use crate::platform::peers::Peers;
 use crate::store::Store;
 
 /// Work that has been launched starts within a few microseconds, unless it waits for something.
@@ -70,7 +71,7 @@ pub fn add_ops(store: &Store, mut threads: &mut [Thread]) -> Result<Vec<Links>> 
     if !outline.hands_work_over() {
         return Ok(Vec::new());
     }
-    let tasks = (0..hierarchy.rows(Level::Task)).map(|task| hierarchy.children(Level::Task, task));
+    let tasks = store.peers.tasks().map(|task| hierarchy.children(Level::Task, task));
     let tasks: Vec<_> = tasks.filter_map(|own| Some((own.clone(), threads.split_off_mut(..own.len())?))).collect();
     let of_task = |(rows, threads): (Range<u32>, &mut [Thread])| {
         let mut process = Process::read(store, rows.clone())?;
@@ -81,14 +82,14 @@ pub fn add_ops(store: &Store, mut threads: &mut [Thread]) -> Result<Vec<Links>> 
 }
 
 impl Execution {
-    pub(super) fn link_devices(&mut self, outline: &Outline, all: Vec<Links>) {
+    pub(super) fn link_devices(&mut self, outline: &Outline, peers: &Peers, all: Vec<Links>) {
         let mut calls = Vec::new();
         for links in all {
-            links.needs.into_iter().for_each(|(thread, need)| self.threads[thread as usize].needs.push(need));
+            links.needs.into_iter().for_each(|(thread, need)| self.threads[thread].needs.push(need));
             calls.extend(links.collectives);
             self.streams.extend(links.streams);
         }
-        self.add_group_collectives(outline, calls);
+        self.add_group_collectives(outline, peers, calls);
     }
 }
 

@@ -12,7 +12,8 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::model::{EventType, Message, Time, TimeRange};
-use crate::store::{self, Store};
+use crate::store::Store;
+use crate::testing::imported;
 use crate::{Progress, Result, Trace};
 
 const PYTHON: &str = "/usr/bin/python3";
@@ -44,9 +45,7 @@ impl Written {
 
     fn try_import(&self) -> Result<Store> {
         let (anchor, file) = (self.path("t.otf2"), tempfile::tempfile().unwrap());
-        store::import(&file, &anchor, String::new(), |sink| {
-            super::read(&crate::platform::input::InputPath::on_disk(&anchor), sink, &Progress::default())
-        })?;
+        imported(&file, &anchor, |import| super::read(&crate::platform::input::InputPath::on_disk(&anchor), import))?;
         crate::format::open_store(&file, &anchor)
     }
 

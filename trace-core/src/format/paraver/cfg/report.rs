@@ -53,7 +53,7 @@ pub(crate) fn write_report(
     };
     let output = with_suffix(output, if output.to_string_lossy().contains(".csv") { "" } else { ".csv" });
     let indexed = cx.steps(&timeline.signal, Reading::Steps)?;
-    let mut rows = indexed.rows.iter().map(|row| &row.steps).zip(0_u32..);
+    let mut rows = indexed.rows.values().iter().map(|row| &row.steps).zip(0_u32..);
     let write_row =
         |out: &mut dyn Write, label: &str, steps: &Steps| write_steps(out, label, steps, timeline, outline, options);
     if options.many_files {

@@ -69,13 +69,13 @@ pub fn links(store: &Store) -> Result<Vec<TaskLink>> {
         store.for_each_send(run, TimeRange::ALL, |message| links.extend(link(message)))?;
         Ok(links)
     };
-    Ok(store.thread_runs().map(of_run).collect::<Result<Vec<_>>>()?.concat())
+    Ok(store.own_runs().map(of_run).collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// A submission does not name its task, so they are paired only if the trace has one for each number.
 fn submissions(store: &Store) -> Result<Vec<TaskLink>> {
     let (mut submitted, mut numbered) = (Vec::new(), Vec::new());
-    for run in (0..store.groups.count()).map(|group| store.groups.threads(group)) {
+    for run in store.own_runs().collect::<Vec<_>>() {
         let types = [COMPSS.task, COMPSS.companion, COMPSS_TASK_NUMBER];
         for (events, thread) in store.events(run.clone(), &types, TimeRange::ALL)?.into_iter().zip(run) {
             let mut entered = None;
@@ -88,9 +88,11 @@ fn submissions(store: &Store) -> Result<Vec<TaskLink>> {
             }
         }
     }
+    let (mut submitted, mut numbered) = (store.peers.gather(submitted), store.peers.gather(numbered));
     submitted.sort_unstable_by_key(|it| it.1);
     numbered.sort_unstable();
     let is_whole = numbered.iter().map(|it| it.0).eq(1..=submitted.len() as i64);
-    let pairs = submitted.into_iter().zip(numbered).filter(|_| is_whole);
+    let pairs =
+        submitted.into_iter().zip(numbered).filter(|(_, (_, to))| is_whole && store.peers.threads().contains(&to.0));
     Ok(pairs.map(|(from, (_, to))| TaskLink { from, to, is_dependency: false }).collect())
 }
