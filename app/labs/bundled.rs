@@ -61,7 +61,7 @@ impl Bundled {
             _ => self.files.iter().map(|&(name, text)| (place.join(name), text.into())).collect(),
         };
         for (path, _) in &files {
-            ensure!(fs::symlink_metadata(path).is_err(), "{}: it is there already; choose a new name", path.display());
+            ensure!(!fs::is_taken(path), "{}: it is there already; choose a new name", path.display());
         }
         for (path, bytes) in files {
             let folder = path.parent().unwrap_or(place);

@@ -34,11 +34,6 @@ pub fn kind(path: &Path) -> io::Result<Kind> {
     })
 }
 
-/// Also by a link that leads nowhere.
-pub fn is_taken(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok()
-}
-
 pub fn open(path: &Path) -> io::Result<File> {
     File::open(path)
 }

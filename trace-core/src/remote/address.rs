@@ -3,7 +3,7 @@
 use std::net::Ipv6Addr;
 use std::path::{Path, PathBuf};
 
-use crate::platform::{IN_BROWSER, files};
+use crate::platform::{IN_BROWSER, fs};
 
 /// A file on another machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Address {
         let bracketed = text.find("]:").map(|bracket| bracket + 1).filter(|&end| is_host(&text[..end]));
         let colon = bracketed.or_else(|| text.find(':').filter(|&end| is_host(&text[..end])))?;
         let address = Self { host: text[..colon].to_owned(), path: text[colon + 1..].to_owned() };
-        (!IN_BROWSER && !files::is_taken(name)).then_some(address)
+        (!IN_BROWSER && !fs::is_taken(name)).then_some(address)
     }
 
     /// As it was written, with the user if there is one.

@@ -18,6 +18,11 @@ pub fn exists(path: &Path) -> bool {
     metadata(path).is_ok()
 }
 
+/// Also by a link that leads nowhere.
+pub fn is_taken(path: &Path) -> bool {
+    symlink_metadata(path).is_ok()
+}
+
 pub fn is_file(path: &Path) -> bool {
     metadata(path).is_ok_and(|it| it.is_file())
 }
