@@ -1,7 +1,6 @@
 //! Finds the calls at the two ends of each message.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Execution, Mark, Need, NeedKind, OpKind, OpRef, Partners, Thread, latest_cause};
@@ -109,15 +108,14 @@ fn links(store: &Store, threads: &Own<Thread>, progress: &Progress) -> Result<Ve
                 || links.add_receive(&threads[message.receiver], message, ask).is_some();
             links.linked += u64::from(is_linked);
         })?;
-        let mut taken: FxHashSet<(u32, u32)> = FxHashSet::default();
-        all.values_mut().iter_mut().for_each(|links| links.needs.sort_by_key(|need| need.op));
-        let receives = all.map(|_, links| links.needs.len());
+        let mut completes_any = all.map(|thread, links| {
+            let mut completes_any = vec![false; threads[thread].ops.len()];
+            links.needs.iter().for_each(|need| completes_any[need.op as usize] = true);
+            completes_any
+        });
         store.for_each_send(run.clone(), TimeRange::ALL, |message| {
             if outline.is_mpi_message(message) {
-                let claim = |links: &Links, op: u32| {
-                    let own = &links.needs[..receives[message.sender]];
-                    own.binary_search_by_key(&op, |need| need.op).is_err() && taken.insert((message.sender, op))
-                };
+                let claim = |op: u32| !std::mem::replace(&mut completes_any[message.sender][op as usize], true);
                 let post = || receivers.ask(message.receiver, (message.logical_receive, message.physical_receive));
                 all[message.sender].add_send(threads, message, post, claim);
             }
@@ -224,7 +222,7 @@ impl Links {
         threads: &Own<Thread>,
         message: &Message,
         post: impl FnOnce() -> Option<(Entry, bool)>,
-        mut claim: impl FnMut(&Self, u32) -> bool,
+        mut claim: impl FnMut(u32) -> bool,
     ) -> Option<()> {
         let sender = &threads[message.sender];
         let send = sender.op_sending(message.logical_send)?;
@@ -242,7 +240,7 @@ impl Links {
             Err(_) => {
                 let later = (send + 1..sender.ops.len() as u32).take(MOST_SEARCHED);
                 let mut waits = later.filter(|&op| sender.ops[op as usize].kind == OpKind::Wait);
-                let op = waits.find(|&op| (!may_wait || posted <= sender.ops[op as usize].leave) && claim(self, op))?;
+                let op = waits.find(|&op| (!may_wait || posted <= sender.ops[op as usize].leave) && claim(op))?;
                 if !may_wait {
                     self.sending.push(op);
                     return Some(());
