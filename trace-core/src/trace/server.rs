@@ -24,14 +24,10 @@ const TICK: Duration = Duration::from_millis(100);
 const SLOW_TICKS: u64 = 10;
 
 /// Answers [`Trace::open_remote`] until `input` ends. What it has started is then cancelled, and leaves no partial file.
-pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
+pub fn serve(input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
     let outbox = Outbox::new(output);
     outbox.write(protocol::greeting().as_bytes())?;
-    let mut server = Server { outbox, traces: HashMap::new(), writers: Vec::new() };
-    while let Some((id, call)) = frame::read(&mut input)? {
-        server.take(id, call)?;
-    }
-    Ok(())
+    Server { outbox, traces: HashMap::new(), writers: Vec::new() }.run(input)
 }
 
 struct Server {
@@ -57,6 +53,20 @@ impl Served {
 }
 
 impl Server {
+    fn run(mut self, input: impl BufRead) -> io::Result<()> {
+        let outcome = self.take_all(input);
+        // `mpirun` ends the input when a helper dies. The client must then hear of that, and not of a cancelled call.
+        self.outbox.close();
+        outcome
+    }
+
+    fn take_all(&mut self, mut input: impl BufRead) -> io::Result<()> {
+        while let Some((id, call)) = frame::read(&mut input)? {
+            self.take(id, call)?;
+        }
+        Ok(())
+    }
+
     fn take(&mut self, id: Id, call: Call) -> io::Result<()> {
         self.writers.retain(|thread| !thread.is_finished());
         match call {
@@ -149,14 +159,18 @@ fn from_home(path: &Path) -> PathBuf {
 
 #[derive(Clone)]
 struct Outbox {
-    output: Arc<Mutex<dyn Write + Send>>,
+    output: Arc<Mutex<Box<dyn Write + Send>>>,
     /// How many sentences about unshared work the client has had.
     unshared_sent: Arc<Mutex<usize>>,
 }
 
 impl Outbox {
     fn new(output: impl Write + Send + 'static) -> Self {
-        Self { output: Arc::new(Mutex::new(output)), unshared_sent: Arc::default() }
+        Self { output: Arc::new(Mutex::new(Box::new(output))), unshared_sent: Arc::default() }
+    }
+
+    fn close(&self) {
+        *self.output.lock() = Box::new(io::sink());
     }
 
     fn write(&self, bytes: &[u8]) -> io::Result<()> {
@@ -263,5 +277,16 @@ mod tests {
         server.open(2, Progress::default(), endless_import).unwrap();
         drop(server);
         assert!(matches!(replies(&mut pipe).last(), Some((2, Reply::Failed(Failure::Cancelled)))));
+    }
+
+    #[test]
+    fn a_call_that_the_end_of_the_input_cancels_gets_no_reply() {
+        // The second input breaks off within a frame.
+        for input in [&[][..], &[9, 0, 0, 0, 1]] {
+            let (mut server, mut pipe) = server();
+            server.open(1, Progress::default(), endless_import).unwrap();
+            let _ = server.run(input);
+            assert!(replies(&mut pipe).all(|reply| matches!(reply, (1, Reply::Opening { .. }))));
+        }
     }
 }
