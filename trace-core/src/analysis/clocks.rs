@@ -16,7 +16,7 @@ use crate::analysis::graph::{
 use crate::analysis::waits::Analysis;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{ClockCorrection, Level, Outline, Time, TimeRange};
-use crate::platform::peers::{Own, Peers};
+use crate::platform::peers::{Own, Peers, place_by_place};
 
 /// The first offsets come from so many synchronising collectives, which all ranks leave at about the same time.
 const SAMPLED_MEETINGS: usize = 25;
@@ -149,8 +149,7 @@ impl Clocks<'_> {
                     *offset = last.saturating_sub(member.op.leave).max(*offset);
                 }
             }
-            offsets =
-                self.peers.reduce(offsets, |all, more| all.into_iter().zip(more).map(|it| it.0.max(it.1)).collect());
+            offsets = self.peers.reduce(offsets, place_by_place(Time::max));
             if offsets == before {
                 return Some(offsets);
             }

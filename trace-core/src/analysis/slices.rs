@@ -11,6 +11,7 @@ use super::tasks::links_of_task;
 use crate::Result;
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{Argument, FlowKind, FunctionId, Key, Level, Slice, Time, TimeRange, TrackLog, Wanted};
+use crate::platform::peers::place_by_place;
 
 const MOST_LISTED: usize = 100;
 
@@ -131,9 +132,8 @@ impl LinksQuery {
                 }
             })?;
         }
-        let nearer =
-            |(one, other): (Option<((bool, u64), Link)>, _)| one.into_iter().chain(other).min_by_key(|it| it.0);
-        let nearest = store.peers.reduce(nearest, |all, more| all.into_iter().zip(more).map(nearer).collect());
+        let nearer = |one: Option<((bool, u64), Link)>, other| one.into_iter().chain(other).min_by_key(|it| it.0);
+        let nearest = store.peers.reduce(nearest, place_by_place(nearer));
         Ok(nearest.into_iter().flatten().map(|it| it.1).collect())
     }
 }

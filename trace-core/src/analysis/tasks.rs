@@ -232,7 +232,7 @@ impl Answerable for TasksQuery {
         };
         let mut tasks = Tasks {
             threads: peers.sum(threads.len() as u32),
-            span: peers.collect(Vec::from_iter(span)).into_iter().reduce(TimeRange::union).unwrap_or_default(),
+            span: peers.reduce_some(span, TimeRange::union).unwrap_or_default(),
             has_dependencies: peers.any(graph.joints.iter().any(|it| it.link.is_dependency)),
             types: types.into_iter().map(named).collect(),
             dependencies: pairs.into_iter().map(dependency).collect(),

@@ -1,5 +1,6 @@
 //! The problems of programs that hand their work to GPUs, or their collectives to NCCL or Gloo.
 
+use std::cmp::max_by_key;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +12,7 @@ use crate::analysis::graph::{Launched, OpKind, OpRef, PathId, WorkKind};
 use crate::analysis::ledger::{Heading, NOTABLE_SHARE, Piece};
 use crate::analysis::replay::Change;
 use crate::model::{Level, Pattern, Time, TimeRange, TrackKind};
-use crate::platform::peers::Share;
+use crate::platform::peers::{Share, place_by_place};
 
 /// Launching takes a host about so long, so shorter work cannot keep a device busy.
 const TINY_NS: Time = 10_000;
@@ -37,7 +38,7 @@ fn is_own_work(piece: &Piece) -> bool {
 
 /// Of each process's longest stretch. Of equals, it is the last.
 fn longest_of_all(evidence: &Evidence, own: Option<(u32, TimeRange)>) -> Option<(u32, TimeRange)> {
-    evidence.peers.gather(Vec::from_iter(own)).into_iter().max_by_key(|it| it.1.duration())
+    evidence.peers.reduce_some(own, |one, other| max_by_key(one, other, |it| it.1.duration()))
 }
 
 /// The few ranks that the others wait for take no longer in any function than the others' mean.
@@ -55,8 +56,8 @@ fn straggler(evidence: &Evidence) -> Option<Candidate> {
                 (*total + wait.time_in(range), (*worst).max(Some((part.duration(), thread, part.start))));
         }
     }
-    let join = |(one, other): ((f64, _), (f64, _))| (one.0 + other.0, Option::max(one.1, other.1));
-    let caused = evidence.peers.reduce(caused, |all, more| all.into_iter().zip(more).map(join).collect());
+    let join = |one: (f64, _), other: (f64, _)| (one.0 + other.0, Option::max(one.1, other.1));
+    let caused = evidence.peers.reduce(caused, place_by_place(join));
     let late = Some(most_blamed((0..).zip(caused.iter().map(|it| it.0))))
         .filter(|it| (1..=evidence.tasks as usize / 2).contains(&it.len()))?;
     // Each late rank's time on each path, and then the mean of the others.

@@ -1,5 +1,7 @@
 //! The shape of the messages: a master with its workers, and collectives made by hand.
 
+use std::cmp::max_by_key;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -92,7 +94,7 @@ impl Traffic {
         let ends = |(_, [sent, received]): &Sides| sent.messages + received.messages;
         Self {
             messages: peers.sum(own().map(|(_, [sent, _])| sent.messages).sum()),
-            busiest: peers.gather(Vec::from_iter(own().max_by_key(ends))).into_iter().max_by_key(ends),
+            busiest: peers.reduce_some(own().max_by_key(ends), |one, other| max_by_key(one, other, ends)),
             roots: peers.gather(own().filter(|it| replacements(&it.1, evidence.tasks).next().is_some()).collect()),
         }
     }

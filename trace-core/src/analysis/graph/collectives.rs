@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::model::{Exchange, FunctionId, Key, Level, Outline, Role, Time, TimeRange, Wanted};
 use crate::platform::memory::{Column, Weighed};
-use crate::platform::peers::{Peers, Sendable};
+use crate::platform::peers::{Peers, Sendable, place_by_place};
 use crate::store::Store;
 
 /// One collective operation.
@@ -141,8 +141,7 @@ impl Collectives {
             Group { communicator: key.1, size, is_between_groups, members, is_spread, census, by_rank }
         };
         let mut all = Self { groups: peers.merge(own, Census::plus).into_iter().map(group).collect() };
-        let with_bytes =
-            all.agree(peers, |_, it| it.members_with_bytes(), |one, other| each(one, other, WithBytes::plus));
+        let with_bytes = all.agree(peers, |_, it| it.members_with_bytes(), place_by_place(WithBytes::plus));
         for (group, with_bytes) in all.groups.iter_mut().zip(with_bytes) {
             group.find_roots_by_bytes(&with_bytes);
             group.count_bytes_alike(outline);
@@ -177,7 +176,7 @@ impl Collectives {
     pub fn whole_operations(&self, peers: &Peers) -> impl Iterator<Item = impl Iterator<Item = (u32, Calls<'_>)>> {
         let models = self.agree(peers, |_, it| it.model(), |one, other| if one.is_empty() { other } else { one });
         let join = |one: Option<u32>, other: Option<u32>| Some(one?.min(other?));
-        let firsts = self.agree(peers, |place, it| it.first_uses(&models[place]), |one, other| each(one, other, join));
+        let firsts = self.agree(peers, |place, it| it.first_uses(&models[place]), place_by_place(join));
         self.groups.iter().zip(models).zip(firsts).map(|((group, model), firsts)| group.whole_operations(model, firsts))
     }
 
@@ -203,10 +202,6 @@ impl Collectives {
         let members = peers.collect(group.members.iter().filter_map(member).collect());
         Some(Collective { communicator: group.communicator, size: group.size, root, members })
     }
-}
-
-fn each<T>(one: Vec<T>, other: Vec<T>, join: impl Fn(T, T) -> T) -> Vec<T> {
-    one.into_iter().zip(other).map(|(one, other)| join(one, other)).collect()
 }
 
 impl CollectiveCall {

@@ -180,6 +180,18 @@ impl Thread {
     }
 }
 
+/// Makes the needs that `op` has of a `partner`, for a message of so many `bytes`.
+fn needs_of(op: u32, partner: u32, bytes: i64) -> impl Fn(Entry, NeedKind, bool) -> Need {
+    move |(of, time), kind, is_inferred| Need {
+        op,
+        of: OpRef { thread: partner, op: of },
+        time,
+        bytes,
+        kind,
+        is_inferred,
+    }
+}
+
 impl Links {
     fn add_receive(
         &mut self,
@@ -189,14 +201,7 @@ impl Links {
     ) -> Option<()> {
         let (op, receiving) = receiver.receiving(message)?;
         let (send, progress) = ask_sender(receiving)?;
-        let need = |(of, time): Entry, kind, is_inferred| Need {
-            op,
-            of: OpRef { thread: message.sender, op: of },
-            time,
-            bytes: message.bytes,
-            kind,
-            is_inferred,
-        };
+        let need = needs_of(op, message.sender, message.bytes);
         self.needs.push(need(send, NeedKind::Send, receiver.ops[op as usize].has(Mark::Inferred)));
         self.needs.extend(progress.map(|of| need(of, NeedKind::Progress, true)));
         Some(())
@@ -250,14 +255,7 @@ impl Links {
         };
         self.sending.extend((op != send).then_some(op));
         let completing = &sender.ops[op as usize];
-        let need = |(of, time): Entry, kind, is_inferred| Need {
-            op,
-            of: OpRef { thread: message.receiver, op: of },
-            time,
-            bytes: message.bytes,
-            kind,
-            is_inferred,
-        };
+        let need = needs_of(op, message.receiver, message.bytes);
         let is_bound = completing.kind == OpKind::SynchronousSend || message.bytes >= EAGER_LIMIT_BYTES;
         if if is_bound {
             posted <= latest_cause(completing.range())

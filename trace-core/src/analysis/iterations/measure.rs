@@ -54,7 +54,7 @@ impl<'a> Measure<'a> {
         let peers = &analysis.peers;
         let own =
             peers.tasks().filter_map(|task| span(&found.ranges_of(task)[places.clone()])).reduce(TimeRange::union);
-        let span = peers.gather(Vec::from_iter(own)).into_iter().reduce(TimeRange::union).unwrap_or_default();
+        let span = peers.reduce_some(own, TimeRange::union).unwrap_or_default();
         let portions = match metric {
             IterationMetric::Wait(metric) => {
                 let (mut all, mut outbox) = (peers.for_threads(|_| Column::default()), peers.outbox());

@@ -131,7 +131,7 @@ impl Run {
 
 fn recorded(outline: &Outline, peers: &Peers, books: &Own<Book>) -> TimeRange {
     let own = books.values().iter().filter_map(|book| book.recorded).reduce(TimeRange::union);
-    let all = peers.gather(Vec::from_iter(own)).into_iter().reduce(TimeRange::union).unwrap_or_default();
+    let all = peers.reduce_some(own, TimeRange::union).unwrap_or_default();
     if let Some(cut) = outline.cut.map(|cut| cut.intersect(all)).filter(|cut| cut.duration() > 0) {
         return cut;
     }

@@ -10,7 +10,7 @@ use crate::analysis::graph::{Attendee, Mark, Op, OpKind};
 use crate::analysis::ledger::{Heading, Judged, Piece};
 use crate::analysis::waits::Analysis;
 use crate::model::{Outline, Time, TimeRange};
-use crate::platform::peers::Peers;
+use crate::platform::peers::{Peers, place_by_place};
 
 /// A shared phase is handed out in so many portions, each at its own time.
 const PORTIONS: u32 = 256;
@@ -208,15 +208,6 @@ fn spans(ends: &[usize]) -> impl Iterator<Item = Range<usize>> {
     [0].into_iter().chain(ends.iter().copied()).zip(ends).map(|(start, &end)| start..end)
 }
 
-/// Joins the lists of all parties, place by place. A process without a party has an empty one.
-fn each<T>(join: impl Fn(T, T) -> T + Copy) -> impl Fn(Vec<T>, Vec<T>) -> Vec<T> + Copy {
-    move |one, other| match (one.is_empty(), other.is_empty()) {
-        (false, false) => one.into_iter().zip(other).map(|(one, other)| join(one, other)).collect(),
-        (true, _) => other,
-        (_, true) => one,
-    }
-}
-
 impl Party {
     /// The ends of the segments with much work. Programs run a few instructions between the calls of one exchange, and
     /// their real work between exchanges.
@@ -234,7 +225,8 @@ fn step_ends(peers: &Peers, parties: &[Party], phase_ends: &[Vec<usize>]) -> Vec
     let counts = |(party, ends): (&Party, &Vec<usize>)| {
         Vec::from_iter(spans(ends).map(|span| [party.large_ends(span.clone()).count(), span.len()]))
     };
-    let if_alike = each(|one: [usize; 2], other| [0, 1].map(|it| if one[it] == other[it] { one[it] } else { 0 }));
+    let if_alike =
+        place_by_place(|one: [usize; 2], other| [0, 1].map(|it| if one[it] == other[it] { one[it] } else { 0 }));
     let counts = peers.reduce(parties.par_iter().zip(phase_ends).map(counts).reduce(Vec::new, if_alike), if_alike);
     let of_party = |(party, ends): (&Party, &Vec<usize>)| {
         let mut steps = Vec::new();
@@ -257,7 +249,7 @@ fn even_out(peers: &Peers, parties: &mut [Party], step_ends: &[Vec<usize>]) {
     let sums = |(party, ends): (&Party, &Vec<usize>)| {
         Vec::from_iter(spans(ends).map(|span| (u32::from(!span.is_empty()), sum(party, span))))
     };
-    let plus = each(|one: (u32, f64), other| (one.0 + other.0, one.1 + other.1));
+    let plus = place_by_place(|one: (u32, f64), other| (one.0 + other.0, one.1 + other.1));
     let totals = peers.reduce(parties.par_iter().zip(step_ends).map(sums).reduce(Vec::new, plus), plus);
     parties.par_iter_mut().zip(step_ends).for_each(|(party, ends)| {
         party.new_work.clone_from(&party.work);

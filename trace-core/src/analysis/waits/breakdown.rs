@@ -9,6 +9,7 @@ use crate::Result;
 use crate::analysis::graph::{PathId, Paths, Tally};
 use crate::context::{Answerable, Cost, Cx};
 use crate::model::{FunctionGroup, Outline, Pattern, TimeRange};
+use crate::platform::peers::place_by_place;
 
 /// A time that the analysis can place on call paths and threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -193,8 +194,8 @@ fn breakdown(outline: &Outline, analysis: &Analysis, query: &BreakdownQuery) -> 
         threads[thread] += if is_chosen[path] { value } else { 0.0 };
         most[path] = if (value, thread) > most[path] { (value, thread) } else { most[path] };
     }
-    let larger = |(one, other)| if other > one { other } else { one };
-    let most = analysis.peers.reduce(most, |all, more| all.into_iter().zip(more).map(larger).collect());
+    let larger = |one, other| if other > one { other } else { one };
+    let most = analysis.peers.reduce(most, place_by_place(larger));
     let (exclusive, threads) = (analysis.peers.sum_each(exclusive), analysis.peers.collect(threads.into_values()));
     Breakdown { paths: listed(outline, paths, &exclusive, &most), threads }
 }

@@ -3,7 +3,7 @@
 use super::Capture;
 use super::functions::{Class, Functions};
 use crate::model::{Role, Time, TimeRange};
-use crate::platform::peers::Peers;
+use crate::platform::peers::{Peers, place_by_place};
 
 /// Ranks start to record at different times, so their lists of collectives may be so many apart.
 const MOST_SKIPPED: usize = 64;
@@ -24,8 +24,7 @@ pub fn offsets(capture: &Capture, functions: &Functions, peers: &Peers) -> Vec<T
         calls[track.key.process]
             .extend(own.take(MOST_COMPARED).map(|it| ((it.name, group(it)), TimeRange::new(it.start, it.end))));
     }
-    let join =
-        |all: Vec<Vec<Call>>, more| all.into_iter().zip(more).map(|(one, other)| [one, other].concat()).collect();
+    let join = place_by_place(|one: Vec<Call>, other| [one, other].concat());
     let calls = peers.reduce_to_first(calls, join).unwrap_or_default();
     peers.from(Peers::FIRST, || lined_up(capture, calls))
 }

@@ -16,7 +16,7 @@ use crate::format::paraver::projection::name_event_types;
 use crate::format::track_writer::{TrackPlace, TrackWriter};
 use crate::model::{Batch, Communicator, EventLabels, EventType, FlowKind, Hierarchy, Key, Level, MAX_TIME, Message};
 use crate::model::{Outline, Role, ThreadGroups, Time, TimeRange, TrackKind, units};
-use crate::platform::peers::Peers;
+use crate::platform::peers::{Peers, place_by_place};
 use crate::{Error, Result};
 
 /// The value of the first is an instant's name, and that of the second its arguments.
@@ -133,8 +133,7 @@ impl Capture {
             });
             extents[process] = extents[process].into_iter().chain(own).reduce(TimeRange::union);
         }
-        let extents =
-            peers.reduce(extents, |all, more| all.into_iter().zip(more).map(|(one, other)| one.or(other)).collect());
+        let extents = peers.reduce(extents, place_by_place(Option::or));
         let whole = extents.iter().flatten().copied().reduce(TimeRange::union).unwrap_or_default();
         // Each rank starts and stops its profiler by itself, and what the others do meanwhile cannot be explained.
         let ranks = extents.iter().zip(&self.processes).filter_map(|(extent, it)| extent.filter(|_| it.rank.is_some()));

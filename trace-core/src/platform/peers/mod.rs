@@ -204,6 +204,12 @@ impl Peers {
         self.from(Self::FIRST, || joined).expect("the first process has joined them")
     }
 
+    /// Like [`Self::reduce`], of the processes that have a value.
+    #[track_caller]
+    pub fn reduce_some<T: Sendable>(&self, value: Option<T>, join: impl Fn(T, T) -> T) -> Option<T> {
+        self.reduce(value, |one, other| one.into_iter().chain(other).reduce(&join))
+    }
+
     /// All items, on the first process only.
     #[track_caller]
     pub fn collect<T: Sendable>(&self, items: Vec<T>) -> Vec<T> {
@@ -240,10 +246,10 @@ impl Peers {
         self.reduce(value, T::add)
     }
 
-    /// Place by place, of lists that are equally long.
+    /// [Place by place](place_by_place).
     #[track_caller]
     pub fn sum_each<T: Sendable + Copy + Add<Output = T>>(&self, values: Vec<T>) -> Vec<T> {
-        self.reduce(values, |sums, more| sums.into_iter().zip(more).map(|(sum, more)| sum + more).collect())
+        self.reduce(values, place_by_place(T::add))
     }
 
     #[track_caller]
@@ -254,7 +260,7 @@ impl Peers {
     /// Of those that have one.
     #[track_caller]
     pub fn min<T: Sendable + Ord>(&self, value: Option<T>) -> Option<T> {
-        self.reduce(value, |one, other| one.into_iter().chain(other).min())
+        self.reduce_some(value, T::min)
     }
 
     #[track_caller]
@@ -355,6 +361,15 @@ impl Peers {
     pub fn map<T: Send, A: Send>(&self, items: impl IntoIterator<Item = T>, work: impl Fn(T) -> A + Sync) -> Vec<A> {
         let items = Vec::from_iter(items);
         if self.is_alone() { items.into_par_iter().map(&work).collect() } else { items.into_iter().map(work).collect() }
+    }
+}
+
+/// Joins two lists that are equally long. An empty one counts as absent.
+pub(crate) fn place_by_place<T>(join: impl Fn(T, T) -> T + Copy) -> impl Fn(Vec<T>, Vec<T>) -> Vec<T> + Copy {
+    move |one, other| match (one.is_empty(), other.is_empty()) {
+        (false, false) => one.into_iter().zip(other).map(|(one, other)| join(one, other)).collect(),
+        (true, _) => other,
+        (_, true) => one,
     }
 }
 
